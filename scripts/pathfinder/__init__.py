@@ -1,0 +1,1 @@
+"""Pathfinder: research and memory in which every statement can be checked."""

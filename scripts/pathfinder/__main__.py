@@ -1,0 +1,39 @@
+"""Picks the way in. Hooks and the tool server start without any third-party import."""
+
+import os
+import sys
+
+
+def main() -> None:
+    arguments = sys.argv[1:]
+    if arguments[:1] == ["hook"] and len(arguments) == 2:
+        from pathfinder.hooks.entry import run
+
+        run(arguments[1])
+    elif arguments == ["serve"]:
+        from pathfinder.server.stdio import serve
+
+        serve()
+    else:
+        sys.exit(_command_line(os.path.basename(sys.argv[0]), arguments))
+
+
+def _command_line(program: str, arguments: list[str]) -> int:
+    from pathfinder.core import dependencies
+    from pathfinder.core.errors import Refusal
+
+    try:
+        dependencies.activate(lambda line: print(line, file=sys.stderr))
+    except Refusal as refusal:
+        print(refusal, file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 130
+
+    from pathfinder.cli import aliases, main
+
+    return main.run(aliases.expand(program, arguments))
+
+
+if __name__ == "__main__":
+    main()

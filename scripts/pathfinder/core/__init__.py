@@ -1,0 +1,1 @@
+"""What every layer needs. Standard library only, and no pathlib, typing or dataclasses: hooks import it."""

@@ -1,0 +1,124 @@
+"""Reading files as people save them, and writing them whole."""
+
+from __future__ import annotations
+
+import os
+import stat
+
+from pathfinder.core.errors import Refusal
+from pathfinder.core.project import StrPath
+
+MAX_BYTES = 64 * 1024 * 1024
+
+# UTF-32 first: its little-endian mark begins with UTF-16's.
+_MARKS = (
+    (b"\xff\xfe\0\0", "utf-32"),
+    (b"\0\0\xfe\xff", "utf-32"),
+    (b"\xff\xfe", "utf-16"),
+    (b"\xfe\xff", "utf-16"),
+)
+
+
+def decode(raw: bytes, where: StrPath) -> str:
+    """Text with LF line ends, composed (NFC), from UTF-8, UTF-16 or UTF-32."""
+    encoding = next((name for mark, name in _MARKS if raw.startswith(mark)), "utf-8")
+    if encoding == "utf-8" and len(raw) >= 2 and raw[:2].count(0) == 1:
+        encoding = "utf-16-le" if raw[0] else "utf-16-be"
+    try:
+        text = raw.decode(encoding).lstrip("\ufeff")
+    except UnicodeDecodeError as error:
+        line = raw.count(b"\n", 0, error.start) + 1
+        raise Refusal(f"{where}, line {line}: not {encoding.upper()} text. Save it as UTF-8.") from None
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    if text.isascii():
+        return text
+    import unicodedata
+
+    return unicodedata.normalize("NFC", text)
+
+
+def read_bytes(path: StrPath, limit: int = MAX_BYTES) -> bytes:
+    """A regular file's bytes. A pipe or a device, which could block for ever, is refused."""
+    descriptor = os.open(path, os.O_RDONLY | os.O_NONBLOCK)
+    try:
+        status = os.fstat(descriptor)
+        if not stat.S_ISREG(status.st_mode):
+            raise Refusal(f"{path} is not a regular file. Move it away.")
+        if status.st_size > limit:
+            raise Refusal(f"{path} is over the limit of {limit:,} bytes. Shorten it or move it away.")
+        with open(descriptor, "rb", buffering=0, closefd=False) as file:
+            return file.readall()
+    finally:
+        os.close(descriptor)
+
+
+def read_text(path: StrPath, limit: int = MAX_BYTES) -> str:
+    return decode(read_bytes(path, limit), path)
+
+
+def parse_json(text: str, where: StrPath) -> object:
+    import json
+
+    try:
+        return json.loads(text)
+    except json.JSONDecodeError as error:
+        problem = f"line {error.lineno}, column {error.colno}: not valid JSON ({error.msg})"
+        raise Refusal(f"{where}, {problem}. Correct it and try again.") from None
+    except (RecursionError, ValueError):
+        raise Refusal(f"{where}: the JSON is nested too deeply or has too long a number.") from None
+
+
+def read_json(path: StrPath) -> object:
+    return parse_json(read_text(path), path)
+
+
+def encode(data: str | bytes) -> bytes:
+    """UTF-8. A lone surrogate, which JSON input can carry, becomes `?`."""
+    return data.encode("utf-8", "replace") if isinstance(data, str) else data
+
+
+def create(path: StrPath, data: str | bytes, *, like: StrPath, durable: bool) -> None:
+    """Write a file that must not exist yet, with the permissions of `like` if that exists."""
+    with open(path, "xb") as file:
+        if os.path.isfile(like):
+            os.fchmod(file.fileno(), stat.S_IMODE(os.stat(like).st_mode))
+        file.write(encode(data))
+        if durable:
+            file.flush()
+            os.fsync(file.fileno())
+
+
+def replace(path: StrPath, data: str | bytes) -> None:
+    """Write one file so that a reader sees the old or the new. Makes its folder if need be."""
+    folder = os.path.dirname(os.path.abspath(path))
+    os.makedirs(folder, exist_ok=True)
+    scratch = os.path.join(folder, f".{os.urandom(6).hex()}.tmp")
+    try:
+        create(scratch, data, like=path, durable=False)
+        os.replace(scratch, path)
+    finally:
+        if os.path.lexists(scratch):
+            os.unlink(scratch)
+
+
+def is_inside(root: StrPath, path: StrPath) -> bool:
+    """Whether `path` (relative to `root`, or absolute) stays under `root` once links are followed."""
+    top = os.path.realpath(root)
+    return os.path.commonpath([top, os.path.realpath(os.path.join(top, path))]) == top
+
+
+def inside(root: StrPath, path: StrPath) -> str:
+    """`path` joined to `root`, or a refusal when a link or `..` leads it out."""
+    joined = os.path.join(root, path)
+    if "\0" in joined or not is_inside(root, path):
+        raise Refusal(f"{joined} leads outside {root}. Replace the link or path with a real one inside.")
+    return joined
+
+
+def ignore_in_git(folder: StrPath, *patterns: str) -> None:
+    """See that `folder/.gitignore` holds `patterns`, keeping whatever people added."""
+    path = inside(folder, ".gitignore")
+    lines = read_text(path).splitlines() if os.path.exists(path) else []
+    if missing := [pattern for pattern in patterns if pattern not in lines]:
+        replace(path, "".join(f"{line}\n" for line in [*lines, *missing]))

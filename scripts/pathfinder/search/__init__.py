@@ -1,0 +1,1 @@
+"""Words and BM25 ranking, for any script."""

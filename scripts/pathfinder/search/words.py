@@ -1,0 +1,53 @@
+"""Splitting text into the terms that are indexed and searched."""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+# Hangul, kana and Han take endings or no spaces at all, so they are indexed as overlapping pairs.
+_PAIRED = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7a3\u0e00-\u0e7f"
+# Indic, Hebrew and Arabic vowel signs belong to their words, though `\w` leaves them out.
+_TOKEN = re.compile(
+    f"([{_PAIRED}]+)|((?:[^\\W_{_PAIRED}]|[\u0591-\u05c7\u064b-\u065f\u0900-\u0963\u0970-\u0dff])+)"
+)
+_COMMON = frozenset(
+    re.findall(
+        r"\w+",
+        "a an and are as at be been but by can could did do does for from had has have how i if in into is it "
+        "its of on or our s should so than that the their then there these they this to was we were what when "
+        "where which who why will with would you your",
+    )
+)
+
+
+def terms(text: str) -> list[str]:
+    """Stemmed lower-case words without the commonest English ones; pairs of characters for CJK."""
+    found: list[str] = []
+    for run, word in _TOKEN.findall(unicodedata.normalize("NFKC", text).casefold()):
+        if run:
+            found += [run[start : start + 2] for start in range(max(len(run) - 1, 1))]
+        elif word not in _COMMON:
+            found.append(_stem(word))
+    return found
+
+
+@lru_cache(maxsize=200_000)
+def _stem(word: str) -> str:
+    if not (word.isascii() and word.isalpha() and 3 < len(word) < 40):
+        return word
+    import snowballstemmer
+
+    return str(snowballstemmer.stemmer("english").stemWord(word))
+
+
+@lru_cache(maxsize=50_000)
+def term_set(text: str) -> frozenset[str]:
+    """The distinct terms of a short text that is compared again and again."""
+    return frozenset(terms(text))
+
+
+def likeness(first: str, second: str) -> float:
+    """The share of their terms that two short texts have in common, from 0 to 1."""
+    one, other = term_set(first), term_set(second)
+    shared = len(one & other)
+    return shared / (len(one) + len(other) - shared) if shared else 0.0

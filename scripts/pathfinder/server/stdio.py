@@ -1,0 +1,134 @@
+"""MCP over stdio, with the standard library alone.
+
+The host starts this with every conversation, and the SDK's server would cost each one over a second.
+Everything else is loaded at the first tool call.
+"""
+
+from __future__ import annotations
+
+import _thread
+import json
+import os
+import sys
+
+from pathfinder.core import bundle, project
+from pathfinder.core.errors import Refusal, explain
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, BinaryIO
+
+MAX_MESSAGE_BYTES = 4 * 1024 * 1024
+_PROTOCOLS = ("2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05")
+_PARSE_ERROR, _INVALID_REQUEST, _NO_SUCH_METHOD, _INVALID_PARAMS = -32700, -32600, -32601, -32602
+
+
+def serve() -> None:
+    replies = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)  # a stray print in any library must not corrupt the protocol
+    Server(replies).listen(sys.stdin.buffer)
+
+
+class Server:
+    def __init__(self, replies: BinaryIO) -> None:
+        self._replies = replies
+        self._writing = _thread.allocate_lock()
+        self._loading = _thread.allocate_lock()
+
+    def listen(self, requests: BinaryIO) -> None:
+        while line := requests.readline(MAX_MESSAGE_BYTES + 1):
+            if len(line) > MAX_MESSAGE_BYTES:
+                self._refuse_oversized(line, requests)
+            elif line.strip():
+                self._receive(line)
+
+    def _refuse_oversized(self, head: bytes, requests: BinaryIO) -> None:
+        import re
+
+        tail = chunk = head
+        while chunk and not chunk.endswith(b"\n"):
+            chunk = requests.readline(MAX_MESSAGE_BYTES)
+            tail = tail[-200:] + chunk
+        # Clients put the id at either end. Without it the caller would wait for ever.
+        found = re.search(rb'"id":\s*(\d{1,18}|"[\w-]*")', head[:100] + tail[-100:])
+        problem = f"The message is over the limit of {MAX_MESSAGE_BYTES:,} bytes. Send less at once."
+        self._fail(json.loads(found[1]) if found else None, _INVALID_REQUEST, problem)
+
+    def _receive(self, line: bytes) -> None:
+        try:
+            message = json.loads(line)
+        except (ValueError, RecursionError):
+            return self._fail(None, _PARSE_ERROR, "The message is not valid JSON.")
+        if not isinstance(message, dict):
+            return self._fail(None, _INVALID_REQUEST, "A message is one JSON object.")
+        if "id" not in message or "result" in message or "error" in message:
+            return None
+        number, method, params = message["id"], message.get("method"), message.get("params") or {}
+        if not isinstance(number, int | str) or not isinstance(params, dict):
+            usable = number if isinstance(number, int | str) else None
+            return self._fail(usable, _INVALID_REQUEST, "`id` is a number or a string; `params`, an object.")
+        return self._answer(number, method, params)
+
+    def _answer(self, number: int | str, method: object, params: dict[str, Any]) -> None:
+        if method == "initialize":
+            asked = params.get("protocolVersion")
+            result = {
+                "protocolVersion": asked if asked in _PROTOCOLS else _PROTOCOLS[0],
+                "capabilities": {"tools": {}},
+                "serverInfo": {"name": "pathfinder", "version": bundle.version()},
+            }
+            self._send(number, result=result)
+        elif method == "ping":
+            self._send(number, result={})
+        elif method == "tools/list":
+            fields = ("name", "description", "inputSchema")
+            tools = [{field: spec[field] for field in fields} for spec in _offered().values()]
+            self._send(number, result={"tools": tools})
+        elif method != "tools/call":
+            self._fail(number, _NO_SUCH_METHOD, "This server offers only tools.")
+        elif str(params.get("name")) not in _offered():
+            self._fail(number, _INVALID_PARAMS, f"No such tool. The tools are {', '.join(_offered())}.")
+        else:
+            import threading
+
+            # Workers share one server, and one's slow fetch must not hold up the others.
+            threading.Thread(target=self._call, args=(number, params)).start()
+
+    def _call(self, number: int | str, params: dict[str, Any]) -> None:
+        failed = False
+        try:
+            result = self._invoke(params["name"], params.get("arguments", {}))
+        except Exception as error:
+            result, failed = {"errors": explain(error)}, True
+        content = [{"type": "text", "text": json.dumps(result, ensure_ascii=False)}]
+        self._send(number, result={"content": content, "isError": failed})
+
+    def _invoke(self, name: str, arguments: object) -> dict[str, Any]:
+        with self._loading:
+            from pathlib import Path
+
+            from pathfinder.core import dependencies
+
+            dependencies.activate(lambda line: print(line, file=sys.stderr))
+            from pathfinder.tools.table import Call, invoke
+
+        only = os.environ.get("PATHFINDER_SESSION")
+        if only and isinstance(arguments, dict) and arguments.get("session", only) != only:
+            raise Refusal(f"This run works on session {only} alone. Pass that as `session`.")
+        return invoke(name, Call(Path(project.root()), os.environ.get("CLAUDE_CODE_SESSION_ID")), arguments)
+
+    def _fail(self, number: int | str | None, code: int, message: str) -> None:
+        self._send(number, error={"code": code, "message": message})
+
+    def _send(self, number: int | str | None, **fields: object) -> None:
+        with self._writing:
+            self._replies.write(json.dumps({"jsonrpc": "2.0", "id": number, **fields}).encode() + b"\n")
+            self._replies.flush()
+
+
+def _offered() -> dict[str, dict[str, object]]:
+    """All tools; or a worker's three, in the server that an unattended run starts for one session."""
+    specs = bundle.tool_specs()
+    if os.environ.get("PATHFINDER_SESSION"):
+        return {name: spec for name, spec in specs.items() if spec.get("worker")}
+    return specs

@@ -1,0 +1,1 @@
+"""Research sessions: create, find, match, switch and remove them."""

@@ -1,0 +1,205 @@
+"""The session folders of a project: making, finding, switching, moving and removing them."""
+
+import os
+import re
+import shutil
+import unicodedata
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from pathfinder import store
+from pathfinder.core import clock, files, lock, text
+from pathfinder.core.errors import Refusal
+from pathfinder.store import Document, documents
+
+STATE_FILE = "session.md"
+MAX_QUESTION = 8000
+_ID = re.compile(r"research_[^/\0]+")
+
+
+@dataclass(frozen=True)
+class Session:
+    project: Path
+    id: str
+
+    @property
+    def folder(self) -> Path:
+        return Path(files.inside(self.project, Path(".research", "sessions", self.id)))
+
+    def read(self) -> Document:
+        with store.reading(self.folder):
+            return self.read_locked()
+
+    def read_locked(self) -> Document:
+        """`read`, for a caller who already holds the folder's lock."""
+        return store.load(self.folder / STATE_FILE, "session")
+
+    def update(self, **keys: Any) -> Document:
+        with store.transaction(self.folder) as save:
+            document = self.read_locked().changed(**keys, updated_at=clock.now())
+            documents.check(document.meta, STATE_FILE, "session")
+            save.write(STATE_FILE, document.text)
+        return document
+
+
+def home(project: Path) -> Path:
+    return Path(files.inside(project, Path(".research", "sessions")))
+
+
+def ids(project: Path) -> list[str]:
+    """Oldest first, since an id begins with its time."""
+    folder = home(project)
+    if not folder.is_dir():
+        return []
+    with os.scandir(folder) as entries:
+        return sorted(e.name for e in entries if _ID.fullmatch(e.name) and e.is_dir(follow_symlinks=False))
+
+
+def tidy_question(question: str) -> str:
+    question = unicodedata.normalize("NFC", question.replace("\r\n", "\n").strip())
+    if not text.one_line(question).strip():
+        raise Refusal('The question is empty. Give one, such as "Is SQLite safe on a network drive?"')
+    if len(question) > MAX_QUESTION:
+        raise Refusal(
+            f"The question is over {MAX_QUESTION:,} characters. Shorten it; add the rest as a source."
+        )
+    return question.encode(errors="replace").decode()
+
+
+def new_state(kind: str, question: str, **fields: Any) -> Document:
+    now = clock.now()
+    meta = {"format": store.FORMAT, "kind": kind, "question": question, "status": "running"}
+    body = f"\n# {text.markdown_text(text.clip(question, 200))}\n"
+    document = Document.new({**meta, "created_at": now, "updated_at": now, **fields}, body)
+    documents.check(document.meta, STATE_FILE, "session")
+    return document
+
+
+def create(
+    project: Path, kind: str, question: str, contents: Mapping[str, str | bytes] | None = None, **fields: Any
+) -> Session:
+    """Make a session, whole or not at all, and make it the current one. `contents` are further files."""
+    question = tidy_question(question)
+    state = new_state(kind, question, **fields)
+    name = f"research_{datetime.now():%Y%m%d_%H%M%S}_{text.slug(question) or 'question'}"
+    with _arriving(project) as scratch:
+        with store.transaction(scratch) as save:
+            for path, data in {**(contents or {}), STATE_FILE: state.text}.items():
+                save.write(path, data)
+        session = _settle(project, scratch, name)
+    switch(session)
+    return session
+
+
+def adopt(project: Path, folder: Path) -> Session:
+    """Move a session's folder into `project`. It gets a new id only if its own is taken."""
+    if not _ID.fullmatch(folder.name):
+        raise Refusal(f"{folder} is not a research session, so it was left where it is.")
+    with _arriving(project) as scratch:
+        if folder.stat().st_dev == scratch.parent.stat().st_dev:
+            return _settle(project, folder, folder.name)
+        shutil.copytree(folder, scratch, symlinks=True)
+        session = _settle(project, scratch, folder.name)
+    shutil.rmtree(folder)
+    return session
+
+
+@contextmanager
+def _arriving(project: Path) -> Iterator[Path]:
+    """A scratch path beside the sessions, under their lock."""
+    folder = home(project)
+    folder.mkdir(parents=True, exist_ok=True)
+    with lock.locked(folder):
+        files.ignore_in_git(folder.parent, "/current", "/sessions/index.json", "/sessions/.*", ".*.tmp")
+        scratch = folder / ".arriving"
+        shutil.rmtree(scratch, ignore_errors=True)
+        try:
+            yield scratch
+        finally:
+            shutil.rmtree(scratch, ignore_errors=True)
+
+
+def _settle(project: Path, folder: Path, name: str) -> Session:
+    free, number = name, 1
+    while os.path.lexists(home(project) / free):
+        number += 1
+        free = f"{name}_{number}"
+    folder.rename(home(project) / free)
+    return Session(project, free)
+
+
+def find(project: Path, wanted: str | None) -> Session:
+    """The session with this id, or with the only id that holds it; the current one for None."""
+    known = ids(project)
+    if not known:
+        raise Refusal('No session found. Run: pathfinder run "your question"')
+    if wanted is None:
+        return Session(project, current(project) or known[-1])
+    composed = unicodedata.normalize("NFC", wanted.strip())
+    names = {unicodedata.normalize("NFC", name): name for name in known}
+    hits = [names[composed]] if composed in names else [names[n] for n in names if composed and composed in n]
+    if len(hits) == 1:
+        return Session(project, hits[0])
+    problem = "Several sessions match" if hits else "There is no session"
+    recent = ", ".join((hits or known)[:-4:-1])
+    raise Refusal(f'{problem} "{text.clip(wanted, 80)}". Latest: {recent}. `pathfinder list` shows them all.')
+
+
+def current(project: Path) -> str | None:
+    """The id that `.research/current` names, unless it is gone."""
+    pointer = home(project).parent / "current"
+    try:
+        target = os.readlink(pointer) if pointer.is_symlink() else files.read_text(pointer, 4096)
+    except (OSError, Refusal):
+        return None
+    name = os.path.basename(target.strip().rstrip("/"))
+    return name if _ID.fullmatch(name) and os.path.isdir(home(project) / name) else None
+
+
+def switch(session: Session) -> None:
+    pointer = home(session.project).parent / "current"
+    if pointer.is_dir() and not pointer.is_symlink():
+        return  # a copy tool turned the link into a folder, which may hold someone's work
+    scratch = pointer.with_name(f".{os.urandom(6).hex()}.tmp")
+    try:
+        os.symlink(f"sessions/{session.id}", scratch)
+    except OSError:
+        files.replace(pointer, f"sessions/{session.id}\n")
+    else:
+        os.replace(scratch, pointer)
+
+
+@contextmanager
+def live(session: Session) -> Iterator[None]:
+    """Mark the session as being run by this process, for as long as the process lives."""
+    folder = Path(files.inside(session.folder, "live"))
+    folder.mkdir(exist_ok=True)
+    held = lock.locked(folder, timeout=0.5)
+    try:
+        held.__enter__()
+    except lock.Busy:
+        raise Refusal(f"{session.id} is already being run. Watch it with `pathfinder status`.") from None
+    try:
+        yield
+    finally:
+        held.__exit__()
+
+
+def is_live(folder: Path) -> bool:
+    return lock.is_locked(folder / "live")
+
+
+def delete(session: Session) -> None:
+    if is_live(session.folder):
+        raise Refusal(f"{session.id} is being run. Stop that run first.")
+    was_current = current(session.project) == session.id
+    with _arriving(session.project) as scratch, lock.locked(session.folder):
+        session.folder.rename(scratch)  # so that a kill never leaves half a session in the list
+    if was_current and (left := ids(session.project)):
+        switch(Session(session.project, left[-1]))
+    elif was_current:
+        (home(session.project).parent / "current").unlink()

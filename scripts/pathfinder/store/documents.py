@@ -1,0 +1,87 @@
+"""Markdown with a frontmatter header. A change rewrites only the keys that it names."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from pathfinder.core import files
+from pathfinder.core.errors import Refusal
+from pathfinder.store import schemas
+from pathfinder.store.schemas import Json
+
+FORMAT = 1
+MAX_BYTES = 8 * 1024 * 1024
+
+
+@dataclass(frozen=True)
+class Document:
+    meta: Json
+    body: str
+    # The header as it stands in the file; None when the file has none.
+    header: str | None
+
+    @classmethod
+    def new(cls, meta: Json, body: str = "") -> "Document":
+        return cls({}, body, "").changed(**meta)
+
+    def changed(self, /, body: str | None = None, **keys: Any) -> "Document":
+        from pathfinder.store import header
+
+        keys = {key: value for key, value in keys.items() if key not in self.meta or self.meta[key] != value}
+        text = header.rewrite(self.header or "", keys) if keys else self.header
+        return Document(self.meta | keys, self.body if body is None else body, text)
+
+    @property
+    def text(self) -> str:
+        return self.body if self.header is None else f"---\n{self.header}---\n{self.body}"
+
+
+def load(path: Path, schema: str | None = None) -> Document:
+    try:
+        return parse(files.read_text(path, MAX_BYTES), str(path), schema)
+    except FileNotFoundError:
+        raise Refusal(f"{path} is missing. Restore it, from git or a backup.") from None
+
+
+def parse(text: str, where: str, schema: str | None = None) -> Document:
+    """With a schema's name, the header is required and checked. Without, it may be absent."""
+    from pathfinder.store import header
+
+    raw, body = _split(text, where)
+    if raw is None:
+        if schema:
+            raise Refusal(f"{where} has no header between `---` lines. Restore it, from git or a backup.")
+        return Document({}, text, None)
+    rules = schemas.named(schema) if schema else {}
+    meta = header.read(raw, where, rules).values
+    if schema:
+        check(meta, where, schema)
+    return Document(meta, body, raw)
+
+
+def check(value: object, where: str, schema: str) -> None:
+    """Refuse a value that breaks the named schema, or that a later Pathfinder wrote."""
+    version = value.get("format") if isinstance(value, dict) else None
+    if isinstance(version, int) and version > FORMAT:
+        raise Refusal(f"{where} is in format {version}; this Pathfinder reads up to {FORMAT}. Upgrade it.")
+    if problems := schemas.problems(value, schemas.named(schema)):
+        raise Refusal(
+            *(f"{where}: {problem}. Correct the file; it was left as it is." for problem in problems)
+        )
+
+
+def _split(text: str, where: str) -> tuple[str | None, str]:
+    from frontmatter import YAMLHandler
+
+    # The library's own boundary swallows the blank lines that open a body.
+    handler = YAMLHandler(fm_boundary=re.compile(r"^---[ \t]*(?:\n|\Z)", re.MULTILINE))
+    text = text.lstrip()
+    if not handler.detect(text):
+        return None, text
+    try:
+        raw, body = handler.split(text)
+    except ValueError:
+        raise Refusal(f"{where}: the header has no closing `---` line. Add one after its last key.") from None
+    # Editors indent with tabs, which YAML forbids.
+    return re.sub(r"(?m)^[ \t]*\t[ \t]*", lambda match: match[0].replace("\t", "  "), raw), body

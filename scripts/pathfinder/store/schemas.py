@@ -1,0 +1,48 @@
+"""JSON Schema checks, with messages that name the field."""
+
+import json
+from collections.abc import Iterable
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from pathfinder.core import bundle
+from pathfinder.core.text import clip
+
+if TYPE_CHECKING:
+    from jsonschema import ValidationError
+
+Json = dict[str, Any]
+_MOST_PROBLEMS = 40
+
+
+@cache
+def named(name: str) -> Json:
+    schema: Json = json.loads(Path(bundle.root(), "templates", "schemas", f"{name}.json").read_bytes())
+    return schema
+
+
+def problems(value: object, schema: Json) -> list[str]:
+    """Every way in which `value` breaks `schema`, as `findings[1].verdict: ...`."""
+    from jsonschema import Draft202012Validator
+
+    errors = Draft202012Validator(schema).iter_errors(value)
+    return [_describe(error) for error, _ in zip(errors, range(_MOST_PROBLEMS), strict=False)]
+
+
+def _describe(error: "ValidationError") -> str:
+    shown = clip(repr(error.instance), 80)
+    message = error.message.replace(repr(error.instance), shown)
+    schema = error.schema if isinstance(error.schema, dict) else {}
+    if error.validator in ("maxLength", "maxItems"):
+        message = f"too long: the limit is {error.validator_value:,}"
+    elif error.validator == "additionalProperties":
+        message = f"{clip(message, 200)}; the fields are {', '.join(schema.get('properties', ()))}"
+    elif error.validator == "pattern" and schema.get("format") in ("date", "date-time"):
+        message = f"{shown} is not a clear date; write it as 2026-03-31"
+    field = _field(error.absolute_path)
+    return f"{field}: {message}" if field else message
+
+
+def _field(path: Iterable[str | int]) -> str:
+    return "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in path).lstrip(".")
