@@ -1,0 +1,19 @@
+"""Why a source could not be read. Callers treat the kinds differently, so each has its own class."""
+
+from pathfinder.core.errors import Refusal
+
+
+class Forbidden(Refusal):
+    """Policy does not let this be fetched: its scheme, or a private address."""
+
+
+class Unreachable(Refusal):
+    """The source did not arrive: the network, a timeout, a server error or its size."""
+
+
+class Gone(Unreachable):
+    """The server or the file system says that there is no such source."""
+
+
+class Unreadable(Refusal):
+    """Something arrived, but not the source's words: a wall, an empty shell, a corrupt or binary file."""

@@ -1,0 +1,169 @@
+"""Which elements of a page a reader does not see, or sees struck out.
+
+There is no browser here: this reads attributes, inline styles and the page's own style sheets.
+"""
+
+import re
+from collections.abc import Iterator
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
+
+_DECLARATION = re.compile(r"([\w-]+)\s*:\s*([^;!]*)(!\s*important)?")
+_RELEVANT = re.compile(
+    r"display|visibility|opacity|font|clip|left|top|indent|height|width|color|decoration|scale"
+)
+_NOTHING = re.compile(r"0*\.?0+[a-z%]*")
+_SPECK = re.compile(r"0*\.?0+[a-z%]*|(?:1|0?\.\d+)p[xt]")
+_FAR_OFF = re.compile(r"-\d{4,}[.\d]*[a-z]*|-\d{3}[.\d]*r?em|-999px")
+_TRANSPARENT = re.compile(r"transparent|(?:rgb|hsl)a?\((?:[^,]+,){3} ?0?\.?0+\)|#[0-9a-f]{6}00")
+_COLOURS = {
+    "white": "#fff",
+    "#ffffff": "#fff",
+    "rgb(255,255,255)": "#fff",
+    "black": "#000",
+    "#000000": "#000",
+}
+# What the common frameworks call it, for pages whose style sheets are in other files.
+_BY_CLASS = ".hidden, .d-none, .is-hidden, .invisible, .sr-only, .visually-hidden, .visuallyhidden, .screen-reader-text"
+_SHOWN_WHEN_WIDE = re.compile(r"\b(?:sm|md|lg|xl)(?::|-)(?:block|flex|grid|inline|table)")
+_MOST_RULES = 3000
+
+Style = dict[str, str]
+
+
+def classify(tree: LexborHTMLParser) -> tuple[set[int], set[int]]:
+    """The `mem_id`s of hidden elements, and of those that a style strikes out."""
+    styled = _styles(tree)
+    hidden = {node.mem_id for node, style in styled.values() if _conceals(node, style)}
+    for node in tree.css(f"[hidden], [aria-hidden=true], dialog:not([open]), {_BY_CLASS}"):
+        if _marked_hidden(node):
+            hidden.add(node.mem_id)
+    # Pages hide their whole body until a script has run, or while a dialog is open.
+    for node in tree.css("html, body"):
+        hidden.discard(node.mem_id)
+    struck = {
+        key
+        for key, (_, style) in styled.items()
+        if "line-through" in style.get("text-decoration", "") + style.get("text-decoration-line", "")
+    }
+    return hidden, struck
+
+
+def _marked_hidden(node: LexborNode) -> bool:
+    attributes = node.attributes
+    if "hidden" in attributes:
+        # React streams a page's content into hidden elements with ids like S:1, then moves it.
+        return attributes["hidden"] != "until-found" and not re.fullmatch(r"S:\w+", node.id or "")
+    if attributes.get("aria-hidden") == "true":
+        return node.css_first("main, article, h1") is None
+    return not _SHOWN_WHEN_WIDE.search(attributes.get("class") or "")
+
+
+def _styles(tree: LexborHTMLParser) -> dict[int, tuple[LexborNode, Style]]:
+    """The cascade, for the elements that some rule might conceal."""
+    rules = [
+        rule
+        for sheet in tree.css("style")
+        if "print" not in (sheet.attributes.get("media") or "") and not _in_noscript(sheet)
+        for rule in _rules(sheet.text())
+    ][:_MOST_RULES]
+    names = _names(tree) if rules else set()
+    declared: dict[int, tuple[LexborNode, list[tuple[bool, int, int, str, str]]]] = {}
+
+    def apply(node: LexborNode, body: str, weight: int, order: int) -> None:
+        declared.setdefault(node.mem_id, (node, []))[1].extend(
+            (bool(important), weight, order, name, value.strip())
+            for name, value, important in _DECLARATION.findall(body.lower())
+        )
+
+    for order, (selector, body) in enumerate(rules):
+        # Most rules are for other pages of the site, and this spares a search of the tree for each.
+        if set(re.findall(r"[.#]([\w-]+)", re.sub(r"\(.*\)|\[.*\]|\S*\\\S*", "", selector))) <= names:
+            weight = 100 * selector.count("#") + 10 * len(re.findall(r"[.\[:]", selector))
+            for node in _select(tree, selector):
+                apply(node, body, weight, order)
+    for node in tree.css("[style]"):
+        apply(node, re.sub(r"/\*.*?\*/", "", node.attributes["style"] or ""), 10_000, 0)
+    return {
+        key: (node, {name: value for *_, name, value in sorted(entries, key=lambda entry: entry[:3])})
+        for key, (node, entries) in declared.items()
+    }
+
+
+def _in_noscript(node: LexborNode) -> bool:
+    return node.parent is not None and node.parent.tag == "noscript"
+
+
+def _names(tree: LexborHTMLParser) -> set[str]:
+    return {
+        name
+        for node in tree.css("[class], [id]")
+        for name in f"{node.attributes.get('class') or ''} {node.id or ''}".split()
+    }
+
+
+def _select(tree: LexborHTMLParser, selector: str) -> list[LexborNode]:
+    try:
+        return (
+            []
+            if re.search(r"::|:(?:before|after|first-l|hover|focus|active)", selector)
+            else tree.css(selector)
+        )
+    except SelectolaxError:
+        return []  # a browser ignores a selector that it doesn't know, too
+
+
+def _rules(sheet: str) -> Iterator[tuple[str, str]]:
+    """Selectors with their declarations, as they apply on a wide screen."""
+    opened: list[str] = []
+    pieces = re.split(r"([{}])", re.sub(r"/\*.*?(?:\*/|\Z)", "", sheet, flags=re.S))
+    for text, brace in zip(pieces[::2], pieces[1::2], strict=False):
+        if brace == "{":
+            opened.append(text.rpartition(";")[2].strip())
+        elif opened:
+            selectors = opened.pop()
+            if (
+                _RELEVANT.search(text.lower())
+                and not selectors.startswith("@")
+                and all(map(_applies, opened))
+            ):
+                yield from (
+                    (selector.strip(), text) for selector in re.split(r",(?![^()]{0,200}\))", selectors)
+                )
+
+
+def _applies(condition: str) -> bool:
+    narrow = re.search(r"print|max-|prefers-|portrait|speech|\bnot\b|<", condition)
+    return condition.startswith(("@media", "@layer", "@supports")) and not narrow
+
+
+def _conceals(node: LexborNode, style: Style) -> bool:
+    if style.get("display") == "none" or style.get("visibility") in ("hidden", "collapse"):
+        return True
+    if _NOTHING.fullmatch(style.get("opacity", "")):
+        return not any(name.startswith(("animation", "transition")) for name in style)  # it fades in
+    if any(_FAR_OFF.fullmatch(style.get(name, "")) for name in ("left", "top", "text-indent", "margin-left")):
+        return True
+    if re.match(
+        r"rect\((?:[01](?:px)?[, ]*){4}\)|inset\((?:50|100)%\)",
+        style.get("clip") or style.get("clip-path", ""),
+    ):
+        return True
+    flat = any(_SPECK.fullmatch(style.get(name, "")) for name in ("height", "max-height", "width"))
+    if (flat and style.get("overflow") == "hidden" and "padding-bottom" not in style) or (
+        style.get("transform") == "scale(0)"
+    ):
+        return True
+    # Size and colour are inherited, and a child may set them back, so they hide only an element's own words.
+    own_words = any(child.is_text_node and child.text().strip() for child in node.iter(include_text=True))
+    return own_words and (bool(_SPECK.fullmatch(style.get("font-size", ""))) or _blends_in(style))
+
+
+def _blends_in(style: Style) -> bool:
+    ink, paper = (
+        _COLOURS.get(colour.replace(" ", ""), colour)
+        for colour in (style.get("color", ""), style.get("background-color") or style.get("background", ""))
+    )
+    if _TRANSPARENT.fullmatch(ink):
+        return not any(name.endswith("background-clip") for name in style)
+    return ink == paper and ink not in ("", "inherit", "initial", "unset")

@@ -1,0 +1,107 @@
+"""Every place where some words stand in a folded text, typography aside."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from pathfinder.sources import wording
+from pathfinder.sources.folding import DASH, Folded
+
+_SEPARATORS = re.compile(r"([\W_]+)")
+# What a writer puts round a quotation to fit it into a sentence of their own.
+_OPENERS = " \n'\""
+_CLOSERS = " \n'\".,;:"
+
+
+class Place(NamedTuple):
+    """A stretch of the original text, and whether a quotation may begin and end as it does."""
+
+    start: int
+    end: int
+    clean_start: bool
+    clean_end: bool
+
+
+class Phrase(NamedTuple):
+    """Folded words: their letters, the separators by the letter that they precede, and the outer marks."""
+
+    letters: str
+    separators: dict[int, str]
+    lead: str
+    trail: str
+
+
+def phrase(folded: str) -> Phrase:
+    """Take folded words apart for `places`."""
+    letters, separators = _apart(folded)
+    return Phrase(letters, separators, separators.pop(0, ""), separators.pop(len(letters), ""))
+
+
+def _apart(folded: str) -> tuple[str, dict[int, str]]:
+    pieces = _SEPARATORS.split(folded)
+    separators = {}
+    count = 0
+    for word, separator in zip(pieces[::2], pieces[1::2], strict=False):
+        count += len(word)
+        separators[count] = separator
+    return "".join(pieces[::2]), separators
+
+
+def places(source: Folded, wanted: Phrase) -> Iterator[Place]:
+    """The places in order. Words with no letter or digit stand nowhere."""
+    at = source.letters.find(wanted.letters) if wanted.letters else -1
+    while at >= 0:
+        first, last = source.position(at), source.position(at + len(wanted.letters) - 1) + 1
+        if _same_inside(source.text[first:last], wanted):
+            start = _lead_start(source.text, first, wanted.lead)
+            end = _trail_end(source.text, last, wanted.trail)
+            if start is not None and end is not None:
+                clean_start = wording.may_start(source.text, start)
+                # "5." is no quotation of "5.5", so the cut is judged before a closing stop as well.
+                bare = last + len(source.text[last:end].rstrip(".,:'"))
+                clean_end = all(wording.may_end(source.text, cut) for cut in {bare, end})
+                yield Place(*source.origin(start, end), clean_start, clean_end)
+        at = source.letters.find(wanted.letters, at + 1)
+
+
+def _same_inside(text: str, wanted: Phrase) -> bool:
+    letters, separators = _apart(text)
+    return separators == wanted.separators or all(
+        wording.same_separator(
+            separators.get(index, ""), wanted.separators.get(index, ""), letters[index - 1], letters[index]
+        )
+        for index in separators.keys() | wanted.separators.keys()
+    )
+
+
+def _marks_pattern(marks: str) -> str:
+    """The marks as a pattern that lets spaces, and the style of quotes and dashes, vary."""
+    alike = {"'": "['\"]", '"': "['\"]", "-": f"[-{DASH}]", DASH: f"(?:{DASH}|--?)"}
+    return "".join(r"\s*" + alike.get(mark, re.escape(mark)) for mark in "".join(marks.split()))
+
+
+def _lead_start(text: str, first: int, lead: str) -> int | None:
+    """Where the marks before the first letter begin in the source, or None if they are not there."""
+    if not lead.strip():
+        return first
+    before = text[max(0, first - 4 * len(lead) - 200) : first][::-1]
+    for marks in (lead, lead.lstrip(_OPENERS)):
+        if found := re.match(_marks_pattern(marks[::-1]), before):
+            # A bullet is no minus sign, nor a full stop a decimal point.
+            touches = bool(marks) and marks[-1] in f"-{DASH}.", before[:1] in ("-", DASH, ".")
+            return (
+                None if text[first].isdigit() and marks and touches[0] != touches[1] else first - found.end()
+            )
+    return None
+
+
+def _trail_end(text: str, last: int, trail: str) -> int | None:
+    """Where the marks after the last letter end in the source, or None if they are not there."""
+    marks = trail.rstrip()
+    after = text[last : last + 4 * len(trail) + 200]
+    required = len(marks.rstrip(_CLOSERS))
+    for length in range(len(marks), required - 1, -1):
+        if found := re.match(_marks_pattern(marks[:length]), after):
+            answers_a_question = "." in marks[length:] and after[found.end() :].startswith("?")
+            return None if answers_a_question else last + found.end()
+    return None

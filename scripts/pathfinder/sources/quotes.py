@@ -1,0 +1,212 @@
+"""Find a quotation in a snapshot, and give it back in the source's own characters."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import islice
+
+from pathfinder.sources import matching, sentences, wording
+from pathfinder.sources.folding import SKIPPED, Folded, fold
+from pathfinder.sources.passages import Passage, line_at, passages
+from pathfinder.sources.snapshot import Snapshot
+
+CONTEXT = 300
+LONGEST_GAP = 600
+MOST_GAPS = 8
+# Letters that each side of a gap needs when the gap leaves its sentence. Less is a word picked to suit.
+_SUBSTANTIAL = 10
+_MOST_PLACES = 2000
+
+_GAP = re.compile(r"\[\s*\.{3,}\s*\]|\(\s*\.{3,}\s*\)|\.{3,}|\. \. \.(?: \.)?")
+_NOTE = r"(?<=[^\d\s][.,;:!?”\"])(?:\[\d{1,3}\]|[⁰¹²³⁴-⁹])+|(?<=[a-z]{3})(?:\[\d{1,3}\])+(?=[.,;] )|~~"
+_EMPHASIS = r"(?<![\w*])(?:\*{1,3}|_{1,3})(?=[^\s*_])|(?<=[^\s*_])(?:\*{1,3}|_{1,3})(?![a-zA-Z\d*])|`+"
+# What a reader passes over, so that a quotation may leave it out: note marks, markup and comment signs.
+_MARKUP = {
+    "html": re.compile(rf"{_NOTE}|^(?:•|\d+\.)(?= )", re.M),
+    "pdf": re.compile(rf"{_NOTE}|^•", re.M),
+    "text": re.compile(rf"{_NOTE}|{_EMPHASIS}|^ *>+(?= \D)", re.M),
+    "markdown": re.compile(
+        rf"{_NOTE}|{_EMPHASIS}|!?\[(?=[^\[\]]{{1,300}}\][(\[])|\]\((?:[^()\s]|\([^()\s]*\))*(?: \"[^\"\n]*\")?\)"
+        r"|\]\[[^\[\]\n]{0,80}\]|^ *(?:>+|[-*+](?= ))|\\(?=[^\w\s])|</?(?:b|i|em|strong|code|kbd|br)/?>",
+        re.M,
+    ),
+    "code": re.compile(r"^[ \t]*(?:#+|//[/!]?|\*+|--|;+)(?= |$)", re.M),
+}
+
+Span = tuple[int, int]
+
+
+@dataclass(frozen=True)
+class Match:
+    """A quotation as the source has it. `text` includes whatever the quotation's gaps left out."""
+
+    text: str
+    sentence: str
+    before: str
+    after: str
+    page: int | None
+    line: int | None
+    struck: bool
+
+
+def find(snapshot: Snapshot, quote: str) -> Match | None:
+    """The quotation's place in the source, or None. Of several, the first in the running text wins."""
+    folded = fold(quote)
+    parts = [part for part in map(matching.phrase, _GAP.split(folded)) if part.letters]
+    # The dots may be the source's own, so they are first read as they stand.
+    attempts = [[matching.phrase(folded)]]
+    if _GAP.search(folded) and 0 < len(parts) <= MOST_GAPS + 1:
+        attempts.append(parts)
+    for phrases in attempts:
+        for reading in _readings(snapshot):
+            if spans := list(islice(_spans(snapshot, reading, phrases), 20)):
+                return _match(snapshot, min(spans, key=lambda span: _demerits(snapshot, span)))
+    span = _verbatim(snapshot, quote.strip())
+    return _match(snapshot, span) if span else None
+
+
+def of_passage(snapshot: Snapshot, n: int) -> Match | None:
+    """Passage `n` as a quotation, or None if there is no such passage."""
+    found = passages(snapshot)
+    return _match(snapshot, (found[n - 1].start, found[n - 1].end)) if 1 <= n <= len(found) else None
+
+
+def nearest(snapshot: Snapshot, quote: str) -> Passage | None:
+    """The passage most like the quotation. It is a hint for another try, and never evidence."""
+    from rapidfuzz import fuzz
+
+    wanted = " ".join(fold(quote[:600]).split())
+    pieces = {wanted[at : at + 4] for at in range(0, max(1, len(wanted) - 3), 2)}
+    texts = [(" ".join(passage.text.casefold().split()), passage) for passage in passages(snapshot)]
+    texts.sort(key=lambda entry: -sum(piece in entry[0] for piece in pieces))
+    # Padding keeps a passage of two words from scoring as a perfect part of the quotation.
+    scored = [(fuzz.partial_ratio(wanted, text.ljust(len(wanted))), passage) for text, passage in texts[:20]]
+    score, best = max(scored, key=lambda entry: entry[0], default=(0, None))
+    return best if wanted and score >= 50 else None
+
+
+def _readings(snapshot: Snapshot) -> Iterator[Folded]:
+    yield _as_written(snapshot)
+    if bare := _without_markup(snapshot):
+        yield bare
+
+
+@lru_cache(maxsize=256)
+def _as_written(snapshot: Snapshot) -> Folded:
+    return Folded(snapshot.text)
+
+
+@lru_cache(maxsize=256)
+def _without_markup(snapshot: Snapshot) -> Folded | None:
+    text, count = _MARKUP[snapshot.media].subn(lambda found: SKIPPED * len(found[0]), snapshot.text)
+    return Folded(text) if count else None
+
+
+def _verbatim(snapshot: Snapshot, quote: str) -> Span | None:
+    """Whole sentences and passages are quotations even when they hold no letter, or carry added marks."""
+    start = snapshot.text.find(quote) if quote else -1
+    while start >= 0:
+        span = start, start + len(quote)
+        if _sentence(snapshot, span) == span and _in_one_zone(snapshot, span):
+            return span
+        start = snapshot.text.find(quote, start + 1)
+    if snapshot.struck:
+        return next(((each.start, each.end) for each in passages(snapshot) if each.text == quote), None)
+    return None
+
+
+def _spans(snapshot: Snapshot, reading: Folded, phrases: list[matching.Phrase]) -> Iterator[Span]:
+    """Every stretch that holds the phrases in order, with fair gaps between them."""
+    if len(phrases) == 1:
+        yield from _whole(snapshot, reading, phrases[0])
+        return
+    # Each chain is the start of the first phrase and the span of the latest, by which they are sorted.
+    chains = [(span[0], span) for span in _whole(snapshot, reading, phrases[0])]
+    for previous, following in zip(phrases, phrases[1:], strict=False):
+        substantial = min(_weight(previous), _weight(following)) >= _SUBSTANTIAL
+        longer = []
+        for span in _whole(snapshot, reading, following) if chains else ():
+            reached = bisect_left(chains, span[0] + 1, key=lambda chain: chain[1][1])
+            for start, (_, end) in reversed(chains[max(0, reached - 5) : reached]):
+                if _fair_gap(snapshot, (end, span[0]), substantial):
+                    longer.append((start, span))
+                    break
+        chains = longer
+    yield from ((start, end) for start, (_, end) in chains)
+
+
+def _weight(phrase: matching.Phrase) -> int:
+    """Letters, with a syllable or an ideograph counted as two."""
+    return sum(2 if letter >= "\u3040" else 1 for letter in phrase.letters)
+
+
+def _whole(snapshot: Snapshot, reading: Folded, phrase: matching.Phrase) -> Iterator[Span]:
+    """The phrase's places that cut nothing in two."""
+    for place in islice(matching.places(reading, phrase), _MOST_PLACES):
+        span = place.start, place.end
+        if not (place.clean_start and place.clean_end):
+            # The rules look at the characters next door, which may belong to another block.
+            first, last = (
+                snapshot.blocks[sentences.block_index(snapshot, at)] for at in (span[0], span[1] - 1)
+            )
+            if not (place.clean_start or span[0] == first.start) or not (
+                place.clean_end or span[1] == last.end
+            ):
+                continue
+        if _in_one_zone(snapshot, span):
+            yield span
+
+
+def _in_one_zone(snapshot: Snapshot, span: Span) -> bool:
+    first, last = (sentences.block_index(snapshot, at) for at in (span[0], span[1] - 1))
+    return len({block.zone for block in snapshot.blocks[first : last + 1]}) == 1
+
+
+def _fair_gap(snapshot: Snapshot, gap: Span, substantial: bool) -> bool:
+    """A gap is short, stays in its section or table row, and takes no negation out of a quoted sentence."""
+    start, end = gap
+    if end - start > LONGEST_GAP or not _in_one_zone(snapshot, (start - 1, end + 1)):
+        return False
+    first, last = sentences.block_index(snapshot, start - 1), sentences.block_index(snapshot, end)
+    crossed = snapshot.blocks[first : last + 1]
+    if first != last and any(block.kind in ("row", "head") for block in crossed):
+        return False
+    if any(block.kind == "heading" for block in crossed[1:]):
+        return False
+    left, right = sentences.around(snapshot, start - 1), sentences.around(snapshot, end)
+    if left == right:
+        return not wording.negates(fold(snapshot.text[start:end]))
+    omitted = f"{snapshot.text[start : left[1]]} {snapshot.text[right[0] : end]}"
+    between_sentences = not any(character.isalnum() for character in omitted)
+    return between_sentences or (substantial and not wording.negates(fold(omitted)))
+
+
+def _is_struck(snapshot: Snapshot, span: Span) -> bool:
+    return any(start < span[1] and span[0] < end for start, end in snapshot.struck)
+
+
+def _demerits(snapshot: Snapshot, span: Span) -> tuple[bool, bool, bool]:
+    block = snapshot.blocks[sentences.block_index(snapshot, span[0])]
+    return _is_struck(snapshot, span), block.furniture, block.kind == "heading"
+
+
+def _sentence(snapshot: Snapshot, span: Span) -> Span:
+    start, end = span
+    return min(start, sentences.around(snapshot, start)[0]), max(end, sentences.around(snapshot, end - 1)[1])
+
+
+def _match(snapshot: Snapshot, span: Span) -> Match:
+    text = snapshot.text
+    start, end = _sentence(snapshot, span)
+    before, after = text[max(0, start - CONTEXT) : start], text[end : end + CONTEXT]
+    return Match(
+        text=text[span[0] : span[1]],
+        sentence=text[start:end],
+        before=re.sub(r"\A\S{0,30}\s+", "", before) if start > CONTEXT else before,
+        after=re.sub(r"\s\S{0,30}\Z", "", after) if end + CONTEXT < len(text) else after,
+        page=snapshot.blocks[sentences.block_index(snapshot, span[0])].page,
+        line=line_at(snapshot, span[0]),
+        struck=_is_struck(snapshot, span),
+    )
