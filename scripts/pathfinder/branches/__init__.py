@@ -1,0 +1,1 @@
+"""A worktree and a terminal session for every branch: tmux and zellij, here and over ssh."""

@@ -1,0 +1,199 @@
+"""Run programs on this computer or on an ssh host, in one way, and never without a time limit."""
+
+import contextlib
+import os
+import shlex
+import shutil
+import signal
+import subprocess
+import tempfile
+import threading
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from pathfinder.branches import ssh
+from pathfinder.core import project, text
+from pathfinder.core.errors import Refusal
+
+QUICK = 20.0
+SLOW = 600.0
+
+# A git hook exports these, and they would point every git call at the hook's repository.
+_GIT_LOCATIONS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
+# Start-up files may print anything, so each answer from a host begins after this mark.
+_MARK = "\x1epathfinder\x1e"
+# Without a login shell, ssh's PATH lacks the places where people install zellij and Pathfinder.
+_PROBE = r"""
+uname -s; id -u
+"${SHELL:-/bin/sh}" -l -c 'echo; printenv PATH' </dev/null 2>/dev/null | grep '^/.*:' | tail -n 1
+printf '\0'; env -0
+"""
+
+
+class Unreachable(Refusal):
+    """ssh could not reach the host, or lost it."""
+
+
+class Done(NamedTuple):
+    """How a program ended. Bytes that are not UTF-8 survive in `out` as they do in file names."""
+
+    code: int
+    out: str
+    err: str
+
+    @property
+    def reason(self) -> str:
+        return text.clip(text.one_line(text.printable(self.err or self.out)), 500) or f"exit {self.code}"
+
+
+class Login(NamedTuple):
+    """What programs started on a machine find there."""
+
+    system: str
+    uid: str
+    env: dict[str, str]
+
+
+class Machine:
+    """This computer, or the ssh host `host`."""
+
+    def __init__(self, host: str | None = None) -> None:
+        self.host = host
+
+    @property
+    def where(self) -> str:
+        """Words for the end of a clause in a message."""
+        return f" on {self.host}" if self.host else ""
+
+    @cached_property
+    def login(self) -> Login:
+        """A host has the environment of its own login: the caller's keys are never sent there."""
+        if self.host:
+            system, uid, env = self._probe(self.host)
+        else:
+            system, uid, env = os.uname().sysname, str(os.getuid()), dict(os.environ)
+        return Login(system, uid, {name: value for name, value in env.items() if name not in _GIT_LOCATIONS})
+
+    @property
+    def cache(self) -> str:
+        if not self.host:
+            return project.cache_folder()
+        env = self.login.env
+        parent = env.get("XDG_CACHE_HOME") or f"{env['HOME']}/.cache"
+        return env.get("PATHFINDER_CACHE") or f"{parent}/pathfinder"
+
+    def has(self, program: str) -> bool:
+        if not self.host:
+            return shutil.which(program) is not None
+        return self.shell('command -v "$1"', program).code == 0
+
+    def exists(self, path: str) -> bool:
+        if not self.host:
+            return os.path.lexists(path)
+        return self.shell('[ -e "$1" ] || [ -L "$1" ]', path).code == 0
+
+    def run(
+        self,
+        argv: Sequence[str],
+        *,
+        cwd: str = "/",
+        stdin: str = "",
+        without: Iterable[str] = (),
+        timeout: float = QUICK,
+    ) -> Done:
+        """Run `argv` without the variables `without`. A program that is not there gives code 127."""
+        if self.host:
+            return _over_ssh(self.host, self._line(argv, cwd, without), stdin, timeout)
+        dropped = set(without)
+        env = {name: value for name, value in self.login.env.items() if name not in dropped}
+        if done := _spawn(argv, cwd, env, stdin, timeout):
+            return done
+        raise Refusal(
+            f"`{text.clip(text.one_line(shlex.join(argv)), 80)}` gave no answer in {timeout:.0f} s and was "
+            f"stopped. See whether {argv[0]} works by hand, then try again."
+        )
+
+    def shell(self, script: str, *args: str, cwd: str = "/", stdin: str = "", timeout: float = QUICK) -> Done:
+        """Run a fixed sh script. Text from users travels in `args` and `stdin`, never in `script`."""
+        return self.run(["/bin/sh", "-c", script, "sh", *args], cwd=cwd, stdin=stdin, timeout=timeout)
+
+    def write(self, path: str, content: str) -> None:
+        """Replace a file in one step, readable only by its owner."""
+        script = 'umask 077 && mkdir -p "${1%/*}" && cat > "$1.$$" && mv -f "$1.$$" "$1"'
+        done = self.shell(script, path, stdin=content)
+        if done.code:
+            raise Refusal(f"Could not write {path}{self.where}: {done.reason}. Fix that and try again.")
+
+    def interactive(self, argv: Sequence[str]) -> list[str]:
+        """The words that run `argv` there on the caller's terminal."""
+        if not self.host:
+            return list(argv)
+        return ssh.command(self.host, self._line(argv, "/", ()), terminal=True)
+
+    def _line(self, argv: Sequence[str], cwd: str, without: Iterable[str]) -> str:
+        unset = [word for name in without for word in ("-u", name)]
+        words = ["env", *unset, f"PATH={self.login.env['PATH']}", *argv]
+        return f"cd {shlex.quote(cwd)} && exec {shlex.join(words)}"
+
+    @staticmethod
+    def _probe(host: str) -> Login:
+        done = _over_ssh(host, shlex.join(["/bin/sh", "-c", _PROBE]), "", QUICK)
+        head, *pairs = done.out.split("\0")
+        env = {name: value for name, _, value in (pair.partition("=") for pair in pairs) if name}
+        if done.code or "HOME" not in env:
+            raise Refusal(f"{host} did not run a shell command: {done.reason}. Try `ssh {host} env -0`.")
+        system, uid, *login_path = head.strip().split("\n")
+        places = [env.get("PATH", "/usr/bin:/bin"), *login_path]
+        places += [f"{env['HOME']}/.local/bin", f"{env['HOME']}/.cargo/bin"]
+        env["PATH"] = ":".join(dict.fromkeys(":".join(places).split(":")))
+        return Login(system, uid, env)
+
+
+def _over_ssh(host: str, line: str, stdin: str, timeout: float) -> Done:
+    done = _spawn(ssh.command(host, f"printf {_MARK}; {line}"), "/", dict(os.environ), stdin, timeout)
+    if done and done.code == 127 and _MARK not in done.out:
+        raise Unreachable(f"Cannot reach {host}: ssh is not installed. Install the OpenSSH client.")
+    if done is None or done.code == 255:
+        reason = done.reason.rstrip(".") if done else f"no answer in {timeout:.0f} s"
+        raise Unreachable(
+            f"{host} is unreachable ({reason}). Make `ssh {host} true` work without a prompt, then try again."
+        )
+    return done._replace(out=done.out.partition(_MARK)[2])
+
+
+def _spawn(argv: Sequence[str], cwd: str, env: dict[str, str], stdin: str, timeout: float) -> Done | None:
+    """None when time ran out.
+
+    Output goes to files, since a server or a git hook's child would hold a pipe open for ever. The program
+    gets a session of its own, so it has no terminal to prompt on and outlives the pane that it may be ending.
+    """
+    with tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as err:
+        try:
+            process = subprocess.Popen(
+                argv, cwd=cwd, env=env, stdin=subprocess.PIPE, stdout=out, stderr=err, start_new_session=True
+            )
+        except OSError as error:
+            return Done(127, "", f"{error.filename}: {error.strerror}")
+        late = threading.Event()
+
+        def stop() -> None:
+            late.set()
+            with contextlib.suppress(ProcessLookupError, PermissionError):
+                os.killpg(process.pid, signal.SIGKILL)
+
+        timer = threading.Timer(timeout, stop)
+        timer.start()
+        try:
+            process.communicate(os.fsencode(stdin))
+        except BaseException:
+            stop()
+            process.wait()
+            raise
+        finally:
+            timer.cancel()
+        if late.is_set():
+            return None
+        out.seek(0)
+        err.seek(0)
+        return Done(process.returncode, os.fsdecode(out.read()), err.read().decode(errors="replace"))

@@ -1,0 +1,238 @@
+"""Make or reuse a branch, its worktree and its session: all of them, or none."""
+
+import contextlib
+import os
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from pathfinder.branches import include, layouts, names, records, remotes
+from pathfinder.branches import repository as repositories
+from pathfinder.branches.machine import SLOW, Machine
+from pathfinder.branches.multiplexer import Terminal
+from pathfinder.branches.records import Record
+from pathfinder.branches.repository import Repository, Worktree
+from pathfinder.branches.workspaces import Workspace, Workspaces, one_at_a_time
+from pathfinder.core.errors import Refusal
+
+
+@dataclass(frozen=True)
+class Request:
+    name: str
+    base: str | None = None
+    worktree: bool = True
+    mux: str | None = None
+    host: str | None = None
+    layout: str | None = None
+    commands: Sequence[str] = ()
+    own_folder: bool = True
+    """False lets the main checkout serve, when the branch is checked out there."""
+
+
+@dataclass
+class Opened:
+    """A workspace that is ready, and what it took."""
+
+    workspaces: Workspaces
+    workspace: Workspace
+    terminal: Terminal
+    created: list[str] = field(default_factory=list)
+    copied: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+    def report(self) -> dict[str, object]:
+        return {
+            "branch": self.workspace.branch,
+            "path": self.workspace.path,
+            "session": self.terminal.name,
+            "mux": self.terminal.mux,
+            "host": self.workspaces.machine.host,
+            "state": "alive",
+            "created": self.created,
+            "copied": self.copied,
+            "notes": self.notes,
+        }
+
+
+def open_branch(project: Path, request: Request) -> Opened:
+    check_name(request.name)
+    layouts.programs(request.layout or "single", request.commands)
+    with one_at_a_time(project):
+        repository = repositories.locate(project, remotes.address(project, request.host))
+        opened = _open(Workspaces(repository), request)
+        remotes.remember(project, opened.workspaces, opened.workspace, opened.terminal)
+    return opened
+
+
+def check_name(name: str) -> None:
+    """git is the judge, except that it would read `-x` as an option and expand `@{-1}`."""
+    if not name.startswith("-") and "\0" not in name and name != "HEAD":
+        done = Machine().run(["git", "check-ref-format", f"refs/heads/{name}"])
+        if done.code == 127:
+            raise Refusal("git is not installed. Install git 2.31 or later.")
+        if done.code == 0:
+            return
+    raise Refusal(
+        f"{name!r} is not a valid branch name, so nothing was made. A name cannot start with `-`, or hold "
+        "a space, `..`, `@{` or any of ~ ^ : ? * [ \\. Choose another, such as feat/login."
+    )
+
+
+def revive(workspaces: Workspaces, workspace: Workspace, request: Request) -> Opened:
+    """The workspace's session, made if it is gone."""
+    _check_present(workspaces, workspace)
+    if workspace.terminal and workspace.alive:
+        return _reuse(workspaces, workspace, workspace.terminal, request)
+    known = workspace.record
+    mux = workspaces.terminals.choose(request.mux or (known.mux if known else None))
+    layout = request.layout or (known.layout if known and not request.commands else "single")
+    terminal = Terminal(mux, workspaces.session_name(workspace, mux), workspace.owner)
+    workspaces.terminals.create(terminal, workspace.path, layout, request.commands)
+    with _undone_on_failure() as undo:
+        undo.append(lambda: workspaces.terminals.mux[mux].end(terminal.name))
+        branch = workspace.branch or ""
+        record = Record(workspace.owner, branch, workspace.path, mux, terminal.name, layout, workspace.shared)
+        records.save(workspaces.repository, record)
+    return Opened(workspaces, workspace, terminal, ["session"])
+
+
+def _open(workspaces: Workspaces, request: Request) -> Opened:
+    repository, name = workspaces.repository, request.name
+    existing = _existing(workspaces, request)
+    if existing:
+        opened = revive(workspaces, existing, request)
+        if not existing.record and not existing.shared:
+            opened.notes.append(
+                f"{name} is already checked out in {existing.path}, so that worktree is used."
+            )
+        if request.base and opened.created:
+            opened.notes.append(f"{name} exists already, so --base was not used.")
+        return opened
+    request = replace(request, mux=workspaces.terminals.choose(request.mux))
+    created, copied, notes = [], [], []
+    with _undone_on_failure() as undo:
+        if not repository.commit(f"refs/heads/{name}"):
+            _create_branch(repository, name, request.base)
+            undo.append(lambda: repository.attempt("branch", "-D", "--", name))
+            created.append("branch")
+        elif request.base:
+            notes.append(f"{name} exists already, so --base was not used.")
+        if request.worktree:
+            path = _free_path(repository, name)
+            workspace = workspaces.at(name, Worktree(path, branch=name))
+            # A failing post-checkout hook leaves the worktree behind, so this comes first.
+            undo.append(lambda: _take_back(repository, workspace))
+            repository.git("worktree", "add", "--quiet", "--", path, name, timeout=SLOW)
+            copied = include.copy(repository, path, workspace.owner)
+            created.append("worktree")
+        else:
+            workspace = workspaces.at(name, repository.main)
+            notes.append(
+                f"The checkout stays on {repository.main.branch or 'its commit'}; `git switch` moves it."
+            )
+        opened = revive(workspaces, workspace, request)
+    for stale in workspaces.all:
+        if stale.branch == name and stale.owner != workspace.owner and not stale.alive:
+            records.forget(repository, stale.owner)
+    return replace(opened, created=created + opened.created, copied=copied, notes=notes + opened.notes)
+
+
+def _existing(workspaces: Workspaces, request: Request) -> Workspace | None:
+    """The workspace to reuse, if the branch has one."""
+    name, main = request.name, workspaces.repository.main
+    if main.bare and not request.worktree:
+        raise Refusal(f"{main.path} is a bare repository and has no checkout. Leave out --no-worktree.")
+    own = [workspace for workspace in workspaces.all if workspace.branch == name]
+    workspace = max(own, key=lambda workspace: (workspace.alive, workspace.tree is not None), default=None)
+    if workspace is None or workspace.alive or not workspace.shared or not request.worktree:
+        return workspace
+    if main.branch == name and not request.own_folder:
+        return workspace
+    if main.branch == name:
+        raise Refusal(
+            f"{name} is checked out in the main checkout, {main.path}, and git allows a branch only one. "
+            f"For a session there, run {workspaces.command('open', name, '--no-worktree')}; "
+            "for a worktree, switch that checkout to another branch first."
+        )
+    return None
+
+
+def _check_present(workspaces: Workspaces, workspace: Workspace) -> None:
+    # The folder may only be on a disk that is not mounted, so git's entry is not cleared unasked.
+    if workspace.missing:
+        raise Refusal(
+            f"The worktree of {workspace.label}, {workspace.path}{workspaces.machine.where}, is missing. "
+            f"If it was deleted, run {workspaces.command('remove', workspace.label)} and open it again; the "
+            "branch keeps its commits. If it was moved, run `git worktree repair` in its new place."
+        )
+
+
+def _reuse(workspaces: Workspaces, workspace: Workspace, terminal: Terminal, request: Request) -> Opened:
+    end_it = workspaces.command("remove", workspace.label, "--session-only")
+    if request.mux not in (None, terminal.mux):
+        raise Refusal(
+            f"{workspace.label} already has the {terminal.mux} session {terminal.name}. "
+            f"Leave out --mux, or end that one with {end_it}."
+        )
+    opened = Opened(workspaces, workspace, terminal)
+    if request.layout or request.commands:
+        opened.notes.append(
+            f"The session is left as it is: nothing was run. To start afresh, run {end_it} first."
+        )
+    return opened
+
+
+def _create_branch(repository: Repository, name: str, base: str | None) -> None:
+    """A branch that only a remote has is continued. Any other tracks nothing, lest a push go to its base."""
+    upstreams = [f"refs/remotes/{remote}/{name}" for remote in repository.git("remote").split()]
+    upstreams = [
+        ref
+        for ref in upstreams
+        if base in (None, ref.removeprefix("refs/remotes/")) and repository.commit(ref)
+    ]
+    if len(upstreams) > 1:
+        choices = " or ".join(f"--base {ref.removeprefix('refs/remotes/')}" for ref in upstreams)
+        raise Refusal(f"Several remotes have a branch {name}. Choose one with {choices}.")
+    start = upstreams[0] if upstreams else repository.commit(base or "HEAD", cwd=repository.here)
+    if start is None and base:
+        raise Refusal(
+            f"--base {base!r} is no branch, tag or commit of {repository.name}. Try `git fetch` first."
+        )
+    if start is None:
+        raise Refusal(f"{repository.name} has no commit to start a branch from. Make a first commit.")
+    done = repository.attempt("branch", "--track" if upstreams else "--no-track", "--", name, start)
+    if done.code:
+        raise Refusal(f"git cannot make the branch {name}: {done.reason}. Choose another name.")
+
+
+def _free_path(repository: Repository, name: str) -> str:
+    """Beside the repository, not in it, where searches and test runners would find a second copy."""
+    parent = f"{repository.home}.worktrees"
+    real = repository.machine.shell('mkdir -p "$1" && cd "$1" && pwd -P', parent)
+    if real.code:
+        raise Refusal(
+            f"Cannot make {parent}{repository.machine.where}: {real.reason}. "
+            "Make it yourself, as a folder or a link to one, or use --no-worktree."
+        )
+    listed = {tree.path for tree in repository.worktrees}
+    paths = (f"{real.out[:-1]}/{folder}" for folder in names.folders(name))
+    return next(path for path in paths if path not in listed and not repository.machine.exists(path))
+
+
+def _take_back(repository: Repository, workspace: Workspace) -> None:
+    repository.attempt("worktree", "remove", "--force", "--force", "--", workspace.path, timeout=SLOW)
+    repository.machine.run(["rmdir", os.path.dirname(workspace.path)])
+    records.forget(repository, workspace.owner)
+
+
+@contextlib.contextmanager
+def _undone_on_failure() -> Iterator[list[Callable[[], object]]]:
+    steps: list[Callable[[], object]] = []
+    try:
+        yield steps
+    except BaseException:
+        for step in reversed(steps):
+            # The first failure is the one to report.
+            with contextlib.suppress(Refusal):
+                step()
+        raise

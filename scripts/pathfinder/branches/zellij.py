@@ -1,0 +1,156 @@
+"""Sessions in zellij, under the socket folder that `ZELLIJ_SOCKET_DIR` or the system selects."""
+
+import os
+import re
+import time
+from collections.abc import Container, Sequence
+from functools import cached_property
+
+from pathfinder.branches import names
+from pathfinder.branches.layouts import Layout
+from pathfinder.branches.machine import QUICK, Done, Machine
+from pathfinder.branches.multiplexer import Terminal, session_environment
+from pathfinder.core.errors import Refusal
+
+_ROW = re.compile(r"^(.+) \[Created [^\]]*\] ?(\(EXITED)?", re.MULTILINE)
+_FRAME = """layout {
+default_tab_template {
+pane size=1 borderless=true { plugin location="tab-bar"; }
+children
+pane size=1 borderless=true { plugin location="status-bar"; }
+}
+tab {
+%s
+}
+}
+"""
+# `attach -b` returns before the session works, and a listing at that moment can crash its server.
+# So the first pane says when it is up, by deleting the layout file.
+_ANNOUNCE = 'rm -f "$1"; shift; [ $# -gt 0 ] || set -- "${SHELL:-/bin/sh}"; exec "$@"'
+_READ_OWNERS = 'for file in "$1"/*.owner; do read -r line < "$file" && printf "%s\\n" "$line"; done'
+
+
+class Zellij:
+    """zellij has nowhere to note whose a session is, so a file in the machine's cache does."""
+
+    def __init__(self, machine: Machine) -> None:
+        self.machine = machine
+
+    def terminals(self) -> list[Terminal]:
+        done = self._run("list-sessions", "--no-formatting")
+        if done.code == 127 or "No active zellij sessions" in done.err:
+            return []
+        rows = _ROW.findall(self._checked(done, "list its sessions"))
+        lines = self.machine.shell(_READ_OWNERS, self._notes).out.split("\n")
+        owners = {name: owner for owner, _, name in (line.partition(" ") for line in lines)}
+        return [Terminal("zellij", name, owners.get(name, ""), not exited) for name, exited in rows]
+
+    def name(self, project: str, branch: str, owner: str, taken: Container[str] = ()) -> str:
+        return names.for_zellij(project, branch, owner, max(self._budget, names.SHORTEST_BUDGET), taken)
+
+    def folder(self, name: str) -> str | None:
+        layout = self._run(f"--session={name}", "action", "dump-layout").out
+        match = re.search(r'^\s*cwd "(.*)"$', layout, re.MULTILINE)
+        return match[1] if match else None
+
+    def create(self, terminal: Terminal, path: str, layout: Layout, panes: Sequence[Sequence[str]]) -> None:
+        if len(terminal.name.encode()) > self._budget:
+            raise Refusal(
+                f"zellij's socket folder{self.machine.where} is so long that no session name fits. "
+                "Set ZELLIJ_SOCKET_DIR to a short folder, or use --mux tmux."
+            )
+        # An ended session of this name would be revived with its old panes.
+        self._run("delete-session", "--", terminal.name)
+        file = self._note(terminal.name, "kdl")
+        first = ["/bin/sh", "-c", _ANNOUNCE, "sh", file, *panes[0]]
+        self.machine.write(file, _kdl(layout, [first, *panes[1:]]))
+        try:
+            # The folder is the client's own, because zellij expands `$` and `~` in a layout's.
+            done = self._run("--layout", file, "attach", "--create-background", "--", terminal.name, cwd=path)
+            self._checked(done, f"make the session {terminal.name}")
+            self._adopt(terminal, file)
+        except BaseException:
+            self.machine.run(["rm", "-f", file])
+            raise
+
+    def launch(self, name: str, title: str, argv: Sequence[str]) -> None:
+        done = self._run(f"--session={name}", "run", "--close-on-exit", "--name", title, "--", *argv)
+        self._checked(done, f"open a pane in {name}")
+
+    def end(self, name: str) -> None:
+        # Its exit status is wrong both ways, and a dying server may still save itself for revival.
+        deadline = time.monotonic() + QUICK
+        while True:
+            done = self._run("delete-session", "--force", "--", name)
+            time.sleep(0.1)
+            if all(terminal.name != name for terminal in self.terminals()):
+                break
+            if time.monotonic() > deadline:
+                self._checked(done._replace(code=1), f"end the session {name}")
+        self.machine.run(["rm", "-f", self._note(name, "owner")])
+
+    def surrounds(self, name: str) -> bool:
+        return not self.machine.host and os.environ.get("ZELLIJ_SESSION_NAME") == name
+
+    def attachment(self, name: str) -> list[str]:
+        if not self.machine.host and "ZELLIJ" in os.environ:
+            raise Refusal(
+                f"The session {name} is ready, but zellij cannot be switched from a command line. "
+                "Pick it in the session manager (Ctrl-o w), or detach (Ctrl-o d) and run this again."
+            )
+        return self.machine.interactive(["zellij", "attach", "--", name])
+
+    def _adopt(self, terminal: Terminal, layout_file: str) -> None:
+        """Note the owner of a session that we have just started, and wait for its first pane."""
+        try:
+            self.machine.write(self._note(terminal.name, "owner"), f"{terminal.owner} {terminal.name}\n")
+            deadline = time.monotonic() + QUICK
+            while self.machine.exists(layout_file):
+                if time.monotonic() > deadline:
+                    self._checked(Done(1, "", "its first pane never started"), f"start {terminal.name}")
+                time.sleep(0.02)
+        except BaseException:
+            self.end(terminal.name)
+            raise
+
+    @cached_property
+    def _budget(self) -> int:
+        version = self._checked(self._run("--version"), "say its version").strip().rpartition(" ")[2]
+        login = self.machine.login
+        return names.zellij_budget(login.env, login.system, login.uid, version)
+
+    @property
+    def _notes(self) -> str:
+        return f"{self.machine.cache}/zellij"
+
+    def _note(self, name: str, kind: str) -> str:
+        return f"{self._notes}/{names.digest(name)}.{kind}"
+
+    def _run(self, *args: str, cwd: str = "/") -> Done:
+        without = self.machine.login.env.keys() - session_environment(self.machine).keys()
+        return self.machine.run(["zellij", *args], cwd=cwd, without=without)
+
+    def _checked(self, done: Done, action: str) -> str:
+        if done.code:
+            raise Refusal(
+                f"zellij could not {action}{self.machine.where}: {done.reason}. "
+                "See what `zellij setup --check` says, or use --mux tmux."
+            )
+        return done.out
+
+
+def _kdl(layout: Layout, panes: Sequence[Sequence[str]]) -> str:
+    remaining = iter(panes)
+    return _FRAME % re.sub("@", lambda _: _pane(next(remaining)), layout.zellij)
+
+
+def _pane(argv: Sequence[str]) -> str:
+    if not argv:
+        return "pane"
+    program, *args = map(_quote, argv)
+    return f'pane name="shell" command={program} close_on_exit=true {{ args {" ".join(args)}; }}'
+
+
+def _quote(word: str) -> str:
+    escaped = re.sub(r'["\\\x00-\x1f\x7f\x85\u2028\u2029]', lambda match: f"\\u{{{ord(match[0]):x}}}", word)
+    return f'"{escaped}"'
