@@ -9,6 +9,6 @@ if sys.hexversion < 0x030B0000:
 sys.path.insert(0, os.path.dirname(os.path.abspath(__file__)))
 del sys.argv[0]
 
-from pathfinder.__main__ import main
+from pathfinder.__main__ import main  # noqa: E402
 
 main()

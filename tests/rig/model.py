@@ -221,6 +221,7 @@ class _Handler(BaseHTTPRequestHandler):
             self._send(200, sse, {"content-type": "text/event-stream"})
         else:
             self._send(200, json.dumps(reply))
+        return None
 
     def _send(self, status: int, body: str, headers: Mapping[str, str] | None = None) -> None:
         self.send_response(status)

@@ -36,7 +36,7 @@ def tool_specs() -> dict[str, dict[str, object]]:
     import json
 
     folder = os.path.join(root(), "templates", "tools")
-    specs = {}
+    specs: dict[str, dict[str, object]] = {}
     for name in sorted(os.listdir(folder)):
         if name.endswith(".json") and not name.startswith("."):
             with open(os.path.join(folder, name), "rb") as file:

@@ -26,7 +26,7 @@ def run(folder: Path, *arguments: str, timeout: float = 120) -> str:
     # core.fsmonitor names a program, and a copied repository brings its own configuration.
     command = ["git", "-C", str(folder), "-c", "core.fsmonitor=false", *arguments]
     try:
-        status, output, errors = Git().execute(  # type: ignore[call-overload]
+        status, output, errors = Git().execute(
             ["env", *unset, *command] if unset else command,
             with_extended_output=True,
             with_exceptions=False,

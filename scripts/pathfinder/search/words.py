@@ -13,9 +13,9 @@ _TOKEN = re.compile(
 _COMMON = frozenset(
     re.findall(
         r"\w+",
-        "a an and are as at be been but by can could did do does for from had has have how i if in into is it "
-        "its of on or our s should so than that the their then there these they this to was we were what when "
-        "where which who why will with would you your",
+        "a an and are as at be been but by can could did do does for from had has have how i if in into is "
+        "it its of on or our s should so than that the their then there these they this to was we were "
+        "what when where which who why will with would you your",
     )
 )
 

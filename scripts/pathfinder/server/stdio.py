@@ -72,7 +72,7 @@ class Server:
     def _answer(self, number: int | str, method: object, params: dict[str, Any]) -> None:
         if method == "initialize":
             asked = params.get("protocolVersion")
-            result = {
+            result: dict[str, object] = {
                 "protocolVersion": asked if asked in _PROTOCOLS else _PROTOCOLS[0],
                 "capabilities": {"tools": {}},
                 "serverInfo": {"name": "pathfinder", "version": bundle.version()},

@@ -17,7 +17,7 @@ from pathfinder.core.errors import Refusal
 from pathfinder.store import Document, documents
 
 STATE_FILE = "session.md"
-MAX_QUESTION = 8000
+MAX_QUESTION, MAX_QUESTION_LINES = 8000, 120
 _ID = re.compile(r"research_[^/\0]+")
 
 
@@ -63,10 +63,9 @@ def tidy_question(question: str) -> str:
     question = unicodedata.normalize("NFC", question.replace("\r\n", "\n").strip())
     if not text.one_line(question).strip():
         raise Refusal('The question is empty. Give one, such as "Is SQLite safe on a network drive?"')
-    if len(question) > MAX_QUESTION:
-        raise Refusal(
-            f"The question is over {MAX_QUESTION:,} characters. Shorten it; add the rest as a source."
-        )
+    if len(question) > MAX_QUESTION or len(question.splitlines()) > MAX_QUESTION_LINES:
+        limit = f"{MAX_QUESTION:,} characters or {MAX_QUESTION_LINES} lines"
+        raise Refusal(f"The question is over {limit}. Shorten it, and add the rest as a source.")
     return question.encode(errors="replace").decode()
 
 

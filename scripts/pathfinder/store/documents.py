@@ -72,15 +72,14 @@ def check(value: object, where: str, schema: str) -> None:
 
 
 def _split(text: str, where: str) -> tuple[str | None, str]:
-    from frontmatter import YAMLHandler
+    from frontmatter.default_handlers import YAMLHandler
 
     # The library's own boundary swallows the blank lines that open a body.
     handler = YAMLHandler(fm_boundary=re.compile(r"^---[ \t]*(?:\n|\Z)", re.MULTILINE))
-    text = text.lstrip()
-    if not handler.detect(text):
+    if not handler.detect(text.lstrip()):
         return None, text
     try:
-        raw, body = handler.split(text)
+        raw, body = handler.split(text.lstrip())
     except ValueError:
         raise Refusal(f"{where}: the header has no closing `---` line. Add one after its last key.") from None
     # Editors indent with tabs, which YAML forbids.

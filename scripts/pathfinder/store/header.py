@@ -23,6 +23,7 @@ _LINE_BREAK = re.compile("[\n\x85\u2028\u2029]")
 _UNPRINTABLE = re.compile("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
 _SAFE_WORD = re.compile(r"[A-Za-z][\w./-]*", re.ASCII)
 _BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+_RESERVED = (*_BOOLEANS, "null", "y", "n")
 
 
 @dataclass(frozen=True)
@@ -62,9 +63,8 @@ def rewrite(text: str, changes: Json) -> str:
 
 
 def _spell(value: object) -> str:
-    if isinstance(value, str) and _SAFE_WORD.fullmatch(value):
-        if value.lower() not in (*_BOOLEANS, "null", "y", "n"):
-            return value
+    if isinstance(value, str) and _SAFE_WORD.fullmatch(value) and value.lower() not in _RESERVED:
+        return value
     spelled = json.dumps(value, ensure_ascii=False).encode(errors="replace").decode()
     if not unicodedata.is_normalized("NFC", spelled):
         # Files are composed when read; escapes keep a decomposed file name as it is.
@@ -97,7 +97,7 @@ class _Reader:
         return Header(values, self._spans)
 
     def _next(self) -> Any:
-        return self._parser.get_event()  # type: ignore[no-untyped-call]
+        return self._parser.get_event()
 
     def _value(self, event: Any, schema: Json, depth: int) -> Any:
         if isinstance(event, yaml.AliasEvent):

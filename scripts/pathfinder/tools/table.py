@@ -1,4 +1,4 @@
-"""Calling a tool by name. `templates/tools/JOB.json` declares it; `pathfinder.tools.JOB` holds its function."""
+"""Calling a tool by name: `templates/tools/JOB.json` declares it, and `pathfinder.tools.JOB` runs it."""
 
 import importlib
 from dataclasses import dataclass
