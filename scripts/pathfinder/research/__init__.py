@@ -1,0 +1,1 @@
+"""Researching a question into a ledger of claims and checked quotations."""

@@ -1,0 +1,1 @@
+"""The steps of a run: spawn, explore, audit and report."""

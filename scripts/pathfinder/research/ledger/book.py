@@ -1,0 +1,190 @@
+"""One session's ledger in memory: its records, what they weigh, and which of them have changed."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from pathfinder import store
+from pathfinder.core import files
+from pathfinder.core.errors import Refusal
+from pathfinder.core.text import clip, is_korean, one_line
+from pathfinder.research.ledger import cache, documents, scope
+from pathfinder.research.ledger.records import Agenda, Claim, Evidence, Hole, number
+from pathfinder.research.ledger.weighing import STANDINGS, Bearing, Weight, weigh
+from pathfinder.search.words import likeness
+from pathfinder.sessions.catalog import Session
+from pathfinder.sources import identity
+from pathfinder.store import Document
+
+AGENDA_FILE, ANSWER_FILE = "holes.json", "answer.md"
+
+
+@dataclass(frozen=True, slots=True)
+class Weighed:
+    """A claim with all that bears on it."""
+
+    claim: Claim
+    bearings: list[Bearing]
+    weight: Weight
+
+    @property
+    def conditions(self) -> list[str]:
+        found = (b.link.condition for b in self.bearings if b.link.condition and not b.discounted)
+        return list(dict.fromkeys([*self.claim.conditions, *found]))
+
+    @property
+    def line(self) -> str:
+        """The statement with its conditions."""
+        conditions = self.conditions
+        return f"{self.claim.statement} ({'; '.join(conditions)})" if conditions else self.claim.statement
+
+
+@dataclass
+class Ledger:
+    session: Session
+    state: Document
+    agenda: Agenda
+    claims: dict[str, Claim] = field(default_factory=dict)
+    evidence: dict[str, Evidence] = field(default_factory=dict)
+    # The model's answer; its header has the iteration at which it was written.
+    answer: Document | None = None
+    # Ids of the claims and evidence whose files must be written.
+    touched: set[str] = field(default_factory=set)
+    _weighed: dict[str, Weighed] | None = None
+
+    @property
+    def question(self) -> str:
+        return str(self.state.meta["question"])
+
+    @property
+    def status(self) -> str:
+        return str(self.state.meta["status"])
+
+    @property
+    def budget(self) -> int:
+        return int(self.state.meta.get("budget", 0))
+
+    @property
+    def left(self) -> int:
+        return max(0, self.budget - self.agenda.iteration)
+
+    @property
+    def korean(self) -> bool:
+        return is_korean(self.question)
+
+    def listed(self, key: str) -> list[str]:
+        """One of the session's lists: `sources`, `allow`, `deny` or `struck`."""
+        return list(self.state.meta.get(key, ()))
+
+    def set(self, **keys: Any) -> None:
+        self.state = self.state.changed(**keys)
+        if "struck" in keys:
+            self._weighed = None
+            self.touched.update(self.claims)
+
+    def put(self, record: Claim | Evidence) -> None:
+        if isinstance(record, Claim):
+            self.claims[record.id] = record
+        else:
+            earlier = self.evidence[record.id].links if record.id in self.evidence else ()
+            self.touched.update(link.claim for link in (*earlier, *record.links))
+            self.evidence[record.id] = record
+        self.touched.add(record.id)
+        self._weighed = None
+
+    def new_id(self, prefix: str) -> str:
+        if prefix == "claim":
+            self.agenda.next_claim += 1
+            return f"claim_{self.agenda.next_claim - 1}"
+        self.agenda.next_id += 1
+        return f"{prefix}_{self.agenda.next_id - 1}"
+
+    def ask(self, kind: str, question: str, **fields: Any) -> Hole:
+        hole = Hole(self.new_id("hole"), kind, one_line(question), asked=self.agenda.iteration, **fields)
+        self.agenda.pending.append(hole)
+        return hole
+
+    def current(self) -> list[Claim]:
+        return [claim for claim in self.claims.values() if not claim.replaced_by]
+
+    def resolve(self, name: str) -> list[str]:
+        """The current claims that `name` stands for after any merges and splits."""
+        found, seen, waiting = [], set(), [name]
+        while waiting:
+            claim = self.claims.get(waiting.pop(0))
+            if claim and claim.id not in seen:
+                seen.add(claim.id)
+                waiting += claim.replaced_by
+                found += [] if claim.replaced_by else [claim.id]
+        return found
+
+    def one_claim(self, name: str, about: str = "") -> str:
+        """The single current claim that `name` stands for. `about` helps to suggest another."""
+        found = self.resolve(name)
+        if len(found) == 1:
+            return found[0]
+        if found:
+            raise Refusal(f"{name} was split into {', '.join(found)}. Name one of those.")
+        nearest = max(self.current(), key=lambda claim: likeness(about, claim.statement), default=None)
+        hint = f'Nearest: {nearest.id} "{clip(nearest.statement, 100)}"' if nearest else "There is none yet."
+        raise Refusal(f'no claim "{clip(name, 40)}". {hint}')
+
+    def is_struck(self, evidence: Evidence) -> bool:
+        rules = self.state.meta.get("struck", ())
+        return any(scope.covers(rules, name) for name in (evidence.source, evidence.final_address) if name)
+
+    def works(self) -> dict[str, int]:
+        """For each piece of evidence, the number of the work that it quotes."""
+        marks = {name: (e.works or (e.source,), e.fingerprint) for name, e in self.evidence.items()}
+        distinct = list(dict.fromkeys(marks.values()))
+        groups = dict(zip(distinct, identity.group(distinct), strict=True))
+        return {name: groups[mark] for name, mark in marks.items()}
+
+    def weighed(self) -> dict[str, Weighed]:
+        """Every current claim by id, strongest first."""
+        if self._weighed is None:
+            bearings: dict[str, list[Bearing]] = {claim.id: [] for claim in self.current()}
+            striking = bool(self.state.meta.get("struck"))
+            for name, work in self.works().items():
+                evidence = self.evidence[name]
+                struck = striking and self.is_struck(evidence)
+                for link in evidence.links:
+                    if link.claim in bearings:
+                        bearings[link.claim].append(Bearing(evidence, link, work, struck))
+            every = [Weighed(self.claims[name], found, weigh(found)) for name, found in bearings.items()]
+            every.sort(key=lambda one: (-one.weight.tenths, STANDINGS.index(one.weight.standing)))
+            self._weighed = {one.claim.id: one for one in every}
+        return self._weighed
+
+    def verified(self, holes: Iterable[Hole]) -> frozenset[str]:
+        """The claims at which a verify hole among `holes` is aimed."""
+        aimed = (hole.target_claim for hole in holes if hole.type == "verify")
+        return frozenset(name for target in aimed for name in self.resolve(target))
+
+
+def read(session: Session) -> Ledger:
+    with store.reading(session.folder):
+        return read_locked(session)
+
+
+def read_locked(session: Session) -> Ledger:
+    """Every file that can't be read is named at once, and nothing is worked out from the rest."""
+    folder = session.folder
+    state = session.read_locked()
+    if state.meta["kind"] != "web":
+        raise Refusal(f"{session.id} is codebase research. Continue it with /deep-research.")
+    agenda = documents.read_agenda(folder / AGENDA_FILE)
+    claims, problems = cache.read_folder(Path(files.inside(folder, "claims")), "claim", documents.read_claim)
+    evidence, more = cache.read_folder(Path(files.inside(folder, "evidence")), "ev", documents.read_evidence)
+    if problems or more:
+        raise Refusal(*(problems + more)[:20])
+    # After a merge in git or an edit by hand the counters may lag, and a new id must never be an old one.
+    holes = (*agenda.pending, *agenda.explored, *agenda.gaps, *agenda.dropped)
+    taken = [*(hole.id for hole in holes), *list(evidence)[-1:]]
+    agenda.next_id = max(agenda.next_id, max(map(number, taken), default=0) + 1)
+    agenda.next_claim = max(agenda.next_claim, max(map(number, list(claims)[-1:]), default=0) + 1)
+    path = Path(files.inside(folder, ANSWER_FILE))
+    return Ledger(
+        session, state, agenda, claims, evidence, store.load(path, "answer") if path.exists() else None
+    )

@@ -1,0 +1,148 @@
+"""The things in a ledger. Field names are the keys in the files."""
+
+import re
+import unicodedata
+import zlib
+from dataclasses import dataclass, field
+
+from pathfinder.store import Json
+
+SUPPORTING = ("NEW", "SUPPORTS")
+
+
+def number(name: str) -> int:
+    """The 7 of `claim_7`, `ev_7` or `hole_7`."""
+    return int(name.rpartition("_")[2])
+
+
+def seal(*parts: str) -> str:
+    """A short checksum of text that code wrote, so that a later edit by hand shows."""
+    words = unicodedata.normalize("NFC", " ".join(" ".join(parts).split()))
+    return f"{zlib.crc32(words.encode(errors='replace')):08x}"
+
+
+def wording(statement: str) -> str:
+    """What two spellings of one statement share: case, spacing, articles and the full stop aside."""
+    folded = unicodedata.normalize("NFKC", statement).casefold().replace("’", "'").rstrip(" .。!")
+    return " ".join(re.sub(r"(^an? |\bthe |, )", " ", folded).split())
+
+
+@dataclass(frozen=True, slots=True)
+class Quote:
+    text: str
+    sentence: str = ""
+    before: str = ""
+    after: str = ""
+    page: int | None = None
+    line: int | None = None
+    struck_out: bool = False
+    # Set when code found the quotation in the source.
+    seal: str = ""
+
+    @property
+    def whole(self) -> str:
+        return self.sentence or self.text
+
+    def expected_seal(self, source: str) -> str:
+        return seal(source, self.text, self.sentence, self.before, self.after)
+
+
+@dataclass(frozen=True, slots=True)
+class Link:
+    """What one piece of evidence says about one claim."""
+
+    claim: str
+    verdict: str
+    # What QUALIFIES adds; on REBUTS, the condition that answers the rebuttal.
+    condition: str = ""
+    # The audit's verdict, None until there is one.
+    holds: bool | None = None
+    reason: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Evidence:
+    id: str
+    source: str
+    source_type: str = "other"
+    authority: float = 0.0
+    summary: str = ""
+    iteration: int = 0
+    quotes: tuple[Quote, ...] = ()
+    links: tuple[Link, ...] = ()
+    # Why no quotation is checked, when none is.
+    note: str = ""
+    # Stored pages stay out of git, so all that the report needs from one is copied here.
+    title: str = ""
+    authors: tuple[str, ...] = ()
+    published: str = ""
+    site: str = ""
+    final_address: str = ""
+    fetched_at: str = ""
+    snapshot: str = ""
+    sha256: str = ""
+    works: tuple[str, ...] = ()
+    fingerprint: str = ""
+    abstract_only: bool = False
+
+    @property
+    def checked(self) -> tuple[Quote, ...]:
+        return tuple(quote for quote in self.quotes if quote.seal)
+
+
+@dataclass(frozen=True, slots=True)
+class Claim:
+    id: str
+    statement: str
+    iteration: int = 0
+    # Conditions of its own; the others come from its evidence.
+    conditions: tuple[str, ...] = ()
+    # Earlier wordings, merges and splits: {iteration, change, was, reason}.
+    history: tuple[Json, ...] = ()
+    # The claims that took its place after a merge or a split.
+    replaced_by: tuple[str, ...] = ()
+    # As last written, for people and grep. Programs always work them out again.
+    strength: float = 0.0
+    band: str = ""
+    standing: str = ""
+
+
+@dataclass
+class Hole:
+    id: str
+    type: str
+    question: str
+    interest: str = "medium"
+    target_claim: str = ""
+    # The iteration at which it was asked.
+    asked: int = 0
+    # "user" or "code", when it was not the model's.
+    by: str = ""
+    raised: bool = False
+    # Set once it is explored.
+    iteration: int = 0
+    learned: int = 0
+    queries: list[str] = field(default_factory=list)
+    skipped: list[Json] = field(default_factory=list)
+    # Keys that people added.
+    extra: Json = field(default_factory=dict)
+
+
+@dataclass
+class Agenda:
+    """`holes.json`. Holes and evidence draw their numbers from the one `next_id`."""
+
+    pending: list[Hole] = field(default_factory=list)
+    explored: list[Hole] = field(default_factory=list)
+    gaps: list[Hole] = field(default_factory=list)
+    dropped: list[Hole] = field(default_factory=list)
+    next_id: int = 1
+    next_claim: int = 1
+    iteration: int = 0
+    # The iteration at which the model last had no question to add.
+    dry_at: int = -1
+    # Iterations up to this one don't count towards "stopped learning".
+    renewed_at: int = 0
+    # Steps that were recorded, so that one sent again changes nothing.
+    recorded: list[str] = field(default_factory=list)
+    extra: Json = field(default_factory=dict)

@@ -1,0 +1,58 @@
+"""Whether an address falls under a rule. Allow lists, deny lists and strikes all use these rules.
+
+A rule is a domain (with its subdomains), an address (with everything below it), or a local path.
+"""
+
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+from urllib.parse import urlsplit
+
+from pathfinder.sources import identity
+
+
+def is_web(address: str) -> bool:
+    return address[:8].lower().startswith(("http://", "https://"))
+
+
+def covers(rules: Iterable[str], address: str, *, through_copies: bool = True) -> bool:
+    """`through_copies` also looks at the original that an archive or an AMP cache serves."""
+    return any(_covers(rule, address, through_copies) for rule in rules)
+
+
+@lru_cache(maxsize=100_000)
+def _covers(rule: str, address: str, through_copies: bool) -> bool:
+    if not is_web(address):
+        return _below(address, rule.removeprefix("./"))
+    wanted = rule if is_web(rule) else f"https://{rule.removeprefix('*.')}"
+    if _under(address, wanted):
+        return True
+    if not through_copies:
+        return False
+    original = identity.address_key(address)
+    return original == identity.address_key(wanted) or _under(f"https://{original}", wanted)
+
+
+def _under(address: str, rule: str) -> bool:
+    try:
+        page, scope = urlsplit(address), urlsplit(rule)
+        if scope.port and scope.port != page.port:
+            return False
+    except ValueError:
+        return False
+    host, domain = _host(page.hostname), _host(scope.hostname)
+    if not domain or not (host == domain or host.endswith(f".{domain}")):
+        return False
+    return _below(page.path, scope.path) and scope.query in ("", page.query)
+
+
+def _host(name: str | None) -> str:
+    name = re.sub(r"^www\.|\.$", "", name or "")
+    try:
+        return name.encode("idna").decode()
+    except UnicodeError:
+        return name
+
+
+def _below(path: str, folder: str) -> bool:
+    return f"{path}/".startswith(folder.rstrip("/") + "/")

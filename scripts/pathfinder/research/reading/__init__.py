@@ -1,0 +1,1 @@
+"""What a session may read, and reading it."""

@@ -1,0 +1,1 @@
+"""Everything that is written for people from the ledger."""

@@ -1,0 +1,94 @@
+"""`summary.md`, the map of what is known; and the status block that ends an iteration."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+from pathfinder.core.text import clip, markdown_text
+from pathfinder.research.cycle import agenda
+from pathfinder.research.ledger import sections
+from pathfinder.research.ledger.book import Ledger
+from pathfinder.research.ledger.records import Hole
+from pathfinder.research.ledger.weighing import BANDS
+from pathfinder.research.report.labels import words
+
+MAX_LINES = 200
+_PENDING, _GAPS = 5, 15
+_RULE = "━" * 40
+_OURS = r"\| (ID|claim_\d+|…) \||\|-|- (hole_\d+|…)[ :]"
+_FOOTER = r"(?m)^---\niteration: \d+ \|.*\n?"
+_QUESTION = "\0question\0"
+
+
+def text(ledger: Ledger, earlier: str) -> str:
+    """The summary, with whatever people added to the `earlier` one."""
+    label = words(ledger.korean)
+    question = _verbatim(ledger.question)
+    # The question may hold headings of its own, so it is out of the way while sections are found.
+    opening = f"## {label['question']}\n"
+    if opening + question in earlier:
+        body = re.sub(_FOOTER, "", earlier.replace(opening + question, opening + _QUESTION, 1))
+    else:
+        title = f"# {label['research']}: {markdown_text(clip(ledger.question, 80))}\n"
+        body = re.sub(_FOOTER, "", earlier.replace(question, "") if question[0] == "`" else earlier) or title
+        names = [label["question"], "Question", "질문"]
+        body = sections.update(body, names, [_QUESTION], re.escape(ledger.question) + "$")
+    if not sections.lines(body, "Claims"):
+        body = sections.rewrite(body, ["Claims"], [], [])
+    pending = sorted(ledger.agenda.pending, key=agenda.priority(ledger))
+    body = sections.update(body, ["Pending Holes"], _holes(pending, _PENDING, label), _OURS)
+    gaps = _holes(agenda.open_gaps(ledger.agenda), _GAPS, label)
+    body = sections.update(body, [label["open_gaps"], "Open Gaps", "미탐색 영역"], gaps, _OURS)
+    body = sections.update(body, ["Claims"], [], _OURS)
+    room = MAX_LINES - len(body.splitlines()) - len(question.splitlines()) - 7
+    body = sections.update(body, ["Claims"], _claims(ledger, max(room, 5), label), _OURS)
+    counts = (
+        f"iteration: {ledger.agenda.iteration} | claims: {len(ledger.weighed())} | "
+        f"evidence: {len(ledger.evidence)} | explored: {len(ledger.agenda.explored)}"
+    )
+    return f"{body.replace(_QUESTION, question).rstrip()}\n\n---\n{counts}\n"
+
+
+def _verbatim(question: str) -> str:
+    """The question untouched; fenced, when Markdown would take some of it for markup."""
+    if markdown_text(question) == question:
+        return question
+    fence = "`" * max(3, *(len(run) + 1 for run in re.findall("`*", question)))
+    return f"{fence}\n{question}\n{fence}"
+
+
+def _claims(ledger: Ledger, room: int, label: dict[str, str]) -> list[str]:
+    claims = list(ledger.weighed().values())
+    rows = ["| ID | Statement | Strength | Status | Standing | Evidence |", "|---|---|---|---|---|---|"]
+    for one in claims[:room]:
+        cells = (one.claim.id, markdown_text(clip(one.line, 200)), one.weight.strength, one.weight.band)
+        rows.append("| " + " | ".join(map(str, (*cells, one.weight.standing, len(one.bearings)))) + " |")
+    if len(claims) > room:
+        rows.append(f"| … | {label['more'].format(len(claims) - room)} | | | | |")
+    return rows
+
+
+def _holes(holes: Sequence[Hole], most: int, label: dict[str, str]) -> list[str]:
+    rows = [
+        f"- {hole.id} ({hole.interest}): {markdown_text(clip(hole.question, 200))}" for hole in holes[:most]
+    ]
+    return rows + ([f"- … {label['more'].format(len(holes) - most)}"] if len(holes) > most else [])
+
+
+def status_block(ledger: Ledger, explored: str, found: Sequence[str]) -> str:
+    label = words(ledger.korean)
+    claims = list(ledger.weighed().values())
+    counts = Counter(one.weight.band for one in claims)
+    rows = [_RULE, f"Iteration {ledger.agenda.iteration} / {ledger.budget}", _RULE]
+    if explored:
+        shown = [clip(line, 160) for line in found[:12]] or [label["nothing_new"]]
+        shown += [label["more"].format(len(found) - 12)] if len(found) > 12 else []
+        rows += [f"{label['explored']}: {clip(explored, 300)}", "", f"{label['found']}:"]
+        rows += [*(f"  - {line}" for line in shown), ""]
+    rows.append(f"{label['now']}:")
+    for band in BANDS:
+        names = [one.claim.id for one in claims if one.weight.band == band][:6]
+        listed = ", ".join([*names, "…"] if counts[band] > len(names) else names)
+        rows.append(f"  - {band}: {counts[band]}" + (f" ({listed})" if names else ""))
+    rows.append(f"  - {label['unknown']}: {len(agenda.open_gaps(ledger.agenda))}")
+    return "\n".join([*rows, "", label["pending_count"].format(len(ledger.agenda.pending)), _RULE])
