@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
 
-from pathfinder.sources.snapshot import STRIKE, UNSTRIKE, Part, plain
+from pathfinder.sources.snapshot import SEAM, STRIKE, UNSTRIKE, Part, plain
 
 
 def _names(words: str) -> frozenset[str]:
@@ -38,6 +38,7 @@ _ASIDE_NAME = re.compile(
 _RAISED = str.maketrans("0123456789+-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻")
 _LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 _SPACES = re.compile(r"\s+")
+_IDLE_BREAK = re.compile(r"(?<=\|)(?: +·)+| ·(?= +[|·])")
 _LONGEST_HEADING = 200
 _LONGEST_CELL = 1500
 
@@ -107,6 +108,8 @@ class Flow:
             self._context = context
             self._linked += len(text.strip()) if context.link else 0
         text = text if context.kind == "code" else _SPACES.sub(" ", text)
+        if text[:1].isalnum() and self._run and self._run[-1][-1:].isalnum() and not context.struck:
+            text = SEAM + text
         self._run.append(f"{STRIKE}{text}{UNSTRIKE}" if context.struck else text)
 
     def _open(self, node: LexborNode, context: _Context) -> _Context | None:
@@ -115,7 +118,7 @@ class Flow:
         if tag in ("del", "s", "strike") or node.mem_id in self._struck:
             context = replace(context, struck=True)
         if tag == "br":
-            self._run.append(" " if context.in_cell else "\n")
+            self._run.append(" · " if context.in_cell else "\n")
         elif tag == "math":
             self._add(_formula(node), context)
             return None
@@ -184,6 +187,7 @@ class Flow:
         if context.kind == "code":
             paragraphs = [text.strip("\n")]
         else:
+            text = _IDLE_BREAK.sub("", text) if context.in_cell else text
             paragraphs = re.sub(r" ?\n ?", "\n", re.sub(" {2,}", " ", text)).split("\n\n")
         for paragraph in filter(str.strip, paragraphs):
             words = paragraph if context.kind == "code" else paragraph.strip()
@@ -205,11 +209,12 @@ def _placed(node: LexborNode, context: _Context) -> _Context:
     if tag == "body":
         return context
     outer = tag in ("header", "footer") and not context.in_article
-    if tag == "nav" or outer or role in _FURNITURE_ROLES or _FURNITURE_NAME.search(names):
-        return replace(context, furniture=True)
-    if tag in ("aside", "footer", "form") or role == "complementary" or _ASIDE_NAME.search(names):
-        return replace(context, aside=True)
-    return context
+    furniture = tag == "nav" or outer or role in _FURNITURE_ROLES or _FURNITURE_NAME.search(names)
+    aside = tag in ("aside", "footer", "form") or role == "complementary" or _ASIDE_NAME.search(names)
+    # Wrappers of the whole page have names like "content-sidebar" too.
+    if not (furniture or aside) or node.css_first("main, [role=main], article h1, h1 ~ p ~ p"):
+        return context
+    return replace(context, furniture=True) if furniture else replace(context, aside=True)
 
 
 def _holds_data(row: LexborNode) -> bool:
@@ -221,6 +226,7 @@ def _holds_data(row: LexborNode) -> bool:
 
 def _script(tag: str, text: str, before: str) -> str:
     """Raised or lowered text, written so that 10<sup>6</sup> does not become 106."""
+    text = text.replace(SEAM, "")
     words = text.strip()
     if tag == "sub":
         lowered = words.translate(_LOWERED) if words.isdecimal() else f"_{words}"

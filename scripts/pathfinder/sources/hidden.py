@@ -10,7 +10,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
 
 _DECLARATION = re.compile(r"([\w-]+)\s*:\s*([^;!]*)(!\s*important)?")
 _RELEVANT = re.compile(
-    r"display|visibility|opacity|font|clip|left|top|indent|height|width|color|decoration|scale"
+    r"display|visibility|opacity|font|clip|left|top|indent|height|width|color|background|decoration|scale"
 )
 _NOTHING = re.compile(r"0*\.?0+[a-z%]*")
 _SPECK = re.compile(r"0*\.?0+[a-z%]*|(?:1|0?\.\d+)p[xt]")
@@ -24,8 +24,14 @@ _COLOURS = {
     "#000000": "#000",
 }
 # What the common frameworks call it, for pages whose style sheets are in other files.
-_BY_CLASS = ".hidden, .d-none, .is-hidden, .invisible, .sr-only, .visually-hidden, .visuallyhidden, .screen-reader-text"
+_BY_CLASS = (
+    ".hidden, .d-none, .is-hidden, .invisible, "
+    ".sr-only, .visually-hidden, .visuallyhidden, .screen-reader-text"
+)
 _SHOWN_WHEN_WIDE = re.compile(r"\b(?:sm|md|lg|xl)(?::|-)(?:block|flex|grid|inline|table)")
+_POP_UPS = "[role=tooltip], [class*=tooltip], [class*=popover], [class*=rollover], [class*=hover]"
+_POP_UP_NAME = re.compile(r"(?:tooltip|popover|rollover|hover-?card)[\w-]{0,20}(?:text|content|block|body)\b")
+_FEW = 60
 _MOST_RULES = 3000
 
 Style = dict[str, str]
@@ -34,7 +40,14 @@ Style = dict[str, str]
 def classify(tree: LexborHTMLParser) -> tuple[set[int], set[int]]:
     """The `mem_id`s of hidden elements, and of those that a style strikes out."""
     styled = _styles(tree)
-    hidden = {node.mem_id for node, style in styled.values() if _conceals(node, style)}
+    # What lies behind an element can be told only when the page's styles are few, and all at hand.
+    simple = len(styled) < _FEW and not tree.css_first("link[rel~=stylesheet i], [bgcolor], [background]")
+    hidden = set()
+    for key, (node, style) in styled.items():
+        paper = _behind(node, styled) if simple and "color" in style else _background(style)
+        if _conceals(style) or (_is_illegible(style, paper) and _has_words(node)):
+            hidden.add(key)
+    hidden |= {node.mem_id for node in tree.css(_POP_UPS) if _is_pop_up(node)}
     for node in tree.css(f"[hidden], [aria-hidden=true], dialog:not([open]), {_BY_CLASS}"):
         if _marked_hidden(node):
             hidden.add(node.mem_id)
@@ -47,6 +60,11 @@ def classify(tree: LexborHTMLParser) -> tuple[set[int], set[int]]:
         if "line-through" in style.get("text-decoration", "") + style.get("text-decoration-line", "")
     }
     return hidden, struck
+
+
+def _is_pop_up(node: LexborNode) -> bool:
+    attributes = node.attributes
+    return attributes.get("role") == "tooltip" or bool(_POP_UP_NAME.search(attributes.get("class") or ""))
 
 
 def _marked_hidden(node: LexborNode) -> bool:
@@ -137,7 +155,7 @@ def _applies(condition: str) -> bool:
     return condition.startswith(("@media", "@layer", "@supports")) and not narrow
 
 
-def _conceals(node: LexborNode, style: Style) -> bool:
+def _conceals(style: Style) -> bool:
     if style.get("display") == "none" or style.get("visibility") in ("hidden", "collapse"):
         return True
     if _NOTHING.fullmatch(style.get("opacity", "")):
@@ -150,20 +168,36 @@ def _conceals(node: LexborNode, style: Style) -> bool:
     ):
         return True
     flat = any(_SPECK.fullmatch(style.get(name, "")) for name in ("height", "max-height", "width"))
-    if (flat and style.get("overflow") == "hidden" and "padding-bottom" not in style) or (
-        style.get("transform") == "scale(0)"
-    ):
-        return True
-    # Size and colour are inherited, and a child may set them back, so they hide only an element's own words.
-    own_words = any(child.is_text_node and child.text().strip() for child in node.iter(include_text=True))
-    return own_words and (bool(_SPECK.fullmatch(style.get("font-size", ""))) or _blends_in(style))
+    clipped = flat and style.get("overflow") == "hidden" and "padding-bottom" not in style
+    return clipped or style.get("transform") == "scale(0)"
 
 
-def _blends_in(style: Style) -> bool:
-    ink, paper = (
-        _COLOURS.get(colour.replace(" ", ""), colour)
-        for colour in (style.get("color", ""), style.get("background-color") or style.get("background", ""))
+def _has_words(node: LexborNode) -> bool:
+    """Size and colour are inherited, and a wrapper's children may set them back, so wrappers are spared."""
+    return any(
+        child.tag in ("-text", "b", "i", "em", "strong") and child.text().strip()
+        for child in node.iter(include_text=True)
     )
+
+
+def _background(style: Style) -> str:
+    return style.get("background-image") or style.get("background-color") or style.get("background", "")
+
+
+def _behind(node: LexborNode, styled: dict[int, tuple[LexborNode, Style]]) -> str:
+    """The nearest background that the element or an ancestor declares. A page is white by default."""
+    current: LexborNode | None = node
+    while current is not None:
+        if current.mem_id in styled and (found := _background(styled[current.mem_id][1])):
+            return found
+        current = current.parent
+    return "#fff"
+
+
+def _is_illegible(style: Style, background: str) -> bool:
+    ink, paper = (_COLOURS.get(each.replace(" ", ""), each) for each in (style.get("color", ""), background))
     if _TRANSPARENT.fullmatch(ink):
         return not any(name.endswith("background-clip") for name in style)
-    return ink == paper and ink not in ("", "inherit", "initial", "unset")
+    return bool(_SPECK.fullmatch(style.get("font-size", ""))) or (
+        ink == paper and ink.startswith(("#", "rgb"))
+    )

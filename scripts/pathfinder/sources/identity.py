@@ -35,8 +35,11 @@ _TRACKING = re.compile(
     r"phpsessid|jsessionid|_?amp|amp[-_].*|is_?amp|usqp"
 )
 _MIRROR_LABEL = re.compile(r"\A(?:(?:www\d?|m|mobile|amp)\.)+(?=.*\.)|(?<=\.)m\.(?=wik\w+\.org)")
-_AMP_PATH = re.compile(r"/(?:\.?amp(?:html)?|[a-z]{2}-amp)(?=/|\Z)|[._]amp(?=(?:\.html?)?/?\Z)")
-_PAGE_SUFFIX = re.compile(r"(?:/index\.(?:html?|php)|/+|;jsessionid=.*)\Z", re.I)
+_AMP_PATH = re.compile(
+    r"/(?:(?:platform/)?\.?amp(?:html)?|[a-z]{2}-amp)(?=/|\Z)|[._]amp(?=(?:\.html?)?/?\Z)|(?<=/)amp_(?=article)|"
+    r"/article(?=/[^/-]+(?:-[^/-]+){3,}\Z)"  # some sites put "amp" in this word's place, before the headline
+)
+_PAGE_SUFFIX = re.compile(r"(?:/index\.(?:html?|php)|\.html?|/+|;jsessionid=.*)\Z", re.I)
 _ARXIV_ID = r"(\d{4}\.\d{4,5}|[a-z-]+(?:\.[a-z]{2})?/\d{7})"
 _ARXIV = re.compile(
     rf"(?:(?:[\w.]+\.)?(?:arxiv|alphaxiv|ar5iv)\.org/(?:abs|pdf|html|format|ps)/|10\.48550/arxiv\.){_ARXIV_ID}",

@@ -9,14 +9,15 @@ _SUFFIXES = {
     "markdown": "md markdown mdx mdown mkd rmd qmd",
     "text": "txt text rst adoc asciidoc org tex log srt vtt eml",
     "code": (
-        "py pyi js mjs cjs jsx ts tsx go rs java kt kts scala c h cc cpp cxx hpp hh cs swift m mm rb php pl pm "
-        "lua r jl dart ex exs erl hs ml clj zig nim sh bash zsh fish ps1 bat sql proto graphql tf nix cmake "
-        "mk gradle vue svelte css scss json jsonl ipynb yaml yml toml ini cfg conf xml csv tsv bib diff patch"
+        "py pyi js mjs cjs jsx ts tsx go rs java kt kts scala c h cc cpp cxx hpp hh cs swift m mm rb php "
+        "pl pm lua r jl dart ex exs erl hs ml clj zig nim sh bash zsh fish ps1 bat sql proto graphql tf "
+        "nix cmake mk gradle vue svelte css scss json jsonl ipynb yaml yml toml ini cfg conf xml csv tsv "
+        "bib diff patch"
     ),
     "binary": (
-        "png jpg jpeg gif webp ico bmp tif tiff svg mp3 mp4 mov avi wav ogg webm woff woff2 ttf otf eot zip tar "
-        "tgz bz2 xz zst 7z jar whl epub doc docx xls xlsx ppt pptx odt hwp exe dll so dylib o a pyc class wasm "
-        "db sqlite bin ps dvi"
+        "png jpg jpeg gif webp ico bmp tif tiff svg mp3 mp4 mov avi wav ogg webm woff woff2 ttf otf eot "
+        "zip tar tgz bz2 xz zst 7z jar whl epub doc docx xls xlsx ppt pptx odt hwp exe dll so dylib o a "
+        "pyc class wasm db sqlite bin ps dvi"
     ),
 }
 _BY_SUFFIX = {f".{suffix}": kind for kind, suffixes in _SUFFIXES.items() for suffix in suffixes.split()}

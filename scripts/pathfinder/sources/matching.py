@@ -10,16 +10,21 @@ from pathfinder.sources.folding import DASH, Folded
 _SEPARATORS = re.compile(r"([\W_]+)")
 # What a writer puts round a quotation to fit it into a sentence of their own.
 _OPENERS = " \n'\""
+_MOST_TRIES = 5000
 _CLOSERS = " \n'\".,;:"
 
 
 class Place(NamedTuple):
-    """A stretch of the original text, and whether a quotation may begin and end as it does."""
+    """A stretch of the original text, and whether a quotation may begin and end as it does.
+
+    `splits` are the offsets at which the quotation has a space in what the source writes as one word.
+    """
 
     start: int
     end: int
     clean_start: bool
     clean_end: bool
+    splits: list[int]
 
 
 class Phrase(NamedTuple):
@@ -47,31 +52,50 @@ def _apart(folded: str) -> tuple[str, dict[int, str]]:
     return "".join(pieces[::2]), separators
 
 
-def places(source: Folded, wanted: Phrase) -> Iterator[Place]:
-    """The places in order. Words with no letter or digit stand nowhere."""
-    at = source.letters.find(wanted.letters) if wanted.letters else -1
-    while at >= 0:
+def occurrences(source: Folded, wanted: Phrase, window: range | None = None) -> Iterator[int]:
+    """Where the phrase's letters stand among the source's. Words with no letter or digit stand nowhere."""
+    window = window or range(len(source.letters))
+    at = max(0, window.start) - 1
+    for _ in range(_MOST_TRIES if wanted.letters else 0):
+        at = source.letters.find(wanted.letters, at + 1, window.stop)
+        if at < 0:
+            return
+        yield at
+
+
+def places(source: Folded, wanted: Phrase, window: range | None = None) -> Iterator[Place]:
+    """The occurrences at which the marks between and round the letters agree too."""
+    for at in occurrences(source, wanted, window):
         first, last = source.position(at), source.position(at + len(wanted.letters) - 1) + 1
-        if _same_inside(source.text[first:last], wanted):
-            start = _lead_start(source.text, first, wanted.lead)
-            end = _trail_end(source.text, last, wanted.trail)
-            if start is not None and end is not None:
-                clean_start = wording.may_start(source.text, start)
-                # "5." is no quotation of "5.5", so the cut is judged before a closing stop as well.
-                bare = last + len(source.text[last:end].rstrip(".,:'"))
-                clean_end = all(wording.may_end(source.text, cut) for cut in {bare, end})
-                yield Place(*source.origin(start, end), clean_start, clean_end)
-        at = source.letters.find(wanted.letters, at + 1)
-
-
-def _same_inside(text: str, wanted: Phrase) -> bool:
-    letters, separators = _apart(text)
-    return separators == wanted.separators or all(
-        wording.same_separator(
-            separators.get(index, ""), wanted.separators.get(index, ""), letters[index - 1], letters[index]
+        splits = _splits(source.text[first:last], wanted)
+        if splits is None:
+            continue
+        start = _lead_start(source.text, first, wanted.lead)
+        end = _trail_end(source.text, last, wanted.trail)
+        if start is None or end is None:
+            continue
+        # "5." is no quotation of "5.5", so the cut is judged before a closing stop as well.
+        bare = last + len(source.text[last:end].rstrip(".,:'"))
+        positions = (source.position(at + index) for index in splits)
+        yield Place(
+            *source.origin(start, end),
+            clean_start=wording.may_start(source.text, start),
+            clean_end=all(wording.may_end(source.text, cut) for cut in {bare, end}),
+            splits=[source.origin(position, position + 1)[0] for position in positions],
         )
-        for index in separators.keys() | wanted.separators.keys()
-    )
+
+
+def _splits(text: str, wanted: Phrase) -> list[int] | None:
+    """The letters before which the quotation adds a space; None if it differs in any other way."""
+    letters, separators = _apart(text)
+    splits = []
+    for index in {index for index, _ in separators.items() ^ wanted.separators.items()}:
+        ours, theirs = separators.get(index, ""), wanted.separators.get(index, "")
+        if not wording.same_separator(ours, theirs, letters[index - 1], letters[index]):
+            if ours or theirs.strip() or letters[index - 1 : index + 1].isdigit():
+                return None
+            splits.append(index)
+    return splits
 
 
 def _marks_pattern(marks: str) -> str:

@@ -2,6 +2,7 @@
 
 import json
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator
 from datetime import date
 from html import unescape
@@ -53,9 +54,15 @@ def iso_date(text: str) -> str:
     return ""
 
 
+def date_in_address(address: str) -> str:
+    """The date in an address like /2024/03/05/headline, or ""."""
+    found = re.search(r"\Ahttps?://.*/(\d{4}/\d\d/\d\d)/\w", address)
+    return iso_date(found[1]) if found else ""
+
+
 def label(text: str) -> str:
     """A name or a title on one line, of bounded length."""
-    return " ".join(plain(text).split())[:300]
+    return unicodedata.normalize("NFC", " ".join(plain(text).split()))[:300]
 
 
 def people(names: Iterable[str]) -> tuple[str, ...]:
@@ -84,9 +91,10 @@ class Tags:
         self._values: dict[str, list[str]] = {}
         for node in tree.css("meta[content]"):
             attributes = node.attributes
-            name = attributes.get("name") or attributes.get("property") or attributes.get("itemprop") or ""
+            names = {(attributes.get(key) or "").lower() for key in ("name", "property", "itemprop")}
             if content := (attributes["content"] or "").strip():
-                self._values.setdefault(name.lower(), []).append(content)
+                for name in names:
+                    self._values.setdefault(name, []).append(content)
         self._things = list(_linked_data(tree))
         self._article = next((each for each in self._things if _ARTICLE.search(str(each.get("@type")))), {})
 
@@ -97,7 +105,9 @@ class Tags:
     def title(self) -> str:
         """The work's title, without the site's name where the page gives it so."""
         elements = [
-            node.text() for selector in ("head > title", "h1") if (node := self._tree.css_first(selector))
+            node.text()
+            for selector in ("title:not(svg title)", "h1")
+            if (node := self._tree.css_first(selector))
         ]
         stated = [
             *self.values("citation_title dc.title og:title"),

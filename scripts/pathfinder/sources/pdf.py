@@ -6,7 +6,7 @@ import threading
 import time
 from collections import Counter
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import Any, NamedTuple
 
 import pypdfium2
@@ -24,7 +24,7 @@ SECONDS = 60
 # PDFium keeps global state and may be used by one thread at a time.
 _PDFIUM = threading.Lock()
 # PDFium joins a line that ends in a hyphen to the next, and leaves one of these for the hyphen.
-_HYPHENS = "\x02\ufffe"
+_HYPHENS = "\x02\xad\ufffe"
 _LINE = re.compile(rf"[^\r\n{_HYPHENS}]+[{_HYPHENS}]?")
 _BROKEN = re.compile(r"\b([^\W\d_]+)-\n([^\W\d_]+)")
 _BULLET = re.compile(r"[•◦▪‣·*–-] |\d{1,2}[.)] ")
@@ -42,6 +42,7 @@ class Line(NamedTuple):
     left: float
     base: float
     fixed: bool  # set in a typewriter face
+    unseen: bool  # drawn with no ink
 
 
 def extract(data: bytes, address: str) -> Extract:
@@ -62,6 +63,10 @@ def extract(data: bytes, address: str) -> Extract:
     largest = min(
         (part for part in opening if part.kind == "heading"), key=lambda part: part.level, default=None
     )
+    if lines[-1].page > 2:
+        # A title page's large type heads no section.
+        later = {part.level for part in parts if part.page != 1}
+        parts = [part if part.level in later else part._replace(kind="text", level=0) for part in parts]
     stated = metadata.label(about.get("Title", ""))
     stamp = _STAMP.search("\n".join(part.text for part in opening))
     keys = [
@@ -95,11 +100,16 @@ def _document_lines(document: Any, address: str) -> Iterator[Line]:
     for index in range(len(document)):
         if len(document) > MOST_PAGES or time.monotonic() > deadline:
             raise Unreadable(
-                f"{address} is unreadable: the PDF has over {MOST_PAGES} pages or takes over {SECONDS} seconds. "
-                "Give a part of it."
+                f"{address} is unreadable: the PDF has over {MOST_PAGES} pages, "
+                f"or takes over {SECONDS} seconds to read. Give a part of it."
             )
         page = document[index]
-        yield from _page_lines(page, index + 1)
+        lines = list(_page_lines(page, index + 1))
+        # A scan's recognised text is drawn with no ink too, but then it is most of its page.
+        scanned = 2 * sum(len(line.text) for line in lines if line.unseen) > sum(
+            len(line.text) for line in lines
+        )
+        yield from (line for line in lines if scanned or not line.unseen)
         page.close()
 
 
@@ -122,7 +132,9 @@ def _page_lines(page: Any, number: int) -> Iterator[Line]:
         )
         if size >= 1 and (words := plain(words).strip()):
             fixed = all(_is_fixed(handle, index) for index in (visible[0], middle, visible[-1]))
-            yield Line(words, number, size, _origin(handle, visible[0])[0], base, fixed)
+            yield Line(
+                words, number, size, _origin(handle, visible[0])[0], base, fixed, _is_unseen(handle, middle)
+            )
 
 
 def _size(handle: Any, index: int) -> float:
@@ -141,6 +153,11 @@ def _is_fixed(handle: Any, index: int) -> bool:
     name, flags = ctypes.create_string_buffer(128), ctypes.c_int()
     pdfium.FPDFText_GetFontInfo(handle, index, name, len(name), flags)
     return bool(re.search(rb"(?i)mono|courier|cursor|consol|cmtt|sftt|txtt", name.value))
+
+
+def _is_unseen(handle: Any, index: int) -> bool:
+    mode = pdfium.FPDFTextObj_GetTextRenderMode(pdfium.FPDFText_GetTextObject(handle, index))
+    return bool(mode == pdfium.FPDF_TEXTRENDERMODE_INVISIBLE)
 
 
 def _with_superscripts(handle: Any, line: re.Match[str], size: float, base: float) -> str:
@@ -196,16 +213,13 @@ def _running_lines(lines: list[Line]) -> set[Line]:
     repeated = {
         each
         for each, count in shapes.items()
-        if count >= max(3, len(pages) / 4) or each[0] == "0" and count > 1
+        if count >= max(3, len(pages) / 4) or (each[0] == "0" and count > 1)
     }
     return {line for line in edges if shape(line) in repeated or round(line.base) in margins}
 
 
 def _paragraphs(lines: list[Line]) -> Iterator[list[Line]]:
-    steps = Counter(
-        round((above.base - below.base) / below.size, 1)
-        for above, below in zip(lines, lines[1:], strict=False)
-    )
+    steps = Counter(round((above.base - below.base) / below.size, 1) for above, below in pairwise(lines))
     leading = next((step for step, _ in steps.most_common() if 0.9 <= step <= 2.5), 1.2)
     paragraph: list[Line] = []
     for line in lines:

@@ -10,11 +10,13 @@ _PARAGRAPH = re.compile(r"^[^\S\n]*\S.*(?:\n[^\S\n]*\S.*)*", re.M)
 _UNDERLINED = re.compile(r"(?:([=*#~^-])\1{2,}\n)?(.{1,200})\n([=*#~^-])\3{2,}\s*")
 _HEADER = re.compile(r"\A---\n(?:[\w-]+ *:.*\n)(?:.*\n){0,200}?(?:---|\.\.\.) *$", re.M)
 _LINK = re.compile(r"https?://[^\s<>\"'`\])}]+(?:(?<=\w)\)(?=\w))?")
-_CODE_SPAN = r"(`+)[^`\n]+\1"
+_CODE_SPAN = r"(?<!`)(`{1,3})[^`\n]+\1"
+_ATTRIBUTE = r"[^<>]{0,500}?(?:\shidden\b|display: ?none|visibility: ?hidden)"
+# What opens a line may hide many paragraphs; what stands inside one ends with it.
+_REST = r"(?(block).*?|(?:(?!\n\n).){0,5000}?)"
 _INVISIBLE = re.compile(
-    rf"{_CODE_SPAN}|<!--.*?(?:-->|\Z)|<(script|style)\b.*?(?:</\2>|\Z)|"
-    r"<(\w+)\b[^<>]*?(?:\shidden[\s=>](?<!>)|\shidden(?=>)|display: ?none|visibility: ?hidden).*?(?:</\3>|\Z)|"
-    r"^\[(?://|comment)\]: [^\n]*",
+    rf"{_CODE_SPAN}|^\[(?://|comment)\]: [^\n]*|(?P<block>^ {{0,3}})?"
+    rf"(?:<!--{_REST}(?:-->|\Z)|<(?P<tag>script|style|(?:div|span|p|section)(?={_ATTRIBUTE}))\b{_REST}(?:</(?P=tag)>|\Z))",
     re.S | re.I | re.M,
 )
 _STRUCK = re.compile(rf"{_CODE_SPAN}|~~(?=\S)([^~]+)~~|<(del|s|strike)>([^<]*)</\3>")
@@ -24,7 +26,7 @@ _LEAVES = {*_KINDS, "paragraph_open", "html_block"}
 
 def text_file(text: str, code: bool) -> Extract:
     """Blocks are what blank lines set apart. In prose, an underlined line is a heading."""
-    text = plain(text)
+    text = plain(text.replace("\xad\n", "-\n"))
     underlines: list[str] = []
     parts = []
     for line, block in _paragraphs(text):
@@ -45,6 +47,14 @@ def markdown(text: str) -> Extract:
     lines = ("\n" * header.count("\n") + text[len(header) :]).split("\n")
     parser = MarkdownIt("commonmark").enable("table").disable("inline")
     tokens = parser.parse("\n".join(lines))
+    code = {
+        line
+        for token in tokens
+        if token.map and _KINDS.get(token.type) == "code"
+        for line in range(*token.map)
+    }
+    prose = "\n".join("" if number in code else line for number, line in enumerate(lines))
+    visible = _INVISIBLE.sub(_blank, prose).split("\n")
     parts = []
     in_head = False
     for token in tokens:
@@ -53,9 +63,10 @@ def markdown(text: str) -> Extract:
             continue
         first, last = token.map
         kind = "head" if in_head else _KINDS.get(token.type, "item" if token.hidden else "text")
-        block = "\n".join(lines[first : last + in_head])
-        if kind != "code":
-            block = _STRUCK.sub(_strike, _INVISIBLE.sub(_blank, block))
+        if kind == "code":
+            block = "\n".join(lines[first:last])
+        else:
+            block = _STRUCK.sub(_strike, "\n".join(visible[first : last + in_head]))
         level = int(token.tag[1]) if kind == "heading" else 0
         body = block.lstrip("\n")
         parts.append(Part(body, kind, level, line=first + 1 + len(block) - len(body)))

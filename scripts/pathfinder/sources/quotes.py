@@ -1,14 +1,14 @@
 """Find a quotation in a snapshot, and give it back in the source's own characters."""
 
 import re
-from bisect import bisect_left
+from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import islice
+from itertools import islice, pairwise
 
-from pathfinder.sources import matching, sentences, wording
-from pathfinder.sources.folding import SKIPPED, Folded, fold
+from pathfinder.sources import markup, matching, sentences, wording
+from pathfinder.sources.folding import Folded, fold
 from pathfinder.sources.passages import Passage, line_at, passages
 from pathfinder.sources.snapshot import Snapshot
 
@@ -17,23 +17,9 @@ LONGEST_GAP = 600
 MOST_GAPS = 8
 # Letters that each side of a gap needs when the gap leaves its sentence. Less is a word picked to suit.
 _SUBSTANTIAL = 10
-_MOST_PLACES = 2000
+_MOST_ANCHORS = 200
 
 _GAP = re.compile(r"\[\s*\.{3,}\s*\]|\(\s*\.{3,}\s*\)|\.{3,}|\. \. \.(?: \.)?")
-_NOTE = r"(?<=[^\d\s][.,;:!?”\"])(?:\[\d{1,3}\]|[⁰¹²³⁴-⁹])+|(?<=[a-z]{3})(?:\[\d{1,3}\])+(?=[.,;] )|~~"
-_EMPHASIS = r"(?<![\w*])(?:\*{1,3}|_{1,3})(?=[^\s*_])|(?<=[^\s*_])(?:\*{1,3}|_{1,3})(?![a-zA-Z\d*])|`+"
-# What a reader passes over, so that a quotation may leave it out: note marks, markup and comment signs.
-_MARKUP = {
-    "html": re.compile(rf"{_NOTE}|^(?:•|\d+\.)(?= )", re.M),
-    "pdf": re.compile(rf"{_NOTE}|^•", re.M),
-    "text": re.compile(rf"{_NOTE}|{_EMPHASIS}|^ *>+(?= \D)", re.M),
-    "markdown": re.compile(
-        rf"{_NOTE}|{_EMPHASIS}|!?\[(?=[^\[\]]{{1,300}}\][(\[])|\]\((?:[^()\s]|\([^()\s]*\))*(?: \"[^\"\n]*\")?\)"
-        r"|\]\[[^\[\]\n]{0,80}\]|^ *(?:>+|[-*+](?= ))|\\(?=[^\w\s])|</?(?:b|i|em|strong|code|kbd|br)/?>",
-        re.M,
-    ),
-    "code": re.compile(r"^[ \t]*(?:#+|//[/!]?|\*+|--|;+)(?= |$)", re.M),
-}
 
 Span = tuple[int, int]
 
@@ -89,8 +75,8 @@ def nearest(snapshot: Snapshot, quote: str) -> Passage | None:
 
 def _readings(snapshot: Snapshot) -> Iterator[Folded]:
     yield _as_written(snapshot)
-    if bare := _without_markup(snapshot):
-        yield bare
+    if _unmarked_text(snapshot) != snapshot.text:
+        yield _without_markup(snapshot)
 
 
 @lru_cache(maxsize=256)
@@ -99,22 +85,27 @@ def _as_written(snapshot: Snapshot) -> Folded:
 
 
 @lru_cache(maxsize=256)
-def _without_markup(snapshot: Snapshot) -> Folded | None:
-    text, count = _MARKUP[snapshot.media].subn(lambda found: SKIPPED * len(found[0]), snapshot.text)
-    return Folded(text) if count else None
+def _without_markup(snapshot: Snapshot) -> Folded:
+    return Folded(_unmarked_text(snapshot))
+
+
+@lru_cache(maxsize=256)
+def _unmarked_text(snapshot: Snapshot) -> str:
+    return markup.blanked(snapshot.text, snapshot.media)
 
 
 def _verbatim(snapshot: Snapshot, quote: str) -> Span | None:
-    """Whole sentences and passages are quotations even when they hold no letter, or carry added marks."""
-    start = snapshot.text.find(quote) if quote else -1
-    while start >= 0:
-        span = start, start + len(quote)
-        if _sentence(snapshot, span) == span and _in_one_zone(snapshot, span):
+    """What this module gave out can be sent back, even if it has no letter or ends inside some markup."""
+    for found in islice(re.finditer(re.escape(quote), snapshot.text) if quote else (), 50):
+        span = found.span()
+        if _in_one_zone(snapshot, span) and _sentence(snapshot, span) == span:
             return span
-        start = snapshot.text.find(quote, start + 1)
-    if snapshot.struck:
-        return next(((each.start, each.end) for each in passages(snapshot) if each.text == quote), None)
-    return None
+        words = _unmarked_text(snapshot)[span[0] : span[1]]
+        if words != quote and span in _whole(
+            snapshot, _without_markup(snapshot), matching.phrase(fold(words))
+        ):
+            return span
+    return next(((each.start, each.end) for each in passages(snapshot) if each.text.strip() == quote), None)
 
 
 def _spans(snapshot: Snapshot, reading: Folded, phrases: list[matching.Phrase]) -> Iterator[Span]:
@@ -122,19 +113,29 @@ def _spans(snapshot: Snapshot, reading: Folded, phrases: list[matching.Phrase]) 
     if len(phrases) == 1:
         yield from _whole(snapshot, reading, phrases[0])
         return
-    # Each chain is the start of the first phrase and the span of the latest, by which they are sorted.
-    chains = [(span[0], span) for span in _whole(snapshot, reading, phrases[0])]
-    for previous, following in zip(phrases, phrases[1:], strict=False):
+    reach = sum(len(phrase.letters) + LONGEST_GAP for phrase in phrases)
+    longest = max(phrases, key=lambda phrase: len(phrase.letters))
+    searched = 0
+    for at in islice(matching.occurrences(reading, longest), _MOST_ANCHORS):
+        if at >= searched:
+            searched = at + reach
+            yield from _chains(snapshot, reading, phrases, range(at - reach, searched + reach))
+
+
+def _chains(snapshot: Snapshot, reading: Folded, phrases: list[matching.Phrase], window: range) -> list[Span]:
+    """Each chain runs from the first phrase to the latest one placed, and they are sorted by their ends."""
+    chains = list(_whole(snapshot, reading, phrases[0], window))
+    for previous, following in pairwise(phrases):
         substantial = min(_weight(previous), _weight(following)) >= _SUBSTANTIAL
         longer = []
-        for span in _whole(snapshot, reading, following) if chains else ():
-            reached = bisect_left(chains, span[0] + 1, key=lambda chain: chain[1][1])
-            for start, (_, end) in reversed(chains[max(0, reached - 5) : reached]):
-                if _fair_gap(snapshot, (end, span[0]), substantial):
-                    longer.append((start, span))
+        for first, last in _whole(snapshot, reading, following, window) if chains else ():
+            reached = bisect_right(chains, first, key=lambda chain: chain[1])
+            for start, end in reversed(chains[max(0, reached - 3) : reached]):
+                if _fair_gap(snapshot, (end, first), substantial):
+                    longer.append((start, last))
                     break
         chains = longer
-    yield from ((start, end) for start, (_, end) in chains)
+    return chains
 
 
 def _weight(phrase: matching.Phrase) -> int:
@@ -142,21 +143,28 @@ def _weight(phrase: matching.Phrase) -> int:
     return sum(2 if letter >= "\u3040" else 1 for letter in phrase.letters)
 
 
-def _whole(snapshot: Snapshot, reading: Folded, phrase: matching.Phrase) -> Iterator[Span]:
-    """The phrase's places that cut nothing in two."""
-    for place in islice(matching.places(reading, phrase), _MOST_PLACES):
+def _whole(
+    snapshot: Snapshot, reading: Folded, phrase: matching.Phrase, window: range | None = None
+) -> Iterator[Span]:
+    """The phrase's places that cut nothing in two and join nothing that stands apart."""
+    for place in matching.places(reading, phrase, window):
         span = place.start, place.end
-        if not (place.clean_start and place.clean_end):
-            # The rules look at the characters next door, which may belong to another block.
-            first, last = (
-                snapshot.blocks[sentences.block_index(snapshot, at)] for at in (span[0], span[1] - 1)
-            )
-            if not (place.clean_start or span[0] == first.start) or not (
-                place.clean_end or span[1] == last.end
-            ):
-                continue
-        if _in_one_zone(snapshot, span):
+        first, last = (snapshot.blocks[sentences.block_index(snapshot, at)] for at in (span[0], span[1] - 1))
+        # The rules for edges look at the characters next door, which may belong to another block.
+        edges = (place.clean_start or span[0] == first.start) and (place.clean_end or span[1] == last.end)
+        if not edges or any(split not in snapshot.seams for split in place.splits):
+            continue
+        barred = any("|" in separator for separator in phrase.separators.values())
+        if _in_one_zone(snapshot, span) and (
+            barred or first.kind != "row" or _reads_along_row(snapshot, span)
+        ):
             yield span
+
+
+def _reads_along_row(snapshot: Snapshot, span: Span) -> bool:
+    """The cells of a row belong together, but the tail of one doesn't run on into the next."""
+    before = snapshot.text[max(0, span[0] - 4) : span[0]].rstrip()
+    return " | " not in snapshot.text[span[0] : span[1]] or before.endswith(("|", ".", "·"))
 
 
 def _in_one_zone(snapshot: Snapshot, span: Span) -> bool:

@@ -88,7 +88,7 @@ def _refuse_long(text: str, address: str) -> None:
 
 
 def _snapshot(address: str, final_address: str, media: str, extract: Extract) -> Snapshot:
-    text, blocks, struck = lay_out(extract.parts)
+    text, blocks, struck, seams = lay_out(extract.parts)
     if not text:
         raise Unreadable(f"{address} is unreadable: it has no text. Use another source.")
     _refuse_long(text, address)
@@ -101,7 +101,7 @@ def _snapshot(address: str, final_address: str, media: str, extract: Extract) ->
         final_address=final_address,
         title=title,
         authors=extract.authors,
-        published=extract.published,
+        published=extract.published or metadata.date_in_address(final_address),
         site=extract.site or ("" if publisher == identity.LOCAL else publisher),
         fetched_at=clock.now(),
         sha256=sha256,
@@ -114,4 +114,5 @@ def _snapshot(address: str, final_address: str, media: str, extract: Extract) ->
         and (extract.abstract_only or bool(_ABSTRACT_PAGE.search(final_address))),
         blocks=blocks,
         struck=struck,
+        seams=seams,
     )

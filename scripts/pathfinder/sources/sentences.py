@@ -28,9 +28,29 @@ def block_index(snapshot: Snapshot, position: int) -> int:
 
 
 def around(snapshot: Snapshot, position: int) -> tuple[int, int]:
-    """The sentence that holds, or last began before, this position."""
-    spans = of_block(snapshot, snapshot.blocks[block_index(snapshot, position)])
-    return spans[max(0, bisect_right(spans, position, key=lambda span: span[0]) - 1)]
+    """The sentence that holds, or last began before, this position. It may turn a page."""
+    index = block_index(snapshot, position)
+    spans = of_block(snapshot, snapshot.blocks[index])
+    span = start, end = spans[max(0, bisect_right(spans, position, key=lambda span: span[0]) - 1)]
+    if span == spans[0] and _runs_on(snapshot, index):
+        start = of_block(snapshot, snapshot.blocks[index - 1])[-1][0]
+    if span == spans[-1] and _runs_on(snapshot, index + 1):
+        end = of_block(snapshot, snapshot.blocks[index + 1])[0][1]
+    return start, end
+
+
+def _runs_on(snapshot: Snapshot, index: int) -> bool:
+    """Whether a block of a PDF goes on with the sentence that the one before it left open."""
+    if not 0 < index < len(snapshot.blocks) or snapshot.media != "pdf":
+        return False
+    above, below = snapshot.blocks[index - 1 : index + 1]
+    left_open = snapshot.text[above.end - 1].isalnum() or snapshot.text[above.end - 1] in ",-"
+    return (
+        above.kind in ("text", "item")
+        and below.kind == "text"
+        and left_open
+        and snapshot.text[below.start].islower()
+    )
 
 
 def of_block(snapshot: Snapshot, block: Block) -> tuple[tuple[int, int], ...]:

@@ -124,4 +124,5 @@ def _parse(about: Path, text: str) -> Snapshot:
         abstract_only=bool(data["abstract_only"]),
         blocks=blocks,
         struck=tuple((int(start), int(end)) for start, end in data["struck"]),
+        seams=tuple(map(int, data.get("seams", ()))),
     )

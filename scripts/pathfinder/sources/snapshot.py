@@ -7,8 +7,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-# Extractors bracket struck-out text with these. Sources cannot forge them, as `plain` drops controls.
-STRIKE, UNSTRIKE = "\x0e", "\x0f"
+# Extractors bracket struck-out text with the first two, and put the third where two elements touch with no
+# space between their letters. Sources cannot forge them, as `plain` drops control characters.
+STRIKE, UNSTRIKE, SEAM = "\x0e", "\x0f", "\x10"
 STRIKE_MARK = "~~"
 MEDIA = ("html", "pdf", "markdown", "text", "code")
 
@@ -17,7 +18,7 @@ _UNSEEN = re.compile(
     "[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\xad\u200b\u202a-\u202e\u2060\u2066-\u2069"
     "\ud800-\udfff\ufeff\ufffe\uffff\U000e0000-\U000e007f]"
 )
-_STRUCK = re.compile(f"{STRIKE}([^{STRIKE}{UNSTRIKE}]*){UNSTRIKE}")
+_SIGNALS = re.compile(f"({STRIKE}[^{STRIKE}{UNSTRIKE}]*{UNSTRIKE}|{SEAM})")
 
 
 class Part(NamedTuple):
@@ -66,6 +67,8 @@ class Snapshot:
     abstract_only: bool = False
     blocks: tuple[Block, ...] = field(repr=False)
     struck: tuple[tuple[int, int], ...] = ()
+    # Where a style sheet may or may not have shown a space, so that a quotation may have one or none.
+    seams: tuple[int, ...] = field(default=(), repr=False)
 
     def __hash__(self) -> int:
         return hash(self.id)
@@ -77,6 +80,7 @@ class Layout(NamedTuple):
     text: str
     blocks: tuple[Block, ...]
     struck: tuple[tuple[int, int], ...]
+    seams: tuple[int, ...]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -121,9 +125,10 @@ def lay_out(parts: Iterable[Part]) -> Layout:
     pieces: list[str] = []
     blocks: list[Block] = []
     struck: list[tuple[int, int]] = []
+    seams: list[int] = []
     end = 0
     for part in parts:
-        text, spans = _marked(unicodedata.normalize("NFC", part.text).rstrip())
+        text, spans, joints = _marked(unicodedata.normalize("NFC", part.text).rstrip())
         if not text.strip():
             continue
         gap = _gap(blocks[-1], part, pieces[-1]) if blocks else ""
@@ -132,7 +137,8 @@ def lay_out(parts: Iterable[Part]) -> Layout:
         pieces += [gap, text]
         blocks.append(Block(start, end, *part[1:]))
         struck += [(start + first, start + last) for first, last in spans]
-    return Layout("".join(pieces), tuple(blocks), tuple(struck))
+        seams += [start + joint for joint in joints]
+    return Layout("".join(pieces), tuple(blocks), tuple(struck), tuple(seams))
 
 
 def _gap(previous: Block, part: Part, previous_text: str) -> str:
@@ -142,17 +148,21 @@ def _gap(previous: Block, part: Part, previous_text: str) -> str:
     return "\n" if listed and previous.zone == part.zone else "\n\n"
 
 
-def _marked(text: str) -> tuple[str, list[tuple[int, int]]]:
-    """The text with visible marks round what is struck out, and where those stretches are."""
-    shown = ""
+def _marked(text: str) -> tuple[str, list[tuple[int, int]], list[int]]:
+    """The text with visible marks round what is struck out, where those stretches are, and its seams."""
+    shown = []
     spans = []
-    for index, piece in enumerate(_STRUCK.split(text)):
-        words = piece.strip()
-        if index % 2 and words:
+    seams = []
+    length = 0
+    for piece in _SIGNALS.split(text):
+        visible = plain(piece)
+        if piece == SEAM:
+            seams.append(length)
+        elif piece.startswith(STRIKE) and (words := visible.strip()):
             marked = f"{STRIKE_MARK}{words}{STRIKE_MARK}"
-            start = len(shown) + piece.index(words)
+            start = length + visible.index(words)
             spans.append((start, start + len(marked)))
-            shown += piece.replace(words, marked, 1)
-        else:
-            shown += plain(piece)
-    return shown, spans
+            visible = visible.replace(words, marked, 1)
+        shown.append(visible)
+        length += len(visible)
+    return "".join(shown), spans, seams

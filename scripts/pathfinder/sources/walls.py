@@ -6,9 +6,9 @@ _SHORT = 1200
 _BARE = 300
 
 _BOT_TITLE = re.compile(
-    r"\A(?:just a moment|attention required|access (?:to this page has been )?denied|are you a (?:robot|human)|"
-    r"(?:robot|bot|security) check|human verification|pardon our interruption|client challenge|captcha|"
-    r"making sure you.re not a bot)\W*(?:\Z|\|)",
+    r"\A(?:just a moment|attention required|access (?:to this page has been )?denied|"
+    r"are you a (?:robot|human)|(?:robot|bot|security) check|human verification|pardon our interruption|"
+    r"client challenge|captcha|making sure you.re not a bot)\W*(?:\Z|\|)",
     re.I,
 )
 _BOT = re.compile(

@@ -15,6 +15,7 @@ from pathfinder.sources.snapshot import Extract, Part
 
 _MOST_LINKS = 5000
 _MENU_ENTRIES = 4
+_LABEL = 120
 _SUBSTANCE = 500
 _REFRESH = re.compile(r"\s*\d(?:\.\d*)?\s*[;,]\s*(?:url\s*=\s*)?['\"]?([^'\"]+)", re.I)
 _FULL_TEXT = re.compile(r"\b(?:introduction|methods?|methodology|results|discussion|conclusions?)\b", re.I)
@@ -87,17 +88,23 @@ def _absolute(base: str, target: str | None) -> str:
 def _without_menus(pieces: list[Piece]) -> list[Part]:
     """A run of short lines that are all links is a menu, whatever its markup."""
     parts = []
-    for listed, run in groupby(pieces, key=lambda piece: piece.linked and len(piece.part.text) < 120):
-        entries = [piece.part for piece in run]
+    for listed, run in groupby(pieces, key=lambda piece: piece.linked and len(piece.part.text) < _LABEL):
+        entries = list(run)
         menu = listed and len(entries) >= _MENU_ENTRIES
-        parts += [part._replace(furniture=_is_furniture(part, menu)) for part in entries]
+        parts += [piece.part._replace(furniture=_is_furniture(piece, menu)) for piece in entries]
     return parts
 
 
-def _is_furniture(part: Part, in_menu: bool) -> bool:
+def _is_furniture(piece: Piece, in_menu: bool) -> bool:
     # A page's title often stands in its header, and an unclosed menu can swallow whole paragraphs.
+    part = piece.part
     if part.kind == "heading" and part.level == 1:
         return False
+    label = (
+        len(part.text) < _LABEL and part.kind in ("text", "item", "heading") and part.text[-1] not in ".。"
+    )
+    if piece.aside and not piece.in_article and label:
+        return True
     return (in_menu and part.kind != "heading") or (part.furniture and len(part.text) < _SUBSTANCE)
 
 
@@ -106,9 +113,15 @@ def _main(pieces: list[Piece]) -> list[Part]:
     own = [piece for piece in pieces if not piece.part.furniture and not piece.linked]
     central = [piece for piece in own if not piece.aside]
     article = [piece for piece in central if piece.in_article]
-    sizes = [sum(len(piece.part.text) for piece in each) for each in (article, central)]
-    chosen = article if sizes[0] > min(_SUBSTANCE, sizes[1] / 10) else central or own
+    chosen = own
+    for narrower in (central, article):
+        if _size(narrower) > min(2 * _LABEL, _size(chosen) / 10):
+            chosen = narrower
     return [piece.part for piece in chosen]
+
+
+def _size(pieces: list[Piece]) -> int:
+    return sum(len(piece.part.text) for piece in pieces)
 
 
 def _lacks_full_text(main: list[Part]) -> bool:

@@ -37,7 +37,7 @@ _INSIDE = "|".join(
         rf"{_SPACED_LETTER}\0'(?!s\b)[a-z]",
         r"[ァ-ヺー]\0[ァ-ヺー]",
         rf"\d(?:[.,:/'{DASH}~-]\0|\0[.,:/'{DASH}~-])\d",
-        rf"\d\0-\d|\d(?: \0|\0 )\d{{3}}(?!\d)(?<!\d{{4}}.{{5}})",
+        r"\d\0-\d|\d(?: \0|\0 )\d{3}(?!\d)(?<!\d{4}.{5})",
         rf"[\d{_NUMERALS}]\0[{_NUMERALS}]|[{_NUMERALS}]\0\d",
         r"\w\^[-+(]?\0|\w\0\^(?<![a-z]{3}\0\^)",
     ]
@@ -49,7 +49,9 @@ _BAD_START = re.compile(
             rf"(?:(?<![^\W{UNSPACED}]){DASH}|(?<!-)-|[+±~≈])\0[{_CURRENCY}]?\.?\d",
             rf"(?:[<>≤≥≠±]=?|!=) ?\0[-+{_CURRENCY}]?\.?\d",
             rf"[{_CURRENCY}] ?\0\d|(?<![\w.)\"'])\.\0\d|[a-z]\0[{_CURRENCY}]|\d\0[.,-]\d",
-            rf"(?:\b(?:{_NEGATORS})|n't)[ \n]\0|[不没沒未非无無勿]\0\w|没有\0|!\0[a-z=(]|[<>]\0=",
+            rf"(?:\b(?:{_NEGATORS})|n't)[ \n]\0",
+            r"[不没沒未非无無勿]\0\w|(?:没有|沒有|[无無]法|不[是会會能可应應得要再])\0\w",
+            r"!\0[a-z=(]|[<>]\0=",
         ]
     )
 )
@@ -66,9 +68,10 @@ _BAD_END = re.compile(
 _BEFORE_PARTICLE = re.compile(rf"\w\0{_PARTICLE}(?:는|도|의)?(?!\w)")
 _UNSPACED = re.compile(f"[{UNSPACED}]")
 _HANGUL = re.compile(f"[{HANGUL}]")
-_BROKEN_WORD = re.compile(r"-\s*\n\s*")
+_BROKEN_WORD = re.compile(r"-\s+")
 _SIGN = re.compile(rf"[\s(\[=:][-{DASH}][{_CURRENCY}]?\.?\Z")
 _POINT = re.compile(r"(?:\A|\s|-)[.,]\Z")
+_NOTE_MARK = re.compile(r"[.,;:!?\"']+\^")
 _DASHES = re.compile(f"[-{DASH}]+")
 _REACH = 16
 
@@ -85,6 +88,8 @@ def same_separator(source: str, quoted: str, left: str, right: str) -> bool:
             return True
         if not source and theirs == "-" and quoted[-1].isspace() and quoted[0] == "-":
             return True
+    if right.isdigit() and _NOTE_MARK.fullmatch(ours) and not left.isdigit():
+        ours = ours if "^" in theirs else ours[:-1]
     if right.isdigit() and _number_prefix(source, left) != _number_prefix(quoted, left):
         return False
     if DASH in ours + theirs:
@@ -122,7 +127,9 @@ def _splits_a_letter(text: str, at: int) -> bool:
     if not 0 < at < len(text):
         return False
     before, after = (unicodedata.category(character)[0] for character in text[at - 1 : at + 1])
-    return after == "M" or (before == "M" and after == "L" and not _UNSPACED.match(text[at]))
+    return (after == "M" and before in "LM") or (
+        before == "M" and after == "L" and not _UNSPACED.match(text[at])
+    )
 
 
 def may_start(text: str, at: int) -> bool:
