@@ -11,8 +11,6 @@ def prepare(project: Path, name: str | None, host: str | None, mux: str | None) 
     """A lost session comes back with its layout but not its commands, which may not bear a second run."""
     with one_at_a_time(project):
         workspaces, workspace = remotes.find(project, name, host)
-        if workspace.terminal and workspace.alive and mux is None:
-            return Opened(workspaces, workspace, workspace.terminal)
         opened = opening.revive(workspaces, workspace, Request(workspace.label, mux=mux))
         remotes.remember(project, workspaces, workspace, opened.terminal)
     return opened

@@ -29,14 +29,16 @@ _IN_THE_PANE = 'trap : INT; env -i /bin/sh "$1"; exit'
 # The file holds the caller's environment, so it deletes itself first. The run writes straight to the log,
 # which the pane only shows: a lost terminal cannot break its output.
 _START = """\
-folder={folder}
+folder={folder} PATH={search_path}
 echo $$ > "$folder/pid"
 rm -f "$0"
-{exports}
 : >> "$folder/log"
 tail -n +1 -f "$folder/log" &
 trap : INT HUP TERM
-(cd {path} && exec {command}) >> "$folder/log" 2>&1 < /dev/null
+(
+{exports}
+cd {path} && exec {command}
+) >> "$folder/log" 2>&1 < /dev/null
 echo $? > "$folder/exit.part"
 mv "$folder/exit.part" "$folder/exit"
 kill $!
@@ -98,8 +100,8 @@ def _program(machine: Machine) -> list[str]:
     if found := machine.shell("command -v pathfinder").out.strip():
         return [found]
     raise Refusal(
-        f"Pathfinder is not installed{machine.where}, so nothing was started. Install it and Claude Code there, "
-        "with `pathfinder` on the login PATH or in ~/.local/bin."
+        f"Pathfinder is not installed{machine.where}, so nothing was started. Install it and Claude Code "
+        "there, with `pathfinder` on the login PATH or in ~/.local/bin."
     )
 
 
@@ -173,8 +175,9 @@ def _session_of_folder(machine: Machine, path: str, mux: str | None) -> Terminal
 def _launch(machine: Machine, run: Run, argv: list[str]) -> None:
     """The session may be older than this call, so the run is given this caller's environment itself."""
     env = {**session_environment(machine), "CLAUDE_PROJECT_DIR": run.path}
+    # With `command`, a name that the shell keeps read-only does not end the script.
     exports = (
-        f"export {name}={shlex.quote(value)}"
+        f"command export {name}={shlex.quote(value)}"
         for name, value in env.items()
         if re.fullmatch(r"[A-Za-z_]\w*", name, re.ASCII)
     )
@@ -183,6 +186,7 @@ def _launch(machine: Machine, run: Run, argv: list[str]) -> None:
         argv = ["/bin/sh", "-c", _AS_AT_LOGIN, "sh", f'PATH="$PATH":{shlex.quote(env["PATH"])}; {line}']
     script = _START.format(
         folder=shlex.quote(run.folder),
+        search_path=shlex.quote(env.get("PATH", os.defpath)),
         exports="\n".join(exports),
         path=shlex.quote(run.path),
         command=shlex.join(argv),

@@ -16,7 +16,7 @@ from pathfinder.branches import ssh
 from pathfinder.core import project, text
 from pathfinder.core.errors import Refusal
 
-QUICK = 20.0
+QUICK = 15.0
 SLOW = 600.0
 
 # A git hook exports these, and they would point every git call at the hook's repository.

@@ -111,7 +111,7 @@ def _open(workspaces: Workspaces, request: Request) -> Opened:
     request = replace(request, mux=workspaces.terminals.choose(request.mux))
     created, copied, notes = [], [], []
     with _undone_on_failure() as undo:
-        if not repository.commit(f"refs/heads/{name}"):
+        if not repository.has_ref(f"refs/heads/{name}"):
             _create_branch(repository, name, request.base)
             undo.append(lambda: repository.attempt("branch", "-D", "--", name))
             created.append("branch")
@@ -144,17 +144,22 @@ def _existing(workspaces: Workspaces, request: Request) -> Workspace | None:
         raise Refusal(f"{main.path} is a bare repository and has no checkout. Leave out --no-worktree.")
     own = [workspace for workspace in workspaces.all if workspace.branch == name]
     workspace = max(own, key=lambda workspace: (workspace.alive, workspace.tree is not None), default=None)
-    if workspace is None or workspace.alive or not workspace.shared or not request.worktree:
+    if workspace is None or not workspace.shared:
         return workspace
-    if main.branch == name and not request.own_folder:
-        return workspace
+    share_it = workspaces.command("open", name, "--no-worktree")
     if main.branch == name:
+        if workspace.alive or not request.worktree or not request.own_folder:
+            return workspace
         raise Refusal(
             f"{name} is checked out in the main checkout, {main.path}, and git allows a branch only one. "
-            f"For a session there, run {workspaces.command('open', name, '--no-worktree')}; "
-            "for a worktree, switch that checkout to another branch first."
+            f"For a session there, run {share_it}; for a worktree, switch that checkout to another branch."
         )
-    return None
+    if workspace.alive and request.worktree:
+        raise Refusal(
+            f"{name} has a session in the main checkout, which is on another branch. To keep that, run "
+            f"{share_it}; for a worktree, first end it with {workspaces.command('remove', name)}."
+        )
+    return workspace if workspace.alive else None
 
 
 def _check_present(workspaces: Workspaces, workspace: Workspace) -> None:
@@ -188,7 +193,7 @@ def _create_branch(repository: Repository, name: str, base: str | None) -> None:
     upstreams = [
         ref
         for ref in upstreams
-        if base in (None, ref.removeprefix("refs/remotes/")) and repository.commit(ref)
+        if base in (None, ref.removeprefix("refs/remotes/")) and repository.has_ref(ref)
     ]
     if len(upstreams) > 1:
         choices = " or ".join(f"--base {ref.removeprefix('refs/remotes/')}" for ref in upstreams)

@@ -49,8 +49,8 @@ def remove(project: Path, request: Request) -> dict[str, Any]:
         if not request.session_only:
             records.forget(repository, workspace.owner)
             remotes.forget(project, workspaces, workspace)
-        if request.delete_branch and workspace.branch:
-            repository.git("branch", "-D", "--", workspace.branch)
+        if request.delete_branch and repository.has_ref(f"refs/heads/{request.name}"):
+            repository.git("branch", "-D", "--", request.name)
             removed.append("branch")
     if terminal and ends_last:
         mux.end(terminal.name)
@@ -80,8 +80,12 @@ def _takes_worktree(workspace: Workspace, request: Request) -> bool:
 
 
 def _check(workspaces: Workspaces, workspace: Workspace, request: Request) -> None:
-    if request.delete_branch and workspace.branch and workspace.branch == workspaces.repository.main.branch:
-        raise Refusal(f"{workspace.branch} is checked out in the main checkout. Leave out --delete-branch.")
+    if request.delete_branch and request.name == workspaces.repository.main.branch:
+        raise Refusal(f"{request.name} is checked out in the main checkout. Leave out --delete-branch.")
+    if request.delete_branch and workspace.branch != request.name:
+        raise Refusal(
+            f"{workspace.path} is not on a branch called {request.name}. Leave out --delete-branch."
+        )
     if request.force:
         return
     problems = []
@@ -116,8 +120,8 @@ def _losses(workspaces: Workspaces, workspace: Workspace, request: Request) -> L
             )
             found = losses.of_worktree(repository, workspace.path, workspace.owner)
             found = found.without(lambda name: name in research.DERIVED or name.startswith(moving))
-    if request.delete_branch and (tip := repository.commit(f"refs/heads/{workspace.branch or ''}")):
-        found.commits += losses.unreferenced(repository, tip, workspace.branch)
+    if request.delete_branch and (tip := repository.commit(f"refs/heads/{request.name}")):
+        found.commits += losses.unreferenced(repository, tip, request.name)
     return found
 
 

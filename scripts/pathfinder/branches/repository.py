@@ -70,6 +70,10 @@ class Repository:
             raise Refusal(f"git {args[0]} failed in {place}: {done.reason}. Fix that and try again.")
         return done.out
 
+    def has_ref(self, ref: str) -> bool:
+        """By its whole name. As a revision, `refs/heads/v1-g1a2b3c4` would be found without existing."""
+        return self.attempt("show-ref", "--verify", "--quiet", ref).code == 0
+
     def commit(self, revision: str, cwd: str | None = None) -> str | None:
         done = self.attempt(
             "rev-parse", "-q", "--verify", "--end-of-options", f"{revision}^{{commit}}", cwd=cwd

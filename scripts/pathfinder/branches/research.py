@@ -40,7 +40,8 @@ _OWN_SESSIONS = f"""
 [ -L .research ] || [ -L {SESSIONS} ] || for folder in {SESSIONS}/research_*; do
     [ -d "$folder" ] && [ ! -L "$folder" ] || continue
     changes=$(git status --porcelain --untracked-files=all --ignored -- ":(literal)$folder") || changes=all
-    [ -z "$changes" ] || diff -r "$folder" "$1/$folder" >/dev/null 2>&1 || printf '%s\\0' "${{folder##*/}}"
+    [ -z "$changes" ] || diff -r -x live "$folder" "$1/$folder" >/dev/null 2>&1 ||
+        printf '%s\\0' "${{folder##*/}}"
 done
 """
 _MOVE = f"""

@@ -1,0 +1,103 @@
+"""The naming rules."""
+
+from itertools import islice
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from pathfinder.branches import include, losses, names, ssh
+from pathfinder.core.errors import Refusal
+
+texts = st.text(min_size=1, max_size=60) | st.text("ab/-.:$#({[;' 가é\udcff", min_size=1, max_size=40)
+budgets = st.integers(names.SHORTEST_BUDGET, 100)
+
+
+@pytest.mark.parametrize(
+    ("branch", "expected"),
+    [
+        ("feat/login", "feat-login"),
+        ("v1.2", "v1_2"),
+        ("fix#12", "fix#12"),
+        ("기능/가", "기능-가"),
+        ("a;b'", "a;b'"),
+    ],
+)
+def test_an_ordinary_name_has_no_hash(branch, expected):
+    assert names.for_tmux("app", branch, "owner") == f"app/{expected}"
+    assert names.for_zellij("app", branch, "owner", 40) == f"app-{expected}"
+
+
+@given(texts, texts)
+def test_a_tmux_name_has_one_slash_and_nothing_that_tmux_would_rewrite(project, branch):
+    name = names.for_tmux(project, branch, "owner")
+    assert name.count("/") == 1 and name.isprintable()
+    assert not any(mark in name for mark in (".", ":", "$", "\\", "#(", "#{", "#["))
+
+
+@given(texts, texts, budgets)
+def test_a_zellij_name_fits_and_is_cut_only_when_it_must_be(project, branch, budget):
+    whole = names.for_tmux(project, branch, "owner").replace("/", "-")
+    name = names.for_zellij(project, branch, "owner", budget)
+    assert len(name.encode()) <= budget and "/" not in name and name.strip(". ")
+    assert (name == whole) == (len(whole.encode()) <= budget)
+
+
+@given(st.lists(st.tuples(texts, texts), min_size=1, max_size=4), budgets)
+def test_names_given_in_turn_never_collide(pairs, budget):
+    taken = set()
+    for owner, (project, branch) in enumerate(pairs * 3):
+        fresh = {
+            names.for_tmux(project, branch, str(owner), taken),
+            names.for_zellij(project, branch, str(owner), budget, taken),
+        }
+        assert not fresh & taken
+        taken |= fresh
+
+
+def test_a_cut_name_keeps_the_branch_before_the_project():
+    assert names.for_zellij("a-very-long-project-name", "feat/pay", "owner", 24).startswith(
+        "a-very-l-feat-pay-"
+    )
+
+
+@given(texts)
+def test_a_folder_name_is_one_short_visible_component(branch):
+    found = list(islice(names.folders(branch), 3))
+    assert len(set(found)) == 3
+    for folder in found:
+        assert "/" not in folder and folder[0] not in ".-" and len(folder.encode()) <= names.FOLDER_BYTES
+
+
+@pytest.mark.parametrize(
+    ("env", "system", "version", "budget"),
+    [
+        ({"ZELLIJ_SOCKET_DIR": "/tmp/zellij-0"}, "Linux", "0.43.1", 86),
+        ({}, "Linux", "0.43.1", 84),
+        ({"XDG_RUNTIME_DIR": "/run/user/501"}, "Linux", "0.43.1", 79),
+        ({"TMPDIR": "/var/folders/ab/" + "x" * 30 + "/T/"}, "Darwin", "0.43.1", 36),
+        ({"TMPDIR": "/var/folders/ab/" + "x" * 30 + "/T/"}, "Darwin", "0.44.0", 24),
+    ],
+)
+def test_the_budget_follows_the_socket_path(env, system, version, budget):
+    assert names.zellij_budget(env, system, "501", version) == budget
+
+
+def test_an_address_is_a_host_and_perhaps_a_path():
+    assert ssh.parse("me@gpu.lab") == ("me@gpu.lab", None)
+    assert ssh.parse("gpu:~/my code:2") == ("gpu", "~/my code:2")
+
+
+@pytest.mark.parametrize("address", ["", "-oBatchMode=no", "a b", "a;b", "$(id)", ":path"])
+def test_anything_else_is_no_address(address):
+    with pytest.raises(Refusal, match="is not a host"):
+        ssh.parse(address)
+
+
+def test_only_folders_that_tools_own_are_regenerable():
+    assert all(map(losses.regenerable, ["node_modules/", "a/__pycache__/b.pyc", "a.egg-info/PKG-INFO"]))
+    assert not any(map(losses.regenerable, ["build/model.bin", "venv", "my_node_modules/a", "dist/"]))
+
+
+def test_include_patterns_read_as_git_reads_them():
+    assert include.patterns("# note\n\n.env  \n!x\nend\\ \n") == [".env", "!x", "end\\ "]

@@ -1,0 +1,138 @@
+"""`branch remove` never loses what exists only in the worktree."""
+
+import shlex
+
+import pytest
+
+from pathfinder.sessions import catalog
+from tests.branches.ground import branches, commit, git, make_repository, opened, put, rows, until
+from tests.rig.host import LAUNCHER
+
+
+def test_it_ends_exactly_that_session_and_keeps_the_branch(cli, repo, mux, sockets):
+    _, path = opened(cli, "feat", "--mux", mux)
+    longer, _ = opened(cli, "feat-2", "--mux", mux)
+    commit(path, {"work": ""})
+    put(path, {"draft": ""})
+    assert cli("branch", "remove", "feat", "--session-only", "--json").json["removed"] == ["session"]
+    (path / "draft").unlink()
+    assert cli("branch", "remove", "feat", "--json").json["removed"] == ["worktree"]
+    assert (sockets.sessions(mux), path.exists(), "feat" in branches(repo)) == ([longer], False, True)
+    assert cli("branch", "remove", "feat").code == 1 and sockets.sessions(mux) == [longer]
+
+
+def test_every_kind_of_loss_is_listed_and_each_flag_waives_its_own(cli, repo, sockets):
+    git(repo, "config", "status.showUntrackedFiles", "no")
+    commit(repo, {"settings": "a", "local": "a"})
+    session, path = opened(cli, "a")
+    git(path, "switch", "-q", "--detach")
+    commit(path, {"found": ""}, "A lone commit")
+    git(path, "update-index", "--skip-worktree", "settings")
+    git(path, "update-index", "--assume-unchanged", "local")
+    files = ["README", "settings", "local", "notes/새 글.md", "-rf.ckpt", "data/runs/1.bin"]
+    put(path, dict.fromkeys(files, "Only here"))
+
+    refused = cli("branch", "remove", "a")
+    assert refused.code == 1 and "A lone commit" in refused.err
+    assert all(f"  {name}\n" in refused.err for name in files)
+    waived = cli("branch", "remove", "a", "--discard-ignored")
+    assert waived.code == 1 and "새 글.md" in waived.err and "1.bin" not in waived.err
+    assert sockets.sessions("tmux") == [session] and all((path / name).exists() for name in files)
+    assert cli("branch", "remove", "a", "--force").code == 0 and not path.exists()
+
+
+def test_regenerable_folders_and_unchanged_copies_do_not_count(cli, repo):
+    put(repo, {".env": "KEY=1", "data/set": "rows", "same.ckpt": "weights", ".worktreeinclude": ".env"})
+    _, path = opened(cli, "a")
+    put(
+        path,
+        {"node_modules/a/b.js": "", ".venv/bin/python": "", "data/__pycache__/a.pyc": "", "data/set": "rows"},
+    )
+    (path / "same.ckpt").symlink_to(repo / "same.ckpt")
+    put(repo, {".env": "KEY=rotated"})
+    assert cli("branch", "remove", "a").code == 0
+    assert (repo / "same.ckpt").read_text() == "weights"
+
+
+@pytest.mark.parametrize("change", ["edited", "original deleted", "original is a link"])
+def test_a_copy_counts_once_it_is_the_only_one(cli, repo, change):
+    put(repo, {".env": "KEY=1", ".worktreeinclude": ".env"})
+    _, path = opened(cli, "a")
+    if change == "edited":
+        put(path, {".env": "KEY=2"})
+    else:
+        (repo / ".env").unlink()
+    if change == "original is a link":
+        (repo / ".env").symlink_to(path / ".env")
+    refused = cli("branch", "remove", "a")
+    assert refused.code == 1 and "  .env\n" in refused.err
+    assert cli("branch", "remove", "a", "--discard-ignored").code == 0
+
+
+def test_the_branch_goes_only_when_asked_and_when_its_commits_are_safe(cli, repo):
+    _, path = opened(cli, "a")
+    commit(path, {"work": ""}, "Unmerged work")
+    assert "Unmerged work" in cli("branch", "remove", "a", "--delete-branch").err and path.exists()
+    git(repo, "merge", "-q", "a")
+    assert cli("branch", "remove", "a", "--delete-branch").code == 0 and branches(repo) == ["main"]
+    assert cli("branch", "remove", "main", "--delete-branch", "--force").code == 1
+
+
+def test_work_inside_a_submodule_and_a_lock_both_hold_it(cli, repo, tmp_path):
+    allow = ("-c", "protocol.file.allow=always", "submodule", "-q")
+    git(repo, *allow, "add", make_repository(tmp_path / "library"), "part")
+    commit(repo, {})
+    _, path = opened(cli, "a")
+    git(path, *allow, "update", "--init")
+    git(path / "part", "switch", "-q", "-c", "side")
+    commit(path / "part", {"fix": ""}, "An unpushed fix")
+    git(path / "part", "switch", "-q", "--detach", "HEAD~")
+    put(path, {"part/best.ckpt": ""})
+    git(repo, "worktree", "lock", path)
+    refused = cli("branch", "remove", "a").err
+    assert all(words in refused for words in ("An unpushed fix (in part)", "part/best.ckpt", "is locked"))
+
+    git(repo, "worktree", "unlock", path)
+    git(path / "part", "push", "-q", "origin", "side")
+    assert cli("branch", "remove", "a", "--discard-ignored").code == 0
+
+
+def test_a_live_run_holds_it_and_ended_research_moves_to_the_main_checkout(cli, repo, sockets):
+    inherited = catalog.create(repo, "web", "Committed before")
+    commit(repo, {})
+    _, path = opened(cli, "a")
+    session = catalog.create(path, "web", "Made here", {"sources/.gitignore": "*", "sources/page": "Text"})
+    with catalog.live(session):
+        for flags in ([], ["--session-only"], ["--discard-ignored"]):
+            refused = cli("branch", "remove", "a", *flags)
+            assert refused.code == 1 and session.id in refused.err
+    assert cli("branch", "remove", "a", "--json").json["moved"] == [session.id]
+    assert sorted(catalog.ids(repo)) == sorted([inherited.id, session.id])
+    assert (catalog.find(repo, session.id).folder / "sources/page").read_text() == "Text"
+
+
+def test_force_still_saves_the_research(cli, repo):
+    _, path = opened(cli, "a")
+    session = catalog.create(path, "web", "Made here")
+    put(path, {"draft": ""})
+    assert cli("branch", "remove", "a", "--force").code == 0 and catalog.ids(repo) == [session.id]
+
+
+def test_a_session_can_remove_itself(cli, repo, mux, sockets):
+    _, path = opened(cli, "a", "--mux", mux, "--run", f"{shlex.quote(str(LAUNCHER))} branch remove a")
+    until(lambda: sockets.sessions(mux) == [])
+    assert not path.exists() and list(rows(cli("branch", "list", "--json"))) == ["main"]
+
+
+def test_a_session_outliving_a_worktree_that_git_removed_can_be_ended(cli, repo, sockets):
+    _, path = opened(cli, "a")
+    git(repo, "worktree", "remove", path)
+    assert rows(cli("branch", "list", "--json"))["a"]["missing"]
+    assert cli("branch", "remove", "a").code == 0 and sockets.sessions("tmux") == []
+
+
+def test_a_worktree_that_was_switched_keeps_its_new_branch(cli, repo):
+    _, path = opened(cli, "a")
+    git(path, "switch", "-q", "-c", "other")
+    assert "not on a branch called a" in cli("branch", "remove", "a", "--delete-branch", "--force").err
+    assert cli("branch", "remove", "a").code == 0 and branches(repo) == ["a", "main", "other"]

@@ -1,0 +1,93 @@
+"""Fuzz what `branches` parses and quotes: `python -m tests.fuzz.fuzz_branches [EXAMPLES]`.
+
+Random branch names go through real git and a private tmux server, from `open` to `remove`.
+"""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "scripts"))
+
+from pathfinder.branches import include, listing, opening, records, removal, ssh
+from pathfinder.core.errors import Refusal
+
+EXAMPLES = int(sys.argv[1]) if len(sys.argv) > 1 else 300
+fuzz = settings(max_examples=EXAMPLES, deadline=None, database=None, suppress_health_check=list(HealthCheck))
+PIECES = [
+    *"ab/-.#$;'\"`(){}%@=!&|<>,+가é\u0301\u2028\x85😀\udcff",
+    "HEAD",
+    "refs/heads/",
+    "#S",
+    "#{pid}",
+    "##",
+]
+branch_names = st.lists(st.sampled_from(PIECES), min_size=1, max_size=8).map("".join) | st.text(max_size=12)
+values = st.none() | st.booleans() | st.integers() | st.text(max_size=5) | st.lists(st.integers(), max_size=1)
+
+
+@fuzz
+@given(
+    st.text() | st.dictionaries(st.sampled_from(["format", *records.Record._fields]), values).map(json.dumps)
+)
+def parsers_read_or_refuse(text):
+    assert all(include.patterns(text))
+    with suppress(Refusal):
+        assert not ssh.parse(text)[0].startswith("-")
+    with suppress(Refusal):
+        assert records.parse(text, "a folder").owner.isalnum()
+
+
+def asks(*argv, cwd):
+    return os.fsdecode(subprocess.run(argv, cwd=cwd, capture_output=True).stdout)
+
+
+@fuzz
+@given(name=branch_names)
+def whatever_git_accepts_opens(project, name):
+    try:
+        opened = opening.open_branch(project, opening.Request(name))
+    except Refusal as refusal:
+        accepted = (
+            "\0" not in name and asks("git", "check-ref-format", "--branch", name, cwd=project) == name + "\n"
+        )
+        assert not accepted or name.startswith("main"), refusal
+        return
+    try:
+        assert asks("git", "symbolic-ref", "HEAD", cwd=opened.workspace.path) == f"refs/heads/{name}\n"
+        assert asks("tmux", "-u", "ls", "-F", "#{session_name}", cwd=project) == opened.terminal.name + "\n"
+        assert [
+            row["branch"] for row in listing.of_project(project)["branches"] if row["state"] == "alive"
+        ] == [name]
+    finally:
+        removal.remove(project, removal.Request(name, delete_branch=True))
+
+
+def main():
+    parsers_read_or_refuse()
+    with tempfile.TemporaryDirectory(dir="/tmp") as scratch:
+        path = os.environ["PATH"]
+        os.environ.clear()
+        os.environ.update(
+            PATH=path, HOME=scratch, TMUX_TMPDIR=scratch, ZELLIJ_SOCKET_DIR=scratch, SHELL="/bin/sh"
+        )
+        project = Path(scratch, "project").resolve()
+        asks("git", "init", "-b", "main", project, cwd=scratch)
+        author = ("-c", "user.name=F", "-c", "user.email=f@example.org")
+        asks("git", *author, "commit", "--allow-empty", "-m", "Start", cwd=project)
+        try:
+            whatever_git_accepts_opens(project)
+        finally:
+            asks("tmux", "kill-server", cwd=scratch)
+    print(f"No fault in {EXAMPLES} examples of each kind.")
+
+
+if __name__ == "__main__":
+    main()
