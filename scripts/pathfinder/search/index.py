@@ -12,6 +12,9 @@ from pathfinder.core.lock import locked
 from pathfinder.search.ranking import TOKENIZER, expression
 from pathfinder.search.words import terms
 
+Progress = Callable[[int, int], object]
+
+_WORTH_TELLING = 50
 _TABLES = f"""
 CREATE TABLE IF NOT EXISTS parts(name TEXT PRIMARY KEY, version TEXT, first INTEGER, last INTEGER);
 CREATE VIRTUAL TABLE IF NOT EXISTS entries USING fts5(heading, body, data UNINDEXED, {TOKENIZER});
@@ -33,23 +36,27 @@ class Part:
     entries: Callable[[], Iterable[Entry]]
 
 
-def search(folder: Path, parts: Mapping[str, Part], query: str, limit: int) -> list[dict[str, Any]]:
+def search(
+    folder: Path, parts: Mapping[str, Part], query: str, limit: int, tell: Progress | None = None
+) -> list[dict[str, Any]]:
     """The `data` of the best entries, after bringing the index in `folder` up to date with `parts`."""
     folder.mkdir(parents=True, exist_ok=True)
     path = folder / "index-1.sqlite"
     with locked(folder, timeout=600):
         try:
-            return _search(path, parts, query, limit)
+            return _search(path, parts, query, limit, tell)
         except sqlite3.DatabaseError:
             path.unlink(missing_ok=True)
-            return _search(":memory:", parts, query, limit)
+            return _search(":memory:", parts, query, limit, tell)
 
 
-def _search(path: Path | str, parts: Mapping[str, Part], query: str, limit: int) -> list[dict[str, Any]]:
+def _search(
+    path: Path | str, parts: Mapping[str, Part], query: str, limit: int, tell: Progress | None
+) -> list[dict[str, Any]]:
     with closing(sqlite3.connect(path)) as database:
         database.executescript(_TABLES)
         with database:
-            _update(database, {ascii(name): part for name, part in parts.items()})
+            _update(database, {ascii(name): part for name, part in parts.items()}, tell)
         if not (wanted := expression(query)):
             return []
         rows = database.execute(
@@ -59,7 +66,7 @@ def _search(path: Path | str, parts: Mapping[str, Part], query: str, limit: int)
         return [json.loads(data) for (data,) in rows]
 
 
-def _update(database: sqlite3.Connection, parts: Mapping[str, Part]) -> None:
+def _update(database: sqlite3.Connection, parts: Mapping[str, Part], tell: Progress | None) -> None:
     current = set()
     top = 0
     for name, version, first, last in database.execute("SELECT * FROM parts").fetchall():
@@ -69,7 +76,10 @@ def _update(database: sqlite3.Connection, parts: Mapping[str, Part]) -> None:
         else:
             database.execute("DELETE FROM entries WHERE rowid BETWEEN ? AND ?", (first, last))
             database.execute("DELETE FROM parts WHERE name = ?", (name,))
-    for name in sorted(parts.keys() - current):
+    stale = sorted(parts.keys() - current)
+    for done, name in enumerate(stale, 1):
+        if tell and len(stale) >= _WORTH_TELLING:
+            tell(done, len(stale))
         rows = [
             (row, " ".join(terms(entry.heading)), " ".join(terms(entry.body)), json.dumps(entry.data))
             for row, entry in enumerate(parts[name].entries(), top + 1)

@@ -81,13 +81,16 @@ def new_state(kind: str, question: str, **fields: Any) -> Document:
 def create(
     project: Path, kind: str, question: str, contents: Mapping[str, str | bytes] | None = None, **fields: Any
 ) -> Session:
-    """Make a session, whole or not at all, and make it the current one. `contents` are further files."""
+    """Make a session, whole or not at all, and make it the current one.
+
+    `contents` are further files, and may bring a `session.md` of their own.
+    """
     question = tidy_question(question)
     state = new_state(kind, question, **fields)
     name = f"research_{datetime.now():%Y%m%d_%H%M%S}_{text.slug(question) or 'question'}"
     with _arriving(project) as scratch:
         with store.transaction(scratch) as save:
-            for path, data in {**(contents or {}), STATE_FILE: state.text}.items():
+            for path, data in {STATE_FILE: state.text, **(contents or {})}.items():
                 save.write(path, data)
         session = _settle(project, scratch, name)
     switch(session)
@@ -172,12 +175,17 @@ def switch(session: Session) -> None:
         os.replace(scratch, pointer)
 
 
+def local_folder(session: Session) -> Path:
+    """`live/`: what concerns this machine only. It ignores itself in git."""
+    folder = Path(files.inside(session.folder, "live"))
+    files.ignore_in_git(folder, "*")
+    return folder
+
+
 @contextmanager
 def live(session: Session) -> Iterator[None]:
     """Mark the session as being run by this process, for as long as the process lives."""
-    folder = Path(files.inside(session.folder, "live"))
-    folder.mkdir(exist_ok=True)
-    held = lock.locked(folder, timeout=0.5)
+    held = lock.locked(local_folder(session), timeout=0.5)
     try:
         held.__enter__()
     except lock.Busy:

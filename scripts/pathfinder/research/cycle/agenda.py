@@ -53,7 +53,7 @@ def stop_reason(ledger: Ledger) -> str:
     recent = [hole for hole in agenda.explored[-BARREN:] if hole.iteration > agenda.renewed_at]
     if len(recent) == BARREN and not any(hole.learned for hole in recent):
         return f"ended early: it stopped learning (no new evidence in the last {BARREN} iterations)"
-    if not agenda.pending and agenda.dry_at == agenda.iteration:
+    if not agenda.pending and agenda.spawned_at == agenda.iteration:
         return "ended early: it stopped learning (no question was left to ask)"
     return ""
 

@@ -132,6 +132,8 @@ class Ledger:
 
     def is_struck(self, evidence: Evidence) -> bool:
         rules = self.state.meta.get("struck", ())
+        if any(identity.address_key(rule) in evidence.works for rule in rules if identity.is_web(rule)):
+            return True
         return any(scope.covers(rules, name) for name in (evidence.source, evidence.final_address) if name)
 
     def works(self) -> dict[str, int]:

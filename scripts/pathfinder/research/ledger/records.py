@@ -70,7 +70,7 @@ class Evidence:
     iteration: int = 0
     quotes: tuple[Quote, ...] = ()
     links: tuple[Link, ...] = ()
-    # Why no quotation is checked, when none is.
+    # Why no quotation is checked; or, when one is, that a refresh no longer found it.
     note: str = ""
     # Stored pages stay out of git, so all that the report needs from one is copied here.
     title: str = ""
@@ -139,8 +139,8 @@ class Agenda:
     next_id: int = 1
     next_claim: int = 1
     iteration: int = 0
-    # The iteration at which the model last had no question to add.
-    dry_at: int = -1
+    # The iteration at which the model was last asked for holes.
+    spawned_at: int = -1
     # Iterations up to this one don't count towards "stopped learning".
     renewed_at: int = 0
     # Steps that were recorded, so that one sent again changes nothing.

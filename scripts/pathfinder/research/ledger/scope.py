@@ -9,10 +9,7 @@ from functools import lru_cache
 from urllib.parse import urlsplit
 
 from pathfinder.sources import identity
-
-
-def is_web(address: str) -> bool:
-    return address[:8].lower().startswith(("http://", "https://"))
+from pathfinder.sources.identity import is_web
 
 
 def covers(rules: Iterable[str], address: str, *, through_copies: bool = True) -> bool:
@@ -29,8 +26,8 @@ def _covers(rule: str, address: str, through_copies: bool) -> bool:
         return True
     if not through_copies:
         return False
-    original = identity.address_key(address)
-    return original == identity.address_key(wanted) or _under(f"https://{original}", wanted)
+    same_work = identity.address_key(address) == identity.address_key(wanted)
+    return same_work or _under(identity.original(address), wanted)
 
 
 def _under(address: str, rule: str) -> bool:

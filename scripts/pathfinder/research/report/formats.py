@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from pathfinder.research.ledger.book import Ledger
 from pathfinder.research.report import markdown, view
+from pathfinder.sessions.catalog import Session
 from pathfinder.store import Json
 
 
@@ -16,6 +17,11 @@ FORMATS: dict[str, tuple[str, Callable[[Json], str]]] = {
     "md": ("report.md", markdown.render),
     "json": ("report.json", _json),
 }
+
+
+def path(session: Session, kind: str) -> str:
+    """Where the report is written, relative to the project."""
+    return f".research/sessions/{session.id}/{FORMATS[kind][0] if kind in FORMATS else ''}"
 
 
 def rendered(ledger: Ledger, *kinds: str) -> dict[str, str]:

@@ -6,10 +6,10 @@ from urllib.parse import quote
 
 from pathfinder import store
 from pathfinder.core.text import markdown_text, printable
-from pathfinder.research.ledger.scope import is_web
 from pathfinder.research.ledger.weighing import STANDINGS
 from pathfinder.research.report.checks import CITATION, cited
 from pathfinder.research.report.labels import words
+from pathfinder.sources.identity import is_web
 from pathfinder.store import Json
 
 

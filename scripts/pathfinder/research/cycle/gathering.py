@@ -1,0 +1,38 @@
+"""With no model: the passages that share most words with the question, as checked, unjudged quotations."""
+
+from collections.abc import Callable
+
+from pathfinder.core.errors import Refusal
+from pathfinder.research import saving
+from pathfinder.research.cycle.findings import quoted
+from pathfinder.research.ledger import book
+from pathfinder.research.ledger.records import Evidence
+from pathfinder.research.reading.library import Library
+from pathfinder.sessions.catalog import Session
+from pathfinder.sources import quotes
+
+_PASSAGES = 10
+# A heading or a menu entry can match every word and still say nothing.
+_SHORTEST_BYTES = 60
+
+
+def gather(session: Session, tell: Callable[[int, int], object] | None = None) -> tuple[int, list[str]]:
+    """Gives how many passages the session now has, and the problems of sources that couldn't be read."""
+    ledger = book.read(session)
+    library = Library(ledger)
+    found = library.search(ledger.question, 3 * _PASSAGES, tell)
+    if found["unread"] and len(found["unread"]) >= len(ledger.listed("sources")):
+        raise Refusal(*found["unread"])
+    hits = sorted(found["passages"], key=lambda hit: len(hit["text"].encode()) < _SHORTEST_BYTES)
+    distinct = {hit["text"]: hit for hit in reversed(hits)}
+    best = [hit for hit in hits if distinct[hit["text"]] is hit][:_PASSAGES]
+    pages = [(library.open(hit["source"]), hit["n"]) for hit in best]
+    library.keep()
+    with saving.editing(session) as ledger:
+        known = {quote.text for evidence in ledger.evidence.values() for quote in evidence.checked}
+        for snapshot, n in pages:
+            match = quotes.of_passage(snapshot, n)
+            if match and match.text not in known:
+                draft = Evidence(ledger.new_id("ev"), snapshot.address, iteration=ledger.agenda.iteration)
+                ledger.put(quoted(draft, snapshot, [match]))
+    return len(pages), found["unread"]

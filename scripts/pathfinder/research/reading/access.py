@@ -1,0 +1,89 @@
+"""Which addresses a session may use: its allow and deny lists, and the rule for local sources."""
+
+import re
+from functools import cached_property
+from pathlib import Path
+
+from pathfinder.core import settings
+from pathfinder.core.errors import Refusal
+from pathfinder.core.text import clip
+from pathfinder.research.ledger import scope
+from pathfinder.research.ledger.book import Ledger
+from pathfinder.research.reading import trail
+from pathfinder.sources.failures import Forbidden
+from pathfinder.sources.identity import is_web
+from pathfinder.sources.shelf import Shelf
+from pathfinder.sources.snapshot import locator
+
+
+class Access:
+    def __init__(self, ledger: Ledger, shelf: Shelf) -> None:
+        self._ledger = ledger
+        self._shelf = shelf
+        project = ledger.session.project
+        # Each list can only narrow the others, so a project's settings are safe to obey.
+        self.allow_lists = [
+            rules for rules in (ledger.listed("allow"), *_settings(project, "allow")) if rules
+        ]
+        self.denied = [
+            rule for rules in (ledger.listed("deny"), *_settings(project, "deny")) for rule in rules
+        ]
+
+    def objection(self, address: str) -> str:
+        """Why the lists rule this address out; empty when they don't."""
+        if scope.covers(self._ledger.listed("struck"), address):
+            return "the user struck this source"
+        if scope.covers(self.denied, address):
+            return "it is on the deny list"
+        for rules in self.allow_lists if is_web(address) else ():
+            if not scope.covers(rules, address, through_copies=False):
+                return f"it is not on the allow list ({clip(', '.join(rules), 300)})"
+        return ""
+
+    def permit(self, address: str) -> None:
+        if objection := self.objection(address):
+            raise Forbidden(f"{clip(address, 300)} may not be used: {objection}. Use another source.")
+
+    def permit_fetch(self, address: str) -> None:
+        """Once private text is in a model's context, an address of its own making could carry it away."""
+        if all(map(is_web, self._ledger.listed("sources"))) or _bare(address) in self._given:
+            return
+        if not any(_bare(address) in map(_bare, page.links) for page in self._shelf.latest()):
+            raise Forbidden(
+                f"{clip(address, 300)} was not fetched: a session with local sources fetches only addresses "
+                "that the user, a search result or a stored page gave. Use one of those, exactly as given."
+            )
+
+    @cached_property
+    def _given(self) -> set[str]:
+        ledger = self._ledger
+        holes = (*ledger.agenda.pending, *ledger.agenda.explored)
+        typed = " ".join([ledger.question, *(hole.question for hole in holes if hole.by == "user")])
+        spoken = re.findall(r"https?://[^\s<>\"]+", typed)
+        return {
+            _bare(address)
+            for address in (
+                *ledger.listed("sources"),
+                *spoken,
+                *(address.rstrip(".,;:!?)") for address in spoken),
+                *trail.read(ledger.session.project, ledger.session.id)["results"],
+                *(evidence.source for evidence in ledger.evidence.values() if evidence.checked),
+            )
+        }
+
+
+def _bare(address: str) -> str:
+    return locator(address).rstrip("/")
+
+
+def _settings(project: Path, key: str) -> list[list[str]]:
+    found = []
+    for where, values in (
+        ("Your settings", settings.of_user()),
+        (settings.PROJECT_FILE, settings.of_project(project)),
+    ):
+        rules = values.get(key, [])
+        if not isinstance(rules, list) or not all(isinstance(rule, str) for rule in rules):
+            raise Refusal(f'{where}: "{key}" is a list of domains, such as ["example.org"]. Correct it.')
+        found.append([rule.strip() for rule in rules])
+    return found

@@ -1,0 +1,51 @@
+"""Where a session stands, read from its ledger."""
+
+from pathfinder.research.cycle import agenda, briefing, steps
+from pathfinder.research.ledger import book
+from pathfinder.research.ledger.records import Hole
+from pathfinder.research.report import summary
+from pathfinder.sessions import catalog
+from pathfinder.sessions.catalog import Session
+from pathfinder.store import Json
+
+
+def status(session: Session) -> Json:
+    meta = session.read().meta
+    about = {
+        "session": session.id,
+        **{key: meta.get(key) for key in ("kind", "question", "status", "stop_reason")},
+        "cost": meta.get("cost", 0),
+        "live": catalog.is_live(session.folder),
+    }
+    if meta["kind"] != "web":
+        return about | {"iteration": 0, "pending": 0, "claims": []}
+    ledger = book.read(session)
+    return about | {
+        "iteration": ledger.agenda.iteration,
+        "budget": ledger.budget,
+        "steps_recorded": len(ledger.agenda.recorded),
+        "pending": len(ledger.agenda.pending),
+        "evidence": len(ledger.evidence),
+        **{key: ledger.listed(key) for key in ("sources", "allow", "deny", "struck")},
+        "holes": [_hole(hole) for hole in sorted(ledger.agenda.pending, key=agenda.priority(ledger))],
+        "gaps": [_hole(hole) for hole in ledger.agenda.gaps],
+        "in_progress": [step.hole or step.action for step in steps.open_steps(ledger) if step.held],
+        "claims": [
+            {
+                "id": one.claim.id,
+                "statement": one.claim.statement,
+                "strength": one.weight.strength,
+                "band": one.weight.band,
+                "standing": one.weight.standing,
+                "conditions": one.conditions,
+                "evidence": len(one.bearings),
+            }
+            for one in ledger.weighed().values()
+        ],
+        "status_block": summary.status_block(ledger, "", ()),
+        **(briefing.done(ledger) if ledger.status == "completed" else {}),
+    }
+
+
+def _hole(hole: Hole) -> Json:
+    return {"id": hole.id, "type": hole.type, "question": hole.question, "interest": hole.interest}
