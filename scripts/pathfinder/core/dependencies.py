@@ -10,6 +10,7 @@ from pathfinder.core.errors import Refusal, explain
 from pathfinder.core.lock import locked
 
 _INSTALL_SECONDS = 900
+_MAX_INSTALLERS = 4
 _IMPORT_CHECK = "import sys; sys.path.append(sys.argv[1]); import click, jsonschema, rapidfuzz, yaml"
 
 
@@ -40,34 +41,59 @@ def _build(pins: str, target: str) -> None:
     """Install beside `target`, check, then rename, so that a kill never leaves half of it."""
     import shutil
 
-    scratch = os.path.join(os.path.dirname(target), "building")
-    staged = os.path.join(scratch, str(os.getpid()))
+    building = os.path.join(os.path.dirname(target), "building")
     failures = []
     try:
-        for install in _installers(scratch):
-            shutil.rmtree(staged, ignore_errors=True)
-            failure = _run([*install, "--quiet", "--no-deps", "--target", staged, "-r", pins])
+        # A folder of its own: the installer of a killed launcher may still be writing to another.
+        scratch = os.path.join(building, os.urandom(4).hex())
+        for attempt, install in enumerate(_installers(scratch)):
+            staged = os.path.join(scratch, str(attempt), "all")
+            failure = _install(install, pins, staged)
             failure = failure or _run([sys.executable, "-I", "-S", "-c", _IMPORT_CHECK, staged])
             if not failure:
                 return os.rename(staged, target)
             failures.append(failure)
     finally:
-        shutil.rmtree(scratch, ignore_errors=True)
+        shutil.rmtree(building, ignore_errors=True)
     raise Refusal(
         "Pathfinder could not install its libraries. It needs uv or pip, and access to PyPI.", *failures
     )
 
 
 def _installers(scratch: str) -> Iterator[list[str]]:
+    """None compiles to bytecode: Python does that at a module's first import, and most are never used."""
     import shutil
 
     if uv := shutil.which("uv"):
-        yield [uv, "pip", "install", "--compile-bytecode", "--python", sys.executable]
-    pip = ["-I", "-m", "pip", "install", "--disable-pip-version-check", "--no-input"]
+        yield [uv, "pip", "install", "--python", sys.executable]
+    pip = ["-I", "-m", "pip", "install", "--disable-pip-version-check", "--no-input", "--no-compile"]
     yield [sys.executable, *pip]
     environment = os.path.join(scratch, "venv")
     if not _run([sys.executable, "-I", "-m", "venv", environment]):
         yield [os.path.join(environment, "bin", "python"), *pip]
+
+
+def _install(install: list[str], pins: str, staged: str) -> str:
+    """Install a share of the pins on each core, since pip spends its time reading indexes one by one."""
+    import shutil
+    from concurrent.futures import ThreadPoolExecutor
+
+    os.makedirs(staged)
+    with open(pins, encoding="utf-8") as file:
+        entries = file.read().replace("\\\n", "").splitlines(keepends=True)
+    folders = [f"{staged}-{share}" for share in range(min(os.cpu_count() or 1, _MAX_INSTALLERS))]
+    commands = []
+    for share, folder in enumerate(folders):
+        os.mkdir(folder)
+        with open(f"{folder}.txt", "w", encoding="utf-8") as file:
+            file.writelines(entries[share :: len(folders)])
+        commands.append([*install, "--quiet", "--no-deps", "--target", folder, "-r", f"{folder}.txt"])
+    with ThreadPoolExecutor(len(commands)) as pool:
+        if failure := max(pool.map(_run, commands)):
+            return failure
+    for folder in folders:
+        shutil.copytree(folder, staged, copy_function=os.replace, dirs_exist_ok=True)
+    return ""
 
 
 def _run(command: list[str]) -> str:
@@ -85,4 +111,7 @@ def _run(command: list[str]) -> str:
         )
     except subprocess.TimeoutExpired:
         return f"{command[0]} did not finish in {_INSTALL_SECONDS} s."
-    return f"{command[0]}: {done.stderr.decode(errors='replace').strip()[-400:]}" if done.returncode else ""
+    except OSError as error:
+        return f"{command[0]}: {error.strerror}"
+    said = done.stderr.decode(errors="replace").strip().splitlines()
+    return f"{command[0]}: {' '.join(said[-2:])[-400:]}" if done.returncode else ""

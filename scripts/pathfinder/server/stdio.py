@@ -24,9 +24,14 @@ _PARSE_ERROR, _INVALID_REQUEST, _NO_SUCH_METHOD, _INVALID_PARAMS = -32700, -3260
 
 
 def serve() -> None:
-    replies = os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)  # a stray print in any library must not corrupt the protocol
-    Server(replies).listen(sys.stdin.buffer)
+    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    # Neither a library's stray print nor a child that reads its stdin may touch the protocol.
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+    try:
+        Server(replies).listen(requests)
+    except (KeyboardInterrupt, BrokenPipeError):
+        os._exit(0)  # the host has gone; a save that this cuts short is all or nothing
 
 
 class Server:
@@ -50,7 +55,7 @@ class Server:
             chunk = requests.readline(MAX_MESSAGE_BYTES)
             tail = tail[-200:] + chunk
         # Clients put the id at either end. Without it the caller would wait for ever.
-        found = re.search(rb'"id":\s*(\d{1,18}|"[\w-]*")', head[:100] + tail[-100:])
+        found = re.search(rb'"id":\s*(0|[1-9]\d{0,17}|"[\w-]*")', head[:100] + tail[-100:])
         problem = f"The message is over the limit of {MAX_MESSAGE_BYTES:,} bytes. Send less at once."
         self._fail(json.loads(found[1]) if found else None, _INVALID_REQUEST, problem)
 
@@ -95,13 +100,13 @@ class Server:
             threading.Thread(target=self._call, args=(number, params)).start()
 
     def _call(self, number: int | str, params: dict[str, Any]) -> None:
-        failed = False
+        arguments, failed = params.get("arguments"), False
         try:
-            result = self._invoke(params["name"], params.get("arguments", {}))
+            result = self._invoke(params["name"], {} if arguments is None else arguments)
+            text = json.dumps(result, ensure_ascii=False)
         except Exception as error:
-            result, failed = {"errors": explain(error)}, True
-        content = [{"type": "text", "text": json.dumps(result, ensure_ascii=False)}]
-        self._send(number, result={"content": content, "isError": failed})
+            text, failed = json.dumps({"errors": explain(error)}, ensure_ascii=False), True
+        self._send(number, result={"content": [{"type": "text", "text": text}], "isError": failed})
 
     def _invoke(self, name: str, arguments: object) -> dict[str, Any]:
         with self._loading:
