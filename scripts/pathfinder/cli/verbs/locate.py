@@ -1,0 +1,35 @@
+"""`pathfinder locate`."""
+
+import sys
+
+import click
+
+from pathfinder.cli import output
+from pathfinder.codebase.locate.ranking import locate
+from pathfinder.core.errors import Refusal
+
+
+@click.command()
+@click.argument("task", nargs=-1, required=True)
+@click.option(
+    "--limit", "-n", type=click.IntRange(min=1), default=10, show_default=True, help="How many files."
+)
+@output.json_option
+def command(task: tuple[str, ...], limit: int, as_json: bool) -> None:
+    """List the files that matter for TASK, best first, each with why.
+
+    TASK is a request or a whole bug report; `-` reads it from stdin. Its first line counts most. The first
+    call indexes the project, and later calls read only the files that changed.
+    """
+    text = sys.stdin.read() if task == ("-",) else " ".join(task)
+    if not text.strip():
+        raise Refusal(
+            'The task is empty. Say what you want to do: pathfinder locate "add coupons to checkout"'
+        )
+    with output.progress("Indexing files") as advance:
+        hits = locate(output.project_root(), text, limit, advance)
+    output.emit(
+        as_json,
+        {"files": [hit._asdict() for hit in hits]},
+        (lambda: output.table(["File", "Why"], hits)) if hits else "This project has no source files yet.",
+    )

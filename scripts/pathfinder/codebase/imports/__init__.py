@@ -1,0 +1,1 @@
+"""The import graph: which file depends on which, in six languages."""

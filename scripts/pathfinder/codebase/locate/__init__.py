@@ -1,0 +1,1 @@
+"""The files that matter for a task, ranked from a cached index."""

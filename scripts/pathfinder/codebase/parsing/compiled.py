@@ -1,0 +1,143 @@
+"""Go, Rust and Java."""
+
+import re
+from collections.abc import Iterator
+
+from tree_sitter import Node
+
+from pathfinder.codebase.parsing import syntax
+from pathfinder.codebase.parsing.outline import EVERYTHING, Import, Kind, Outline
+
+# In `names`, these mark a Rust `mod name;`, one with a `#[path]`, and a path used without `use`.
+DECLARED = "<mod>"
+DECLARED_AT = "<path>"
+INLINE = "<inline>"
+
+_RUST_QUERY = """
+[(use_declaration) (extern_crate_declaration) (mod_item !body)] @node
+[(scoped_identifier) (scoped_type_identifier)] @node
+"""
+_JAVA_TYPES = """
+(type_identifier) @node
+(method_invocation object: (identifier) @node)
+(field_access object: (identifier) @node)
+(method_reference . (identifier) @node)
+(marker_annotation name: (identifier) @node)
+(annotation name: (identifier) @node)
+"""
+_PATH_ATTRIBUTE = re.compile(r'#\[\s*path\s*=\s*"([^"]+)"')
+
+
+def outline(language: str, text: str) -> Outline:
+    root = syntax.parse(language, text)
+    found = Outline(symbols=syntax.definitions(language, root), problem=syntax.problem(root))
+    {"go": _go, "rust": _rust, "java": _java}[language](root, found)
+    return found
+
+
+def _go(root: Node, found: Outline) -> None:
+    for node in syntax.capture("go", "[(import_spec) (package_identifier)] @node", root):
+        if node.type == "import_spec":
+            found.imports.append(Import(syntax.field(node, "path")[1:-1], (), "runtime", syntax.line(node)))
+        elif not found.package:
+            found.package = syntax.text(node)
+    found.exports = [name for name, *_ in found.symbols if name[0].isupper() and "." not in name]
+
+
+def _java(root: Node, found: Outline) -> None:
+    for node in root.named_children:
+        dotted = next((child for child in node.named_children if child.type.endswith("identifier")), None)
+        if node.type == "package_declaration":
+            found.package = syntax.text(dotted)
+        elif node.type == "import_declaration" and dotted:
+            names = (EVERYTHING,) if any(child.type == "asterisk" for child in node.children) else ()
+            found.imports.append(Import(syntax.text(dotted), names, "runtime", syntax.line(node)))
+        elif node.type.endswith("_declaration"):
+            modifiers = syntax.text(node.children[0])
+            if "public" in modifiers.split() and "@" not in modifiers:
+                found.exports.append(syntax.field(node, "name"))
+    # Types of the same package, and those behind a `*`, are used without being named in an import.
+    first_use: dict[str, int] = {}
+    for node in syntax.capture("java", _JAVA_TYPES, root):
+        first_use.setdefault(syntax.text(node), syntax.line(node))
+    found.imports += [
+        Import(name, (INLINE,), "runtime", line) for name, line in first_use.items() if name[:1].isupper()
+    ]
+
+
+def _rust(root: Node, found: Outline) -> None:
+    covered = 0
+    seen: set[tuple[str, tuple[str, ...], Kind]] = set()
+    for node in syntax.capture("rust", _RUST_QUERY, root):
+        if node.start_byte < covered:
+            continue
+        covered = node.end_byte
+        kind: Kind = "function" if syntax.enclosing(node, {"function_item"}) else "runtime"
+        for module, names in _rust_paths(node):
+            if (module, names, kind) not in seen:
+                seen.add((module, names, kind))
+                found.imports.append(Import(module, names, kind, syntax.line(node)))
+    for node in root.named_children:
+        before = node.prev_named_sibling
+        # An attribute may hand the item to a macro or a linker, so such an item counts as used.
+        has_attribute = before is not None and before.type == "attribute_item"
+        is_public = bool(node.children) and node.children[0].type == "visibility_modifier"
+        if is_public and not has_attribute and node.type != "mod_item" and syntax.field(node, "name"):
+            found.exports.append(syntax.field(node, "name"))
+
+
+def _rust_paths(node: Node) -> Iterator[tuple[str, tuple[str, ...]]]:
+    """Paths are written from the file's own module, even when they stand inside `mod name { }`."""
+    within = _inline_modules(node)
+    if node.type == "mod_item":
+        if file := _path_attribute(node):
+            yield file, (DECLARED_AT, syntax.field(node, "name"))
+        else:
+            yield "::".join([*within, syntax.field(node, "name").removeprefix("r#")]), (DECLARED,)
+    elif node.type == "extern_crate_declaration":
+        yield syntax.field(node, "name"), ()
+    elif argument := node.child_by_field_name("argument"):
+        for path in _use_tree(argument):
+            yield _from_file(path, within), ()
+    elif syntax.text(node)[:1].islower():
+        yield _from_file(syntax.text(node).partition("<")[0], within), (INLINE,)
+
+
+def _inline_modules(node: Node) -> list[str]:
+    names: list[str] = []
+    while outer := syntax.enclosing(node, {"mod_item"}):
+        names.insert(0, syntax.field(outer, "name"))
+        node = outer
+    return names
+
+
+def _path_attribute(node: Node) -> str:
+    while (before := node.prev_named_sibling) and before.type == "attribute_item":
+        if match := _PATH_ATTRIBUTE.match(syntax.text(before)):
+            return match[1]
+        node = before
+    return ""
+
+
+def _use_tree(tree: Node) -> Iterator[str]:
+    pending = [("", tree)]
+    while pending:
+        prefix, node = pending.pop()
+        if node.type == "use_list":
+            pending += [(prefix, child) for child in node.named_children if "comment" not in child.type]
+        elif node.type == "scoped_use_list" and (inner := node.child_by_field_name("list")):
+            pending.append((f"{prefix}{syntax.field(node, 'path')}::", inner))
+        else:
+            yield prefix + (syntax.field(node, "path") if node.type == "use_as_clause" else syntax.text(node))
+
+
+def _from_file(path: str, within: list[str]) -> str:
+    parts = [part.strip().removeprefix("r#") for part in path.split("::")]
+    parts = [part for part in parts if part not in ("", EVERYTHING)]
+    if within and parts[:1] in (["self"], ["super"]):
+        inside = list(within)
+        while inside and parts[:1] == ["super"]:
+            inside.pop()
+            parts.pop(0)
+        parts = ["self", *inside, *parts]
+    return "::".join(parts)

@@ -1,0 +1,1 @@
+"""A project's topology, health, test conventions and history."""

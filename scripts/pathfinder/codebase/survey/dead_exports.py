@@ -1,0 +1,91 @@
+"""Exported names that nothing in the project uses. Where there is doubt, a name counts as used."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+
+from pathfinder.codebase import tree
+from pathfinder.codebase.imports.scripts import ENTRY_FIELDS, ScriptResolver
+from pathfinder.codebase.manifests import Table, parent, strings
+from pathfinder.codebase.parsing.outline import EVERYTHING, SCRIPTS, language
+from pathfinder.codebase.parsing.scripts import PASSED_ON
+from pathfinder.codebase.survey.project import Project, findings, not_checked
+from pathfinder.core.errors import Refusal, explain
+
+IGNORE_FILE = ".deep-work/health-ignore.json"
+MOST_ITEMS = 200
+
+# Files that a tool or a framework loads by their name or place.
+_LOADED_BY_NAME = re.compile(
+    r"\.(config|stories|d)\.\w+$|\.pyi$|(^|/)(pages|routes|migrations)/|(^|/)app/(.*/)?"
+    r"(page|layout|route|loading|error|not-found|template|default|sitemap|robots)\.\w+$"
+    r"|(^|/)(middleware\.[jt]s|__init__\.py|lib\.rs|noxfile\.py|apps\.py)$|^(src/)?(index|main)\.[cm]?[jt]sx?$"
+)
+
+
+def check(project: Project) -> Table:
+    exported = [
+        (path, name)
+        for path, outline in project.outlines.items()
+        if project.roles[path] == "source" and not _LOADED_BY_NAME.search(path)
+        for name in dict.fromkeys(outline.exports)
+    ]
+    if not project.outlines:
+        return findings([]) | not_checked("no file in a language that is parsed", "not_applicable")
+    in_scripts = [(path, name) for path, name in exported if language(path) in SCRIPTS]
+    others = [(path, name) for path, name in exported if language(path) not in SCRIPTS]
+    ignored = _ignored(project)
+    dead = sorted([*_never_imported(project, in_scripts), *_never_mentioned(project, others)])
+    items = [{"file": path, "name": name} for path, name in dead if f"{path}:{name}" not in ignored]
+    return findings(items) | {"items": items[:MOST_ITEMS]}
+
+
+def _ignored(project: Project) -> set[str]:
+    try:
+        listed = project.unlisted_json(IGNORE_FILE) if project.exists(IGNORE_FILE) else {}
+    except (Refusal, OSError) as error:
+        project.problems[IGNORE_FILE] = " ".join(explain(error))
+        return set()
+    return set(strings(listed.get("dead_export_ignore")))
+
+
+def _never_imported(project: Project, exported: list[tuple[str, str]]) -> Iterator[tuple[str, str]]:
+    """In JavaScript a name is used only by importing it, so the graph gives the exact answer."""
+    used: dict[str, set[str]] = {path: {EVERYTHING} for path in _entry_points(project)}
+    passed_on: dict[str, list[str]] = {}
+    for edge in project.graph.edges:
+        used.setdefault(edge.target, set()).update(edge.names)
+        if PASSED_ON in edge.names:
+            passed_on.setdefault(edge.source, []).append(edge.target)
+    pending = list(passed_on)
+    while pending:
+        source = pending.pop()
+        for target in passed_on.get(source, []):
+            if not used[target].issuperset(used.get(source, ())):
+                used[target] |= used[source]
+                pending.append(target)
+    return ((path, name) for path, name in exported if used.get(path, set()).isdisjoint((name, EVERYTHING)))
+
+
+def _entry_points(project: Project) -> Iterator[str]:
+    scripts = ScriptResolver(project)
+    yield from filter(_LOADED_BY_NAME.search, project.outlines)
+    for path in project.named("package.json"):
+        published = strings([project.load(path).get(field) for field in (*ENTRY_FIELDS, "bin", "exports")])
+        for target in published or ["index", "src/index"]:
+            if "*" in target:
+                start = parent(path) + "/" + target.removeprefix("./").partition("*")[0]
+                starts = (start.lstrip("/"), re.sub(r"/(dist|build|lib)/", "/src/", start).lstrip("/"))
+                yield from (file for file in project.outlines if file.startswith(starts))
+            elif entry := scripts.entry(parent(path), target):
+                yield entry
+
+
+def _never_mentioned(project: Project, exported: list[tuple[str, str]]) -> Iterator[tuple[str, str]]:
+    """Other languages reach names by attribute, string or reflection, so any second mention counts."""
+    names = {name for _, name in exported if name != "main"}
+    mentions: Counter[str] = Counter()
+    readable = [path for path, role in project.roles.items() if role != "other"] if names else []
+    for _, text in tree.texts(project.root, readable):
+        mentions.update(filter(names.__contains__, re.findall(r"\w+", text)))
+    return ((path, name) for path, name in exported if mentions[name] == 1)

@@ -1,0 +1,108 @@
+"""Running the rules of `fitness.json`, and keeping count of what was and was not checked."""
+
+from collections import Counter
+from pathlib import Path
+
+from pathfinder.codebase.manifests import Table, table
+from pathfinder.codebase.survey import rules
+from pathfinder.codebase.survey.project import Project, json_object, not_checked
+from pathfinder.core import files
+from pathfinder.core.errors import Refusal, explain
+
+FILE = ".deep-review/fitness.json"
+MOST_VIOLATIONS = 200
+
+_TYPE_NAMES = {int: "a number", str: "text", list: "a list"}
+
+
+def unchecked(reason: str, status: str = "not_checked") -> Table:
+    counts = ("total_rules", "passed", "failed", "not_applicable", "required_missing")
+    lists: Table = {name: [] for name in ("violations", "validation_errors", "skipped_rules", "rules")}
+    return not_checked(reason, status) | {"yaml_exists": False} | dict.fromkeys(counts, 0) | lists
+
+
+def check(project: Project, chosen: Path | None = None) -> Table:
+    """`chosen` is a rules file that the user named, in place of the project's own."""
+    if not chosen and not ((project.root / FILE).exists() or (project.root / FILE).is_symlink()):
+        return unchecked(f"there is no {FILE}", "not_applicable")
+    try:
+        data = json_object(files.read_text(chosen), str(chosen)) if chosen else project.unlisted_json(FILE)
+    except (Refusal, OSError) as error:
+        return unchecked(" ".join(explain(error)), "error") | {"validation_errors": explain(error)}
+    if data.get("version") != 1 or data["version"] is True or not isinstance(data.get("rules"), list):
+        problem = f'{chosen or FILE} needs "version": 1 and a list of "rules".'
+        return unchecked(problem, "error") | {"yaml_exists": True, "validation_errors": [problem]}
+    return _run_all(project, data["rules"])
+
+
+def _run_all(project: Project, listed: list[object]) -> Table:
+    results: list[Table] = []
+    violations, skipped = [], []
+    for number, entry in enumerate(listed, 1):
+        rule = table(entry)
+        result = {"id": str(rule.get("id") or f"#{number}"), "severity": str(rule.get("severity")).lower()}
+        try:
+            found = list(_validated(rule, {each["id"] for each in results}).run(project, rule))
+        except Refusal as refusal:
+            skipped.append({"rule": result["id"], "errors": refusal.problems})
+            results.append(result | not_checked("; ".join(refusal.problems), "error"))
+        except rules.NothingToCheck as reason:
+            results.append(result | not_checked(str(reason), "not_applicable"))
+        except rules.CannotCheck as reason:
+            results.append(result | not_checked(str(reason)))
+        except TimeoutError:
+            reason_text = "its pattern took too long; simplify it or narrow `include`"
+            skipped.append({"rule": result["id"], "errors": [reason_text]})
+            results.append(result | not_checked(reason_text, "timeout"))
+        else:
+            results.append({**result, "status": "fail" if found else "pass", "violations": len(found)})
+            origin = {"rule": result["id"], "severity": result["severity"]}
+            violations += [violation | origin for violation in found[:MOST_VIOLATIONS]]
+    counts = Counter(result["status"] for result in results)
+    return _overall(results) | {
+        "yaml_exists": True,
+        "total_rules": len(results),
+        "passed": counts["pass"],
+        "failed": counts["fail"],
+        "not_applicable": counts["not_applicable"] + counts["not_checked"],
+        "required_missing": sum(each["status"] != "fail" for each in unmet(results)),
+        "violations": violations,
+        "validation_errors": [],
+        "skipped_rules": skipped,
+        "rules": results,
+    }
+
+
+def unmet(results: list[Table]) -> list[Table]:
+    """The required rules that failed or could not be checked."""
+    required = (result for result in results if result["severity"] == "required")
+    return [result for result in required if result["status"] not in ("pass", "not_applicable")]
+
+
+def _overall(results: list[Table]) -> Table:
+    statuses = {result["status"] for result in results}
+    if "fail" in statuses:
+        is_required = any(result["status"] == "fail" for result in unmet(results))
+        return {"status": "required_fail" if is_required else "advisory"}
+    if "pass" in statuses and statuses <= {"pass", "not_applicable"}:
+        return {"status": "pass"}
+    return not_checked("some rules could not run" if "pass" in statuses else "no rule could run")
+
+
+def _validated(rule: Table, earlier: set[str]) -> rules.Check:
+    problems = [f'"{key}" is missing' for key in ("id", "type", "severity") if not rule.get(key)]
+    if str(rule.get("id")) in earlier:
+        problems.append("an earlier rule has the same id")
+    checks = rules.CHECKS.get(str(rule.get("type")), {})
+    chosen = next(iter(checks.values())) if "" in checks else checks.get(str(rule.get("check")))
+    if rule.get("type") and not checks:
+        problems.append(f'"type" must be one of {", ".join(rules.CHECKS)}')
+    elif checks and not chosen:
+        problems.append(f'"check" must be {" or ".join(checks)}')
+    optional = {key: (str, list) for key in ("include", "exclude") if rule.get(key) is not None}
+    for key, types in {**(chosen.needs if chosen else {}), **optional}.items():
+        if not isinstance(rule.get(key), types):
+            problems.append(f'"{key}" must be {_TYPE_NAMES[types[0]]}')
+    if problems or not chosen:
+        raise Refusal(*problems)
+    return chosen

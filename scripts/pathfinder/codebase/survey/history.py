@@ -1,0 +1,60 @@
+"""What git's log says: the files that change most, and those that change together."""
+
+from collections import Counter
+from itertools import combinations
+
+from pathfinder import git
+from pathfinder.codebase import tree
+from pathfinder.codebase.manifests import Table
+from pathfinder.codebase.survey.project import Project
+from pathfinder.core.errors import Refusal
+
+COMMITS = 1000
+SHOWN = 15
+
+# A commit this wide is an import, a rename or a reformatting, and ties nothing together.
+_WIDEST_COMMIT = 30
+_FEWEST_TOGETHER = 3
+
+
+def commits(project: Project) -> list[list[str]]:
+    """For each recent commit, the files it changed that are still there."""
+    if git.head(project.root) is None:
+        raise Refusal("there is no git history")
+    options = ("--no-merges", "--no-renames", "--no-show-signature", "--name-only", "--relative", "-z")
+    log = git.run(project.root, "log", f"-{COMMITS}", *options, "--format=%x01", "--", ".", timeout=30)
+    changed = [[name.removeprefix("\n") for name in entry.split("\0") if name] for entry in log.split("\x01")]
+    return [
+        sorted(path for path in paths if project.roles.get(path, "other") not in ("other", "vendored"))
+        for paths in changed
+        if len(paths) <= _WIDEST_COMMIT
+    ]
+
+
+def is_shallow(project: Project) -> bool:
+    return (git.attempt(project.root, "rev-parse", "--is-shallow-repository") or "").strip() == "true"
+
+
+def hotspots(project: Project, changes: list[list[str]]) -> list[Table]:
+    """The source files changed most often; of equals, the longest first."""
+    counts = Counter(path for paths in changes for path in paths if project.roles[path] == "source")
+    busiest = [path for path, count in counts.most_common(4 * SHOWN) if count > 1]
+    lines = {path: text.count("\n") for path, text in tree.texts(project.root, busiest)}
+    ranked = sorted(lines, key=lambda path: (-counts[path], -lines[path], path))
+    return [{"file": path, "commits": counts[path], "lines": lines[path]} for path in ranked[:SHOWN]]
+
+
+def co_change(changes: list[list[str]]) -> list[Table]:
+    """`share` is the part of the commits to either file that changed both."""
+    alone = Counter(path for paths in changes for path in paths)
+    together = Counter(pair for paths in changes for pair in combinations(paths, 2))
+    shares = {
+        pair: count / (alone[pair[0]] + alone[pair[1]] - count)
+        for pair, count in together.items()
+        if count >= _FEWEST_TOGETHER
+    }
+    ranked = sorted(shares, key=lambda pair: (-shares[pair] * together[pair], pair))
+    return [
+        {"files": list(pair), "commits": together[pair], "share": round(shares[pair], 2)}
+        for pair in ranked[:SHOWN]
+    ]

@@ -1,0 +1,62 @@
+"""What every part of a survey looks at, read once and only when needed."""
+
+import os
+from functools import cached_property
+from pathlib import Path
+
+from pathfinder.codebase import roles, tree
+from pathfinder.codebase.imports.graph import Graph, connect
+from pathfinder.codebase.manifests import Manifests, Table, parse_json
+from pathfinder.codebase.parsing.cache import Progress, outlines
+from pathfinder.codebase.parsing.outline import Outline
+from pathfinder.core import files
+from pathfinder.core.errors import Refusal
+
+
+class Project(Manifests):
+    def __init__(self, root: Path, progress: Progress | None = None) -> None:
+        self._stamps = tree.scan(root)
+        self._progress = progress
+        super().__init__(root, self._stamps)
+
+    @cached_property
+    def roles(self) -> dict[str, roles.Role]:
+        return {path: roles.role(path) for path in self._stamps}
+
+    @cached_property
+    def outlines(self) -> dict[str, Outline]:
+        return outlines(self.root, self._stamps, self._progress)
+
+    @cached_property
+    def graph(self) -> Graph:
+        return connect(self, self.outlines)
+
+    def exists(self, path: str) -> bool:
+        """On disk inside the project, whether or not git ignores it."""
+        return "\0" not in path and files.is_inside(self.root, path) and os.path.exists(self.root / path)
+
+    def unlisted_text(self, path: str) -> str:
+        """A file that `files` may leave out, such as a report that git ignores."""
+        return files.read_text(files.inside(self.root, path))
+
+    def unlisted_json(self, path: str) -> Table:
+        return json_object(self.unlisted_text(path), path)
+
+
+def json_object(text: str, where: str) -> Table:
+    try:
+        found = parse_json(text)
+    except (ValueError, RecursionError) as error:
+        raise Refusal(f"{where} is not valid JSON: {error}. Correct it and try again.") from None
+    if not isinstance(found, dict):
+        raise Refusal(f"{where} must hold one JSON object. Correct it and try again.")
+    return found
+
+
+def not_checked(reason: str, status: str = "not_checked") -> Table:
+    """The result of a check that did not run, which must never be mistaken for one that passed."""
+    return {"status": status, "note": f"not checked: {reason}"}
+
+
+def findings(items: list[Table]) -> Table:
+    return {"status": "advisory" if items else "pass", "count": len(items), "items": items}

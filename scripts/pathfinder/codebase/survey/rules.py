@@ -1,0 +1,131 @@
+"""The kinds of fitness rule. Each gives its violations, or raises when it cannot be checked."""
+
+import re
+import time
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from pathfinder.codebase import roles, tree
+from pathfinder.codebase.imports.cycles import cycles
+from pathfinder.codebase.imports.graph import binds_at_load
+from pathfinder.codebase.manifests import Table, parent, strings, table
+from pathfinder.codebase.survey import patterns
+from pathfinder.codebase.survey.project import Project
+from pathfinder.core.redact import redact
+from pathfinder.core.text import clip
+
+RULE_SECONDS = 20
+
+_LARGEST_FILE = 50_000_000
+_TEST_AFFIX = re.compile(r"^test_|(?:[-_.](?:tests?|spec)|Tests?|Spec)$")
+
+
+class NothingToCheck(Exception):
+    """No file falls under the rule."""
+
+
+class CannotCheck(Exception):
+    """Files fall under the rule, but there is no way to check them."""
+
+
+def _scope(project: Project, include: list[str], exclude: object) -> list[str]:
+    paths = patterns.select(project.roles, include)
+    excluded = set(patterns.select(paths, strings(exclude)))
+    if paths := [path for path in paths if path not in excluded]:
+        return paths
+    raise NothingToCheck(f"no file matches {', '.join(include)}")
+
+
+def _lines(project: Project, rule: Table) -> Iterator[tuple[str, list[str]]]:
+    for path in _scope(project, strings(rule.get("include")) or ["**"], rule.get("exclude")):
+        try:
+            text = tree.read(project.root, path, _LARGEST_FILE)
+        except tree.Unreadable as error:
+            if project.roles[path] != "other":
+                project.problems.setdefault(path, str(error))
+            continue
+        yield path, text.removesuffix("\n").split("\n") if text else []
+
+
+def _line_count(project: Project, rule: Table) -> Iterator[Table]:
+    for path, lines in _lines(project, rule):
+        if len(lines) > rule["max"]:
+            yield {"file": path, "lines": len(lines), "max": rule["max"]}
+
+
+def _forbidden_pattern(project: Project, rule: Table) -> Iterator[Table]:
+    pattern = patterns.javascript(rule["pattern"])
+    deadline = time.monotonic() + RULE_SECONDS
+    for path, lines in _lines(project, rule):
+        for number, line in enumerate(lines, 1):
+            if time.monotonic() > deadline:
+                raise TimeoutError
+            if match := pattern.search(line, timeout=patterns.MATCH_SECONDS):
+                # Such rules often hunt for secrets, and the report goes into a state file and a prompt.
+                shown = match[0] if redact(line) == line or match[0] in redact(line) else redact(line).strip()
+                yield {"file": path, "line": number, "match": clip(shown, 200)}
+
+
+def _colocated(project: Project, rule: Table) -> Iterator[Table]:
+    tests = set(patterns.select(project.roles, strings(rule["test"])))
+    tested = {(parent(path).removesuffix("__tests__").rstrip("/"), _subject(path)) for path in tests}
+    for path in _scope(project, strings(rule["source"]), rule.get("exclude")):
+        needs_test = path not in tests and not path.endswith(("__init__.py", "conftest.py", ".d.ts"))
+        if needs_test and (parent(path), _stem(path)) not in tested:
+            yield {"file": path, "message": "no test beside it"}
+
+
+def _stem(path: str) -> str:
+    return path.rpartition("/")[2].rsplit(".", 1)[0]
+
+
+def _subject(test: str) -> str:
+    return _TEST_AFFIX.sub("", _stem(test))
+
+
+def _parsed_scope(project: Project, rule: Table, default: str) -> set[str]:
+    paths = _scope(project, strings(rule.get("include")) or [default], rule.get("exclude"))
+    if parsed := set(paths) & project.outlines.keys():
+        return parsed
+    if any(map(roles.is_code, paths)):
+        raise CannotCheck("imports are read only in Python, JavaScript, TypeScript, Go, Rust and Java")
+    raise NothingToCheck("no source file falls under the rule")
+
+
+def _circular(project: Project, rule: Table) -> Iterator[Table]:
+    scope = _parsed_scope(project, rule, "src" if project.exists("src") else "**")
+    edges = (edge for edge in project.graph.edges if binds_at_load(edge) and edge.source in scope)
+    for cycle in cycles((edge.source, edge.target) for edge in edges):
+        message = "import cycle: " + " -> ".join([*cycle, cycle[0]])
+        yield {"file": cycle[0], "dependency": cycle[1], "message": message}
+
+
+def _layers(project: Project, rule: Table) -> Iterator[Table]:
+    """Layers are listed from the top. A file may import from its own layer and from any below."""
+    scope = {path for path in _parsed_scope(project, rule, "**") if project.roles[path] != "test"}
+    placed: dict[str, tuple[int, str]] = {}
+    for depth, layer in enumerate(rule["layers"]):
+        name = str(table(layer).get("name", layer))
+        globs = strings(table(layer).get("include")) or [name]
+        globs += [form.format(each) for each in globs if each.isidentifier() for form in ("**/{}", "**/{}.*")]
+        for path in patterns.select(scope, globs):
+            placed.setdefault(path, (depth, name))
+    if len(set(placed.values())) < 2:
+        raise NothingToCheck("fewer than two of the layers hold any file")
+    for source, target, _, line, _ in project.graph.edges:
+        if source in placed and target in placed and placed[source] > placed[target]:
+            message = f"{placed[source][1]} imports from {placed[target][1]}, a layer above it"
+            yield {"file": source, "line": line, "dependency": target, "message": message}
+
+
+class Check(NamedTuple):
+    run: Callable[[Project, Table], Iterator[Table]]
+    needs: dict[str, tuple[type, ...]]
+
+
+CHECKS: dict[str, dict[str, Check]] = {
+    "file-metric": {"line-count": Check(_line_count, {"max": (int, float)})},
+    "forbidden-pattern": {"": Check(_forbidden_pattern, {"pattern": (str,)})},
+    "structure": {"colocated": Check(_colocated, {"source": (str, list), "test": (str, list)})},
+    "dependency": {"circular": Check(_circular, {}), "layer-violation": Check(_layers, {"layers": (list,)})},
+}

@@ -1,0 +1,149 @@
+"""Configuration that points at something which is not there."""
+
+import re
+from collections.abc import Iterator
+
+import yaml
+
+from pathfinder.codebase.imports.python import PythonResolver
+from pathfinder.codebase.imports.scripts import ENTRY_FIELDS, ScriptResolver
+from pathfinder.codebase.imports.tsconfig import split_specifier
+from pathfinder.codebase.manifests import Table, folders_above, join, parent, strings, table
+from pathfinder.codebase.parsing.outline import Import
+from pathfinder.codebase.survey import dependencies
+from pathfinder.codebase.survey.project import Project, findings, not_checked
+
+_BUILD_OUTPUT = re.compile(r"(\./)?(dist|build|lib|out|es|esm|cjs|types)/")
+_ESLINT_FILES = (".eslintrc", ".eslintrc.json", ".eslintrc.yml", ".eslintrc.yaml")
+
+# The field, its value, and what is wrong with it.
+_Stale = tuple[str, str, str]
+
+
+def check(project: Project) -> Table:
+    scripts = ScriptResolver(project)
+    found: dict[str, Iterator[_Stale]] = {}
+    for path in project.named("package.json"):
+        found[path] = _package_json(project, scripts, path)
+    for path in project.named("tsconfig.json", "tsconfig.base.json", "tsconfig.app.json", "jsconfig.json"):
+        found[path] = _tsconfig(project, scripts, path)
+    for path in project.named(*_ESLINT_FILES):
+        found[path] = _eslint(project, path, _eslint_settings(project, path))
+    for path in project.named("pyproject.toml"):
+        found[path] = _pyproject(project, path)
+    for path in project.named("Cargo.toml"):
+        found[path] = _cargo(project, path)
+    own = {path: stale for path, stale in found.items() if project.roles[path] not in ("test", "vendored")}
+    items = [
+        {"file": path, "field": field, "value": value, "reason": reason}
+        for path, stale in own.items()
+        for field, value, reason in stale
+    ]
+    unread = sorted(own.keys() & project.problems.keys())
+    if not own:
+        return findings([]) | not_checked("no configuration file of a known kind", "not_applicable")
+    if unread and not items:
+        return findings([]) | not_checked(f"{', '.join(unread)} could not be read", "error")
+    return findings(items)
+
+
+def _package_json(project: Project, scripts: ScriptResolver, path: str) -> Iterator[_Stale]:
+    manifest, folder = project.load(path), parent(path)
+    is_built = any(name.startswith(("build", "prep", "compile")) for name in table(manifest, "scripts"))
+    for field in (*ENTRY_FIELDS, "bin", "exports"):
+        for value in dict.fromkeys(strings(manifest.get(field))):
+            if "*" in value or (is_built and _BUILD_OUTPUT.match(value)):
+                continue
+            if not project.exists(join(folder, value)) and not scripts.entry(folder, value):
+                yield field, value, "path_not_found"
+    yield from _eslint(project, path, table(manifest, "eslintConfig"))
+
+
+def _tsconfig(project: Project, scripts: ScriptResolver, path: str) -> Iterator[_Stale]:
+    config = project.load(path)
+    base = scripts.configs.aliases(path).base_url
+    base = parent(path) if base is None else base
+    for alias, targets in table(config, "compilerOptions", "paths").items():
+        for value in strings(targets):
+            place = parent(value.partition("*")[0]) if "*" in value else value
+            if not project.exists(join(base, place)) and not scripts.entry(base, place):
+                yield f"compilerOptions.paths.{alias}", value, "path_not_found"
+    for value in strings(config.get("extends")):
+        places = (join(parent(path), value + ending) for ending in ("", ".json"))
+        # A path into a hidden folder, such as `.nuxt`, is made by a build.
+        if re.match(r"\.\.?/(?!\.\w|node_modules)", value) and not any(map(project.exists, places)):
+            yield "extends", value, "path_not_found"
+
+
+def _eslint_settings(project: Project, path: str) -> Table:
+    text = project.text(path)
+    if path.endswith(".json") or text.lstrip().startswith(("{", "/")):
+        return project.load(path)
+    try:
+        return table(yaml.safe_load(text))
+    except (yaml.YAMLError, ValueError, RecursionError):
+        project.problems[path] = "not valid YAML"
+        return {}
+
+
+def _eslint(project: Project, path: str, settings: Table) -> Iterator[_Stale]:
+    above = list(folders_above(path))
+    declared = {name for folder in above for name in dependencies.node(project, folder)}
+    for field in ("plugins", "extends"):
+        listed = settings.get(field)
+        for value in listed if isinstance(listed, list) else [listed]:
+            if not isinstance(value, str) or value.startswith("eslint:"):
+                continue
+            if value.startswith("."):
+                if not project.exists(join(parent(path), value)):
+                    yield field, value, "path_not_found"
+                continue
+            package = _eslint_package(field, value)
+            is_present = any((project.root / join(each, "node_modules", package)).exists() for each in above)
+            if package not in declared and not is_present:
+                yield field, value, "not_installed"
+
+
+def _eslint_package(field: str, value: str) -> str:
+    """The npm package behind ESLint's shorthand: `plugin:react/all` is eslint-plugin-react."""
+    prefix = "eslint-plugin" if field == "plugins" or value.startswith("plugin:") else "eslint-config"
+    name = parent(value.removeprefix("plugin:")) if value.startswith("plugin:") else value
+    scope, _, name = split_specifier(name)[0].rpartition("/")
+    if name.startswith("@"):
+        return f"{name}/{prefix}"
+    return join(scope, name if name.startswith(prefix) else f"{prefix}-{name}")
+
+
+def _pyproject(project: Project, path: str) -> Iterator[_Stale]:
+    config, folder = project.load(path), parent(path)
+    for keys in (("project", "scripts"), ("tool", "poetry", "scripts")):
+        for name, value in table(config, *keys).items():
+            if isinstance(value, str) and not _module_exists(project, path, value.partition(":")[0].strip()):
+                yield ".".join([*keys, name]), value, "path_not_found"
+    for value in strings(table(config, "tool", "pytest", "ini_options").get("testpaths")):
+        if "*" not in value and not project.exists(join(folder, value)):
+            yield "tool.pytest.ini_options.testpaths", value, "path_not_found"
+
+
+def _module_exists(project: Project, manifest: str, module: str) -> bool:
+    if not module or module.startswith("."):
+        return False
+    files = PythonResolver(project).resolve(manifest, Import(module, (), "runtime", 0)).files
+    name = module.rpartition(".")[2]
+    return any(file.rpartition(".")[0].removesuffix("/__init__").endswith(name) for file in files)
+
+
+def _cargo(project: Project, path: str) -> Iterator[_Stale]:
+    config = project.load(path)
+    binaries = config.get("bin")
+    named = {
+        "workspace.members": table(config, "workspace").get("members"),
+        "lib.path": table(config, "lib").get("path"),
+        "bin.path": [table(each).get("path") for each in binaries] if isinstance(binaries, list) else None,
+        "dependencies.path": [table(each).get("path") for each in table(config, "dependencies").values()],
+    }
+    for field, values in named.items():
+        for value in strings(values):
+            place = join(parent(path), value)
+            if "*" not in value and not place.startswith("..") and not project.exists(place):
+                yield field, value, "path_not_found"

@@ -1,0 +1,150 @@
+"""The files of a project, and their text."""
+
+import codecs
+import os
+import stat
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from pathfinder import git
+from pathfinder.codebase.gitignore import Rules, is_ignored
+from pathfinder.core.project import git_top
+
+MAX_BYTES = 1_000_000
+
+# Never the project's own work, whether or not someone remembered to ignore them.
+_FOREIGN = frozenset(
+    {".git", ".hg", ".svn", ".jj", "node_modules", "bower_components", "site-packages", "__pycache__"}
+    | {".venv", ".tox", ".nox", ".mypy_cache", ".pytest_cache", ".ruff_cache", ".next", ".nuxt", ".gradle"}
+    | {".research", ".deep-work", ".deep-review", ".deep-memory", ".deep-evolve", ".deep-dashboard"}
+)
+_SESSION_STATE = (".claude/deep-work", ".claude/worktrees/", "memory/gotchas/", "memory/learned/")
+
+
+class Stamp(NamedTuple):
+    """Changes whenever the file does: the change time moves even if a tool puts the modified time back."""
+
+    size: int
+    changed: int
+
+
+class Unreadable(Exception):
+    """A file that holds no source text. The message is the reason."""
+
+
+def source_files(root: Path) -> list[str]:
+    """Every regular file that belongs to the project, sorted. Links are never listed or followed."""
+    return list(scan(root))
+
+
+def scan(root: Path, wanted: Callable[[str], object] = bool) -> dict[str, Stamp]:
+    """The `source_files` for which `wanted` holds, each with its stamp."""
+    stamps = {}
+    base = f"{root}/"
+    for path in sorted(filter(wanted, _listing(root))):
+        # A name that is not valid Unicode could be neither stored nor cited.
+        if path.startswith(_SESSION_STATE) or not (path.isascii() or _is_unicode(path)):
+            continue
+        try:
+            status = os.lstat(base + path)
+        except OSError:
+            continue
+        if stat.S_ISREG(status.st_mode):
+            stamps[path] = Stamp(status.st_size, status.st_ctime_ns)
+    return stamps
+
+
+def read(root: Path, path: str, limit: int = MAX_BYTES) -> str:
+    """The text of a file that `scan` listed, whatever its encoding, with plain line ends."""
+    try:
+        with open(f"{root}/{path}", "rb") as file:
+            if os.fstat(file.fileno()).st_size > limit:
+                raise Unreadable(f"larger than {limit / 1e6:g} MB")
+            data = file.read()
+    except OSError as error:
+        raise Unreadable(error.strerror or "cannot be read") from error
+    text = _decode(data)
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+
+
+def texts(root: Path, paths: list[str]) -> Iterator[tuple[str, str]]:
+    """Each path with its text, leaving out the files that have none."""
+    for path in paths:
+        try:
+            yield path, read(root, path)
+        except Unreadable:
+            continue
+
+
+def _decode(data: bytes) -> str:
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return data.decode("utf-16", errors="replace")
+    if b"\0" in data[:8000]:
+        raise Unreadable("binary")
+    try:
+        return data.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        # Names and keywords are ASCII in the older encodings too, and this one never fails or moves a line.
+        return data.decode("latin-1")
+
+
+def _is_unicode(path: str) -> bool:
+    return not any("\ud800" <= character <= "\udfff" for character in path)
+
+
+def _listing(root: Path) -> list[str]:
+    # Nothing is listed when git is missing, or when a repository further up ignores the root itself.
+    if git_top(root) and (listed := git.files(root)):
+        return list(_own(root, listed))
+    return list(_walk(root))
+
+
+def _own(root: Path, listed: list[str]) -> Iterator[str]:
+    """Git's list without foreign folders and folders that became links, and with the submodules' files."""
+    is_own = {"": True}
+    for path in listed:
+        folder, _, name = path.rstrip("/").rpartition("/")
+        if folder not in is_own:
+            parts = folder.split("/")
+            for depth in range(1, len(parts) + 1):
+                if (each := "/".join(parts[:depth])) not in is_own:
+                    is_own[each] = is_own["/".join(parts[: depth - 1])] and _is_own_folder(root, each)
+        if not is_own[folder] or name in _FOREIGN:
+            continue
+        # A submodule is listed as one entry. A nested clone ends with a slash, and is another project.
+        if os.path.isfile(f"{root}/{path}/.git") and not path.endswith("/"):
+            if not os.path.islink(f"{root}/{path}"):
+                yield from (f"{path}/{inner}" for inner in _listing(root / path))
+        else:
+            yield path
+
+
+def _is_own_folder(root: Path, folder: str) -> bool:
+    return not (
+        folder.rpartition("/")[2] in _FOREIGN
+        or os.path.islink(f"{root}/{folder}")
+        or os.path.lexists(f"{root}/{folder}/pyvenv.cfg")
+    )
+
+
+def _walk(root: Path) -> Iterator[str]:
+    pending: list[tuple[str, tuple[Rules, ...]]] = [("", ())]
+    while pending:
+        folder, rules = pending.pop()
+        try:
+            entries = {entry.name: entry for entry in os.scandir(f"{root}/{folder}")}
+        except OSError:
+            continue
+        if folder and "pyvenv.cfg" in entries:
+            continue
+        if ".gitignore" in entries and entries[".gitignore"].is_file(follow_symlinks=False):
+            rules += tuple(Rules(folder, text) for _, text in texts(root, [folder + ".gitignore"]))
+        for name, entry in entries.items():
+            is_folder = entry.is_dir(follow_symlinks=False)
+            if name in _FOREIGN or (rules and is_ignored(rules, folder + name, is_folder)):
+                continue
+            if is_folder:
+                pending.append((f"{folder}{name}/", rules))
+            else:
+                yield folder + name
