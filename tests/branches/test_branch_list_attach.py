@@ -2,9 +2,11 @@
 
 import re
 import shlex
+import shutil
+from pathlib import Path
 
 from pathfinder.sessions import catalog
-from tests.branches.ground import git, make_repository, on_a_screen, opened, put, rows, until, written
+from tests.branches.ground import git, make_repository, need, on_a_screen, opened, put, rows, until, written
 from tests.rig.host import LAUNCHER
 
 
@@ -131,3 +133,15 @@ def test_attach_says_what_to_do_when_it_cannot(cli, repo, sockets):
     assert "is no terminal" in cli("branch", "attach", "a").err and sockets.sessions("tmux") == [session]
     assert "pathfinder branch open b" in cli("branch", "attach", "b").err
     assert "--session-only" in cli("branch", "attach", "a", "--mux", "zellij").err
+
+
+def test_a_session_that_zellij_overlooks_is_still_alive(cli, repo, sockets):
+    """A busy server can fail zellij's own probe. Here every listing does."""
+    session, _ = opened(cli, "a", "--mux", need("zellij"))
+    real, wrapper = Path(shutil.which("zellij")).resolve(), sockets.folder / "bin" / "zellij"
+    wrapper.unlink(missing_ok=True)
+    overlook = '[ "$2" != --no-formatting ] || { echo No active zellij sessions found. >&2; exit 1; }'
+    wrapper.write_text(f'#!/bin/sh\n{overlook}\nexec {shlex.quote(str(real))} "$@"\n')
+    wrapper.chmod(0o755)
+    assert cli("branch", "open", "a", "--json").json["created"] == []
+    assert sockets.sessions("zellij") == [session]

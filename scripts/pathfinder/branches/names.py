@@ -50,18 +50,21 @@ def folders(branch: str) -> Iterator[str]:
         yield _cut(plain, FOLDER_BYTES - len(tag)) + tag
 
 
-def zellij_budget(env: dict[str, str], system: str, uid: str, version: str) -> int:
-    """The bytes that zellij's socket path leaves for a name. Beyond them, zellij 0.43 hangs."""
-    mac = system == "Darwin"
+def zellij_sockets(env: dict[str, str], system: str, uid: str, version: str) -> str:
+    """The folder in which each zellij session has a socket of its own name."""
     if "ZELLIJ_SOCKET_DIR" in env:
         folder = env["ZELLIJ_SOCKET_DIR"]
-    elif env.get("XDG_RUNTIME_DIR", "").startswith("/") and not mac:
+    elif env.get("XDG_RUNTIME_DIR", "").startswith("/") and system != "Darwin":
         folder = os.path.join(env["XDG_RUNTIME_DIR"], "zellij")
     else:
         folder = os.path.join(env.get("TMPDIR", "/tmp"), f"zellij-{uid}")
     release = [int(number) for number in re.findall(r"\d+", version)[:2]]
-    subfolder = version if release < [0, 44] else "contract_version_1"
-    return (103 if mac else 107) - _size(os.path.join(folder, subfolder, ""))
+    return os.path.join(folder, version if release < [0, 44] else "contract_version_1")
+
+
+def zellij_budget(sockets: str, system: str) -> int:
+    """The bytes that the socket path leaves for a name. Beyond them, zellij 0.43 hangs."""
+    return (103 if system == "Darwin" else 107) - _size(f"{sockets}/")
 
 
 def _plain(text: str) -> str:

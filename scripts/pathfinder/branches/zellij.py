@@ -27,6 +27,9 @@ tab {
 # `attach -b` returns before the session works, and a listing at that moment can crash its server.
 # So the first pane says when it is up, by deleting the layout file.
 _ANNOUNCE = 'rm -f "$1"; shift; [ $# -gt 0 ] || set -- "${SHELL:-/bin/sh}"; exec "$@"'
+_READ_SOCKETS = 'for name in * .*; do [ ! -S "$name" ] || printf "%s\\0" "$name"; done'
+_OVERLOOKED = re.compile(r"no active session|not found", re.IGNORECASE)
+_TRIES = 10
 _READ_OWNERS = 'for file in "$1"/*.owner; do read -r line < "$file" && printf "%s\\n" "$line"; done'
 
 
@@ -38,18 +41,22 @@ class Zellij:
 
     def terminals(self) -> list[Terminal]:
         done = self._run("list-sessions", "--no-formatting")
-        if done.code == 127 or "No active zellij sessions" in done.err:
+        if done.code == 127:
             return []
-        rows = _ROW.findall(self._checked(done, "list its sessions"))
-        lines = self.machine.shell(_READ_OWNERS, self._notes).out.split("\n")
+        listed = "" if "No active zellij sessions" in done.err else self._checked(done, "list its sessions")
+        alive = {name: not exited for name, exited in _ROW.findall(listed)}
+        # The listing can overlook a busy session. But it has deleted the sockets of dead ones.
+        sockets = self.machine.shell(_READ_SOCKETS, cwd=self._sockets).out.split("\0")
+        alive |= dict.fromkeys(filter(None, sockets), True)
+        lines = self.machine.shell(_READ_OWNERS, self._notes).out.split("\n") if alive else []
         owners = {name: owner for owner, _, name in (line.partition(" ") for line in lines)}
-        return [Terminal("zellij", name, owners.get(name, ""), not exited) for name, exited in rows]
+        return [Terminal("zellij", name, owners.get(name, ""), alive[name]) for name in alive]
 
     def name(self, project: str, branch: str, owner: str, taken: Container[str] = ()) -> str:
         return names.for_zellij(project, branch, owner, max(self._budget, names.SHORTEST_BUDGET), taken)
 
     def folder(self, name: str) -> str | None:
-        layout = self._run(f"--session={name}", "action", "dump-layout").out
+        layout = self._tell(name, "action", "dump-layout").out
         match = re.search(r'^\s*cwd "(.*)"$', layout, re.MULTILINE)
         return match[1] if match else None
 
@@ -74,7 +81,7 @@ class Zellij:
             raise
 
     def launch(self, name: str, title: str, argv: Sequence[str]) -> None:
-        done = self._run(f"--session={name}", "run", "--close-on-exit", "--name", title, "--", *argv)
+        done = self._tell(name, "run", "--close-on-exit", "--name", title, "--", *argv)
         self._checked(done, f"open a pane in {name}")
 
     def end(self, name: str) -> None:
@@ -113,11 +120,24 @@ class Zellij:
             self.end(terminal.name)
             raise
 
+    def _tell(self, name: str, *args: str) -> Done:
+        """Send a command to a live session, again if zellij overlooked it and so sent nothing."""
+        for _ in range(_TRIES):
+            done = self._run(f"--session={name}", *args)
+            if not _OVERLOOKED.search(done.err):
+                break
+            time.sleep(0.1)
+        return done
+
     @cached_property
-    def _budget(self) -> int:
+    def _sockets(self) -> str:
         version = self._checked(self._run("--version"), "say its version").strip().rpartition(" ")[2]
         login = self.machine.login
-        return names.zellij_budget(login.env, login.system, login.uid, version)
+        return names.zellij_sockets(login.env, login.system, login.uid, version)
+
+    @property
+    def _budget(self) -> int:
+        return names.zellij_budget(self._sockets, self.machine.login.system)
 
     @property
     def _notes(self) -> str:
