@@ -1,0 +1,1 @@
+"""What other plugins left in the project. It is read, never written, and always optional."""

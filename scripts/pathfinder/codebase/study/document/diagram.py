@@ -1,0 +1,37 @@
+"""A Mermaid diagram of the imports between the files that a document cites."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Sequence
+
+from pathfinder.codebase.study.document import outline
+
+MOST_FILES = 12
+_MARK = "%% Drawn by Pathfinder from the imports of the cited files"
+_DRAWN = re.compile(rf"```mermaid\n{_MARK}\n(?:[^`\n]*\n)*?```\n*")
+
+
+def draw(files: Sequence[str], edges: Iterable[tuple[str, str]]) -> str:
+    names = {path: f"n{index}" for index, path in enumerate(files[:MOST_FILES])}
+    nodes = [f'  {name}["{_label(path)}"]' for path, name in names.items()]
+    arrows = [
+        f"  {names[source]} --> {names[target]}"
+        for source, target in sorted(set(edges))
+        if source in names and target in names
+    ]
+    return "\n".join(["```mermaid", _MARK, "flowchart LR", *nodes, *arrows, "```"])
+
+
+def with_diagram(text: str, diagram: str, *, korean: bool) -> str:
+    """The text with this diagram, in place of an earlier one, at the top of its map of dependencies."""
+    section = next((each for each in outline.sections(text) if each.key == "map"), None)
+    rest = _DRAWN.sub("", outline.body(text, section)) if section else ""
+    return outline.with_section(
+        text, "map", outline.title("map", korean=korean), f"{diagram}\n\n{rest}".strip()
+    )
+
+
+def _label(path: str) -> str:
+    """Mermaid reads quotes, angle brackets and backticks in a label, so they become its numeric entities."""
+    return re.sub(r"[^\w ./()\[\]@+-]", lambda found: f"#{ord(found[0])};", path)

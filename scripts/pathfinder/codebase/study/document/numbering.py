@@ -1,0 +1,111 @@
+"""Hand out RF and RA numbers. Plans cite them, so a number never changes its meaning or comes back."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from rapidfuzz import fuzz
+
+from pathfinder.codebase.study.document import findings, outline
+from pathfinder.codebase.study.document.findings import TAG, Finding
+from pathfinder.codebase.study.document.page import parse
+
+_IDENTICAL = 98
+_SAME = 90
+_REWORDED = 60
+
+
+@dataclass(frozen=True)
+class History:
+    """The findings of the last completed version by id, and the highest number ever given to each kind."""
+
+    texts: Mapping[str, str]
+    highest: Mapping[str, int]
+
+    def including(self, text: str) -> History:
+        """The history once a numbered document is its last version."""
+        stated = [finding for finding in findings.read(text) if finding.number is not None]
+        highest = dict(self.highest)
+        for finding in stated:
+            highest[finding.kind] = max(highest.get(finding.kind, 0), finding.number or 0)
+        return History({finding.id: finding.text for finding in stated}, highest)
+
+
+def wording(text: str) -> str:
+    """A statement without what changes when code moves or a sentence is tidied."""
+    return " ".join(re.findall(r"\w+", re.sub(r"(?::|#L)[0-9][0-9L,–-]*", " ", text.lower())))
+
+
+def number(texts: Sequence[str], history: History, *, revising: bool) -> list[str]:
+    """Number the findings of a document, or of the parts that will become one.
+
+    When `revising`, the writer had the numbers in view, so a number in use means that finding, however it is
+    reworded. Otherwise a finding earns an earlier number only by saying much the same.
+    """
+    written = [(index, finding) for index, text in enumerate(texts) for finding in findings.read(text)]
+    stated = [finding for _, finding in written]
+    ids = _inherited(stated, history, revising)
+    highest = {kind: history.highest.get(kind, 0) for kind in ("RF", "RA")}
+    if len(texts) == 1:
+        for position, finding in enumerate(stated):
+            unused = (finding.number or 0) > history.highest.get(finding.kind, 0)
+            if position not in ids and unused and finding.id not in ids.values():
+                ids[position] = finding.id
+                highest[finding.kind] = max(highest[finding.kind], finding.number or 0)
+    first_said: dict[tuple[str, str], int] = {}
+    for position, finding in enumerate(stated):
+        first = first_said.setdefault((finding.kind, " ".join(finding.text.lower().split())), position)
+        if position in ids:
+            continue
+        if written[first][0] != written[position][0]:
+            ids[position] = ids[first]  # two workers said the same; the merge keeps one
+        else:
+            highest[finding.kind] += 1
+            ids[position] = findings.tag(finding.kind, highest[finding.kind])
+    return [
+        _retag(text, [(finding, ids[at]) for at, (origin, finding) in enumerate(written) if origin == index])
+        for index, text in enumerate(texts)
+    ]
+
+
+def _inherited(stated: Sequence[Finding], history: History, revising: bool) -> dict[int, str]:
+    """Earlier ids by position, the best matches first."""
+    earlier = {name: wording(text) for name, text in history.texts.items()}
+    offers = []
+    for position, finding in enumerate(stated):
+        said = wording(finding.text)
+        for name, before in earlier.items():
+            if not name.startswith(finding.kind):
+                continue
+            likeness, kept = fuzz.ratio(said, before), name == finding.id
+            if likeness >= (_IDENTICAL if revising else _SAME) or (
+                kept and (revising or likeness >= _REWORDED)
+            ):
+                offers.append((not (kept and revising), -likeness, not kept, position, name))
+    ids: dict[int, str] = {}
+    for *_, position, name in sorted(offers):
+        if position not in ids and name not in ids.values():
+            ids[position] = name
+    return ids
+
+
+def _retag(text: str, given: Sequence[tuple[Finding, str]]) -> str:
+    """Write the given ids, and make the text's references to its own findings follow them."""
+    own = {finding.rows.start: name for finding, name in given}
+    renamed = {finding.id: name for finding, name in reversed(given) if finding.number is not None}
+
+    def follow(match: re.Match[str]) -> str:
+        name = renamed.get(findings.tag(match[1], int(match[2]))) if match[2].isdigit() else None
+        return f"[{name}]" if name else match[0]
+
+    page = parse(text)
+    lines = list(page.lines)
+    for section in outline.sections(text):
+        for row in section.rows:
+            if section.key != outline.MEMORY and row not in page.code_rows:
+                lines[row] = TAG.sub(follow, lines[row])
+            if row in own:
+                lines[row] = TAG.sub(f"[{own[row]}]", lines[row], count=1)
+    return "\n".join(lines)

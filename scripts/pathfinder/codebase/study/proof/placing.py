@@ -1,0 +1,171 @@
+"""Decide whether a snippet stands where the document says, and if not, say where it does."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from itertools import chain
+
+from rapidfuzz import fuzz, process
+
+from pathfinder.codebase.study.document.citations import Citation, looks_like_a_file, place
+from pathfinder.codebase.study.document.snippets import Snippet
+from pathfinder.codebase.study.proof import quoting
+from pathfinder.codebase.study.proof.quoting import Span
+from pathfinder.codebase.study.proof.source import File, Source, even
+from pathfinder.core.redact import redact
+from pathfinder.core.text import clip
+
+_SHELLS = ("sh", "bash", "zsh", "shell")
+# Blocks in these languages show commands, output or payloads, unless they are given a place.
+_ILLUSTRATIVE = (
+    *_SHELLS,
+    *("", "text", "txt", "plaintext", "console", "shell-session", "output", "log", "http", "powershell"),
+    *("json", "jsonc", "yaml", "yml", "toml", "ini", "env", "xml", "sql", "csv", "markdown", "md"),
+)
+_EXAMPLE = re.compile(r"(?i)\b(?:example|usage|e\.g\.)|예시")
+
+
+@dataclass(frozen=True)
+class Located:
+    written: str
+    file: File
+    start: int
+    end: int
+    stretches: tuple[Span, ...] = ()
+    """For a snippet, the lines that it really shows: what stands in its gaps may change."""
+
+
+def stand(
+    snippet: Snippet, located: Mapping[Citation, Located], source: Source, *, zero_base: bool
+) -> Located | str | None:
+    """Where the snippet stands, or why it is refused, or None if it makes no claim about the source."""
+    if quoting.is_empty(snippet.lines):
+        return None
+    label = [located[each] for each in snippet.label if each in located]
+    if not label and any(looks_like_a_file(each.path) for each in snippet.label):
+        return f"the snippet's place is wrong{_whereabouts(snippet, source, [])}"
+    if label:
+        return _at(snippet, label, source, exact=True)
+    if snippet.proposed:
+        return None
+    caption = [located[each] for each in snippet.caption if each in located]
+    if snippet.named:
+        return _in_named_file(snippet, caption, source, zero_base=zero_base)
+    if caption:
+        standing = _at(snippet, caption, source, exact=False)
+        return standing if isinstance(standing, Located) or _claims_to_be(snippet, caption) else None
+    return _anywhere(snippet, [each.file for each in located.values()], source, zero_base=zero_base)
+
+
+def _at(snippet: Snippet, places: list[Located], source: Source, *, exact: bool) -> Located | str:
+    for at in places:
+        for found in _places(snippet, at.file):
+            if _starts_at(found, at) or (not exact and _is_near(found, at)):
+                return found
+    at = places[-1]
+    whereabouts = _whereabouts(snippet, source, [each.file for each in reversed(places)])
+    return f"the snippet does not stand at {place(at.file.path, at.start, at.end)}{whereabouts}"
+
+
+def _places(snippet: Snippet, file: File) -> Iterator[Located]:
+    for spans in quoting.find(snippet.lines, file):
+        yield Located("", file, spans[0][0], spans[-1][1], tuple(spans))
+
+
+def _starts_at(found: Located, at: Located) -> bool:
+    """Whether the citation gives the snippet's start, or a range that holds it or that it fills."""
+    first, last = found.start, found.end
+    low, high = sorted((first, at.start))
+    between = at.file.lines[low - 1 : high - 1]
+    if all(
+        not line.strip() or line.lstrip().startswith(("@", "#[")) or at.file.is_comment(line)
+        for line in between
+    ):
+        return True
+    return at.start < at.end and (at.start <= first <= last <= at.end or first <= at.start <= at.end <= last)
+
+
+def _is_near(found: Located, at: Located) -> bool:
+    """Prose may cite the telling line of a snippet, or the head of the definition that it comes from."""
+    first, last = found.start, found.end
+    if first <= at.start <= at.end <= last:
+        return True
+    return at.start == at.end and any(
+        home.start <= first <= last <= home.end
+        and home.name.rpartition(".")[2] in at.file.lines[at.start - 1]
+        for home in at.file.around(at.start)[-1:]
+    )
+
+
+def _claims_to_be(snippet: Snippet, caption: list[Located]) -> bool:
+    """Whether a block under a citation presents itself as the cited code, not as a command or a drawing."""
+    if snippet.language not in _ILLUSTRATIVE:
+        return True
+    if snippet.is_drawing:
+        return False
+    if not snippet.language or not re.search(r"\w{3}", re.sub(r"`[^`]*`|\S+:[0-9]\S*", "", snippet.lead)):
+        return not any(line.startswith("$ ") for line in snippet.lines)
+    kinds = (*_SHELLS, "") if snippet.language in _SHELLS else (snippet.language.replace("yaml", "yml"),)
+    names = (at.file.path.rpartition("/")[2].replace("yaml", "yml") for at in caption)
+    return any((name.rpartition(".")[2] if "." in name else "") in kinds for name in names)
+
+
+def _in_named_file(
+    snippet: Snippet, caption: list[Located], source: Source, *, zero_base: bool
+) -> Located | str | None:
+    files = [file for path in source.resolve(snippet.named[0]) if isinstance(file := source.file(path), File)]
+    if same_file := [at for at in caption if at.file in files]:
+        return _at(snippet, same_file, source, exact=False)
+    if found := _first(snippet, files):
+        return found
+    if zero_base:
+        return None
+    if not files and caption and isinstance(found_at := _at(snippet, caption, source, exact=False), Located):
+        return found_at  # the comment was the code's own, and only looked like a label
+    fault = "does not stand in" if files else "is labelled with a file that does not exist,"
+    return f"the snippet {fault} {snippet.named[0]}{_whereabouts(snippet, source, files)}"
+
+
+def _anywhere(
+    snippet: Snippet, cited: list[File], source: Source, *, zero_base: bool
+) -> Located | str | None:
+    if snippet.is_drawing:
+        return None
+    if found := _first(snippet, chain(cited, source.holding(quoting.clue(snippet.lines), source.paths))):
+        return found
+    if zero_base or snippet.language in _ILLUSTRATIVE or _EXAMPLE.search(snippet.lead):
+        return None
+    opening = _shown(next(filter(str.strip, snippet.lines)))
+    return (
+        f"the snippet that starts `{opening}` stands nowhere in the project. "
+        f"Copy the code under its `path:line`, or open the block with ```{snippet.language} proposed"
+    )
+
+
+def _first(snippet: Snippet, files: Iterable[File]) -> Located | None:
+    tried = set()
+    for file in files:
+        if file.path not in tried and (found := next(_places(snippet, file), None)):
+            return found
+        tried.add(file.path)
+    return None
+
+
+def _whereabouts(snippet: Snippet, source: Source, files: list[File]) -> str:
+    if found := _first(snippet, chain(files, source.holding(quoting.clue(snippet.lines), source.paths))):
+        return f"; it stands at {place(found.file.path, found.start, found.end)}"
+    if not files:
+        return "; its text stands nowhere in the project"
+    file = files[0]
+    stray = quoting.first_stray(snippet.lines, file)
+    if stray is None:
+        return "; its lines are in that file, but not in this order: mark each gap with a line of `...`"
+    close = process.extractOne(even(stray), dict(file.said), scorer=fuzz.ratio, score_cutoff=50)
+    nearest = f". Nearest: {file.path}:{close[2]} `{_shown(close[0])}`" if close else ""
+    return f"; the file has no line `{_shown(stray)}`{nearest}"
+
+
+def _shown(line: str) -> str:
+    return clip(redact(line.strip()), 160)

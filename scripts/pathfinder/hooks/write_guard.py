@@ -1,0 +1,77 @@
+"""Before a write: a research worker may write its own document and nothing else, and never a secret."""
+
+from __future__ import annotations
+
+import os
+
+from pathfinder.codebase.study import permits
+from pathfinder.core import conversation
+
+_WRITERS = ("pathfinder:research-codebase-worker", "pathfinder:research-zerobase-worker")
+_ONLY_YOUR_OWN = "Research changes no source file. Write only the `output` that your prompt names."
+
+
+def handle(event: dict[str, object]) -> dict[str, object] | None:
+    given = event.get("tool_input")
+    tool_input = given if isinstance(given, dict) else {}
+    agent = str(event.get("agent_type") or "")
+    if agent.startswith("pathfinder:"):
+        # An error here would let the write through, so any doubt is a denial.
+        try:
+            path = _permitted(event, tool_input) if agent in _WRITERS else None
+            if path and _is_its_own(event, path):
+                return _allow(tool_input)
+        except Exception as error:
+            return _answer("deny", permissionDecisionReason=f"The write could not be checked ({error}).")
+        return _answer("deny", permissionDecisionReason=_ONLY_YOUR_OWN)
+    # The conversation itself applies the fixes of a review, in a research that its user asked for.
+    asked = conversation.granted(str(event.get("session_id") or ""), "codebase") is not None
+    return _allow(tool_input) if asked and not agent and _permitted(event, tool_input) else None
+
+
+def _permitted(event: dict[str, object], tool_input: dict[str, object]) -> str | None:
+    named = tool_input.get("file_path")
+    if event.get("tool_name") not in ("Write", "Edit") or not isinstance(named, str):
+        return None
+    path = os.path.realpath(os.path.join(str(event.get("cwd") or ""), named))
+    return path if permits.allows(path) else None
+
+
+def _is_its_own(event: dict[str, object], path: str) -> bool:
+    """A worker's prompt names its document. Where the host keeps no transcript, its first write decides."""
+    agent, talk = str(event.get("agent_id") or ""), str(event.get("session_id") or "")
+    assigned = _assigned(str(event.get("transcript_path") or ""), agent)
+    if assigned and assigned != os.path.basename(path):
+        return False
+    if not agent:
+        return True
+    claimed = conversation.load(talk).get(f"writer:{agent}")
+    if claimed is None:
+        conversation.update(talk, **{f"writer:{agent}": path})
+    return claimed in (None, path)
+
+
+def _assigned(transcript: str, agent: str) -> str | None:
+    import re
+
+    try:
+        with open(
+            os.path.join(transcript.removesuffix(".jsonl"), "subagents", f"agent-{agent}.jsonl"), "rb"
+        ) as file:
+            prompt = file.readline(100_000).decode(errors="replace")
+    except OSError:
+        return None
+    named = re.search(r"\boutput=.*?(research[\w-]*\.md)(?=[;\s\"\\]|$)", prompt)
+    return named[1] if named else None
+
+
+def _allow(tool_input: dict[str, object]) -> dict[str, object]:
+    from pathfinder.core.redact import redact
+
+    written = {key: text for key in ("content", "new_string") if isinstance(text := tool_input.get(key), str)}
+    cleaned = {key: redact(text) for key, text in written.items()}
+    return _answer("allow") if cleaned == written else _answer("allow", updatedInput=tool_input | cleaned)
+
+
+def _answer(decision: str, **fields: object) -> dict[str, object]:
+    return {"hookSpecificOutput": {"hookEventName": "PreToolUse", "permissionDecision": decision, **fields}}

@@ -1,0 +1,73 @@
+"""The tools of codebase research."""
+
+from pathlib import PurePath
+
+from pathfinder.codebase.study import lookup
+from pathfinder.codebase.study.flow import drafting, finish, gate, peers, review, start
+from pathfinder.codebase.study.flow.briefing import Briefing
+from pathfinder.core import conversation
+from pathfinder.core.errors import Refusal
+from pathfinder.store import Json
+from pathfinder.tools.table import Call
+
+_OPTIONS = ("team_mode", "cross_model", "worktree_path", "project_type", "model")
+
+
+def code_start(call: Call, args: Json) -> Json:
+    options = {key: value for key, value in args.items() if key in _OPTIONS}
+    request = start.Request(
+        **{key: value for key, value in args.items() if key not in _OPTIONS}, options=options
+    )
+    started = start.start(call.project, request, conversation.load(call.conversation).get("code_session"))
+    if started.briefing:
+        _brief(started.briefing)
+    conversation.update(call.conversation, code_session=started.result["session"])
+    return started.result
+
+
+def _brief(briefing: Briefing) -> None:
+    """Show the workers their context. What other jobs know of the task joins it here, as `remembered`."""
+    briefing.publish()
+
+
+def code_verify(call: Call, args: Json) -> Json:
+    name = PurePath(args["document"]).name
+    return {
+        "document": name,
+        "holds": True,
+        "warnings": drafting.examine_file(lookup.find(call.project, args["session"]), name),
+    }
+
+
+def code_finish(call: Call, args: Json) -> Json:
+    return finish.finish(lookup.find(call.project, args["session"]))
+
+
+def code_review(call: Call, args: Json) -> Json:
+    study = lookup.find(call.project, args["session"])
+    if ("reviews" in args) == ("judgments" in args):
+        raise Refusal("Send either `reviews`, to record a round, or `judgments`, to close the review.")
+    if "judgments" in args:
+        return review.close(study, args["judgments"])
+    study, result = review.record_round(study, args["reviews"])
+    if "reverted" in result:
+        finish.finish(study)
+    if not result["issues"] and result["verdict"] == "pass":
+        return result | review.close(lookup.find(call.project, study.id), [])
+    return result | {
+        "next": "Let the user choose what to fix. After any edit call code_finish; then send `judgments`."
+    }
+
+
+def code_cross_review(call: Call, args: Json) -> Json:
+    study = lookup.find(call.project, args["session"])
+    gate.require_checked(study)
+    return {"reviews": peers.review(study, args["programs"], review.checklist(study))}
+
+
+def code_gate(call: Call, args: Json) -> Json:
+    study = lookup.find(call.project, args["session"])
+    gate.require_research_phase(study)
+    if args["decision"] == "approve":
+        return gate.approve(study, skip_review=args.get("skip_review", False))
+    return {"proceed": gate.proceed, "redo": gate.redo, "pause": gate.pause}[args["decision"]](study)

@@ -1,0 +1,200 @@
+"""Honest citations and snippets pass however they are spelled; false ones never do."""
+
+import unicodedata
+
+import pytest
+
+from pathfinder.codebase.study.proof.source import Source
+from pathfinder.codebase.study.proof.verify import verify
+from tests.study.shop import write
+
+TAX = "def tax(amount):\n    return amount * TAX_RATE"
+SPELLINGS = [
+    "`shop/cart.py:{n}`",
+    "see shop/cart.py:{n}.",
+    "(shop/cart.py:{n})",
+    "**shop/cart.py:{n}**",
+    "`shop/cart.py`:{n}",
+    "`./shop/cart.py:{n}`",
+    "`shop\\cart.py:{n}`",
+    "`cart.py:{n}`",
+    "`shop/cart.py:{n}:5`",
+    "`shop/cart.py:L{n}`",
+    "`shop/cart.py:8-{n}`",
+    "`shop/cart.py:8–{n}`",
+    "`shop/cart.py:8,{n}`",
+    "`shop/cart.py:8, {n}`",
+    "`shop/cart.py:8` and `:{n}`",
+    "[the total](shop/cart.py#L{n})",
+    "[the total](../../shop/cart.py#L8-L{n})",
+    "`shop/cart.py` (line {n})",
+    "`shop/cart.py`, lines 8-{n}",
+    "`shop/cart.py` L{n}",
+    "line {n} of `shop/cart.py`",
+    "| shop/cart.py:{n} | totals |",
+    "`shop/cart.py:{n}`에서 계산한다",
+    "`shop/cart.py` {n}행",
+    "`{root}/shop/cart.py:{n}`",
+    "`app/(shop)/[id]/page.tsx:{n}`",
+    "`내 문서/장바구니 계산.py:{n}`",
+    "`Makefile:{n}`",
+    "```mermaid\nflowchart LR\n a[shop/cart.py:{n}] --> b\n```",
+]
+
+
+@pytest.fixture
+def judge(shop):
+    lines = "x = 1\n" * 20
+    decomposed = unicodedata.normalize("NFD", "내 문서/장바구니 계산.py")
+    write(
+        shop, {"app/(shop)/[id]/page.tsx": lines, decomposed: lines, "Makefile": lines, "scripts/redis": "x"}
+    )
+    return lambda text: verify(text, Source(shop, shop / ".deep-work" / "task"))
+
+
+def faults(verdict):
+    return " | ".join(problem.message for problem in verdict.problems)
+
+
+@pytest.mark.parametrize("spelling", SPELLINGS)
+def test_a_citation_is_read_however_it_is_spelled(judge, shop, spelling):
+    true = judge(spelling.format(n=13, root=shop))
+    assert not faults(true)
+    assert true.proven[-1].end == 13
+    assert "no such line" in faults(judge(spelling.format(n=99, root=shop)))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "It listens on localhost:8000 and db.internal:5432 at 12:30, ratio 3:1.",
+        "See https://example.org/a.py:99 and http://127.0.0.1:80/x.js#L99.",
+        "Images `python:3.11`, `redis:7` and `ghcr.io/acme/app:2`; `items[a.b:3]`.",
+        "`shop/cart.py:13`, 300 times a day. Add `shop/coupons.py`.",
+        "Checkout never calls `validate()` in `shop/api.py:10`.",
+        "# Research: fix the crash at gone.py:99",
+        "`shop/cart.py:13` is tested with:\n```bash\npytest -k total\n```",
+        '`shop/api.py:10` answers:\n```json\n{"due": 3}\n```',
+        "Around `shop/cart.py:13`:\n```\nshop/\n├── api.py\n└── cart.py\n```",
+        "```python proposed\ndef coupon(): ...\n```",
+        "A proposed shape:\n```python\ndef coupon(code):\n    return 1\n```",
+        "```python\n# shop/coupons.py (new)\ndef coupon(code):\n    return 1\n```",
+        "## Cross-project Memory\n\nother/repo.py:900\n```python\nforeign()\n```",
+    ],
+)
+def test_what_claims_nothing_about_the_source_is_left_alone(judge, text):
+    assert not faults(judge(text))
+
+
+PLACINGS = [
+    "```python\n# shop/cart.py:{n}\n{code}\n```",
+    "```python\n# File: shop/cart.py (lines {n}-{m})\n{code}\n```",
+    "```\n// shop/cart.py:{n}-{m}\n{code}\n```",
+    '```python title="shop/cart.py:{n}"\n{code}\n```',
+    "```{n}:{m}:shop/cart.py\n{code}\n```",
+    "`shop/cart.py:{n}`\n\n```python\n{code}\n```",
+    "**shop/cart.py:{n}-{m}**:\n~~~\n{code}\n~~~",
+    "For example, tax (`shop/cart.py:{n}`) is applied so:\n```python\n{code}\n```",
+    "### Tax (shop/cart.py:{n})\n```py\n{code}\n```",
+    "```python\n{code}\n```\nSource: `shop/cart.py:{n}`",
+    "`shop/cart.py:{n}`:\n```python\n# shop/cart.py\n{code}\n```",
+    "<details>\n```python\n# shop/cart.py:{n}\n{code}\n```\n</details>",
+    "`shop/cart.py:{n}`:\n```text\n{code}\n```",
+]
+
+
+@pytest.mark.parametrize("placing", PLACINGS)
+def test_a_snippet_must_stand_at_its_place(judge, placing):
+    true = judge(placing.format(n=16, m=17, code=TAX))
+    assert not faults(true)
+    assert true.shown
+    assert "it stands at shop/cart.py:16-17" in faults(judge(placing.format(n=3, m=4, code=TAX)))
+    invented = faults(judge(placing.format(n=16, m=17, code=TAX.replace("TAX_RATE", "VAT"))))
+    assert "Nearest: shop/cart.py:17" in invented
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "def total(items) -> Decimal:\n\tsubtotal = sum(item.price for item in items)",
+        "def total(items) -> Decimal:\n    # ... the sum ...\n    return subtotal + tax(subtotal)",
+        "def total(...):\n    subtotal = sum(...)\n    …\n    return subtotal + tax(subtotal)  # <- here",
+        "def total(items) -> Decimal: ...\ndef tax(amount): ...",
+        " 8: def total(items) -> Decimal:\n 9:     # Prices are net.",
+        "def total(items) -> Decimal:\n# shop/api.py:9\ndef checkout():",
+    ],
+)
+def test_a_snippet_may_be_abridged(judge, code):
+    assert not faults(judge(f"```python\n# shop/cart.py:8\n{code}\n```"))
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        ("`shop/carts.py:3`", "Nearest: shop/cart.py"),
+        ("`shop/missing:3`", "no such file"),
+        ("`shop/cart.py:0`", "no such line"),
+        ("`shop/cart.py:13-8`", "no such line"),
+        ("`../../../outside.py:1`", "no such file"),
+        ("- [RA-001] `shop/cart.py:3` — `total(items) -> Decimal`", "it is at shop/cart.py:8"),
+        ("- [RA-001] `discount(items)` at `shop/cart.py:8`", "nowhere in that file"),
+        ("```python\ndef invented():\n    return 1\n```", "stands nowhere in the project"),
+        ("```python\n# shop/api.py\n" + TAX + "\n```", "it stands at shop/cart.py:16-17"),
+        ("From `shop/api.py`:\n```python\n" + TAX + "\n```", "it stands at shop/cart.py:16-17"),
+        ("```python\n# shop/coupons.py:1\n" + TAX + "\n```", "no such file"),
+        ("```python\n# shop/cart.py:17\n" + TAX + "\n```", "it stands at shop/cart.py:16-17"),
+        (
+            "```python\n# shop/cart.py:11\nif not subtotal:\n    return subtotal + tax(subtotal)\n```",
+            "each gap",
+        ),
+        ("```python\n# shop/cart.py:8\ndef total(items) -> Decimal:\n    ...\n    return 0\n```", "no line"),
+        ("```python\n# shop/cart.py:12\nreturn Decimal(0)  # never reached\n```", "no line"),
+        ("```python\n# shop/cart.py:17\nreturn amount * TAX\n```", "no line"),
+        ("```python proposed\n# shop/cart.py:16\ndef vat(amount):\n```", "no line"),
+        ("`shop/cart.py:8`:\n```\ndef total(cart) -> int:\n```", "no line"),
+        ("```diff\n# shop/cart.py:16\n def tax(amount):\n-    return 0\n+    return 1\n```", "no line"),
+        ("```python\n# shop/cart.py:16\n" + TAX, "never closed"),
+        ('`search "total(" => shop/cart.py`', "also stands at shop/api.py:10"),
+        ('`search "coupon" => shop/cart.py`', "does not stand in shop/cart.py"),
+        ('`search "coupon" in src/** => none`', "no file matches"),
+    ],
+)
+def test_a_false_statement_is_refused_with_the_truth(judge, text, said):
+    assert said in faults(judge(text))
+
+
+def test_a_true_search_holds_and_an_unlisted_caller_is_noted(judge):
+    assert not faults(judge('`search "total(" in shop/** => shop/cart.py, api.py` `search "coupon" => none`'))
+    [note] = judge("- [RF-001] Nothing else calls `total()` in `shop/cart.py:8`.").notes
+    assert "shop/api.py:10" in note.message
+
+
+def test_two_files_of_one_name_need_the_whole_path(judge, shop):
+    write(shop, {"admin/cart.py": "x = 1\n"})
+    assert "several files" in faults(judge("`cart.py:1`"))
+    assert not faults(judge("`shop/cart.py` has it at `cart.py:13`"))
+
+
+def test_odd_files_can_be_cited_or_are_named(judge, shop, tmp_path):
+    code = 'def 인사():\n    return "안녕"\n'
+    write(
+        shop,
+        {"wide.py": code.encode("utf-16"), "old.py": code.encode("cp949"), "bad.py": "def (:\r\n  x = 1\r\n"},
+    )
+    write(shop, {"blob.py": b"\0\1\2"})
+    write(tmp_path, {"secret.py": "x = 1\n"})
+    (shop / "out.py").symlink_to(tmp_path / "secret.py")
+    (shop / "loop.py").symlink_to("loop.py")
+    for name in ("wide.py", "old.py"):
+        assert not faults(judge(f"```python\n# {name}:1\n{code}```"))
+    assert not faults(judge("```python\n# bad.py:1\ndef (:\n  x = 1\n```"))
+    assert "binary" in faults(judge("`blob.py:1`"))
+    assert faults(judge("`out.py:1` `loop.py:1`")).count("no such file") == 2
+
+
+def test_a_refusal_shows_no_secret(judge):
+    said = faults(
+        judge('```python\n# shop/settings.py:5\nAPI_KEYS = "something-else-of-about-this-length"\n```')
+    )
+    assert "does not stand" in said
+    assert "Zx81" not in said
