@@ -1,0 +1,45 @@
+"""pathfinder backfill"""
+
+from dataclasses import asdict
+from pathlib import Path
+
+import click
+
+from pathfinder.cli import output
+
+
+@click.command()
+@click.option(
+    "--from",
+    "source",
+    type=click.Path(path_type=Path),
+    metavar="DIR",
+    help="Read every *.jsonl under this folder, instead of this project's own transcripts.",
+)
+@output.json_option
+def command(source: Path | None, as_json: bool) -> None:
+    """Capture this project's past conversations into memory.
+
+    Calls that are already recorded are passed over, so it is safe to run again.
+    """
+    from pathfinder.memory import place, status
+    from pathfinder.memory.capture.backfill import backfill
+
+    root = output.project_root()
+    with output.progress("Reading transcripts") as advance:
+        done = backfill(root, source, advance)
+    for problem in done.problems:
+        output.note(problem)
+    folder = status.summary(root)["folder"]
+    lines = [
+        f"Read {done.transcripts:,} transcript(s): {done.observations:,} new observation(s) in {folder}/."
+    ]
+    if done.already_recorded or done.skipped_lines:
+        lines.append(
+            f"{done.already_recorded:,} already recorded; {done.skipped_lines:,} unreadable line(s) skipped."
+        )
+    if done.observations:
+        lines.append(f"Next: pathfinder distill, or /memory-distill in Claude Code. {place.HOW_TO_STOP}")
+    elif not done.transcripts:
+        lines = ["No transcripts were found. --from DIR names a folder that holds some."]
+    output.emit(as_json, {**asdict(done), "folder": folder}, "\n".join(lines))

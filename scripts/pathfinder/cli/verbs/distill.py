@@ -1,0 +1,124 @@
+"""pathfinder distill"""
+
+from __future__ import annotations
+
+from dataclasses import asdict
+from typing import TYPE_CHECKING
+
+import click
+
+from pathfinder.cli import output
+from pathfinder.core.text import clip
+
+if TYPE_CHECKING:
+    from pathfinder.memory.scan import Scan
+
+_SHOWN_A_SIGNAL = 8
+
+
+@click.command()
+@click.option("--scan", "scanning", is_flag=True, help="Show the candidates and write nothing. The default.")
+@click.option("--apply", "applying", is_flag=True, help="Write a factual draft for each new cluster.")
+@click.option(
+    "--rebuild", is_flag=True, help="Apply, then archive, merge, supersede and renumber the lessons."
+)
+@click.option("--undo", is_flag=True, help="Put back what the last rebuild changed.")
+@click.option(
+    "--type", "kind", type=click.Choice(["gotchas", "learned", "both"]), default="both", help="Which lessons."
+)
+@click.option("--since", metavar="DATE", help="Only observations from this date on, such as 2026-04-01.")
+@click.option(
+    "--min-cluster",
+    type=click.IntRange(min=1),
+    default=2,
+    show_default=True,
+    help="The fewest occurrences that make a cluster. Retries in a row count once.",
+)
+@output.json_option
+def command(
+    scanning: bool,
+    applying: bool,
+    rebuild: bool,
+    undo: bool,
+    kind: str,
+    since: str | None,
+    min_cluster: int,
+    as_json: bool,
+) -> None:
+    """Group captured tool calls into candidate lessons.
+
+    With no model to word them, --apply writes drafts, which are never recalled. /memory-distill in Claude
+    Code takes the same flags and writes finished lessons.
+    """
+    from pathfinder.memory import scan
+
+    if scanning + (applying or rebuild) + undo > 1:
+        raise click.UsageError("Choose one of --scan, --apply or --rebuild, and --undo.")
+    if undo:
+        return _undo(as_json)
+    found = scan.scan(output.project_root(), scan.Selection(kind, since, min_cluster))
+    problems = [*found.logs.problems, *([] if rebuild else found.shelf.unreadable)]
+    for problem in problems:
+        output.note(problem)
+    data: dict[str, object] = {
+        "totals": scan.totals(found),
+        "skipped": found.logs.skipped,
+        "problems": problems,
+    }
+    if not applying and not rebuild:
+        return output.emit(as_json, {**data, "clusters": _clusters(found)}, lambda: _show(found))
+
+    from pathfinder.memory import distill
+    from pathfinder.memory.decisions import Decisions
+
+    outcome = distill.apply(found, Decisions(), rebuilding=rebuild, drafts=True)
+    lines = [distill.report(outcome)]
+    if outcome.written:
+        lines.append("Drafts are not recalled. Run /memory-distill --apply, or `pathfinder lessons accept`.")
+    if rebuild and outcome.changed:
+        lines.append("`pathfinder distill --undo` takes this rebuild back.")
+    clusters = _clusters(scan.after_saving(found))
+    return output.emit(as_json, {**data, **asdict(outcome), "clusters": clusters}, "\n".join(lines))
+
+
+def _undo(as_json: bool) -> None:
+    from pathfinder.memory.lessons import saving
+
+    paths = saving.undo(output.project_root())
+    output.emit(as_json, {"restored": paths}, f"Put back {len(paths)} file(s). Undoing again reverses this.")
+
+
+def _clusters(found: Scan) -> list[dict[str, object]]:
+    from pathfinder.memory import scan
+
+    owners = scan.owners(found.shelf.lessons, found.clusters)
+    return [
+        {
+            **scan.describe(cluster, owners.get(cluster.id)),
+            "observations": [one.id for one in cluster.observations],
+        }
+        for cluster in found.clusters
+    ]
+
+
+def _show(found: Scan) -> None:
+    from itertools import groupby
+
+    from pathfinder.memory import scan
+
+    output.say(scan.preview(found))
+    if not found.logs.observations:
+        output.say("There are no observations to distil. `pathfinder backfill` reads past conversations.")
+        return
+    owners = scan.owners(found.shelf.lessons, found.clusters)
+    new = [cluster for cluster in found.clusters if cluster.id not in owners]
+    shown = [one for _, same in groupby(new, lambda one: one.signal) for one in list(same)[:_SHOWN_A_SIGNAL]]
+    if shown:
+        rows = [
+            (one.signal, one.count, clip(one.name, 90), clip("".join(one.fixes[:1]), 60)) for one in shown
+        ]
+        output.table(("Signal", "Times", "Candidate", "Fix seen"), rows)
+    if len(new) > len(shown):
+        output.say(f"and {len(new) - len(shown):,} more (--json lists them all)")
+    output.say("\n/memory-distill --apply    writes lessons (here, --apply writes drafts)")
+    output.say("/memory-distill --rebuild  rebuilds the existing ones too")

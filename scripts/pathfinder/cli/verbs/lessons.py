@@ -1,0 +1,65 @@
+"""pathfinder lessons"""
+
+from datetime import UTC, datetime
+
+import click
+
+from pathfinder.cli import output
+from pathfinder.core.text import clip
+from pathfinder.store import Json
+
+
+@click.group(invoke_without_command=True)
+@output.json_option
+@click.pass_context
+def command(context: click.Context, as_json: bool) -> None:
+    """List the lessons, with their recurrences before and after each existed."""
+    if context.invoked_subcommand:
+        return
+    from pathfinder.memory import usefulness
+
+    rows, problems = usefulness.recurrences(output.project_root(), datetime.now(UTC))
+    for problem in problems:
+        output.note(problem)
+    output.emit(as_json, {"lessons": rows, "problems": problems}, lambda: _show(rows, usefulness.IDLE_DAYS))
+
+
+def _show(rows: list[Json], idle_days: int) -> None:
+    if not rows:
+        output.say("There are no lessons yet. `pathfinder distill` shows what could become one.")
+        return
+    output.table(
+        ("Id", "Status", "Before", "After", "Lesson"),
+        [(row["id"], row["status"], row["before"], row["after"], clip(row["title"], 80)) for row in rows],
+    )
+    if idle := [row["id"] for row in rows if row["idle"]]:
+        import shlex
+
+        output.say(f"\nNot needed here for {idle_days} days. To retire them:")
+        output.say(f"  {shlex.join(['pathfinder', 'lessons', 'retire', *idle])}")
+
+
+@command.command()
+@click.argument("lessons", nargs=-1)
+@click.option("--all", "every_draft", is_flag=True, help="Accept every draft.")
+@output.json_option
+def accept(lessons: tuple[str, ...], every_draft: bool, as_json: bool) -> None:
+    """Let drafts or retired lessons be recalled. Name each by its id or its file."""
+    if bool(lessons) == every_draft:
+        raise click.UsageError("Name the lessons to accept, or pass --all.")
+    _set(lessons or None, "active", as_json)
+
+
+@command.command()
+@click.argument("lessons", nargs=-1, required=True)
+@output.json_option
+def retire(lessons: tuple[str, ...], as_json: bool) -> None:
+    """Stop recalling lessons. Their files stay."""
+    _set(lessons, "retired", as_json)
+
+
+def _set(names: tuple[str, ...] | None, status: str, as_json: bool) -> None:
+    from pathfinder.memory import distill
+
+    paths = distill.set_status(output.project_root(), names, status)
+    output.emit(as_json, {"changed": paths, "status": status}, f"{len(paths)} lesson(s) are now {status}.")

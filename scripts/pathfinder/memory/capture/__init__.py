@@ -1,0 +1,1 @@
+"""From transcripts to raw observations. Hooks run this, so it uses the standard library only."""

@@ -1,0 +1,218 @@
+"""Pick the one line of a tool's output that says what went wrong.
+
+Lines are ranked by how surely they name a cause, and the first of the best rank wins: later errors mostly
+follow from it. Plain string tests do the work, because a hook pays for every pattern that it compiles.
+"""
+
+from __future__ import annotations
+
+import re
+
+NONE, WEAK, PHRASE, LABELLED, TEST, EXCEPTION, DIAGNOSTIC = range(7)
+LONGEST = 400
+
+SYSTEM_ERRORS = (
+    "no such file or directory",
+    "permission denied",
+    "is a directory",
+    "not a directory",
+    "file exists",
+    "directory not empty",
+    "read-only file system",
+    "no space left on device",
+    "operation not permitted",
+    "address already in use",
+    "connection refused",
+)
+_USAGE_ERRORS = (
+    *(
+        f"{fault} {thing}"
+        for fault in ("unknown", "unrecognized", "invalid", "illegal", "unexpected", "no such")
+        for thing in ("flag", "option", "argument", "command", "shorthand", "switch")
+    ),
+    "flag provided but not defined",
+    "bad option",
+)
+_PHRASES = (
+    *SYSTEM_ERRORS,
+    *_USAGE_ERRORS,
+    "command not found",
+    "parse error",
+    "syntax error",
+    "no matches found",
+    "bad substitution",
+    "unbound variable",
+    "segmentation fault",
+    "no rule to make target",
+    "no module named",
+    "import cycle",
+    "(http 4",
+    "(http 5",
+)
+_WEAK_WORDS = (
+    "error",
+    "fail",
+    "cannot",
+    "can't",
+    "could not",
+    "unable",
+    "not found",
+    "invalid",
+    "denied",
+    "missing",
+)
+# These say that something failed and not what: runners, summaries, advice and progress.
+_NO_CAUSE = (
+    "exit code ", "exit status ", "hint:", "help:", "note:", "warn", "usage:", "traceback ", "ok ", "ok\t",
+    "=== ", "--- pass", "--- skip", "fail\t", "fail ", "# ", "$ ", "> ", "* ", "at ", "npm warn",
+    "npm notice", "test result:", "error: could not compile", "error: aborting", "error: test failed",
+    "error: script ", "error: failed to push", "error command failed", "error: command failed",
+    "npm err! code", "npm error code", "elifecycle", "found ", "for more information",
+    "error: process completed", "error: recipe ", "tests:", "test suites:", "failures:",
+)  # fmt: skip
+_COUNTED = (" failed", " problem", " error", " issue")
+_PLACE = r"(\S+?\.\w{1,6})(?::\d+:\d+:?|:\d+:|\(\d+,\d+\):) (?:- )?"
+
+
+def clean(output: str) -> str:
+    """Output as a person would have seen it: no colour codes, and no wrapper of the host's."""
+    if "\x1b" in output:
+        output = re.sub(r"\x1b\[[0-9;?]*[A-Za-z]", "", output)
+    if "tool_use_error>" in output:
+        output = output.replace("<tool_use_error>", "").replace("</tool_use_error>", "")
+    return output.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def error_line(output: str, tool: str) -> str:
+    """The line of a failed call's output that names the cause, or "" when none does."""
+    if tool == "Bash":
+        return _best(output)[1]
+    lines = [line.strip() for line in output.strip().split("\n", 2)[:2]]
+    return (" ".join(lines) if lines[0].endswith(":") else lines[0])[:LONGEST]
+
+
+def hidden_error(output: str) -> str:
+    """The error line of a command that exited 0, when its output leaves no doubt that it failed."""
+    rank, line = _best(output)
+    lines = output.split("\n")
+    verdict = any(
+        text.startswith(("FAIL\t", "FAIL ", "FAILED ", "make: ***")) or text == "FAIL" for text in lines
+    )
+    if verdict:
+        return (
+            line if rank > PHRASE else next(text for text in lines if text.startswith(("FAIL", "make: ***")))
+        )
+    if rank < PHRASE or (rank <= EXCEPTION and rank != TEST and any(map(_says_passed, lines[-12:]))):
+        return ""  # a test that passes may well print the errors that it provokes
+    return line
+
+
+def _says_passed(line: str) -> bool:
+    return line.startswith(("ok ", "ok\t", "PASS", "OK", "test result: ok")) or " passed" in line
+
+
+def usage_error(line: str) -> str:
+    """The phrase by which a line says that a program was given a flag or a verb that it doesn't know."""
+    lowered = line.lower()
+    if not any(word in lowered for word in ("flag", "option", "argument", "command", "switch")):
+        return ""
+    return next((phrase for phrase in _USAGE_ERRORS if phrase in lowered), "")
+
+
+def located(line: str) -> tuple[str, str] | None:
+    """The file and the message of a compiler's or a linter's `file:line:column: message`."""
+    head = line.partition(" ")[0]
+    if "." not in head or not head.rstrip(":)")[-1:].isdigit():
+        return None
+    found = re.match(_PLACE, line)
+    return (found[1], line[found.end() :]) if found else None
+
+
+def _best(output: str) -> tuple[int, str]:
+    best, chosen = NONE, ""
+    lines = output.split("\n")
+    in_traceback = False
+    for raw in lines:
+        line = raw[:LONGEST].strip()
+        if not line:
+            continue
+        rank = _rank(line, indented=raw[0] in " \t")
+        if line.startswith("Traceback (most"):
+            in_traceback = True
+        elif in_traceback and raw[0] not in " \t":
+            # In a chain of Python exceptions it is the last that ended the program.
+            in_traceback = False
+            if best <= EXCEPTION and line.partition(":")[0].replace(".", "").isidentifier():
+                best, chosen = (TEST, chosen) if best == TEST else (EXCEPTION, line)
+        elif rank > best and not (best == TEST and rank == EXCEPTION and not line.startswith("E ")):
+            best, chosen = rank, line
+            if best == DIAGNOSTIC:
+                break
+    return (best, chosen) if chosen else (NONE, _opening_sentence(lines))
+
+
+def _rank(line: str, indented: bool) -> int:
+    lowered = line.lower()
+    if line.startswith(("--- FAIL: ", "FAILED ", "FAIL: ", "not ok ", "● ")) or line.endswith("... FAILED"):
+        return NONE if line.startswith(("● Console", "● Test suite failed", "FAILED (")) else TEST
+    if line.startswith("FAIL ") and " > " in line:
+        return TEST
+    if lowered.startswith(_NO_CAUSE) or _is_runner(lowered):
+        return NONE
+    if place := located(line):
+        return _rank_located(line, place[1].lower(), indented)
+    words = line.removeprefix("E ").split(None, 2)
+    first = words[0]
+    if first.startswith("error[") or (words[1:2] == ["error"] and first.replace(":", "").isdigit()):
+        return DIAGNOSTIC
+    if first[0].isupper() and first.isalnum() and first[-3:].isdigit() and first.isupper() and len(first) < 8:
+        return DIAGNOSTIC if words[1:] and not indented else NONE  # a linter's rule code, such as F401
+    if first == "panic:" or (
+        first.rstrip(":").endswith(("Error", "Exception")) and first.rstrip(":") != "Error"
+    ):
+        if first.startswith("Assertion"):
+            return LABELLED  # which test failed says more than that an assertion did
+        if first.endswith(":") or line.startswith(f"{first} ["):
+            return EXCEPTION
+    if lowered.startswith(("fatal:", "conflict (", "! [re", "thread '", "exception in thread")):
+        return LABELLED
+    if lowered.startswith("cannot find module"):
+        return LABELLED
+    if indented:
+        return NONE
+    if lowered.startswith(("error:", "error [", "npm err", "err_", "e: ")) or ": error:" in lowered:
+        return LABELLED if len(words) > 1 else NONE
+    if lowered.endswith(": not found") or any(phrase in lowered for phrase in _PHRASES):
+        return PHRASE
+    return WEAK if len(words) > 1 and any(word in lowered for word in _WEAK_WORDS) else NONE
+
+
+def _rank_located(line: str, message: str, indented: bool) -> int:
+    if message.startswith(("error", "fatal error")):
+        return DIAGNOSTIC
+    # `: #` and `(-: #` only introduce another package's errors.
+    if indented or message.startswith(("warning", "note", "in ", ": #")) or "(-: #" in message:
+        return NONE
+    # With neither a column nor a rule's name, it may be a test's log line or a search's match.
+    has_column = line.partition(" ")[0].rstrip(":").count(":") > 1
+    is_tagged = message.rpartition(" ")[2][:1] in ("(", "[") and message.endswith((")", "]"))
+    return DIAGNOSTIC if " " in message and (has_column or is_tagged) else NONE
+
+
+def _is_runner(lowered: str) -> bool:
+    """Whether a line comes from make or a task runner, or is a count of failures."""
+    if lowered.startswith("make") and "*** [" in lowered:
+        return True
+    if lowered.startswith("[") and ("] $ " in lowered or lowered.endswith("task failed")):
+        return True
+    return lowered.lstrip("=✖ ").partition(" ")[0].isdigit() and any(word in lowered for word in _COUNTED)
+
+
+def _opening_sentence(lines: list[str]) -> str:
+    """With no telling word anywhere, output that opens with a sentence usually opens with the complaint."""
+    first = next((line.strip() for line in lines if line.strip() and not line.startswith("Exit code ")), "")
+    is_sentence = first[:1].isalpha() and first.count(" ") >= 3 and not first.endswith(("...", "…"))
+    is_progress = first.partition(" ")[0].endswith("ing")
+    return (
+        first[:LONGEST] if is_sentence and not is_progress and not first.lower().startswith(_NO_CAUSE) else ""
+    )

@@ -1,0 +1,1 @@
+"""From raw observations to clusters: by error, sequence, area and keyword."""

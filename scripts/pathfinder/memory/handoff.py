@@ -1,0 +1,34 @@
+"""The note that lets another conversation carry on the work."""
+
+import os
+import re
+from pathlib import Path
+
+from pathfinder import git, store
+from pathfinder.core import clock, text
+from pathfinder.core.redact import redact
+
+FOLDER = "docs/handoffs"
+
+
+def write(root: Path, title: str, state: str, context: str, next_steps: list[str]) -> str:
+    """Save the note, free of secrets, and return its path in the project."""
+    now, title = clock.now(), text.one_line(redact(title))
+    note = store.render(
+        "handoff.md.j2",
+        title=title,
+        now=now,
+        branch=(git.attempt(root, "branch", "--show-current") or "").strip(),
+        commit=(git.head(root) or "")[:12],
+        state=redact(state).strip(),
+        context=redact(context).strip(),
+        next_steps=[redact(step) for step in next_steps],
+        korean=text.is_korean(f"{title} {state}"),
+    )
+    slug = text.slug(re.sub(r"[\W_]", " ", title), words=6, separator="-") or "handoff"
+    name = f"{FOLDER}/{now[:10]}-{now[11:19].replace(':', '')}-{slug}"
+    with store.transaction(root) as save:
+        while os.path.lexists(root / f"{name}.md"):
+            name += "-again"
+        save.write(f"{name}.md", note)
+    return f"{name}.md"

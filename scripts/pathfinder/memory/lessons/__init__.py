@@ -1,0 +1,1 @@
+"""Lesson files: reading, wording, rebuilding and indexing them."""

@@ -1,0 +1,105 @@
+"""Keep index.md, gotchas.md, learned.md and MEMORY.md in step, inside marked blocks only."""
+
+import codecs
+import re
+from collections import defaultdict
+from collections.abc import Callable, Mapping
+from urllib.parse import quote
+
+from pathfinder.core import files
+from pathfinder.core.errors import Refusal
+from pathfinder.core.redact import redact
+from pathfinder.core.text import clip, markdown_text
+from pathfinder.memory.lessons.lesson import Lesson
+
+BEGIN = "<!-- pathfinder:begin (written by pathfinder distill; edit outside this block) -->"
+END = "<!-- pathfinder:end -->"
+OVERVIEW = "MEMORY.md"
+OVERVIEW_LINES = 100
+_MOST_KEYWORDS = 20
+_BLOCK = re.compile(
+    r"^<!-- pathfinder:begin(?:(?!^<!-- pathfinder:end).)*+<!-- pathfinder:end -->[ \t]*", re.M | re.S
+)
+_MARKS = {"draft": " (draft)", "superseded": " ❌ SUPERSEDED", "retired": " (retired)"}
+_ENCODINGS = (
+    (codecs.BOM_UTF16_LE, "utf-16-le"),
+    (codecs.BOM_UTF16_BE, "utf-16-be"),
+    (codecs.BOM_UTF8, "utf-8"),
+)
+
+
+def without_block(text: str) -> str:
+    return _BLOCK.sub("", text)
+
+
+def edited(raw: bytes, where: str, change: Callable[[str], str]) -> bytes:
+    """A person's file after `change`, in its own encoding and with every other byte as it was."""
+    files.decode(raw, where)  # refuses, by line, what is not text
+    mark, encoding = next((pair for pair in _ENCODINGS if raw.startswith(pair[0])), (b"", "utf-8"))
+    if b"\0" in raw[len(mark) : 4] and (not mark or raw[2:4] == b"\0\0"):
+        raise Refusal(f"{where} is in an encoding that can't be kept. Save it as UTF-8.")
+    return mark + change(raw[len(mark) :].decode(encoding)).encode(encoding, "replace")
+
+
+def with_block(text: str, lines: list[str], where: str) -> str:
+    """`text` with one marked block that holds `lines`. Of two that a merge left, the first stays."""
+    newline = "\r\n" if "\r\n" in text else "\n"
+    block = newline.join([BEGIN, *lines, END])
+    before, *after = _BLOCK.split(text)
+    if re.search(r"^<!-- pathfinder:begin", "".join([before, *after]), re.M):
+        raise Refusal(f"{where}: a marked block has lost its last line. Put `{END}` back where it ends.")
+    if after:
+        return "".join([before, block, *after])
+    gap = "" if not text or text.endswith(newline * 2) else newline if text.endswith("\n") else newline * 2
+    return f"{text}{gap}{block}{newline}"
+
+
+def index(lessons: list[Lesson]) -> list[str]:
+    rows = [
+        f"| {'' if lesson.number is None else f'{lesson.number:03}'} | {_title(lesson)} "
+        f"| {_cell(str(lesson.meta.get('type', '')))} | {_tags(lesson)} | {_link(lesson, '')} |"
+        for lesson in lessons
+    ]
+    return ["", "| # | Lesson | Type | Keywords | File |", "|---|---|---|---|---|", *rows, ""]
+
+
+def category(lessons: list[Lesson]) -> list[str]:
+    rows = [f"- {_title(lesson)}: {_link(lesson, f'{lesson.type}/')} ({_tags(lesson)})" for lesson in lessons]
+    return ["", "## Distilled lessons", "", *rows, ""]
+
+
+def overview(
+    lessons: list[Lesson], counts: Mapping[str, tuple[int, int]], folder: str, room: int
+) -> list[str]:
+    """The counts, and as much of a keyword table as fits in `room` lines."""
+    totals = "; ".join(
+        f"{kind}: {kept:,} lessons from {raw:,} observations" for kind, (raw, kept) in counts.items()
+    )
+    lines = [f"Project memory in `{folder}/` ({totals})."]
+    by_keyword: dict[str, list[Lesson]] = defaultdict(list)
+    for lesson in sorted(lessons, key=lambda lesson: -lesson.count):
+        for tag in lesson.listed("tags") if lesson.is_current else ():
+            by_keyword[tag].append(lesson)
+    ranked = sorted(by_keyword.items(), key=lambda item: (-sum(one.count for one in item[1]), item[0]))
+    rows = [
+        f"| {_cell(tag)} | {', '.join(_link(one, f'{folder}/{one.type}/') for one in found[:3])} |"
+        for tag, found in ranked[: max(0, min(_MOST_KEYWORDS, room - 5))]
+    ]
+    return [*lines, "", "| Keyword | Lessons |", "|---|---|", *rows, ""] if rows else lines
+
+
+def _title(lesson: Lesson) -> str:
+    return _cell(lesson.title) + _MARKS.get(lesson.status, "")
+
+
+def _tags(lesson: Lesson) -> str:
+    return _cell(", ".join(lesson.listed("tags")))
+
+
+def _cell(text: str) -> str:
+    return markdown_text(clip(redact(text), 200))
+
+
+def _link(lesson: Lesson, folder: str) -> str:
+    target = re.sub(r"[^\w./-]", lambda found: quote(found[0], errors="replace"), f"{folder}{lesson.stem}.md")
+    return f"[{markdown_text(lesson.stem)}]({target})"

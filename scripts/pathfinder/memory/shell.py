@@ -1,0 +1,146 @@
+"""Read a shell line well enough to say which programs it runs. Nothing here runs anything."""
+
+from __future__ import annotations
+
+import re
+
+_TOKEN = (
+    r"""\d?[<>]+&?[\d-]?|&>+|&&|\|[|&]?|[;&\n()]|(?:'[^']*+'?|"(?:\\.|[^"\\])*+"?|\\.|[^\s'"\\;&|<>()]++)++"""
+)
+_SEPARATORS = ("&&", "||", ";", "&", "\n", "(", ")")
+_WRAPPERS = (
+    "sudo",
+    "time",
+    "env",
+    "nohup",
+    "command",
+    "exec",
+    "timeout",
+    "do",
+    "then",
+    "else",
+    "if",
+    "!",
+    "{",
+)
+_FILLER = frozenset(
+    "cd export echo printf true false set source . sleep for while done fi } [ [[ test exit".split()  # noqa: SIM905
+)
+_LOOKERS = frozenset(
+    """cat head tail less grep egrep rg ag find fd ls tree wc sed awk jq yq sort uniq cut diff stat file which
+    pwd strings bat nl xxd od du ps date journalctl dmesg pathfinder""".split()  # noqa: SIM905
+)
+_LOOKING_VERBS = frozenset(
+    "log logs diff show status blame grep view list ls-files ls-tree cat-file rev-parse branch api".split()  # noqa: SIM905
+)
+_WITH_VERBS = frozenset(
+    """git gh go cargo npm pnpm yarn bun deno npx uv uvx pip pip3 poetry pipenv conda docker podman kubectl
+    helm terraform make just task mise rake bundle rails mix dotnet mvn gradle gradlew brew apt apt-get
+    systemctl aws gcloud az golangci-lint ruff buf composer swift flutter rustup""".split()  # noqa: SIM905
+)
+_TWO_VERBS = ("run", "exec", "mod", "compose", "pip", "pr", "issue", "tool", "stash", "worktree", "release")
+_INTERPRETERS = ("python", "node", "bash", "sh", "zsh", "ruby", "perl", "php", "tsx")
+
+
+def without_heredocs(command: str) -> str:
+    """The command without the bodies of its here-documents, which are file contents."""
+    if "<<" not in command:
+        return command
+    kept: list[str] = []
+    closing = None
+    for line in command.split("\n"):
+        if closing is None:
+            kept.append(line)
+            opening = re.search(r"""(?<!<)<<-? ?['"\\]?([A-Za-z_]\w*)""", line)
+            closing = opening[1] if opening else None
+        elif line.strip() == closing:
+            kept.append(line)
+            closing = None
+    return "\n".join(kept)
+
+
+def pipelines(command: str) -> list[list[list[str]]]:
+    """Each pipeline's stages as words, without redirections, leading assignments or wrappers like `sudo`."""
+    found: list[list[list[str]]] = [[[]]]
+    redirected = False
+    for token in re.findall(_TOKEN, without_heredocs(command).replace("\\\n", " ")):
+        words = found[-1][-1]
+        if token in _SEPARATORS:
+            found.append([[]])
+        elif token in ("|", "|&"):
+            found[-1].append([])
+        elif token.lstrip("0123456789&")[:1] in ("<", ">"):
+            redirected = token[-1] in "<>"
+            continue
+        elif not redirected and (words or not _leads_up_to_the_program(token)):
+            words.append(token.strip("\"'") if words else token.strip("\"'").rpartition("/")[2])
+        redirected = False
+    return [[words for words in stages if words] for stages in found if stages[0]]
+
+
+def _leads_up_to_the_program(word: str) -> bool:
+    return (
+        word in _WRAPPERS
+        or word[0] in "-0123456789"
+        or ("=" in word and word.partition("=")[0].isidentifier())
+    )
+
+
+def commands(command: str) -> list[list[str]]:
+    """What a line does: the first stage of each pipeline, without `cd`, `echo` and their like."""
+    firsts = (stages[0] for stages in pipelines(command))
+    return [words for words in firsts if words[0] not in _FILLER and not words[0].startswith(("#", "$"))]
+
+
+def step(words: list[str]) -> str:
+    """A command without what varies between runs: `go test`, `npm run build`, `python manage.py migrate`."""
+    program, rest = words[0], words[1:]
+    if program.startswith("python") and not program[6:].strip("0123456789."):
+        program = "python"
+    if program == "git" and rest[:1] in (["-C"], ["-c"]):
+        rest = rest[2:]
+    if program in _INTERPRETERS and rest:
+        if rest[0] == "-m" and rest[1:]:
+            return step(rest[1:])
+        if not rest[0].startswith("-"):
+            return " ".join([program, rest[0].rpartition("/")[2], *filter(_is_verb, rest[1:2])])
+    if program not in _WITH_VERBS or not rest or not _is_verb(rest[0]):
+        return program
+    if rest[0] in _TWO_VERBS and rest[1:] and _is_verb(rest[1]):
+        return " ".join([program, *rest[:2]])
+    return f"{program} {rest[0]}"
+
+
+def _is_verb(word: str) -> bool:
+    return word[:1].islower() and len(word) < 25 and word.replace("-", "").replace(":", "").isalnum()
+
+
+def only_looks(words: list[str]) -> bool:
+    """Whether a command shows what is there, so that errors in its output are someone else's."""
+    if words[0] in _LOOKERS:
+        return not (words[0] == "sed" and any(word.startswith("-i") for word in words))
+    return step(words).rpartition(" ")[2] in _LOOKING_VERBS
+
+
+def hides_status(command: str) -> bool:
+    """Whether a program in this line could fail while the line as a whole still exits 0."""
+    if not any(mark in command for mark in "|;\n"):
+        return False
+    lines = pipelines(command)
+    working = [
+        at for at, stages in enumerate(lines) if stages[0][0] not in _FILLER and not only_looks(stages[0])
+    ]
+    if any(len(lines[at]) > 1 for at in working):
+        return True
+    return bool(working) and working[0] < len(lines) - 1 and ("||" in command or ";" in command)
+
+
+def matches(trigger: str, stages: list[list[str]]) -> bool:
+    """Whether one of the commands is the trigger's program, given each of the trigger's other words."""
+    program, *wanted = trigger.split()
+    for words in stages:
+        if words[0] == program.rpartition("/")[2]:
+            given = {*words[1:], *(word.partition("=")[0] for word in words[1:] if word.startswith("-"))}
+            if given.issuperset(wanted):
+                return True
+    return False

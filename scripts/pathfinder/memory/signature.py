@@ -1,0 +1,206 @@
+"""Reduce an error line to a template, with what varies masked, and a subject: the module, command or flag."""
+
+from __future__ import annotations
+
+import re
+
+from pathfinder.memory import errorline, shell
+
+NAME = "<name>"
+_SHELLS = ("(eval)", "bash", "sh", "zsh", "dash", "-bash", "eval")
+_QUOTED = r"""`[^`]*+[`']|(?<!\w)'[^']*+'|"[^"]*+"|‘[^’]*+’|“[^”]*+”"""
+_STATUS_WORDS = ("http", "code", "status", "errno", "error", "error:", "signal")
+_MODULE_WORDS = ("module", "package", "crate", "unresolved import")
+
+
+def signature(tool: str, line: str, command: str = "") -> tuple[str, str]:
+    """The template and the subject of an error line. The template is "" when the line names no cause."""
+    line = " ".join(line.split("\t")).strip().removeprefix("E ").strip()
+    if line in ("", "FAIL") or (line.startswith(("FAIL ", "make: *** [")) and " > " not in line):
+        return "", ""
+    if tool != "Bash":
+        return f"{tool or 'API'}: {_mask(line.split('. ')[0])[0]}", ""
+    place = errorline.located(line)
+    message = (place[1].strip() if place else "") or line
+    if test := _failed_test(line):
+        return f"test failed: {test}", ""
+    if rule := _rule(message, is_located=bool(place)):
+        return rule
+    if place:
+        return _diagnostic(message)
+    return _from_shell(line) or _usage(line, command) or _sentence(line)
+
+
+def _failed_test(line: str) -> str:
+    """The test's name stays in the template: two tests that fail seldom share a cause."""
+    words = line.split()
+    if line.startswith("--- FAIL: "):
+        return words[2].partition("/")[0]
+    if line.startswith(("FAILED ", "FAIL: ")):
+        return words[1].partition("[")[0]
+    if line.endswith("... FAILED"):
+        return words[1]
+    if line.startswith("not ok "):
+        return " ".join(words[3:]).removeprefix("- ")
+    if line.startswith(("● ", "FAIL ")):
+        return " ".join(words[1:])
+    return ""
+
+
+def _rule(message: str, is_located: bool) -> tuple[str, str] | None:
+    """A compiler's or a linter's own code for the fault, which is a better template than any wording."""
+    words = message.split()
+    first, last = words[0].rstrip(":"), words[-1]
+    if first.startswith("error["):
+        code = first[6:-1]
+    elif first == "error" and words[1:] and _is_code(words[1].rstrip(":")):
+        code = words[1].rstrip(":")
+    elif words[1:2] == ["error"] and first.replace(":", "").isdigit():
+        code = last
+    elif is_located and last[0] + last[-1] in ("()", "[]") and _is_rule_name(last[1:-1]):
+        return f"rule {last[1:-1]}", first if _is_code(first) else _module(message)
+    elif _is_code(first):
+        code = first
+    else:
+        return None
+    return f"rule {code}", _module(message)
+
+
+def _is_code(word: str) -> bool:
+    return word.isalnum() and word.isupper() and word[0].isalpha() and word[-3:].isdigit() and len(word) < 9
+
+
+def _is_rule_name(word: str) -> bool:
+    # golangci-lint passes the compiler's errors on as `typecheck`, and mypy's `misc` is no one rule either.
+    plain = word.replace("-", "").replace("_", "").replace("/", "")
+    return plain.isalnum() and (word.islower() or word.startswith("-W")) and word not in ("typecheck", "misc")
+
+
+def _module(message: str) -> str:
+    """The subject of a diagnostic. Which variable it names is chance; which module is missing is not."""
+    if not any(word in message.lower() for word in _MODULE_WORDS):
+        return ""
+    return _mask(message)[1]
+
+
+def _diagnostic(message: str) -> tuple[str, str]:
+    """Compilers state the fault first and describe the operands after it, so the opening words are kept."""
+    message = message.removesuffix(" (typecheck)").removeprefix("error: ")
+    opening, bracket, _ = message.partition(" (")
+    words = _mask(opening)[0].split()
+    if bracket and len(words) > 1 and NAME not in words:
+        words = [*words[: max(2, len(words) - 1)], NAME]  # the operand that the brackets describe
+    plain = 0
+    for at, word in enumerate(words):
+        if word.startswith("<") and plain >= 2:
+            words = [*words[:at], NAME]
+            break
+        plain += not word.startswith("<")
+    return " ".join(words), _module(message)
+
+
+def _from_shell(line: str) -> tuple[str, str] | None:
+    """Shells and small tools write `who: what: why`, each in its own order and case."""
+    parts = [part.strip() for part in line.replace(":cd:", ": cd:").split(": ")]
+    speaker = parts[0].partition(":")[0].rpartition("/")[2]
+    if len(parts) < 2 or " " in speaker or speaker.lower().endswith(("error", "exception", "fatal", "panic")):
+        return None
+    rest = [part for part in parts[1:] if not part.removeprefix("line ").isdigit() and part != "eval"]
+    reasons = (
+        *errorline.SYSTEM_ERRORS,
+        "command not found",
+        "no matches found",
+        "unbound variable",
+        "not found",
+    )
+    reason = next((part.lower() for part in rest if part.lower() in reasons), None)
+    others = [part for part in rest if part.lower() != reason]
+    is_shell = speaker in _SHELLS or speaker.endswith(".sh") or len(rest) < len(parts) - 1
+    if speaker == "cd" or (others and others[0].partition(":")[0] == "cd"):
+        target = (others or [""])[-1].removeprefix("can't cd to ")
+        return f"cd: {NAME}: {reason or 'no such file or directory'}", target
+    if reason is None or (reason == "not found" and not is_shell):
+        return _sentence(f"shell: {': '.join(rest)}") if is_shell else None
+    subject = others[0].rpartition(" ")[2].strip("'\"‘’`") if others else speaker
+    if reason.endswith("not found"):
+        return f"{NAME}: command not found", subject
+    return f"{'shell: ' if is_shell else ''}{NAME}: {reason}", subject
+
+
+def _usage(line: str, command: str) -> tuple[str, str] | None:
+    """A flag means something only to its program, so the program is part of the template."""
+    phrase = errorline.usage_error(line)
+    if not phrase or "Error:" in line[1:]:
+        return None
+    after = line[line.lower().index(phrase) + len(phrase) :].removeprefix("s").replace(" -- ", " -").split()
+    given = [word.replace("'", "").strip('":,`‘’') for word in after if word not in (":", "flag:")]
+    if not given:
+        return None
+    flag = given[0].partition("=")[0]
+    stages = [words for stages in shell.pipelines(command) for words in stages]
+    users = [words for words in stages if any(word.partition("=")[0] == flag for word in words)]
+    users = users or [words for words in stages if line.startswith(f"{words[0]}:")] or shell.commands(command)
+    return f"{shell.step(users[-1]) if users else 'command'}: {phrase} {NAME}", flag
+
+
+def _sentence(line: str) -> tuple[str, str]:
+    line = line.split(". ")[0].partition(" imported from ")[0].replace("npm ERR!", "npm error")
+    head, colon, tail = line.partition(": ")
+    if colon and head.endswith(("Error", "Exception")):  # the class may be dotted, and is no variable
+        # JavaScript leaves the name unquoted in `x is not a function`.
+        name, verb, rest = tail.partition(" is not ")
+        template, subject = _mask(
+            (f"'{name}'{verb}{rest}" if verb and name.isidentifier() else tail).partition(" (")[0]
+        )
+        return f"{head}: {template}", subject
+    if line.startswith(("CONFLICT (", "error: could not apply ")):
+        return "CONFLICT: merge conflict", ""
+    if line.startswith("thread '") and " panicked at " in line:
+        return f"panicked at {line.partition(' panicked at ')[2].partition(':')[0]}", ""
+    if line.startswith("! ["):
+        return f"{line.partition(']')[0]}] {NAME}", ""
+    template, subject = _mask(line)
+    return " ".join(template.split()[:14]), subject
+
+
+def _mask(text: str) -> tuple[str, str]:
+    """The text with names, paths and numbers masked, and the first name that it held."""
+    quoted: list[str] = []
+    if any(mark in text for mark in "'\"`‘“"):
+        quoted = [found[1:-1] for found in re.findall(_QUOTED, text)]
+        text = re.sub(_QUOTED, NAME, text)
+    words = text.rstrip(". ").split()
+    masked: list[str] = []
+    names: list[str] = []
+    for at, word in enumerate(words):
+        core = word.strip("()[],;:.?!")
+        before = words[at - 1].lower().lstrip("([") if at else ""
+        if core.isdigit() and before in _STATUS_WORDS and len(core) <= 3:
+            mask = word
+        elif core.isdigit() or (core[:1].isdigit() and not core.isalnum()):
+            mask = "<n>"
+        elif NAME in word:
+            mask = NAME
+        elif (
+            _varies(core)
+            or "()" in word
+            or (at == len(words) - 1 and before.endswith(":") and core.isidentifier())
+        ):
+            mask = NAME
+            names.append(core)
+        else:
+            mask = word
+        if not (mask.startswith("<") and masked[-1:] == [mask]):
+            masked.append(mask)
+    subjects = quoted or [name for name in names if not name[0].isdigit()]
+    return " ".join(masked), subjects[0][:100] if subjects else ""
+
+
+def _varies(word: str) -> bool:
+    """Whether a word is a path, an identifier, a flag or a hash rather than part of the message."""
+    if word.isalpha():
+        is_camel = not (word.islower() or word.isupper() or word.istitle()) and word.lower() != word.upper()
+        return is_camel and not word.endswith(("Error", "Exception"))
+    if word.isupper() and word.replace("_", "").isalpha():
+        return not word.startswith(("ERR_", "E_"))
+    return word.startswith("-") or any(mark in "/\\._=@*&{}()$<" or mark.isdigit() for mark in word)

@@ -1,0 +1,139 @@
+"""How capture is doing, and what it tells the user once: that it began, and that it is time to distil."""
+
+from __future__ import annotations
+
+import os
+import time
+
+from pathfinder.core import files, project
+from pathfinder.core.errors import Refusal
+from pathfinder.core.lock import locked
+from pathfinder.memory import place, state
+from pathfinder.memory.capture import log
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    Status = dict[str, Any]
+
+DUE_AT_OBSERVATIONS = 200
+DUE_AT_DAYS = 14
+
+
+def summary(root: project.StrPath) -> Status:
+    """What `doctor` and the overview show.
+
+    `drops` counts the captures that failed since the last good one, and `last_drop` says why. What they
+    missed is still in the transcripts, and the next capture takes it.
+    """
+    saved = state.read(_path(root))
+    try:
+        enabled = place.is_on(root)
+    except Refusal as refusal:
+        enabled, saved = False, {**saved, "last_drop": str(refusal)}
+    folder = place.raw_folder(root)
+    return {
+        "enabled": enabled,
+        "folder": os.path.relpath(folder, root) if files.is_inside(root, folder) else folder,
+        "observations": log.count(root),
+        "undistilled": _undistilled(root, saved),
+        "last_capture": _stamp(saved.get("captured")),
+        "last_distilled": _stamp(saved.get("distilled")),
+        "drops": saved.get("drops", 0),
+        "last_drop": saved.get("last_drop"),
+        "skipped_lines": saved.get("skipped", 0),
+        "due": bool(_why_due(root, saved)),
+    }
+
+
+def note_capture(root: project.StrPath, added: int, skipped: int, speak: bool = False) -> str:
+    """Note a capture that went well. If the user can be told something now, return what is owed."""
+    saved = state.read(_path(root))
+    changes: Status = {"drops": 0, "last_drop": None} if saved.get("drops") and added else {}
+    if skipped:
+        changes["skipped"] = saved.get("skipped", 0) + skipped
+    if added:
+        changes["captured"] = time.time()
+        if "began" not in saved:
+            changes |= {"began": time.time(), "baseline": _older_baseline(root)}
+    saved |= changes
+    said = []
+    if speak and "began" in saved and not saved.get("announced"):
+        changes["announced"] = True
+        said.append(_announcement(root))
+    if speak and not saved.get("nudged") and (why := _why_due(root, saved)):
+        changes["nudged"] = True
+        said.append(f"Pathfinder: {why}. Run /memory-distill to see what could become lessons.")
+        path = files.inside(
+            project.main_checkout(root), os.path.join(place.raw_folder(root), place.STATUS_FILE)
+        )
+        files.replace(path, f"# Memory status\n\n{said[-1]}\n")
+    if changes:
+        _update(root, changes)
+    return "\n".join(said)
+
+
+def note_drop(root: project.StrPath, why: str) -> None:
+    drops = state.read(_path(root)).get("drops", 0) + 1
+    _update(root, {"drops": drops, "last_drop": f"{_stamp(time.time())}: {why}"})
+
+
+def note_distilled(root: project.StrPath) -> None:
+    _update(root, {"distilled": time.time(), "baseline": log.count(root), "nudged": False})
+    nudge = os.path.join(place.raw_folder(root), place.STATUS_FILE)
+    if os.path.isfile(nudge):
+        os.unlink(nudge)
+
+
+def _announcement(root: project.StrPath) -> str:
+    folder = place.folder(project.main_checkout(root))
+    spare = "" if folder == place.USUAL else f" ({place.USUAL}/ is the project's own)"
+    return (
+        f"Pathfinder now keeps a log of tool calls in {folder}/{spare}, without secrets and out of git, "
+        f"so that /memory-distill can turn failures into lessons. {place.HOW_TO_STOP}"
+    )
+
+
+def _why_due(root: project.StrPath, saved: Status) -> str:
+    waiting = _undistilled(root, saved)
+    if waiting >= DUE_AT_OBSERVATIONS:
+        return f"{waiting:,} observations have not been distilled"
+    days = int(time.time() - (saved.get("distilled") or saved.get("began") or time.time())) // 86_400
+    return (
+        f"nothing has been distilled or handed off for {days} days" if waiting and days >= DUE_AT_DAYS else ""
+    )
+
+
+def _undistilled(root: project.StrPath, saved: Status) -> int:
+    return max(0, log.count(root) - int(saved.get("baseline", 0)))
+
+
+def _older_baseline(root: project.StrPath) -> int:
+    """How many observations mnemo had distilled. It counts from the start of the live logs."""
+    folder = place.raw_folder(root)
+    try:
+        offsets = files.read_text(os.path.join(folder, ".mnemo-distill-offset"), 1000).split()
+        rotated = [
+            path for kind in place.TYPES for path in log.paths(folder, kind) if not path.endswith(place.LOG)
+        ]
+        return max(
+            0, sum(files.read_bytes(path).count(b"\n") for path in rotated) + sum(map(int, offsets[:2]))
+        )
+    except (OSError, ValueError, Refusal):
+        return 0
+
+
+def _path(root: project.StrPath) -> str:
+    return os.path.join(place.state_folder(root), "status.json")
+
+
+def _update(root: project.StrPath, changes: Status) -> None:
+    path = _path(root)
+    os.makedirs(os.path.dirname(path), exist_ok=True)
+    with locked(os.path.dirname(path), log.LOCK_SECONDS):
+        state.write(path, state.read(path) | changes)
+
+
+def _stamp(seconds: float | None) -> str | None:
+    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(seconds)) if seconds else None

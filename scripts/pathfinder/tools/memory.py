@@ -1,0 +1,114 @@
+"""The model's memory tools. Code groups and counts; the model words the lessons and judges what is noise."""
+
+from dataclasses import asdict
+
+from pathfinder.core.errors import Refusal
+from pathfinder.core.redact import redact
+from pathfinder.core.text import clip
+from pathfinder.memory import distill, handoff, scan
+from pathfinder.memory.decisions import Decisions
+from pathfinder.memory.grouping.cluster import Cluster
+from pathfinder.memory.lessons import wording
+from pathfinder.memory.lessons.lesson import Lesson
+from pathfinder.store import Json
+from pathfinder.tools.table import Call
+
+CANDIDATES_A_PAGE, LESSONS_A_PAGE = 20, 50
+
+
+def memory_scan(call: Call, args: Json) -> Json:
+    found = scan.scan(call.project, _selection(args))
+    if "cluster" not in args:
+        return _page(found, args.get("page", 1))
+    for cluster in found.clusters:
+        if cluster.id == args["cluster"]:
+            return _candidate(cluster, scan.owners(found.shelf.lessons, [cluster]).get(cluster.id), 15)
+    raise Refusal(
+        f'cluster: no cluster "{args["cluster"]}". Use the same type, since and min_cluster as before.'
+    )
+
+
+def memory_write(call: Call, args: Json) -> Json:
+    found = scan.scan(call.project, _selection(args))
+    decisions = Decisions(
+        **{key: args[key] for key in ("lessons", "reject", "merge", "supersede") if key in args}
+    )
+    outcome = distill.apply(found, decisions, rebuilding=args.get("rebuild", False), drafts=False)
+    after = scan.after_saving(found)
+    return {
+        "report": distill.report(outcome),
+        **{
+            key: asdict(outcome)[key][:50]
+            for key in ("written", "merged", "superseded", "promotion_candidates")
+        },
+        "candidates_left": len(_candidates(after)),
+    }
+
+
+def memory_handoff(call: Call, args: Json) -> Json:
+    path = handoff.write(call.project, args["title"], args["state"], args["context"], args["next_steps"])
+    try:
+        found = scan.scan(call.project, scan.Selection())
+        outcome = distill.apply(found, Decisions(), rebuilding=True, drafts=False)
+    except Refusal as refusal:
+        # The note matters most when a conversation is about to end, and it is saved.
+        return {"path": path, "rebuild_problems": refusal.problems}
+    return {"path": path, "report": distill.report(outcome), **_page(scan.after_saving(found), 1)}
+
+
+def _selection(args: Json) -> scan.Selection:
+    return scan.Selection(**{key: args[key] for key in ("type", "since", "min_cluster") if key in args})
+
+
+def _candidates(found: scan.Scan) -> list[tuple[Cluster, Lesson | None]]:
+    """The clusters that still need words: those with no lesson, or with a draft that nobody has edited."""
+    owners = scan.owners(found.shelf.lessons, found.clusters)
+    pairs = [(cluster, owners.get(cluster.id)) for cluster in found.clusters]
+    return [
+        (one, owner)
+        for one, owner in pairs
+        if owner is None or (owner.status == "draft" and owner.is_untouched)
+    ]
+
+
+def _page(found: scan.Scan, page: int) -> Json:
+    candidates = _candidates(found)
+    lessons = [
+        one for one in found.shelf.lessons if one.status == "active" and one.type in found.selection.types
+    ]
+    notes = [note for note in found.shelf.notes if note.is_current and note.type in found.selection.types]
+    first, first_lesson = (page - 1) * CANDIDATES_A_PAGE, (page - 1) * LESSONS_A_PAGE
+    return {
+        "preview": scan.preview(found),
+        "page": page,
+        "pages": max(1, -(-len(candidates) // CANDIDATES_A_PAGE), -(-len(lessons) // LESSONS_A_PAGE)),
+        "candidates_in_all": len(candidates),
+        "candidates": [_candidate(*pair, 3) for pair in candidates[first : first + CANDIDATES_A_PAGE]],
+        "lessons": [
+            _lesson(found, lesson) for lesson in lessons[first_lesson : first_lesson + LESSONS_A_PAGE]
+        ],
+        "notes_by_people": [
+            clip(redact(note.title), 100) for note in notes[first_lesson : first_lesson + LESSONS_A_PAGE]
+        ],
+        "problems": [*found.shelf.unreadable, *found.logs.problems][:20],
+    }
+
+
+def _candidate(cluster: Cluster, owner: Lesson | None, examples: int) -> Json:
+    described = scan.describe(cluster, owner)
+    described |= {
+        "examples": scan.examples(cluster, examples),
+        "suggested_triggers": wording.triggers(cluster),
+    }
+    return {key: value for key, value in described.items() if value}
+
+
+def _lesson(found: scan.Scan, lesson: Lesson) -> Json:
+    return {
+        "id": lesson.id,
+        "path": found.shelf.path(lesson),
+        "title": redact(lesson.title),
+        "fix": clip(redact(lesson.parts.get("fix", "")), 160),
+        "last_seen": lesson.day("last_seen") or lesson.day("date"),
+        "by_hand": not lesson.is_untouched,
+    }

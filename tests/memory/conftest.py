@@ -1,0 +1,52 @@
+import subprocess
+
+import pytest
+
+from pathfinder.hooks import capture
+from tests.memory.transcripts import failed
+
+
+@pytest.fixture
+def stop(project, tmp_path):
+    """Appends lines to a transcript and fires the capture hook on it."""
+
+    def fire(*lines, name="one", event="Stop", **fields):
+        path = tmp_path / f"{name}.jsonl"
+        if lines:
+            with path.open("ab") as file:
+                file.writelines(lines)
+        return capture.handle(
+            {"hook_event_name": event, "session_id": name, "transcript_path": str(path), **fields}
+        )
+
+    return fire
+
+
+@pytest.fixture
+def git(project):
+    def run(*arguments, cwd=project):
+        return subprocess.run(["git", *arguments], cwd=cwd, check=True, capture_output=True, text=True).stdout
+
+    run("init", "-q")
+    run("commit", "-q", "--allow-empty", "-m", "Start")
+    return run
+
+
+@pytest.fixture
+def teach(stop, call):
+    """Has a command fail in two conversations, and writes the lesson for it. Returns the lesson's path."""
+
+    def write(command="gh pr diff 7 --stat", output="unknown flag: --stat", **words):
+        stop(failed(command, output, session="a"), failed(command, output, session="b"))
+        cluster = call("memory_scan")["candidates"][0]["id"]
+        lesson = {
+            "clusters": [cluster],
+            "title": "gh has no stat",
+            "problem": f"`{command}` fails.",
+            "fix": "Use --name-only.",
+            "lesson": "Those flags are git's.",
+            "tags": ["gh", "diff", "flags"],
+        }
+        return call("memory_write", lessons=[lesson | words])["written"][0]
+
+    return write
