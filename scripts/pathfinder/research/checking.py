@@ -37,7 +37,7 @@ def check(session: Session) -> Json:
 
 def _check_quotes(evidence: Evidence, shelf: Shelf, counts: Json) -> None:
     if evidence.note == documents.EDITED:
-        raise Refusal(f"{evidence.note}, so it has no weight. Undo the edit, or run `pathfinder refresh`.")
+        raise Refusal(f"{evidence.note}, so it has no weight. Undo it, or run `pathfinder refresh`.")
     snapshot = shelf.version(evidence.snapshot) if evidence.checked else None
     if snapshot is None:
         counts["no_stored_page"] += len(evidence.checked)
@@ -60,7 +60,7 @@ def _references(ledger: Ledger) -> Iterator[str]:
     cites += [(book.ANSWER_FILE, name) for name in checks.cited(ledger.answer.body if ledger.answer else "")]
     for where, name in dict.fromkeys(cites):
         if name not in ledger.claims:
-            yield f"{where}: it refers to {name}, which does not exist. Restore that file or the reference."
+            yield f"{where}: it refers to {name}, which does not exist. Restore that file."
 
 
 def _bodies(ledger: Ledger) -> Iterator[str]:
@@ -70,7 +70,7 @@ def _bodies(ledger: Ledger) -> Iterator[str]:
         body = files.read_text(folder / "claims" / f"{name}.md")
         for cited in re.findall(r"(?m)^- (ev_\d+)\b", body):
             if cited not in ledger.evidence:
-                yield f"claims/{name}.md: it lists {cited}, which does not exist. Restore it or drop the line."
+                yield f"claims/{name}.md: it lists {cited}, which does not exist. Restore that file."
     for name, evidence in ledger.evidence.items():
         body = files.read_text(folder / "evidence" / f"{name}.md")
         header = {f"{link.claim}: {link.verdict}" for link in evidence.links}
@@ -81,4 +81,4 @@ def _bodies(ledger: Ledger) -> Iterator[str]:
         }
         for shown in re.findall(r"(?m)^- ((?:claim_\d+: [A-Z]+$)|(?:URL|Type|Authority): .*)", body):
             if sections.plain(shown) not in header:
-                yield f'evidence/{name}.md: "{clip(shown, 80)}" differs from the header, which is what counts.'
+                yield f'evidence/{name}.md: "{clip(shown, 80)}" differs from the header, which counts.'

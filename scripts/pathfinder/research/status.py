@@ -42,7 +42,7 @@ def status(session: Session) -> Json:
             }
             for one in ledger.weighed().values()
         ],
-        "status_block": summary.status_block(ledger, "", ()),
+        "status_block": summary.status_block(ledger),
         **(briefing.done(ledger) if ledger.status == "completed" else {}),
     }
 

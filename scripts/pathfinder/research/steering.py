@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathfinder.core.errors import Refusal
 from pathfinder.core.text import clip, one_line
 from pathfinder.research import saving
-from pathfinder.research.cycle import agenda, revisions, steps
+from pathfinder.research.cycle import agenda, steps
 from pathfinder.research.ledger.book import Ledger
 from pathfinder.research.ledger.records import Hole
 from pathfinder.research.reading import named
@@ -30,7 +30,6 @@ class Steer:
     restore: Sequence[str] = ()
     sources: Sequence[str] = ()
     extend: int = 0
-    revisions: Sequence[Json] = ()
 
 
 def steer(session: Session, wish: Steer) -> Json:
@@ -44,7 +43,6 @@ def steer(session: Session, wish: Steer) -> Json:
         before = {name: one.weight for name, one in ledger.weighed().items()}
         problems: list[str] = []
         changes = _steer_sources(ledger, wish, sources, problems)
-        changes += revisions.apply(ledger, wish.revisions, problems)
         if wish.extend:
             start = ledger.agenda.iteration if agenda.stop_reason(ledger) else ledger.budget
             renew(ledger, start + wish.extend)
@@ -144,6 +142,7 @@ def _steer_holes(ledger: Ledger, wish: Steer, problems: list[str]) -> list[str]:
     for name in wish.drop:
         if hole := _take(ledger, name, problems):
             plan.dropped.append(hole)
+            plan.spawned_at = -1
             changes.append(f"Dropped {hole.id}")
     for name in wish.first:
         if hole := _take(ledger, name, problems):

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable
 from functools import cache
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -13,7 +14,7 @@ if TYPE_CHECKING:
     from jsonschema import ValidationError
 
 Json = dict[str, Any]
-_MOST_PROBLEMS = 40
+MOST_PROBLEMS = 100
 
 
 @cache
@@ -26,8 +27,9 @@ def problems(value: object, schema: Json) -> list[str]:
     """Every way in which `value` breaks `schema`, as `findings[1].verdict: ...`."""
     from jsonschema import Draft202012Validator
 
-    errors = Draft202012Validator(schema).iter_errors(value)
-    return [_describe(error) for error, _ in zip(errors, range(_MOST_PROBLEMS), strict=False)]
+    return [
+        _describe(error) for error in islice(Draft202012Validator(schema).iter_errors(value), MOST_PROBLEMS)
+    ]
 
 
 def _describe(error: "ValidationError") -> str:

@@ -28,7 +28,7 @@ def invoke(name: str, call: Call, arguments: object) -> Json:
     arguments = _tidy(arguments, 0)
     if problems := schemas.problems(arguments, specs[name]["inputSchema"]):
         # A job may look past the malformed parts, so that one refusal names everything.
-        further = getattr(job, f"{name}_problems", None)
+        further = getattr(job, f"{name}_problems", None) if len(problems) < schemas.MOST_PROBLEMS else None
         raise Refusal(*problems, *(further(call, arguments, problems) if further else ()))
     result: Json = getattr(job, name)(call, arguments)
     return result

@@ -32,7 +32,7 @@ def record(session: Session, sent: Json) -> Json:
     try:
         return _record(session, sent)
     except _AlreadyRecorded:
-        block = summary.status_block(book.read(session), "", ())
+        block = summary.status_block(book.read(session))
         return {"step": sent["step"], "saved": False, "already_recorded": True, "status_block": block}
 
 
@@ -79,7 +79,8 @@ def _apply(ledger: Ledger, sent: Json, verified: _Verified, problems: list[str])
     result: Json = {"step": step.id, "saved": True}
     ledger.agenda.iteration += step.action == "explore"
     entering = Entering(ledger, step.unseen_from)
-    explored = _explore(entering, step, sent, verified, problems) if step.action == "explore" else ""
+    if step.action == "explore":
+        _explore(entering, step, sent, verified, problems)
     if step.action == "spawn":
         ledger.agenda.spawned_at = ledger.agenda.iteration
     if step.action == "audit":
@@ -104,12 +105,12 @@ def _apply(ledger: Ledger, sent: Json, verified: _Verified, problems: list[str])
     result |= {"holes": [hole | {"open_gap": hole["id"] not in pending} for hole in asked]} if asked else {}
     outcomes = [_outcome(ledger, entered) for entered in entering.results]
     result |= {"findings": fit(outcomes, 16_000)} if step.action == "explore" else {}
-    block = summary.status_block(ledger, explored, [_found(ledger, outcome) for outcome in outcomes])
+    block = summary.status_block(ledger, step.hole)
     return result | {"iteration": ledger.agenda.iteration, "status": ledger.status, "status_block": block}
 
 
-def _explore(entering: Entering, step: Step, sent: Json, verified: _Verified, problems: list[str]) -> str:
-    """Enter the findings and close the hole. Gives its question."""
+def _explore(entering: Entering, step: Step, sent: Json, verified: _Verified, problems: list[str]) -> None:
+    """Enter the findings and close the hole."""
     for position, finding in enumerate(sent["findings"]):
         try:
             if position in verified:
@@ -124,7 +125,6 @@ def _explore(entering: Entering, step: Step, sent: Json, verified: _Verified, pr
     hole.queries = [one_line(query) for query in sent.get("queries", ()) if query]
     plan.pending.remove(hole)
     plan.explored.append(hole)
-    return hole.question
 
 
 def _ask(entering: Entering, holes: Sequence[Json | None], problems: list[str]) -> list[Json]:
@@ -176,9 +176,3 @@ def _outcome(ledger: Ledger, entered: Json) -> Json:
     }
     unquoted = checks.claim_numbers(one) if entered["verdict"] == "NEW" else []
     return outcome | ({"numbers_not_in_quote": unquoted} if unquoted else {})
-
-
-def _found(ledger: Ledger, outcome: Json) -> str:
-    if "claim" not in outcome:
-        return f"[SKIP] {outcome['reason']}"
-    return f"[{outcome['verdict']}] {outcome['claim']} {ledger.claims[outcome['claim']].statement}"

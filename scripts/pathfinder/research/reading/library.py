@@ -71,7 +71,7 @@ class Library:
         return f"{problem} Call `read` with `find` alone to search those." if local else problem
 
     def open(self, source: str, quote: str = "") -> Snapshot:
-        """The stored page, else a fresh one. With `quote`, an earlier session's page that holds it will do."""
+        """The stored page, else a fresh one; or an earlier session's copy, if `quote` stands in that."""
         if source not in self._opened:
             try:
                 address = self.address(source)

@@ -75,15 +75,22 @@ def _holes(holes: Sequence[Hole], most: int, label: dict[str, str]) -> list[str]
     return rows + ([f"- … {label['more'].format(len(holes) - most)}"] if len(holes) > most else [])
 
 
-def status_block(ledger: Ledger, explored: str, found: Sequence[str]) -> str:
+def status_block(ledger: Ledger, explored: str = "") -> str:
+    """With the id of a hole that was just `explored`, it begins with what that iteration found."""
     label = words(ledger.korean)
     claims = list(ledger.weighed().values())
     counts = Counter(one.weight.band for one in claims)
-    rows = [_RULE, f"Iteration {ledger.agenda.iteration} / {ledger.budget}", _RULE]
-    if explored:
+    hole = next((hole for hole in ledger.agenda.explored if hole.id == explored), None)
+    rows = [
+        _RULE,
+        f"Iteration {hole.iteration if hole else ledger.agenda.iteration} / {ledger.budget}",
+        _RULE,
+    ]
+    if hole:
+        found = _found(ledger, hole)
         shown = [clip(line, 160) for line in found[:12]] or [label["nothing_new"]]
         shown += [label["more"].format(len(found) - 12)] if len(found) > 12 else []
-        rows += [f"{label['explored']}: {clip(explored, 300)}", "", f"{label['found']}:"]
+        rows += [f"{label['explored']}: {clip(hole.question, 300)}", "", f"{label['found']}:"]
         rows += [*(f"  - {line}" for line in shown), ""]
     rows.append(f"{label['now']}:")
     for band in BANDS:
@@ -92,3 +99,15 @@ def status_block(ledger: Ledger, explored: str, found: Sequence[str]) -> str:
         rows.append(f"  - {band}: {counts[band]}" + (f" ({listed})" if names else ""))
     rows.append(f"  - {label['unknown']}: {len(agenda.open_gaps(ledger.agenda))}")
     return "\n".join([*rows, "", label["pending_count"].format(len(ledger.agenda.pending)), _RULE])
+
+
+def _found(ledger: Ledger, hole: Hole) -> list[str]:
+    links = (
+        link for item in ledger.evidence.values() if item.iteration == hole.iteration for link in item.links
+    )
+    lines = [
+        f"[{link.verdict}] {link.claim} {ledger.claims[link.claim].statement}"
+        for link in links
+        if link.claim in ledger.claims
+    ]
+    return lines + [f"[SKIP] {skip.get('reason', '')}" for skip in hole.skipped]

@@ -1,0 +1,47 @@
+"""What the verbs that work on research sessions share."""
+
+from pathlib import Path
+
+import click
+
+from pathfinder.cli import output
+from pathfinder.core.errors import Refusal
+from pathfinder.research.older.importing import migrate
+from pathfinder.sessions import catalog
+from pathfinder.sessions.catalog import Session
+from pathfinder.sources.identity import is_web
+
+
+def opened_project() -> Path:
+    """The project, with any sessions of the older tools brought in."""
+    project = output.project_root()
+    for line in migrate(project):
+        output.note(line)
+    return project
+
+
+def find(wanted: str | None) -> Session:
+    return catalog.find(opened_project(), wanted)
+
+
+def from_here(sources: tuple[str, ...]) -> list[str]:
+    """Sources as typed, with paths taken from the working folder."""
+    return [
+        name if is_web(name) or "://" in name or not name else str(Path(name).expanduser().absolute())
+        for name in sources
+    ]
+
+
+def resume_command(session: Session) -> str:
+    return f"pathfinder run --resume {session.id}"
+
+
+def complete_id(context: click.Context, parameter: click.Parameter, begun: str) -> list[str]:
+    try:
+        return [name for name in reversed(catalog.ids(output.project_root())) if name.startswith(begun)]
+    except (Refusal, OSError):
+        return []
+
+
+id_argument = click.argument("wanted", metavar="ID", shell_complete=complete_id)
+optional_id_argument = click.argument("wanted", metavar="[ID]", required=False, shell_complete=complete_id)

@@ -1,0 +1,34 @@
+"""`pathfinder steer`."""
+
+from typing import Any
+
+import click
+
+from pathfinder.cli import output, sessions
+from pathfinder.research import starting, steering
+
+
+@click.command()
+@sessions.optional_id_argument
+@click.option("--add", multiple=True, metavar="QUESTION", help="Explore this next.")
+@click.option("--drop", multiple=True, metavar="HOLE", help="Drop a pending hole or an open gap.")
+@click.option("--raise", "first", multiple=True, metavar="HOLE", help="Explore this hole or gap next.")
+@click.option("--strike", multiple=True, metavar="SOURCE", help="Take all weight from a domain, URL or path.")
+@click.option("--allow", multiple=True, metavar="DOMAIN", help="From now on, use only these domains.")
+@click.option("--deny", multiple=True, metavar="DOMAIN", help="From now on, never use this domain.")
+@click.option("--restore", multiple=True, metavar="SOURCE", help="Undo a --strike, --allow or --deny.")
+@click.option("--sources", multiple=True, metavar="PATH", help="Add a file, folder or URL.")
+@click.option(
+    "--extend", type=click.IntRange(1, starting.MAX_ITERATIONS), help="Give it so many more iterations."
+)
+@output.json_option
+def command(wanted: str | None, sources: tuple[str, ...], as_json: bool, **wishes: Any) -> None:
+    """Change a session, during a run or after it. Every option but --extend is repeatable."""
+    session = sessions.find(wanted)
+    result = steering.steer(session, steering.Steer(sources=sessions.from_here(sources), **wishes))
+    lines = [
+        *result["changes"],
+        *("{id}: {was} -> {strength}, {standing}".format(**c) for c in result["claims"]),
+    ]
+    lines += [f"To go on: {sessions.resume_command(session)}"] if result["resume"] else []
+    output.emit(as_json, result, "\n".join(lines))

@@ -1,0 +1,43 @@
+"""UserPromptExpansion: a Pathfinder command that the user typed grants its job to the conversation."""
+
+from __future__ import annotations
+
+import os
+
+from pathfinder.core import conversation, files, host, project
+
+_JOBS = {
+    "dr": "research",
+    "pathfinder-cycle": "research",
+    "research-list": "research",
+    "research-report": "research",
+    "research-status": "research",
+    "research-steer": "research",
+    "research-switch": "research",
+    "deep-research": "codebase",
+    "handoff": "memory",
+    "memory-distill": "memory",
+    "research-branch": "branches",
+}
+
+
+def handle(event: dict[str, object]) -> None:
+    name = str(event.get("command_name"))
+    if name == "deep-research" and event.get("command_source") != "bundled" and _is_our_alias():
+        name = "pathfinder:deep-research"
+    plugin, _, command = name.partition(":")
+    ours = plugin == "pathfinder" and (
+        event.get("command_source") == "plugin" or name != event["command_name"]
+    )
+    if ours and command in _JOBS and event.get("session_id") and not event.get("agent_id"):
+        conversation.grant(str(event["session_id"]), _JOBS[command], str(event.get("command_args") or ""))
+
+
+def _is_our_alias() -> bool:
+    """The user-level command that `pathfinder install` wrote, unless the project has one of its own."""
+    theirs = ("commands/deep-research.md", "skills/deep-research")
+    local = os.path.join(project.root(), ".claude")
+    if local != host.config_folder() and any(os.path.lexists(os.path.join(local, name)) for name in theirs):
+        return False
+    alias = os.path.join(host.config_folder(), "commands", "deep-research.md")
+    return os.path.isfile(alias) and "pathfinder:deep-research" in files.read_text(alias)

@@ -1,0 +1,20 @@
+"""PostToolUse on WebSearch: note the query, and the addresses that the search engine gave."""
+
+from __future__ import annotations
+
+import os
+
+from pathfinder.core import conversation, project
+from pathfinder.research.reading import trail
+
+
+def handle(event: dict[str, object]) -> None:
+    talk = conversation.load(str(event.get("session_id") or ""))
+    session = os.environ.get("PATHFINDER_SESSION") or talk.get("pinned") or talk.get("session")
+    response = event.get("tool_response")
+    if not session or not isinstance(response, dict):
+        return
+    # The summary among the results is a model's text, so addresses in it don't count.
+    groups = [result["content"] for result in response.get("results", ()) if isinstance(result, dict)]
+    results = [str(hit["url"]) for group in groups for hit in group if "url" in hit]
+    trail.add(project.root(), str(session), queries=[str(response.get("query", ""))], results=results)

@@ -1,0 +1,1 @@
+"""What joins the jobs: search, checks and reuse across sessions, code findings and lessons."""

@@ -1,0 +1,76 @@
+"""Every session's claims, as parts of a search index."""
+
+import os
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+from pathfinder.core.errors import Refusal
+from pathfinder.core.text import clip
+from pathfinder.research.ledger import book
+from pathfinder.search.index import Entry, Part
+from pathfinder.sessions import catalog
+from pathfinder.sessions.catalog import Session
+
+_EVIDENCE_SHOWN = 3
+
+
+def parts(project: Path, *, thorough: bool) -> dict[str, Part]:
+    """Every save changes a session's folder. Only a `thorough` look also notices a file edited in place."""
+    home = catalog.home(project)
+    return {
+        name: Part(_version(os.path.join(home, name), thorough), partial(_entries, Session(project, name)))
+        for name in catalog.ids(project)
+    }
+
+
+def _version(folder: str, thorough: bool) -> str:
+    times = []
+    try:
+        times.append(os.stat(os.path.join(folder, catalog.STATE_FILE)).st_ctime_ns)
+        for inner in (os.path.join(folder, "claims"), os.path.join(folder, "evidence")):
+            times.append(os.stat(inner).st_ctime_ns)
+            if thorough:
+                with os.scandir(inner) as entries:
+                    times += [entry.stat(follow_symlinks=False).st_ctime_ns for entry in entries]
+    except OSError:
+        pass
+    return str(max(times, default=0))
+
+
+def _entries(session: Session) -> Iterator[Entry]:
+    try:
+        ledger = book.read(session)
+    except Refusal:
+        return  # codebase research, or a damaged session: `pathfinder check` names that
+    for one in ledger.weighed().values():
+        counted = sorted(
+            one.bearings, key=lambda bearing: (bool(bearing.discounted), bearing.side != "supports")
+        )
+        evidence = [
+            {
+                "source": bearing.evidence.source,
+                "verdict": "SUPPORTS" if bearing.side == "supports" else bearing.link.verdict,
+                "quote": bearing.evidence.checked[0].text,
+                "source_type": bearing.evidence.source_type,
+                "authority": bearing.evidence.authority,
+                "fetched_at": bearing.evidence.fetched_at,
+            }
+            for bearing in counted
+            if not bearing.discounted
+        ]
+        sources = list(dict.fromkeys(bearing.evidence.source for bearing in counted))
+        data = {
+            "kind": "claim",
+            "session": session.id,
+            "id": one.claim.id,
+            "text": one.line,
+            "standing": one.weight.standing,
+            "strength": one.weight.strength,
+            "source": sources[0] if sources else "",
+            "sources": sources,
+            "path": f".research/sessions/{session.id}/claims/{one.claim.id}.md",
+            "evidence": evidence[:_EVIDENCE_SHOWN],
+        }
+        context = [clip(str(item["quote"]), 500) for item in evidence[:_EVIDENCE_SHOWN]]
+        yield Entry(one.line, " ".join([*context, *sources[:_EVIDENCE_SHOWN]]), data)

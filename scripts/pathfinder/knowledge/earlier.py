@@ -1,0 +1,56 @@
+"""What earlier work has to say about the work at hand."""
+
+from pathlib import Path
+
+from pathfinder.core import bundle, project
+from pathfinder.core.text import clip
+from pathfinder.knowledge import claims
+from pathfinder.research.fitting import fit
+from pathfinder.research.ledger import scope
+from pathfinder.research.ledger.book import Ledger
+from pathfinder.research.reading import named
+from pathfinder.research.reading.access import Access
+from pathfinder.research.reading.library import shelf_of
+from pathfinder.search import index
+from pathfinder.search.words import term_set
+from pathfinder.sources.identity import is_web
+from pathfinder.store import Json
+
+_ROOM = 3500
+
+
+def for_step(ledger: Ledger, subject: str) -> list[Json]:
+    """Other sessions' claims that bear on a step, with evidence that can be recorded without a fetch."""
+    root = ledger.session.project
+    others = claims.parts(root, thorough=False)
+    others.pop(ledger.session.id, None)
+    if not others:
+        return []
+    query = f"{subject} {clip(ledger.question, 300)}"
+    hits = index.search(Path(project.project_cache(root), f"earlier-{bundle.version()}"), others, query, 30)
+    access = Access(ledger, shelf_of(ledger.session))
+    local = [
+        named.address_of(root, path) for path in named.local_roots(ledger.session, ledger.listed("sources"))
+    ]
+
+    def may_see(source: str) -> bool:
+        """What came from a local file reaches only a session for which the user named that file too."""
+        return is_web(source) or scope.covers(local, source) or ("." in local and not source.startswith("/"))
+
+    shown = []
+    for hit in hits:
+        usable = [item for item in hit["evidence"] if not access.objection(item["source"])]
+        if usable and all(map(may_see, hit["sources"])) and _bears_on(query, hit["text"]):
+            about = {
+                "session": hit["session"],
+                "statement": clip(hit["text"], 400),
+                "standing": hit["standing"],
+            }
+            shown.append(about | {"evidence": fit(usable, 1400)})
+    return fit(shown, _ROOM)
+
+
+def _bears_on(query: str, text: str) -> bool:
+    """One shared word is chance, unless the question has hardly more."""
+    asked = term_set(query)
+    return len(asked & term_set(text)) >= (2 if len(asked) > 4 else 1)

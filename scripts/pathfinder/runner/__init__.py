@@ -1,0 +1,1 @@
+"""Unattended research: a fresh `claude -p` for each step."""

@@ -1,0 +1,172 @@
+"""The research tools."""
+
+import os
+import re
+import sys
+from contextlib import suppress
+from unicodedata import normalize
+
+from pathfinder.core import conversation
+from pathfinder.core.errors import Refusal
+from pathfinder.core.text import clip
+from pathfinder.knowledge import earlier
+from pathfinder.research import publishing, starting, status, steering
+from pathfinder.research.cycle import briefing, recording, steps
+from pathfinder.research.fitting import fit, shorten
+from pathfinder.research.ledger.records import wording
+from pathfinder.research.older.importing import migrate
+from pathfinder.research.reading import showing
+from pathfinder.sessions import catalog, index
+from pathfinder.sessions.catalog import Session
+from pathfinder.store import Json
+from pathfinder.tools.table import Call
+
+ITERATIONS = 12
+
+
+def start(call: Call, args: Json) -> Json:
+    options = starting.Options(
+        args.get("iterations"),
+        args.get("sources", ()),
+        args.get("allow", ()),
+        args.get("deny", ()),
+        args.get("parallel", 1),
+    )
+    if args.get("resume") and args.get("new"):
+        raise Refusal("Give `new` or `resume`, not both.")
+    resuming = bool(args.get("resume")) or not ("question" in args or args.get("new"))
+    if resuming:
+        session = _session(call, args.get("resume") or None)
+        if not catalog.is_live(session.folder):
+            steps.release(session)
+        starting.resume(session, options)
+    else:
+        question = catalog.tidy_question(args.get("question", ""))
+        _open(call)
+        if not args.get("new") and (matches := index.candidates(call.project, question)):
+            return {"matches": [_match(row, question) for row in matches], "do": _JUDGE}
+        session = starting.begin(call.project, question, options, ITERATIONS)
+        _set_aside(call)
+    conversation.update(call.conversation, session=session.id)
+    about = status.status(session)
+    shown = ("session", "question", "status", "iteration", "budget", "sources", "live", "report", "marker")
+    return {key: about[key] for key in shown if key in about} | {"resumed": resuming}
+
+
+_JUDGE = (
+    "Nothing was started. Judge each match as exact, similar or none. If all are none, call `start` again with "
+    "`new`; otherwise ask the user, and call it with `resume` or `new`."
+)
+
+
+def _match(row: Json, question: str) -> Json:
+    about = {key: row[key] for key in ("id", "status", "iteration", "budget", "updated_at")}
+    return about | {
+        "question": clip(row["question"], 500),
+        "same_words": wording(row["question"]) == wording(question),
+    }
+
+
+def _set_aside(call: Call) -> None:
+    """The session that this conversation leaves is paused. Another terminal's is never touched."""
+    left = conversation.load(call.conversation).get("session")
+    if isinstance(left, str) and left in catalog.ids(call.project):
+        session = Session(call.project, left)
+        with suppress(Refusal):
+            if not catalog.is_live(session.folder) and session.read().meta["kind"] == "web":
+                starting.pause(session, "the conversation went on to another question")
+
+
+def next(call: Call, args: Json) -> Json:
+    worker = os.environ.get("PATHFINDER_WORKER") or args.get("worker", "")
+    ledger, step = steps.take(_exactly(call, args["session"]), worker)
+    bearing = (
+        earlier.for_step(ledger, briefing.subject(ledger, step))
+        if step.action in ("spawn", "explore")
+        else []
+    )
+    return briefing.brief(ledger, step, {"earlier": bearing})
+
+
+def read(call: Call, args: Json) -> Json:
+    session = _exactly(call, args["session"])
+    if args.get("source"):
+        return showing.source(
+            session, args["source"], args.get("find", ""), args.get("page"), args.get("around")
+        )
+    return showing.search(session, args.get("find", ""))
+
+
+def record(call: Call, args: Json) -> Json:
+    return recording.record(_exactly(call, args["session"]), args)
+
+
+def record_problems(call: Call, args: Json, malformed: list[str]) -> list[str]:
+    """What else is wrong with a call that the schema refused, so that one retry can mend it all."""
+    sound = {key: list(value) if isinstance(value, list) else value for key, value in args.items()}
+    for problem in malformed:
+        if not (item := re.match(r"(findings|holes|audits|revisions)\[(\d+)\]", problem)):
+            return []
+        sound[item[1]][int(item[2])] = None
+    try:
+        record(call, sound | {"draft": True})
+    except Refusal as refusal:
+        return refusal.problems
+    return ["Nothing was saved. Mend these and call `record` again."]
+
+
+def research_status(call: Call, args: Json) -> Json:
+    about = status.status(_session(call, args.get("session")))
+    lists = {key: about.pop(key, []) for key in ("claims", "holes", "gaps")}
+    shown = {} if args.get("brief") else {key: fit(items, 6000) for key, items in lists.items()}
+    return about | {"claim_count": len(lists["claims"])} | shown
+
+
+def research_list(call: Call, args: Json) -> Json:
+    _open(call)
+    rows = index.listing(call.project)
+    shown = fit((row | {"question": clip(row["question"], 200)} for row in rows), 20_000)
+    return {"sessions": shown, "not_shown": len(rows) - len(shown)}
+
+
+def research_switch(call: Call, args: Json) -> Json:
+    session = _session(call, args["session"])
+    meta = session.read().meta
+    catalog.switch(session)
+    conversation.update(call.conversation, session=session.id)
+    return {
+        "session": session.id,
+        **{key: meta.get(key) for key in ("kind", "question", "status", "iteration")},
+    }
+
+
+def research_steer(call: Call, args: Json) -> Json:
+    wishes = {"first" if key == "raise" else key: value for key, value in args.items() if key != "session"}
+    result = steering.steer(_session(call, args.get("session")), steering.Steer(**wishes))
+    return result | {"claims": fit(result["claims"], 10_000)}
+
+
+def research_report(call: Call, args: Json) -> Json:
+    result = publishing.publish(_session(call, args.get("session")), args.get("format", "md"))
+    return result | {"answer": shorten(result["answer"], 20_000)}
+
+
+def _open(call: Call) -> None:
+    for line in migrate(call.project):
+        print(line, file=sys.stderr)
+
+
+def _session(call: Call, wanted: str | None) -> Session:
+    _open(call)
+    own = conversation.load(call.conversation).get("session")
+    if wanted is None and isinstance(own, str) and own in catalog.ids(call.project):
+        wanted = own
+    return catalog.find(call.project, wanted)
+
+
+def _exactly(call: Call, wanted: str) -> Session:
+    """A worker names its session in full: what it is approved for is tied to that name."""
+    session = _session(call, wanted)
+    if normalize("NFC", session.id) != normalize("NFC", wanted):
+        raise Refusal(f'session: give the whole id. Did you mean "{session.id}"?')
+    return session
