@@ -55,7 +55,7 @@ class Server:
             chunk = requests.readline(MAX_MESSAGE_BYTES)
             tail = tail[-200:] + chunk
         # Clients put the id at either end. Without it the caller would wait for ever.
-        found = re.search(rb'"id":\s*(0|[1-9]\d{0,17}|"[\w-]*")', head[:100] + tail[-100:])
+        found = re.search(rb'"id":\s*(0|[1-9]\d{0,17}|"[\w-]*")\s*[,}]', head[:100] + tail[-100:])
         problem = f"The message is over the limit of {MAX_MESSAGE_BYTES:,} bytes. Send less at once."
         self._fail(json.loads(found[1]) if found else None, _INVALID_REQUEST, problem)
 
