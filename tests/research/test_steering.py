@@ -1,0 +1,177 @@
+import time
+
+import pytest
+
+from pathfinder.core.errors import Refusal
+from pathfinder.research.cycle import steps
+from tests.rig.researcher import finding, holes
+
+
+def test_added_and_raised_holes_come_next_and_dropped_ones_never(study, cli):
+    step = study.hole()
+    assert cli("steer", "--add", "And on NFS?", "--drop", "hole_2").code == 0
+    study.record(step, findings=[])
+    assert study.next()["hole"]["question"] == "And on NFS?"
+    study.explore()
+    cli("steer", "--raise", "hole_6")
+    assert study.next()["hole"]["id"] == "hole_6"
+    assert [hole["id"] for hole in study.status()["holes"]] == ["hole_6", "hole_3", "hole_4", "hole_5"]
+
+
+def test_a_steer_with_a_fault_changes_nothing(study, cli):
+    before = study.contents()
+    result = cli("steer", "--add", "Fine?", "--drop", "hole_99", "--strike", "ev_4")
+    assert result.code == 1 and "hole_99" in result.err and "ev_4" in result.err
+    assert study.contents() == before
+
+
+def test_striking_a_source_recomputes_everything_and_can_be_undone(begin, cli, facts):
+    study = begin(iterations=1)
+    study.explore(finding(*facts[0]), finding(*facts[1], "SUPPORTS", claim="claim_1"))
+    study.finish()
+    moved = cli("steer", "--strike", facts[1][0], "--json").json["claims"]
+    assert moved == [{"id": "claim_1", "was": 0.6, "strength": 0.3, "standing": "supported"}]
+    assert "0.3 (weak)" in study.text("claims/claim_1.md") and "source was struck" in study.text("report.md")
+    with pytest.raises(Refusal, match="struck"):
+        study.read(source=facts[1][0])
+    cli("steer", "--strike", "127.0.0.1")
+    assert study.claim()["standing"] == "unverified"
+    cli("steer", "--restore", "127.0.0.1", "--restore", facts[1][0])
+    assert study.claim()["strength"] == 0.6 and study.status()["status"] == "completed"
+
+
+@pytest.mark.parametrize(
+    ("reopen", "total"),
+    [
+        (lambda study: study.cli("steer", "--extend", "2"), 4),
+        (lambda study: study.call("start", resume=study.id, iterations=3), 5),
+        (lambda study: study.cli("steer", "--add", "One more?"), 3),
+    ],
+)
+def test_a_finished_session_can_go_on(begin, reopen, total):
+    study = begin(iterations=2)
+    study.finish()
+    reopen(study)
+    assert study.next()["action"] in ("spawn", "explore")
+    study.finish()
+    assert (study.status()["iteration"], study.status()["status"]) == (total, "completed")
+
+
+def test_local_documents_can_be_added(study, cli, project):
+    (project / "memo.txt").write_text("Our memo says that Heron is quick.")
+    cli("steer", "--sources", "memo.txt")
+    assert study.read(find="memo")["passages"][0]["source"] == "memo.txt"
+
+
+def test_revised_claims_keep_their_history_and_their_ids(begin, facts):
+    study = begin(iterations=4)
+    study.explore(finding(*facts[0]), finding(*facts[1]), finding(*facts[2], "REBUTS", claim="claim_1"))
+    study.explore(
+        revisions=[
+            {"change": "merge", "claim": "claim_2", "into": "claim_1", "statement": "Nobody waits."},
+            {
+                "change": "answer",
+                "claim": "claim_2",
+                "evidence": "ev_9",
+                "condition": "except at checkpoints",
+            },
+        ]
+    )
+    assert study.status()["claims"] == [
+        {
+            "id": "claim_1",
+            "statement": "Nobody waits.",
+            "strength": 0.6,
+            "band": "uncertain",
+            "standing": "supported",
+            "conditions": ["except at checkpoints"],
+            "evidence": 3,
+        }
+    ]
+    assert facts[0][1] in study.report().partition("Formerly (reword)")[2]
+    parts = [
+        {"statement": "Readers don't wait.", "evidence": ["ev_7"]},
+        {"statement": "Writers don't wait.", "evidence": ["ev_8"]},
+    ]
+    assert "exactly the evidence" in study.refused(
+        revisions=[{"change": "split", "claim": "claim_1", "parts": parts}]
+    )
+    parts[1]["evidence"].append("ev_9")
+    study.explore(revisions=[{"change": "split", "claim": "claim_1", "parts": parts}])
+    assert "split into claim_3, claim_4" in study.refused(finding(*facts[3], "SUPPORTS", claim="claim_2"))
+    study.record(study.finish(until="report"), report="Nobody waits [claim_2].")
+    assert "Nobody waits [claim_3] [claim_4]." in study.text("report.md")
+    assert "Replaced by claim_1" in study.text("claims/claim_2.md")
+
+
+def test_rewording_voids_the_audit(begin, facts):
+    study = begin(iterations=1)
+    study.explore(finding(*facts[0]))
+    reword = {"change": "reword", "claim": "claim_1", "statement": "Nothing ever waits."}
+    study.record(study.next(), audits=[{"evidence": "ev_7", "holds": True}], revisions=[reword])
+    assert study.next()["items"][0]["statement"] == "Nothing ever waits."
+
+
+def test_workers_hold_different_holes_and_a_dead_ones_returns(begin, monkeypatch):
+    study = begin(iterations=3, parallel=4)
+    spawn = study.next(worker="a")
+    assert study.next(worker="b")["action"] == "wait"
+    study.record(spawn, holes=holes(spawn))
+    held = {name: study.next(worker=name) for name in "abcd"}
+    assert [step.get("hole", {}).get("id") for step in held.values()] == ["hole_1", "hole_2", "hole_3", None]
+    study.record(held["a"], findings=[])
+    later = time.time() + steps.LEASE_SECONDS + 1
+    monkeypatch.setattr(time, "time", lambda: later)
+    taken = study.next(worker="d")
+    assert taken["hole"]["id"] == "hole_2"
+    with pytest.raises(Refusal, match="not an open step"):
+        study.record(held["b"], findings=[])
+    study.record(held["c"], findings=[])
+    study.record(taken, findings=[])
+    assert study.next()["action"] == "report"
+
+
+def test_two_workers_who_find_the_same_claim_do_not_double_it(begin, facts):
+    study = begin(parallel=2)
+    first, second = study.hole(worker="a"), study.hole(worker="b")
+    study.record(first, findings=[finding(*facts[0], statement="Heron readers never wait for the disk.")])
+    study.record(
+        second,
+        findings=[
+            finding(*facts[0], statement="In the Heron engine, readers never wait for the disk."),
+            finding(*facts[0], statement="Heron readers wait for the disk."),
+        ],
+    )
+    assert [claim["statement"] for claim in study.status()["claims"]] == [
+        "Heron readers never wait for the disk.",
+        "Heron readers wait for the disk.",
+    ]
+
+
+def test_refresh_tells_changed_from_vanished_from_unreachable(begin, cli, site, facts):
+    study = begin(iterations=1)
+    study.explore(
+        *(finding(source, "never wait for the disk", statement=quote) for source, quote in facts[:5])
+    )
+    study.finish()
+    site.article("/page-0", "A new preface.", facts[0][1])
+    site.article("/page-1", facts[1][1].replace("In the", "It is false that in the"))
+    del site.pages["/page-2"]
+    site.serve("/page-3", "Down for a while", 503, {"Retry-After": "0"})
+    site.serve("/page-4", "<title>Sign in</title>", 403)
+    for _ in range(2):
+        result = cli("refresh", "--json").json
+        states = [claim["state"] for claim in result["claims"]]
+        assert states == ["unchanged", "changed", "vanished", "unreachable", "unreachable"]
+        assert [hole["type"] for hole in study.status()["holes"]] == ["verify", "verify"]
+    assert study.next()["hole"]["target_claim"] == "claim_2"
+    assert "no longer in the source" in study.report()
+    assert cli("check").code == 0
+
+
+def test_refresh_verifies_what_was_unreadable(study, cli, site):
+    page = site.serve("/later", "<title>Sign in</title>", 403)
+    study.explore(finding(page, "Members get more speed."), finding(page, "Members get a pony."))
+    site.article("/later", "Members get more speed. That is all.")
+    assert [claim["state"] for claim in cli("refresh", "--json").json["claims"]] == ["verified", "not_found"]
+    assert [claim["standing"] for claim in study.status()["claims"]] == ["supported", "unverified"]

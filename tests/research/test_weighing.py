@@ -1,0 +1,92 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from pathfinder.research.ledger.records import Evidence, Link, Quote
+from pathfinder.research.ledger.weighing import Bearing, Weight, weigh
+from pathfinder.research.report.checks import unquoted_numbers
+
+
+def bearing(verdict="SUPPORTS", work=0, kind="paper", authority=0.9, checked=True, holds=None):
+    evidence = Evidence("ev_1", "a", kind, authority, quotes=(Quote("q", seal="x" if checked else ""),))
+    return Bearing(evidence, Link("claim_1", verdict, holds=holds), work)
+
+
+bearings = st.builds(
+    bearing,
+    st.sampled_from(["NEW", "SUPPORTS", "REBUTS", "QUALIFIES"]),
+    st.integers(0, 7),
+    st.sampled_from(["paper", "official_doc", "blog"]),
+    st.sampled_from([0.1, 0.3, 0.79, 0.8, 1.0]),
+    st.booleans(),
+    st.sampled_from([None, True, False]),
+)
+
+
+@given(st.lists(bearings), st.randoms())
+def test_neither_order_nor_repeats_change_the_weight(found, chance):
+    assert weigh(found) == weigh(chance.sample(found * 2, 2 * len(found)))
+    assert 0 <= weigh(found).tenths <= 10
+
+
+@given(st.lists(bearings), bearings)
+def test_support_never_weakens_and_a_rebuttal_never_strengthens(found, more):
+    change = weigh([*found, more]).tenths - weigh(found).tenths
+    assert {"supports": change >= 0, "rebuts": change <= 0, "qualifies": change == 0}[more.side]
+
+
+@pytest.mark.parametrize(
+    ("kind", "authority", "tenths"),
+    [
+        ("paper", 0.8, 3),
+        ("official_doc", 1, 3),
+        ("paper", 0.79, 1),
+        ("blog", 0.95, 1),
+        ("blog", 0.3, 1),
+        ("paper", 0.29, 0),
+    ],
+)
+def test_primary_and_secondary(kind, authority, tenths):
+    assert weigh([bearing(kind=kind, authority=authority)]).tenths == tenths
+
+
+def test_strength_is_clamped_once():
+    assert weigh([*(bearing(work=n) for n in range(4)), bearing("REBUTS", 9)]).tenths == 9
+
+
+@pytest.mark.parametrize(("tenths", "band"), [(4, "weak"), (5, "uncertain"), (8, "uncertain"), (9, "strong")])
+def test_bands(tenths, band):
+    assert Weight(tenths, 1, 0).band == band
+
+
+@pytest.mark.parametrize(
+    ("supporting", "rebutting", "standing"),
+    [
+        (0, 0, "unverified"),
+        (1, 0, "supported"),
+        (0, 1, "refuted"),
+        (1, 2, "refuted"),
+        (2, 3, "contested"),
+        (5, 1, "contested"),
+    ],
+)
+def test_standing(supporting, rebutting, standing):
+    assert Weight(0, supporting, rebutting).standing == standing
+
+
+@pytest.mark.parametrize(
+    ("text", "quote", "missing"),
+    [
+        ("It holds 1,000 pages of 4.0 KB", "1000 pages, each 4 KB", []),
+        ("It has 1 writer", "only one writer", []),
+        ("It fell by 12%", "a change of −12%", []),
+        ("It changed by +12%", "a change of -12%", ["+12"]),
+        ("It changed by -12%", "a change of 12%", ["-12"]),
+        ("It takes 1.5 s", "it takes 15 s", ["1.5"]),
+        ("Since 3.7.0, for 10-20 users", "version 3.7.0 serves 10 to 20 users", []),
+        ("최대 30개이다", "at most 300", ["30"]),
+        ("FTS5 and sqlite3 do", "they do", []),
+    ],
+)
+def test_numbers_that_no_quotation_has(text, quote, missing):
+    assert unquoted_numbers(text, [quote]) == missing
