@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable
 
 from pathfinder.research.ledger.book import Ledger
-from pathfinder.research.report import markdown, view
+from pathfinder.research.report import bibtex, html, markdown, view
 from pathfinder.sessions.catalog import Session
 from pathfinder.store import Json
 
@@ -15,13 +15,15 @@ def _json(report: Json) -> str:
 
 FORMATS: dict[str, tuple[str, Callable[[Json], str]]] = {
     "md": ("report.md", markdown.render),
+    "html": ("report.html", html.render),
     "json": ("report.json", _json),
+    "bibtex": ("report.bib", bibtex.render),
 }
 
 
 def path(session: Session, kind: str) -> str:
     """Where the report is written, relative to the project."""
-    return f".research/sessions/{session.id}/{FORMATS[kind][0] if kind in FORMATS else ''}"
+    return f".research/sessions/{session.id}/{FORMATS[kind][0]}"
 
 
 def rendered(ledger: Ledger, *kinds: str) -> dict[str, str]:

@@ -1,0 +1,81 @@
+"""The report as one HTML file that needs nothing else, and whose policy lets it fetch nothing."""
+
+import base64
+import hashlib
+from functools import cache
+from pathlib import Path
+
+from pathfinder import store
+from pathfinder.core import bundle
+from pathfinder.core.text import printable
+from pathfinder.research.ledger.weighing import STANDINGS
+from pathfinder.research.report import pictures, prose
+from pathfinder.research.report.labels import words
+from pathfinder.research.report.markdown import source_facts
+from pathfinder.sources.links import deep_link
+from pathfinder.store import Json
+
+
+def render(report: Json) -> str:
+    label = words(report["language"] == "ko")
+    style, script = _asset("page.css"), _asset("page.js")
+    sources = {source["n"]: _source(source, label) for source in report["sources"]}
+    evidence = {item["id"]: _evidence(item, sources[item["source"]]) for item in report["evidence"]}
+    page = store.render(
+        "report/page.html.j2",
+        report=report,
+        label=label,
+        style=style,
+        script=script,
+        policy=(
+            f"default-src 'none'; style-src {_digest(style)}; script-src {_digest(script)}; "
+            "base-uri 'none'; form-action 'none'"
+        ),
+        answer=prose.render(report, label),
+        groups={
+            standing: claims
+            for standing in STANDINGS
+            if (claims := [claim for claim in report["claims"] if claim["standing"] == standing])
+        },
+        sources=sources,
+        evidence=evidence,
+        support=pictures.support(report),
+        growth=pictures.growth(report["growth"]),
+    )
+    # Escaping leaves the characters that reverse the direction of the text around them.
+    return printable(page)
+
+
+@cache
+def _asset(name: str) -> str:
+    return Path(bundle.root(), "templates", "report", name).read_text(encoding="utf-8")
+
+
+def _digest(inline: str) -> str:
+    return f"'sha256-{base64.b64encode(hashlib.sha256(inline.encode()).digest()).decode()}'"
+
+
+def _source(source: Json, label: dict[str, str]) -> Json:
+    # Beside a quotation there is room for who and when, not for a list of authors.
+    brief: Json = source | {
+        "authors": [],
+        "fetched_at": source["fetched_at"] if not source["published"] else "",
+    }
+    return source | {
+        "link": deep_link(source["address"], "", None),
+        "facts": source_facts(source, label),
+        "brief": source_facts(brief, label),
+    }
+
+
+def _evidence(item: Json, source: Json) -> Json:
+    return item | {"source": source, "quotes": [_quote(quote, item["address"]) for quote in item["quotes"]]}
+
+
+def _quote(quote: Json, address: str) -> Json:
+    """The quoted words, and the rest of their sentence on either side."""
+    opening, quoted, closing = quote["sentence"].partition(quote["text"]) if quote["text"] else ("", "", "")
+    if not quoted:
+        opening, quoted, closing = "", quote["sentence"], ""
+    link = deep_link(address, quoted, quote["page"])
+    return quote | {"opening": opening, "quoted": quoted, "closing": closing, "link": link}

@@ -1,0 +1,82 @@
+"""Where things stand in the report's two pictures. Both are drawn in a box of 100 by 100."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from statistics import fmean
+
+from pathfinder.research.report.checks import cited
+from pathfinder.store import Json
+
+# With more rows than this, the lines between them can no longer be followed.
+MOST_ROWS = 24
+
+
+def support(report: Json) -> Json:
+    """Works on one side, claims on the other, and a line for each way in which a work bears on a claim.
+
+    A large report shows the claims that its answer cites, and the works that bear on most of them.
+    """
+    answered = {now for name in cited(report["answer"]) for now in report["replaced"].get(name, [name])}
+    linked = [claim for claim in report["claims"] if claim["evidence"]]
+    chosen = {claim["id"] for claim in sorted(linked, key=lambda c: c["id"] not in answered)[:MOST_ROWS]}
+    claims = [claim for claim in linked if claim["id"] in chosen]
+    lines = _lines(report, claims)
+    kept = Counter(work for work, _, _ in lines).most_common(MOST_ROWS)
+    reached = defaultdict(list)
+    for work, row, _ in lines:
+        reached[work].append(row)
+    # Each work sits level with its claims, so that few lines cross.
+    works = sorted((work for work, _ in kept), key=lambda work: (fmean(reached[work]), work))
+    return {
+        "claims": claims,
+        "works": works,
+        "lines": [
+            {
+                "work": work,
+                "claim": claims[row]["id"],
+                "kind": kind,
+                "path": _curve(_middle(works.index(work), len(works)), _middle(row, len(claims))),
+            }
+            for work, row, kind in lines
+            if work in works
+        ],
+        "partial": len(claims) < len(linked) or len(works) < len(reached),
+    }
+
+
+def _lines(report: Json, claims: Sequence[Json]) -> list[tuple[int, int, str]]:
+    work_of_source = {source["n"]: source["work"] for source in report["sources"]}
+    work_of = {item["id"]: work_of_source[item["source"]] for item in report["evidence"]}
+    found = (
+        (work_of[bearing["id"]], row, "no_weight" if bearing["discounted"] else bearing["side"])
+        for row, claim in enumerate(claims)
+        for bearing in claim["evidence"]
+    )
+    # Later lines are drawn over earlier ones, and a rebuttal must never be hidden.
+    order = ("no_weight", "qualifies", "supports", "rebuts")
+    return sorted(dict.fromkeys(found), key=lambda line: order.index(line[2]))
+
+
+def _middle(row: int, rows: int) -> float:
+    return round(100 * (row + 0.5) / rows, 2)
+
+
+def _curve(left: float, right: float) -> str:
+    return f"M0 {left:g}C50 {left:g} 50 {right:g} 100 {right:g}"
+
+
+def growth(rows: Sequence[Json]) -> Json | None:
+    """A line each for claims and evidence; None until there is an iteration and something to count."""
+    most = max((max(row["claims"], row["evidence"]) for row in rows), default=0)
+    if len(rows) < 2 or not most:
+        return None
+    last = len(rows) - 1
+    # An even top keeps the middle of the scale a whole number.
+    top = most + most % 2
+
+    def points(key: str) -> str:
+        return " ".join(
+            f"{100 * n / last:.4g},{100 - 100 * row[key] / top:.4g}" for n, row in enumerate(rows)
+        )
+
+    return {"top": top, "claims": points("claims"), "evidence": points("evidence")}
