@@ -1,0 +1,1 @@
+"""Opening the research that earlier versions of Pathfinder kept."""

@@ -1,0 +1,109 @@
+"""What has been made out of an older session so far, and notes on what could not be."""
+
+import os
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from pathfinder.core import files
+from pathfinder.core.errors import Refusal
+from pathfinder.core.text import one_line, printable
+from pathfinder.research.ledger.records import Agenda, Claim, Evidence
+from pathfinder.research.older import salvage
+from pathfinder.store import Json
+
+ORIGINALS = "original"
+_MAX_BYTES = 16 * 1024 * 1024
+
+
+@dataclass
+class Draft:
+    folder: Path
+    # The only names that are the session's, where it shares its folder with other things.
+    only: Collection[str] | None = None
+    question: str = ""
+    status: str = ""
+    budget: int | None = None
+    created_at: str = ""
+    agenda: Agenda = field(default_factory=Agenda)
+    claims: dict[str, Claim] = field(default_factory=dict)
+    evidence: dict[str, Evidence] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+    # The files and folders that a reader asked for.
+    opened: set[str] = field(default_factory=set)
+
+    def note(self, name: str, words: str) -> None:
+        self.notes.append(one_line(f"{ORIGINALS}/{name}: {words}"))
+
+    def fresh_id(self, prefix: str) -> str:
+        if prefix == "claim":
+            self.agenda.next_claim += 1
+            return f"claim_{self.agenda.next_claim - 1}"
+        self.agenda.next_id += 1
+        return f"{prefix}_{self.agenda.next_id - 1}"
+
+    def has(self, name: str) -> bool:
+        mine = self.only is None or name.partition("/")[0] in self.only
+        return mine and os.path.lexists(self.folder / name)
+
+    def listing(self, name: str) -> list[str]:
+        """The paths of what a subfolder holds."""
+        if not self._may_open(name):
+            return []
+        try:
+            return [f"{name}/{entry}" for entry in sorted(os.listdir(self.folder / name)) if entry[0] != "."]
+        except OSError as error:
+            self.note(name, f"not imported ({error.strerror}).")
+            return []
+
+    def text(self, name: str) -> str | None:
+        """None for a file that isn't there, or that can't be read and has been noted."""
+        if not self._may_open(name):
+            return None
+        try:
+            raw = files.read_bytes(self.folder / name, _MAX_BYTES)
+        except (OSError, Refusal) as error:
+            reason = error.strerror if isinstance(error, OSError) else "it is too large, or not a file"
+            self.note(name, f"not imported ({reason}).")
+            return None
+        try:
+            text = files.decode(raw, name)
+        except Refusal:
+            text = self._not_unicode(name, raw)
+        if "\0" in text or text.count("\ufffd") > len(text) / 10:
+            self.note(name, "not imported (it is not text).")
+            return None
+        return printable(text)
+
+    def json(self, name: str) -> Json:
+        if (text := self.text(name)) is None:
+            return {}
+        found, valid = salvage.parse(text)
+        if not isinstance(found, dict) or not (found or valid):
+            self.note(name, "not imported (it holds no JSON object).")
+            return {}
+        if not valid:
+            self.note(name, "it is not valid JSON. What could be made out was imported.")
+        return found
+
+    def _may_open(self, name: str) -> bool:
+        if not self.has(name):
+            return False
+        self.opened.add(name)
+        if not files.is_inside(self.folder, name):
+            self.note(name, "not imported (it is a link that leads out of the session).")
+            return False
+        return True
+
+    def _not_unicode(self, name: str, raw: bytes) -> str:
+        """Windows saves Korean as CP949 and Western text as CP1252; a cut file ends in half a letter."""
+        text = raw.decode(errors="replace")
+        damaged = text.count("\ufffd")
+        if damaged > sum(not char.isascii() for char in text) / 2:
+            korean = raw.decode("cp949", errors="replace")
+            # CP949 would also read an accented letter and its neighbour as one rare syllable.
+            common = "\ufffd" not in raw.decode("euc-kr", errors="replace")
+            text = korean if common else raw.decode("cp1252", errors="replace")
+        if "\0" not in text:
+            self.note(name, "it is not UTF-8, so some letters may have been misread.")
+        return files.decode(text.encode(), name) if "\0" not in text else text

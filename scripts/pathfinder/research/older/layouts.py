@@ -1,0 +1,118 @@
+"""Recognising older research, wherever in `.research` it lies."""
+
+import os
+import re
+from pathlib import Path
+
+from pathfinder.core import files
+from pathfinder.core.errors import Refusal
+
+# The files that each generation left directly in `.research`. Anything else there is not ours to move.
+LOOSE = {
+    "holes": ("summary.md", "report.md", ".session_id", "evidence", "claims", "holes.json"),
+    "state": (
+        *("working_memory.json", "findings.md", "search_history.json", "reflexion.json", "report.md"),
+        *("knowledge_graph.json", "hypotheses.md", "sources.md", "archival", "state.json"),
+    ),
+}
+# A converted session waits under this prefix for its originals to be moved in.
+WAITING = ".importing-"
+_OUR_INDEX = b'{\n "format"'
+_FORMAT_KEY = re.compile(r"""(?m)(?:^|[{,])\s*["']?format["']?\s*:\s*["']?\d""")
+
+
+def anything(project: Path) -> bool:
+    root = Path(files.inside(project, ".research"))
+    home = Path(files.inside(project, ".research/sessions"))
+    return bool(outside(root) or waiting(home) or has_old_index(home) or folders(home))
+
+
+def outside(root: Path) -> list[str]:
+    """Which of `state`, `holes` and `current` hold research that is in no session's folder."""
+    found = ["state"] if _has_state(root) else []
+    found += ["holes"] if _has_holes(root) and not _is_ours(root) else []
+    current = root / "current"
+    if not current.is_symlink() and (_has_state(current) or _has_holes(current)) and not _is_ours(current):
+        found.append("current")
+    return found
+
+
+def folders(home: Path) -> list[str]:
+    """The older sessions among the session folders. One of ours costs a single look at the disk."""
+    prefix = f"{home}/"
+    bare = (
+        home / name
+        for name in _names(home)
+        if name.startswith("research_") and not os.access(f"{prefix}{name}/session.md", os.F_OK)
+    )
+    return sorted(
+        folder.name
+        for folder in bare
+        if os.path.isdir(folder) and not folder.is_symlink() and _is_older(folder) and not _is_ours(folder)
+    )
+
+
+def waiting(home: Path) -> list[str]:
+    return [name for name in _names(home) if name.startswith(WAITING)]
+
+
+def has_old_index(home: Path) -> bool:
+    path = home / "index.json"
+    if not os.path.isfile(path) or path.is_symlink() or not os.access(path, os.R_OK):
+        return False
+    with path.open("rb") as file:
+        if file.read(len(_OUR_INDEX)) == _OUR_INDEX:
+            return False
+    return bool(re.search(r'"(version|current_session|last_accessed)"\s*:', _peek(path)))
+
+
+def _is_older(folder: Path) -> bool:
+    if {*LOOSE["holes"], *LOOSE["state"]} & {*_names(folder)}:
+        return True
+    # A session that was made and never run has nothing but its entry in the index.
+    indexes = [name for name in _names(folder.parent) if name.startswith("index.original")]
+    indexes += ["index.json"] if has_old_index(folder.parent) else []
+    return any(folder.name in _peek(folder.parent / name) for name in indexes)
+
+
+def _has_holes(folder: Path) -> bool:
+    return os.path.isfile(folder / "holes.json") or any(
+        re.fullmatch(r"claim_\d+\.md", name) for name in _names(folder / "claims")
+    )
+
+
+def _has_state(folder: Path) -> bool:
+    """Other tools keep a `state.json` too, so it has to look like the one that we mean."""
+    if not os.path.isfile(folder / "state.json"):
+        return False
+    marked = re.search(r'"(all_hypotheses|sub_questions|original)"\s*:', _peek(folder / "state.json"))
+    return bool(marked) or os.path.isfile(folder / "working_memory.json")
+
+
+def _is_ours(folder: Path) -> bool:
+    """Whether this version wrote the folder, even if its `session.md` has since been lost."""
+    if {"session.md", ".saving", "original", "live"} & {*_names(folder)}:
+        return True
+    if _FORMAT_KEY.search(_peek(folder / "holes.json")):
+        return True
+    records = (folder / kind / name for kind in ("claims", "evidence") for name in _names(folder / kind)[:3])
+    return any(text.startswith("---") and _FORMAT_KEY.search(text) for text in map(_peek, records))
+
+
+def _names(folder: Path) -> list[str]:
+    try:
+        return os.listdir(folder)
+    except OSError:
+        return []
+
+
+def _peek(path: Path) -> str:
+    """A file's text, as far as it has any, to look for a few ASCII words in."""
+    try:
+        raw = b"" if path.is_symlink() else files.read_bytes(path)
+    except (OSError, Refusal):
+        return ""
+    try:
+        return files.decode(raw, path)
+    except Refusal:
+        return raw.decode(errors="replace")
