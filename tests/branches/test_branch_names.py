@@ -80,7 +80,10 @@ def test_a_folder_name_is_one_short_visible_component(branch):
     ],
 )
 def test_the_budget_follows_the_socket_path(env, system, version, budget):
-    assert names.zellij_budget(names.zellij_sockets(env, system, "501", version), system) == budget
+    assert (
+        names.zellij_budget(names.zellij_sockets(names.zellij_home(env, system, "501"), version), system)
+        == budget
+    )
 
 
 def test_an_address_is_a_host_and_perhaps_a_path():

@@ -133,7 +133,7 @@ def test_each_zellij_pane_runs_its_command(cli, repo, sockets, layout, columns):
     session, path = opened(cli, "a", "--mux", need("zellij"), "--layout", layout, *runs)
     assert len({written(path / f"pane{n}") for n in panes}) == len(panes)
     dumped = sockets.run("zellij", "-s", session, "action", "dump-layout")
-    assert dumped.count('split_direction="vertical"') in ({1, 2} if layout == "grid" else {columns})
+    assert dumped.count('split_direction="vertical"') == columns
 
 
 def test_more_commands_than_panes_are_refused(cli, repo):

@@ -6,6 +6,7 @@ import shlex
 import time
 from dataclasses import replace
 from datetime import UTC, datetime
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -83,13 +84,18 @@ def start(
         terminal.mux,
         place.branch,
         machine.host,
+        _resumed(run_args),
     )
     before = _live_ids(machine, run.path)
     _launch(machine, run, [*program, "run", *run_args])
     runs.save(project, run)
-    run = replace(run, session=_await_start(run, before) or _resumed(run_args))
+    run = replace(run, session=_await_start(run, before))
     runs.save(project, run)
-    return {key: value for key, value in run.report().items() if value is not None or key != "session"}
+    report = {**run.report(), "follow": f"pathfinder logs {run.id}"}
+    if run.session and report["state"] == "finished":
+        ended = research.progress(machine, run.path, run.session)
+        report |= {"status": ended["status"], "stop_reason": ended["stop_reason"]}
+    return report
 
 
 def _program(machine: Machine) -> list[str]:
@@ -222,7 +228,7 @@ def _await_start(run: Run, before: set[str]) -> str | None:
         if state.over:
             break
         time.sleep(0.1)
-    return None
+    return run.session
 
 
 def _live_ids(machine: Machine, path: str) -> set[str]:
@@ -230,8 +236,7 @@ def _live_ids(machine: Machine, path: str) -> set[str]:
 
 
 def _resumed(run_args: list[str]) -> str | None:
-    return (
-        run_args[1]
-        if len(run_args) > 1 and run_args[0] == "--resume" and run_args[1].startswith("research_")
-        else None
-    )
+    """The research id after `--resume`, if it is given whole."""
+    options = run_args[: run_args.index("--")] if "--" in run_args else run_args
+    named = (word for flag, word in pairwise(options) if flag == "--resume")
+    return next((word for word in named if runs.SESSION_ID.fullmatch(word)), None)

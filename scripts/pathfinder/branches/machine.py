@@ -120,6 +120,13 @@ class Machine:
 
     def write(self, path: str, content: str) -> None:
         """Replace a file in one step, readable only by its owner."""
+        if not self.host:
+            os.makedirs(os.path.dirname(path), 0o700, exist_ok=True)
+            descriptor, scratch = tempfile.mkstemp(dir=os.path.dirname(path))
+            with open(descriptor, "wb") as file:
+                file.write(os.fsencode(content))
+            os.replace(scratch, path)
+            return
         script = 'umask 077 && mkdir -p "${1%/*}" && cat > "$1.$$" && mv -f "$1.$$" "$1"'
         done = self.shell(script, path, stdin=content)
         if done.code:

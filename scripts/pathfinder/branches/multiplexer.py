@@ -1,6 +1,6 @@
 """What tmux and zellij have in common."""
 
-from collections.abc import Container, Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple, Protocol
 
 from pathfinder.branches.layouts import Layout
@@ -38,7 +38,7 @@ class Multiplexer(Protocol):
 
     def terminals(self) -> list[Terminal]: ...
 
-    def name(self, project: str, branch: str, owner: str, taken: Container[str] = ()) -> str: ...
+    def name(self, project: str, branch: str, owner: str, taken: Collection[str] = ()) -> str: ...
 
     def folder(self, name: str) -> str | None:
         """Where a session works."""

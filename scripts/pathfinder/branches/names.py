@@ -50,16 +50,19 @@ def folders(branch: str) -> Iterator[str]:
         yield _cut(plain, FOLDER_BYTES - len(tag)) + tag
 
 
-def zellij_sockets(env: dict[str, str], system: str, uid: str, version: str) -> str:
-    """The folder in which each zellij session has a socket of its own name."""
+def zellij_home(env: dict[str, str], system: str, uid: str) -> str:
+    """The folder under which every version of zellij keeps its sockets."""
     if "ZELLIJ_SOCKET_DIR" in env:
-        folder = env["ZELLIJ_SOCKET_DIR"]
-    elif env.get("XDG_RUNTIME_DIR", "").startswith("/") and system != "Darwin":
-        folder = os.path.join(env["XDG_RUNTIME_DIR"], "zellij")
-    else:
-        folder = os.path.join(env.get("TMPDIR", "/tmp"), f"zellij-{uid}")
+        return env["ZELLIJ_SOCKET_DIR"]
+    if env.get("XDG_RUNTIME_DIR", "").startswith("/") and system != "Darwin":
+        return os.path.join(env["XDG_RUNTIME_DIR"], "zellij")
+    return os.path.join(env.get("TMPDIR", "/tmp"), f"zellij-{uid}")
+
+
+def zellij_sockets(home: str, version: str) -> str:
+    """The folder in which each session has a socket of its own name."""
     release = [int(number) for number in re.findall(r"\d+", version)[:2]]
-    return os.path.join(folder, version if release < [0, 44] else "contract_version_1")
+    return os.path.join(home, version if release < [0, 44] else "contract_version_1")
 
 
 def zellij_budget(sockets: str, system: str) -> int:

@@ -19,7 +19,7 @@ from pathfinder.core.errors import Refusal
 SESSIONS = ".research/sessions"
 DERIVED = (".research/current", ".research/.gitignore", f"{SESSIONS}/index.json")
 
-_BLANK = {"question": "", "status": "running", "iteration": 0, "budget": 0}
+_BLANK = {"question": "", "status": "running", "stop_reason": None, "iteration": 0, "budget": 0}
 # sh cannot test a lock. A host that has ever run research has a Python, and the launcher noted which.
 _WITH_PYTHON = f"""
 program=$1; read -r python < "$2/python" && [ -x "$python" ] || python=python3; shift 2
@@ -54,11 +54,23 @@ mv "{SESSIONS}/$1" "$2/{SESSIONS}/$name" && printf %s "$name"
 
 
 def running(machine: Machine, paths: list[str]) -> dict[str, list[dict[str, Any]]]:
-    """The runs in each folder that has any: `id`, `question`, `status`, `iteration` and `budget`."""
+    """The runs in each folder that has any, each with its `id` and its progress."""
     found: dict[str, list[dict[str, Any]]] = {}
     for path, name in _live(machine, paths):
-        found.setdefault(path, []).append({"id": name, **_progress(machine, f"{path}/{SESSIONS}/{name}")})
+        found.setdefault(path, []).append({"id": name, **progress(machine, path, name)})
     return found
+
+
+def progress(machine: Machine, path: str, name: str) -> dict[str, Any]:
+    from pathfinder import store
+
+    state = f"{path}/{SESSIONS}/{name}/session.md"
+    try:
+        raw = os.fsencode(machine.run(["head", "-c", "1000000", state]).out)
+        meta = store.parse(files.decode(raw, state), state, "session").meta
+    except Refusal:
+        return {**_BLANK, "status": "unreadable"}
+    return {key: meta.get(key, blank) for key, blank in _BLANK.items()}
 
 
 def made_in(repository: Repository, path: str) -> list[str]:
@@ -122,18 +134,6 @@ def _live(machine: Machine, paths: list[str]) -> list[tuple[str, str]]:
             f"Cannot tell what research runs{machine.where}: {done.reason}. It needs python3 there."
         )
     return [(path, name) for path, name in map(json.loads, done.out.splitlines())]
-
-
-def _progress(machine: Machine, folder: str) -> dict[str, Any]:
-    from pathfinder import store
-
-    state = f"{folder}/session.md"
-    try:
-        raw = os.fsencode(machine.run(["head", "-c", "1000000", state]).out)
-        meta = store.parse(files.decode(raw, state), state, "session").meta
-    except Refusal:
-        return {**_BLANK, "status": "unreadable"}
-    return {key: meta.get(key, blank) for key, blank in _BLANK.items()}
 
 
 def _unpack(archive: bytes) -> dict[str, bytes]:

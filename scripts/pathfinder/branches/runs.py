@@ -17,7 +17,7 @@ from pathfinder.core import files
 from pathfinder.core import project as projects
 from pathfinder.core.errors import Refusal
 
-_SESSION_ID = re.compile(r"research_\d{8}_\d{6}_[^\s/`'\"(),.:;]+")
+SESSION_ID = re.compile(r"research_\d{8}_\d{6}_[^\s/`'\"(),.:;]+")
 # A pid may have been reused, so the process must also name this run. The exit file is read last: a run
 # that ends between the two looks is then seen as ended, not as lost.
 _STATE = """
@@ -78,7 +78,7 @@ class Run:
         """A run that was slow to start is known only by what it has printed since."""
         if self.session:
             return self.session
-        printed = _SESSION_ID.search(self.text())
+        printed = SESSION_ID.search(self.text())
         return printed[0] if printed else None
 
     def report(self) -> dict[str, Any]:

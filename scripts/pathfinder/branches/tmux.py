@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Container, Sequence
+from collections.abc import Collection, Sequence
 
 from pathfinder.branches import names
 from pathfinder.branches.layouts import Layout
@@ -27,7 +27,7 @@ class Tmux:
         rows = (line.partition(" ") for line in self._checked(done, "list its sessions").split("\n") if line)
         return [Terminal("tmux", name, owner) for owner, _, name in rows]
 
-    def name(self, project: str, branch: str, owner: str, taken: Container[str] = ()) -> str:
+    def name(self, project: str, branch: str, owner: str, taken: Collection[str] = ()) -> str:
         return names.for_tmux(project, branch, owner, taken)
 
     def folder(self, name: str) -> str | None:

@@ -3,7 +3,7 @@
 import os
 import re
 import time
-from collections.abc import Container, Sequence
+from collections.abc import Collection, Sequence
 from functools import cached_property
 
 from pathfinder.branches import names
@@ -27,6 +27,10 @@ tab {
 # `attach -b` returns before the session works, and a listing at that moment can crash its server.
 # So the first pane says when it is up, by deleting the layout file.
 _ANNOUNCE = 'rm -f "$1"; shift; [ $# -gt 0 ] || set -- "${SHELL:-/bin/sh}"; exec "$@"'
+_IN_USE = """
+for socket in "$1"/*/*; do [ ! -S "$socket" ] || exit 0; done
+set -- "$2"/*.owner; [ -f "$1" ]
+"""
 _READ_SOCKETS = 'for name in * .*; do [ ! -S "$name" ] || printf "%s\\0" "$name"; done'
 _OVERLOOKED = re.compile(r"no active session|not found", re.IGNORECASE)
 _TRIES = 10
@@ -40,20 +44,12 @@ class Zellij:
         self.machine = machine
 
     def terminals(self) -> list[Terminal]:
-        done = self._run("list-sessions", "--no-formatting")
-        if done.code == 127:
-            return []
-        listed = "" if "No active zellij sessions" in done.err else self._checked(done, "list its sessions")
-        alive = {name: not exited for name, exited in _ROW.findall(listed)}
-        # The listing can overlook a busy session. But it has deleted the sockets of dead ones.
-        sockets = self.machine.shell(_READ_SOCKETS, cwd=self._sockets).out.split("\0")
-        alive |= dict.fromkeys(filter(None, sockets), True)
-        lines = self.machine.shell(_READ_OWNERS, self._notes).out.split("\n") if alive else []
-        owners = {name: owner for owner, _, name in (line.partition(" ") for line in lines)}
-        return [Terminal("zellij", name, owners.get(name, ""), alive[name]) for name in alive]
+        # Starting zellij twice would slow every command of those who have it but use tmux.
+        return [] if self.machine.shell(_IN_USE, self._home, self._notes).code else self._list()
 
-    def name(self, project: str, branch: str, owner: str, taken: Container[str] = ()) -> str:
-        return names.for_zellij(project, branch, owner, max(self._budget, names.SHORTEST_BUDGET), taken)
+    def name(self, project: str, branch: str, owner: str, taken: Collection[str] = ()) -> str:
+        held = {terminal.name for terminal in self._ended if terminal.owner != owner}.union(taken)
+        return names.for_zellij(project, branch, owner, max(self._budget, names.SHORTEST_BUDGET), held)
 
     def folder(self, name: str) -> str | None:
         layout = self._tell(name, "action", "dump-layout").out
@@ -90,7 +86,7 @@ class Zellij:
         while True:
             done = self._run("delete-session", "--force", "--", name)
             time.sleep(0.1)
-            if all(terminal.name != name for terminal in self.terminals()):
+            if all(terminal.name != name for terminal in self._list()):
                 break
             if time.monotonic() > deadline:
                 self._checked(done._replace(code=1), f"end the session {name}")
@@ -106,6 +102,24 @@ class Zellij:
                 "Pick it in the session manager (Ctrl-o w), or detach (Ctrl-o d) and run this again."
             )
         return self.machine.interactive(["zellij", "attach", "--", name])
+
+    def _list(self) -> list[Terminal]:
+        done = self._run("list-sessions", "--no-formatting")
+        if done.code == 127:
+            return []
+        listed = "" if "No active zellij sessions" in done.err else self._checked(done, "list its sessions")
+        alive = {name: not exited for name, exited in _ROW.findall(listed)}
+        # The listing can overlook a busy session. But it has deleted the sockets of dead ones.
+        sockets = self.machine.shell(_READ_SOCKETS, cwd=self._sockets).out.split("\0")
+        alive |= dict.fromkeys(filter(None, sockets), True)
+        lines = self.machine.shell(_READ_OWNERS, self._notes).out.split("\n") if alive else []
+        owners = {name: owner for owner, _, name in (line.partition(" ") for line in lines)}
+        return [Terminal("zellij", name, owners.get(name, ""), alive[name]) for name in alive]
+
+    @cached_property
+    def _ended(self) -> list[Terminal]:
+        """Sessions that their owner may yet want revived."""
+        return [terminal for terminal in self._list() if not terminal.alive]
 
     def _adopt(self, terminal: Terminal, layout_file: str) -> None:
         """Note the owner of a session that we have just started, and wait for its first pane."""
@@ -132,8 +146,12 @@ class Zellij:
     @cached_property
     def _sockets(self) -> str:
         version = self._checked(self._run("--version"), "say its version").strip().rpartition(" ")[2]
+        return names.zellij_sockets(self._home, version)
+
+    @property
+    def _home(self) -> str:
         login = self.machine.login
-        return names.zellij_sockets(login.env, login.system, login.uid, version)
+        return names.zellij_home(login.env, login.system, login.uid)
 
     @property
     def _budget(self) -> int:

@@ -17,14 +17,13 @@ def branch_research(call: Call, args: Json) -> Json:
     words = ["--iterations", str(args["iterations"])] if "iterations" in args else []
     for source in args.get("sources", []):
         words += ["--sources", _source(call, source)]
-    started = detached.start(
+    return detached.start(
         call.project,
         [*words, "--", question],
         branch=args.get("branch"),
         host=args.get("host"),
         mux=args.get("mux"),
     )
-    return {**started, "follow": f"pathfinder logs {started['run']}"}
 
 
 def branch_list(call: Call, args: Json) -> Json:
