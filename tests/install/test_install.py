@@ -5,11 +5,12 @@ import shutil
 
 import pytest
 
+from pathfinder import store
 from pathfinder.cli.aliases import ALIASES
 from pathfinder.installation import alias, layout, links, receipt
 from pathfinder.installation.outcome import Outcome
 from pathfinder.installation.receipt import Receipt
-from tests.rig.host import LAUNCHER
+from tests.rig.host import LAUNCHER, ROOT
 from tests.rig.model import ours, tool
 
 
@@ -69,7 +70,8 @@ def test_bare_deep_research_reaches_our_skill_and_its_tools_after_install(cli, h
 
     assert run.denials == []
     assert "pathfinder:deep-research" in run.main[0].text and task in run.main[0].text
-    assert "code_finish" not in run.main[0].text and "code_finish" in run.main[1].text
+    opening = store.load(ROOT / "skills" / "deep-research" / "SKILL.md").body.strip().splitlines()[0]
+    assert opening not in run.main[0].text and opening in run.main[1].text
     assert run.main[3].answers[0]["action"] == "research"
 
 
