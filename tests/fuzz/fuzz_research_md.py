@@ -19,7 +19,7 @@ from pathfinder.codebase.study.proof.source import Source
 from tests.study import shop
 
 PIECES = [
-    *"`#->|:[]()*…,/\\"L09²",
+    *'`#->|:[]()*…,/\\"L09²',
     *("```", "~~~", "## ", "### ", "...", "..", "[RF-new]", "[RF-001]", "[RA-9]", "withdrawn"),
     *("\n", "\n\n", " ", "    ", "\t", "\0", "\u2028", "\x0c", "한글", "[REDACTED]", "9" * 30, "a" * 400),
     *(

@@ -77,6 +77,7 @@ def test_a_citation_is_read_however_it_is_spelled(judge, shop, spelling):
         '`shop/api.py:10` answers:\n```json\n{"due": 3}\n```',
         "Around `shop/cart.py:13`:\n```\nshop/\n├── api.py\n└── cart.py\n```",
         "```python proposed\ndef coupon(): ...\n```",
+        "Proposed change to `shop/cart.py:16`:\n```python\ndef tax(amount, rate):\n```",
         "A proposed shape:\n```python\ndef coupon(code):\n    return 1\n```",
         "```python\n# shop/coupons.py (new)\ndef coupon(code):\n    return 1\n```",
         "## Cross-project Memory\n\nother/repo.py:900\n```python\nforeign()\n```",
@@ -161,6 +162,21 @@ def test_a_snippet_may_be_abridged(judge, code):
 )
 def test_a_false_statement_is_refused_with_the_truth(judge, text, said):
     assert said in faults(judge(text))
+
+
+def test_a_docstring_may_be_skipped(judge, shop):
+    write(shop, {"a.py": 'def one():\n    """One.\n\n    Always.\n    """\n    return 1\n'})
+    assert not faults(judge("```python\n# a.py:1\ndef one():\n    return 1\n```"))
+
+
+def test_a_likely_slip_is_noted_and_a_wrong_definition_refused(judge):
+    verdict = judge("`tax()` in `shop/cart.py:3`, and `shop/cart.py:2`.")
+    assert not faults(verdict)
+    assert [note.message for note in verdict.notes] == [
+        "shop/cart.py:3: `tax` does not stand there; it is at shop/cart.py:16",
+        "shop/cart.py:2 is blank",
+    ]
+    assert "it is at shop/cart.py:16" in faults(judge("`tax()` is defined in `shop/cart.py:3`."))
 
 
 def test_a_true_search_holds_and_an_unlisted_caller_is_noted(judge):

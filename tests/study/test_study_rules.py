@@ -47,6 +47,11 @@ def test_a_merge_keeps_each_statement_once(parts):
     assert merged.deduped == len(written) - len(set(written))
 
 
+def test_sections_that_share_a_heading_are_merged_as_one():
+    merged = merge.merge("# Research\n", ["## Constraints\n- small\n" * 2000], outline.SCOPES)
+    assert merged.text.count("## Constraints") == 1
+
+
 @given(code, st.data())
 def test_any_excerpt_is_found_and_no_altered_one(lines, data):
     file = File("a.py", "\n".join(lines))

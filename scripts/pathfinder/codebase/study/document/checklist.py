@@ -16,12 +16,12 @@ _ZERO_BASE_NEEDS = (*outline.OPENING, "architecture", "patterns", "data")
 
 def gaps(text: str, *, shown: Collection[str], cited: Collection[str], zero_base: bool) -> list[str]:
     """What the document lacks. `shown` and `cited` are the sections with a snippet and with a citation."""
-    said = _bodies(text)
+    said = outline.bodies(text)
     needed = _ZERO_BASE_NEEDS if zero_base else (*outline.OPENING, *outline.SCOPES, *outline.CLOSING)
     found = [
         f'"## {outline.title(key, zero_base=zero_base)}" is {"empty" if key in said else "missing"}'
         for key in needed
-        if not said.get(key) and key != "map"
+        if not said.get(key, "").strip() and key != "map"
     ]
     if {"summary", "findings"} <= set(said) and not _opens_with_the_answer(list(said)):
         found.append('"Executive Summary" and "Key Findings" must be the first sections')
@@ -43,7 +43,7 @@ def gaps(text: str, *, shown: Collection[str], cited: Collection[str], zero_base
 
 def section_gaps(text: str, *, shown: Collection[str], cited: Collection[str]) -> list[str]:
     """Numbered sections that show no code, and don't say that there is none to show."""
-    said = _bodies(text)
+    said = outline.bodies(text)
     return [
         f'"{outline.title(key)}" has no code snippet: copy one under its `path:line`, '
         'or open the section with "Not applicable:" and the reason'
@@ -57,13 +57,6 @@ def _has_nothing_to_show(body: str, cites_code: bool) -> bool:
     return bool(
         _NOTHING_TO_SHOW.match(opening.lstrip("-*_ ")) if cites_code else _NOTHING_TO_SHOW.search(opening)
     )
-
-
-def _bodies(text: str) -> dict[str, str]:
-    said: dict[str, str] = {}
-    for section in outline.sections(text):
-        said[section.key] = f"{said.get(section.key, '')}\n{outline.body(text, section)}".strip()
-    return said
 
 
 def _opens_with_the_answer(keys: list[str]) -> bool:

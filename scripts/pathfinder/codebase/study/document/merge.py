@@ -24,28 +24,21 @@ def merge(base: str, parts: Sequence[str], writable: Collection[str]) -> Merged:
     Lists that all workers add to (findings, risks, files) grow. A restated finding takes the old one's place.
     """
     base, parts = _restate(base, parts)
-    titles: dict[str, str] = {}
-    bodies: dict[str, list[str]] = {}
-    for section in outline.sections(base):
-        titles.setdefault(section.key, section.title)
-        bodies.setdefault(section.key, []).append(outline.body(base, section))
+    titles = _titles(base)
+    bodies = {key: [said] for key, said in outline.bodies(base).items()}
     replaced: set[str] = set()
     for part in parts:
-        for section in outline.sections(part)[1:]:
-            key, said = section.key, outline.body(part, section)
+        titles = _titles(part) | titles
+        for key, said in outline.bodies(part).items():
             if key in outline.SCOPES and key not in writable:
-                said = _only_findings(f"## {section.title}\n{said}")
-            if not said.strip():
+                said = _only_findings(titles[key], said)
+            if not key or not said.strip():
                 continue
             if key in writable and key not in replaced:
                 replaced.add(key)
-                bodies[key] = [
-                    _only_findings(f"## {titles.get(key, key)}\n" + "\n".join(bodies.get(key, [])))
-                ]
-                bodies[key].insert(0, said)
+                bodies[key] = [said, _only_findings(titles[key], "\n".join(bodies.get(key, [])))]
             else:
                 bodies.setdefault(key, []).append(said)
-            titles.setdefault(key, section.title)
     pieces: list[tuple[str | None, str]] = []
     deduped = 0
     for key in sorted(bodies, key=_rank):
@@ -68,6 +61,10 @@ def with_log_entry(text: str, earlier: Sequence[str], summary: str, deduped: int
     )
     pieces = [(each.title if each.key else None, outline.body(text, each)) for each in outline.sections(text)]
     return outline.assemble(pieces, entries)
+
+
+def _titles(text: str) -> dict[str, str]:
+    return {section.key: section.title for section in reversed(outline.sections(text))}
 
 
 def _rank(key: str) -> float:
@@ -97,8 +94,9 @@ def _replace(text: str, changes: dict[Finding, str | None]) -> str:
     return "\n".join(lines)
 
 
-def _only_findings(section: str) -> str:
+def _only_findings(title: str, body: str) -> str:
     """The findings of a section: they outlive its prose unless a worker withdraws them."""
+    section = f"## {title}\n{body}"
     return "\n".join(parse(section).text(finding.rows) for finding in findings.read(section))
 
 

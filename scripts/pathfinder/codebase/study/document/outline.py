@@ -111,6 +111,14 @@ def body(text: str, section: Section) -> str:
     return "\n".join(page.lines[row] for row in kept).strip("\n")
 
 
+def bodies(text: str) -> dict[str, str]:
+    """The body of each key, in order. Sections that share a key are read as one."""
+    said: dict[str, list[str]] = {}
+    for section in sections(text):
+        said.setdefault(section.key, []).append(body(text, section))
+    return {key: "\n\n".join(filter(None, each)) for key, each in said.items()}
+
+
 def log(text: str) -> list[str]:
     page = parse(text)
     return [

@@ -52,18 +52,13 @@ def read(page: Page, block: Block) -> list[Snippet]:
     lead_rows = _lead(page, block)
     lead = page.text(lead_rows)
     caption = tuple(each for row in [*lead_rows, *_credit(page, block)] for each in _cited(page, row))
-    marked = bool(_PROPOSAL.search(block.info))
+    proposed = _is_proposal(block, lead, cites=bool(caption))
     introduced = _INTRODUCED.search(lead[-400:]) if not caption else None
     from_lead = (introduced[1],) if introduced and citations.looks_like_a_file(introduced[1]) else ()
     found = []
     for row, label, named, lines in _pieces(page, block):
-        announced = not label and (
-            bool(_PROPOSAL.search(lead) and not caption) or any(map(_announces_new_code, block.body[:1]))
-        )
         quoted = _without_gutter(_old_side(lines) if language == "diff" else lines)
-        found.append(
-            Snippet(row, language, quoted, label, named or from_lead, caption, lead, marked or announced)
-        )
+        found.append(Snippet(row, language, quoted, label, named or from_lead, caption, lead, proposed))
     return [snippet for snippet in found if any(map(str.strip, snippet.lines))]
 
 
@@ -110,8 +105,14 @@ def _cited(page: Page, row: int) -> tuple[Citation, ...]:
     return tuple(citations.find(page.lines[row], row))
 
 
-def _announces_new_code(line: str) -> bool:
-    return bool(_LABEL.fullmatch(line) and (_PROPOSAL.search(line) or re.search(r"\((?:new\b|신규)", line)))
+def _is_proposal(block: Block, lead: str, *, cites: bool) -> bool:
+    """Whether a block is offered as new code. Prose that cites a place has to open by saying so."""
+    opening = "".join(line for line in block.body[:1] if _LABEL.fullmatch(line))
+    if _PROPOSAL.search(f"{block.info} {opening}") or re.search(r"\((?:new\b|신규)", opening):
+        return True
+    if cites:
+        return bool(_PROPOSAL.match(lead.lstrip("#*_- ")))
+    return bool(_PROPOSAL.search(lead) or re.search(r"\b[wc]ould (?:be|look|become)\b", lead))
 
 
 def _is_blank(page: Page, row: int) -> bool:

@@ -49,9 +49,7 @@ def assemble(study: Study, run: Run | None, history: History) -> Draft:
 def examine(study: Study, draft: Draft, source: Source) -> Verdict:
     """The proof of a draft; refused if any citation is false or the checklist has a gap."""
     verdict = verify.verify(draft.text, source, zero_base=study.is_zero_base)
-    gaps = checklist.gaps(
-        draft.text, shown=_attempted(draft.text, verdict), cited=verdict.cited, zero_base=study.is_zero_base
-    )
+    gaps = checklist.gaps(draft.text, shown=verdict.shown, cited=verdict.cited, zero_base=study.is_zero_base)
     _refuse([*(at_origin(draft, each) for each in verdict.problems), *(f"{DOCUMENT}: {gap}" for gap in gaps)])
     return verdict
 
@@ -68,7 +66,7 @@ def examine_file(study: Study, name: str) -> list[str]:
         verdict = examine(study, draft, source)
     else:
         verdict = verify.verify(text, source, zero_base=study.is_zero_base)
-        gaps = checklist.section_gaps(text, shown=_attempted(text, verdict), cited=verdict.cited)
+        gaps = checklist.section_gaps(text, shown=verdict.shown, cited=verdict.cited)
         faults = [at_origin(draft, each) for each in verdict.problems]
         _refuse(faults + [f"{name}: {gap}" for gap in gaps if not study.is_zero_base])
     return notes(study, draft, verdict)
@@ -124,14 +122,6 @@ def _summary(run: Run | None, history: History) -> str:
     if run.parts:
         return f"merged {', '.join(run.areas)}"
     return "researched again" if history.texts else "first research"
-
-
-def _attempted(text: str, verdict: Verdict) -> set[str]:
-    """Sections with a snippet, true or false: a false one is a fault of its own, and not a gap as well."""
-    false = [problem.row for problem in verdict.problems if "snippet" in problem.message]
-    return verdict.shown | {
-        each.key for each in outline.sections(text) if any(row in each.rows for row in false)
-    }
 
 
 def _missing(study: Study, run: Run, missing: list[str]) -> list[str]:

@@ -34,7 +34,9 @@ _STATE_SHOWN = ("research_complete", "research_completed_at", "last_research_com
 def finish(study: Study) -> Json:
     """Calling it again with nothing changed changes nothing."""
     gate.require_research_phase(study)
-    raw, run, known, source = study.raw(DOCUMENT), runs.pending(study), records.stored(study), study.source()
+    raw, run, source = study.raw(DOCUMENT), runs.pending(study), study.source()
+    completed = study.text(DOCUMENT) if not run and records.was_completed(study) else None
+    known = records.current(study, completed) if completed else records.stored(study)
     draft = drafting.assemble(study, run, known.history)
     verdict = drafting.examine(study, draft, source)
     warnings = drafting.notes(study, draft, verdict)
@@ -142,12 +144,11 @@ def _result(study: Study, run: Run | None, source: Source, warnings: list[str]) 
     ranked = optional(
         "Ranking the files", lambda: ranking.locate(source.root, study.task, _EXPECTED_FILES), warnings
     )
-    summary = next((outline.body(text, each) for each in outline.sections(text) if each.key == "summary"), "")
     result = gate.heading(study, "exit_gate" if approved else "review") | {
         **{key: study.meta.get(key) for key in _STATE_SHOWN},
         "research_approved": approved,
         "cross_project_memory": study.mapping("cross_project_memory"),
-        "summary": summary,
+        "summary": outline.bodies(text).get("summary", ""),
         "findings": [finding.id for finding in findings.read(text)],
         "parts": [
             study.shown(study.work_dir / name) for name in (run.parts if run else ()) if study.raw(name)

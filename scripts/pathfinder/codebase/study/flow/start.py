@@ -121,7 +121,7 @@ def _plan(study: Study, request: Request, unfinished: Run | None) -> tuple[Study
     study = study.assuming(research_approved_hash=audited.meta.get("research_approved_hash"))
     owners, reasons = runs.outdated(drift)
     if scope:
-        # The document can't complete with a citation that has become false, so the worker learns of those too.
+        # A citation that has become false stops any run, so the worker is told of those too.
         return study, Run("scope", runs.share(study, [scope]), study.fingerprint(), reasons)
     return study, Run("incremental", runs.share(study, owners), study.fingerprint(), reasons)
 

@@ -48,8 +48,13 @@ def stand(
         return f"the snippet's place is wrong{_whereabouts(snippet, source, [])}"
     if label:
         return _at(snippet, label, source, exact=True)
-    if snippet.proposed:
-        return None
+    standing = _unlabelled(snippet, located, source, zero_base=zero_base)
+    return None if snippet.proposed and isinstance(standing, str) else standing
+
+
+def _unlabelled(
+    snippet: Snippet, located: Mapping[Citation, Located], source: Source, *, zero_base: bool
+) -> Located | str | None:
     caption = [located[each] for each in snippet.caption if each in located]
     if snippet.named:
         return _in_named_file(snippet, caption, source, zero_base=zero_base)

@@ -1,7 +1,7 @@
 """Find a snippet in a file.
 
-A quotation may change the indentation, skip blank lines and comments, and leave out what it marks with `...`.
-It may not add, reorder, reword or silently drop code.
+A quotation may change the indentation, skip blank lines, comments and docstrings,
+and leave out what it marks with `...`. It may not add, reorder, reword or silently drop code.
 """
 
 from __future__ import annotations
@@ -82,7 +82,7 @@ def _match(run: list[str], file: File, start: int) -> int | None:
     """Where a run ends if it starts at this index of the file's lines."""
     at, said = start, file.said
     for line in run:
-        while start < at < len(said) and file.is_comment(said[at][1]) and not _same(line, said[at][1]):
+        while start < at < len(said) and said[at][0] in file.remarks and not _same(line, said[at][1]):
             at += 1
         if at == len(said) or not _same(line, said[at][1]):
             return None

@@ -9,7 +9,9 @@ from pathfinder.codebase.study.document.citations import Citation, place
 from pathfinder.codebase.study.proof.source import File
 
 _AFTER = re.compile(r"[`*)]{0,4}\s?(?:[—–:]|--?)\s?`([^`]{1,300})`(?=\s?(?:$|[—–.;(|]|- ))")
-_BEFORE = re.compile(r"`([^`]{1,300})`[*]{0,2}\s?(?:[—–:(-]|(?:defined )?at)\s?`?$")
+_BEFORE = re.compile(
+    r"`([^`]{1,300})`[*]{0,2}\s?(?:[—–:(-]|at|in|((?:is )?(?:defined|declared) (?:at|in)))\s?`?$"
+)
 _DEFINED = re.compile(
     r"(?:class|interface|type|struct|enum|trait|const|let|var)\s+([\w$]+)|([\w$]+)(?:<[^()]*>|\[[^()]*\])?\("
 )
@@ -19,18 +21,40 @@ def fault(line: str, citation: Citation, file: File, *, interface: bool) -> str 
     """Why the code written beside a citation is not at the cited place, if it is not.
 
     Only the name is compared, since a signature is rightly abridged. Code before a citation counts only in an
-    `interface` entry: in prose it may as well be what the cited line fails to call.
+    `interface` entry or as "defined at": other prose may as well name what the cited line fails to call.
     """
-    after = _AFTER.match(line, citation.columns[1])
-    before = (
-        _BEFORE.search(line[max(0, citation.columns[0] - 320) : citation.columns[0]]) if interface else None
-    )
-    claims = [names for beside in (after, before) if beside and (names := _names(beside[1]))]
+    before = _before(line, citation)
+    beside = [
+        _AFTER.match(line, citation.columns[1]),
+        before if before and (interface or before[2]) else None,
+    ]
+    claims = [names for code in beside if code and (names := _names(code[1]))]
     if not claims or any(all(_stands(name, citation, file) for name in names) for names in claims):
         return None
-    name = next(name for name in claims[0] if not _stands(name, citation, file))
-    defined = [symbol.start for symbol in file.symbols if symbol.name.rpartition(".")[2] == name]
-    lines = defined or [number for number, text in file.said if _has_word(text, name)]
+    return _misplaced(next(name for name in claims[0] if not _stands(name, citation, file)), citation, file)
+
+
+def doubt(line: str, citation: Citation, file: File) -> str | None:
+    """What makes a citation that is not provably false look like a slip."""
+    if not "".join(file.lines[citation.start - 1 : citation.end]).strip():
+        return f"{place(file.path, citation.start, citation.end)} is blank"
+    before = _before(line, citation)
+    for name in _names(before[1])[:1] if before else ():
+        if _definitions(name, file) and not _stands(name, citation, file):
+            return _misplaced(name, citation, file)
+    return None
+
+
+def _before(line: str, citation: Citation) -> re.Match[str] | None:
+    return _BEFORE.search(line[max(0, citation.columns[0] - 320) : citation.columns[0]])
+
+
+def _definitions(name: str, file: File) -> list[int]:
+    return [symbol.start for symbol in file.symbols if symbol.name.rpartition(".")[2] == name]
+
+
+def _misplaced(name: str, citation: Citation, file: File) -> str:
+    lines = _definitions(name, file) or [number for number, text in file.said if _has_word(text, name)]
     where = f"it is at {file.path}:{lines[0]}" if lines else "it is nowhere in that file"
     return f"{place(file.path, citation.start, citation.end)}: `{name}` does not stand there; {where}"
 
@@ -43,7 +67,7 @@ def _names(code: str) -> list[str]:
         return re.findall(r"[\w$]+", code)[-1:]
     if not code.startswith(("return ", "raise ", "if ")) and (defined := _DEFINED.search(code)):
         return [defined[1] or defined[2]]
-    return re.findall(r"[\w$]+", re.sub(r":[^=]*|\[REDACTED\]", " ", code))
+    return re.findall(r"[\w$]+", re.sub(r":[^=]*|\{.*|\[REDACTED\]", " ", code))
 
 
 def _stands(name: str, citation: Citation, file: File) -> bool:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import posixpath
+import re
 import unicodedata
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -15,6 +16,7 @@ from pathfinder.codebase import tree
 from pathfinder.codebase.parsing.symbols import Symbol, symbols
 
 LARGEST_CITED = 20_000_000
+_DOCSTRING = re.compile(r":\n[ \t]+r?((\"{3}|'{3}).*?\2)", re.DOTALL)
 
 
 @dataclass
@@ -38,6 +40,15 @@ class File:
     def around(self, line: int) -> list[Symbol]:
         """The definitions that hold a line, outer before inner."""
         return [symbol for symbol in self.symbols if symbol.start <= line <= symbol.end]
+
+    @cached_property
+    def remarks(self) -> set[int]:
+        """The lines of comments and docstrings, which a quotation may skip."""
+        found = {number for number, line in self.said if line == "*" or self.is_comment(line)}
+        for docstring in _DOCSTRING.finditer(self.text) if self.path.endswith(".py") else ():
+            first = self.text.count("\n", 0, docstring.start(1)) + 1
+            found.update(range(first, first + docstring[1].count("\n") + 1))
+        return found
 
     def is_comment(self, line: str) -> bool:
         hashes = self.path.endswith((".py", ".pyi", ".rb", ".sh", ".yml", ".yaml", ".toml"))
@@ -63,7 +74,7 @@ class Source:
     def is_research(self, path: str) -> bool:
         folder, name = posixpath.split(path)
         beside = (folder or ".") == self._documents and name.startswith("research")
-        return path.startswith((".research/", ".deep-work/", ".git/")) or (
+        return path.startswith((".research/", ".deep-work/", "deep-work/", ".git/")) or (
             beside and name.endswith((".md", ".json"))
         )
 

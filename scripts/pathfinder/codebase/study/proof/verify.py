@@ -40,6 +40,8 @@ class Proven:
 class Verdict:
     problems: list[Problem] = field(default_factory=list)
     notes: list[Problem] = field(default_factory=list)
+    shown: set[str] = field(default_factory=set)
+    """The sections with a snippet, true or false: a false one is a fault, and not a gap as well."""
     proven: list[Proven] = field(default_factory=list)
     searches: list[tuple[str, Search, list[Hit]]] = field(default_factory=list)
 
@@ -48,10 +50,6 @@ class Verdict:
             Proven(found.owners[row], found.sections[row], at.written, at.file, start, end)
             for start, end in at.stretches or [(at.start, at.end)]
         ]
-
-    @property
-    def shown(self) -> set[str]:
-        return {each.section for each in self.proven if not each.written}
 
     @property
     def cited(self) -> set[str]:
@@ -78,8 +76,12 @@ def verify(text: str, source: Source, *, zero_base: bool = False) -> Verdict:
                 page.lines[citation.row], citation, outcome.file, interface=interface
             ):
                 verdict.problems.append(Problem(citation.row, wrong))
+            elif slip := signatures.doubt(page.lines[citation.row], citation, outcome.file):
+                verdict.notes.append(Problem(citation.row, slip))
     for snippet in found.snippets:
         standing = placing.stand(snippet, located, source, zero_base=zero_base)
+        if standing:
+            verdict.shown.add(found.sections[snippet.row])
         if isinstance(standing, str):
             verdict.problems.append(Problem(snippet.row, standing))
         elif standing:
