@@ -54,7 +54,8 @@ def test_a_bare_word_is_what_the_schema_says(word):
 
 
 def test_a_change_leaves_comments_order_and_other_keys_alone():
-    before = "---\n# mine\nb:\n\t- 1  # one\n\t- 2\n# between\nnote: |\n  two\n  lines\na: 010 # why\nempty:\n---\nBody\n"
+    before = "---\n# mine\nb:\n\t- 1  # one\n\t- 2\n# between\nnote: |\n  two\n  lines\n"
+    before += "a: 010 # why\nempty:\n---\nBody\n"
     after = store.parse(before, "file").changed(b=[3], note="one", empty=1, new=True).text
     assert (
         after == "---\n# mine\nb: [3]\n# between\nnote: one\na: 010 # why\nempty: 1\nnew: true\n---\nBody\n"
@@ -70,7 +71,7 @@ def test_a_change_leaves_comments_order_and_other_keys_alone():
         ("---\n- 1\n---\n", "key: value"),
         ("---\na: b: c\n---\n", "line 2: the header is not valid YAML"),
         ("---\na: \x01\n---\n", "control character"),
-        ("---\na: " + "[" * 5000 + "\n---\n", "nested"),
+        ("---\na: " + "[" * 60 + "]" * 60 + "\n---\n", "nested"),
     ],
 )
 def test_a_bad_header_names_its_cause(content, said):

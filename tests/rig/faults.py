@@ -25,7 +25,7 @@ def in_child(work):
 
 
 def kill_at(step, work):
-    """Do `work` in a child that dies just before its change number `step` to the disk. Gives whether it died."""
+    """Do `work` in a child that dies before its change number `step` to the disk. Gives whether it did."""
 
     def doomed():
         changes = itertools.count()

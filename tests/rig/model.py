@@ -40,7 +40,7 @@ class Request:
 
     @property
     def tools(self) -> list[str]:
-        return [t["name"] for t in self.body.get("tools", [])]
+        return [t["name"] for t in self.body.get("tools", []) if t["name"] != "DeferredToolPlaceholder"]
 
     @property
     def text(self) -> str:

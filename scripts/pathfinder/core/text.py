@@ -13,7 +13,7 @@ def printable(text: str) -> str:
 
 
 def one_line(text: str) -> str:
-    return printable(" ".join(text.split()))
+    return " ".join(filter(None, map(printable, text.split())))
 
 
 def clip(text: str, limit: int) -> str:

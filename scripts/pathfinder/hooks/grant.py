@@ -6,7 +6,7 @@ import os
 
 from pathfinder.core import conversation, files, host, project
 
-_JOBS = {
+JOBS = {
     "dr": "research",
     "pathfinder-cycle": "research",
     "research-list": "research",
@@ -29,8 +29,8 @@ def handle(event: dict[str, object]) -> None:
     ours = plugin == "pathfinder" and (
         event.get("command_source") == "plugin" or name != event["command_name"]
     )
-    if ours and command in _JOBS and event.get("session_id") and not event.get("agent_id"):
-        conversation.grant(str(event["session_id"]), _JOBS[command], str(event.get("command_args") or ""))
+    if ours and command in JOBS and event.get("session_id") and not event.get("agent_id"):
+        conversation.grant(str(event["session_id"]), JOBS[command], str(event.get("command_args") or ""))
 
 
 def _is_our_alias() -> bool:

@@ -9,6 +9,7 @@ from pathfinder.core.errors import Refusal
 from pathfinder.core.text import clip
 from pathfinder.research.ledger import book
 from pathfinder.search.index import Entry, Part
+from pathfinder.search.words import term_set
 from pathfinder.sessions import catalog
 from pathfinder.sessions.catalog import Session
 
@@ -74,3 +75,9 @@ def _entries(session: Session) -> Iterator[Entry]:
         }
         context = [clip(str(item["quote"]), 500) for item in evidence[:_EVIDENCE_SHOWN]]
         yield Entry(one.line, " ".join([*context, *sources[:_EVIDENCE_SHOWN]]), data)
+
+
+def bears_on(query: str, text: str) -> bool:
+    """One shared word is chance, unless the query has hardly more."""
+    asked = term_set(query)
+    return len(asked & term_set(text)) >= (2 if len(asked) > 4 else 1)

@@ -1,4 +1,4 @@
-"""What earlier work has to say about the work at hand."""
+"""The claims of other sessions that a research step is shown."""
 
 from pathlib import Path
 
@@ -12,7 +12,6 @@ from pathfinder.research.reading import named
 from pathfinder.research.reading.access import Access
 from pathfinder.research.reading.library import shelf_of
 from pathfinder.search import index
-from pathfinder.search.words import term_set
 from pathfinder.sources.identity import is_web
 from pathfinder.store import Json
 
@@ -40,7 +39,7 @@ def for_step(ledger: Ledger, subject: str) -> list[Json]:
     shown = []
     for hit in hits:
         usable = [item for item in hit["evidence"] if not access.objection(item["source"])]
-        if usable and all(map(may_see, hit["sources"])) and _bears_on(query, hit["text"]):
+        if usable and all(map(may_see, hit["sources"])) and claims.bears_on(query, hit["text"]):
             about = {
                 "session": hit["session"],
                 "statement": clip(hit["text"], 400),
@@ -48,9 +47,3 @@ def for_step(ledger: Ledger, subject: str) -> list[Json]:
             }
             shown.append(about | {"evidence": fit(usable, 1400)})
     return fit(shown, _ROOM)
-
-
-def _bears_on(query: str, text: str) -> bool:
-    """One shared word is chance, unless the question has hardly more."""
-    asked = term_set(query)
-    return len(asked & term_set(text)) >= (2 if len(asked) > 4 else 1)

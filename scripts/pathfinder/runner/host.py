@@ -109,6 +109,7 @@ def _outcome(output: bytes, errors: bytes) -> Outcome:
     said = clip(
         one_line(str(result.get("result") or (errors or output).decode(errors="replace")[-300:])), 300
     )
+    said = said.replace("<", "‹")  # the model's words are shown, but can't pass for the completion marker
     cost = float(result.get("total_cost_usd") or 0)
     status = result.get("api_error_status")
     if not result or result.get("is_error"):

@@ -61,7 +61,7 @@ def ids(project: Path) -> list[str]:
 
 def tidy_question(question: str) -> str:
     question = unicodedata.normalize("NFC", question.replace("\r\n", "\n").strip())
-    if not text.one_line(question).strip():
+    if not text.one_line(question):
         raise Refusal('The question is empty. Give one, such as "Is SQLite safe on a network drive?"')
     if len(question) > MAX_QUESTION or len(question.splitlines()) > MAX_QUESTION_LINES:
         limit = f"{MAX_QUESTION:,} characters or {MAX_QUESTION_LINES} lines"

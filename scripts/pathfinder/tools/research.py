@@ -54,8 +54,8 @@ def start(call: Call, args: Json) -> Json:
 
 
 _JUDGE = (
-    "Nothing was started. Judge each match as exact, similar or none. If all are none, call `start` again with "
-    "`new`; otherwise ask the user, and call it with `resume` or `new`."
+    "Nothing was started. Judge each match as exact, similar or none. If all are none, call `start` again "
+    "with `new`; otherwise ask the user, and call it with `resume` or `new`."
 )
 
 

@@ -37,10 +37,9 @@ def priority(ledger: Ledger) -> Callable[[Hole], tuple[int, ...]]:
     due = set() if resting else set(unchallenged(ledger))
 
     def key(hole: Hole) -> tuple[int, ...]:
-        interest = _INTEREST[hole.interest]
-        level = interest + (agenda.iteration - hole.asked) // PATIENCE
+        level = _INTEREST[hole.interest] + (agenda.iteration - hole.asked) // PATIENCE
         challenge = hole.type == "verify" and hole.target_claim in due
-        return (not hole.raised, not challenge, -level, -interest, number(hole.id))
+        return (not hole.raised, not challenge, -level, number(hole.id))
 
     return key
 

@@ -53,7 +53,7 @@ def quoted(evidence: Evidence, snapshot: Snapshot, matches: Sequence[Match]) -> 
 def verify(library: Library, finding: Json) -> Evidence | None:
     """The finding's evidence, not yet numbered; None for one that is skipped. This may fetch."""
     verdict = finding["verdict"]
-    if missing := [name for name in _NEEDS[verdict] if one_line(str(finding.get(name, ""))).strip() == ""]:
+    if missing := [name for name in _NEEDS[verdict] if not one_line(str(finding.get(name, "")))]:
         raise Refusal(*(f".{name}: {verdict} needs it" for name in missing))
     if verdict == "SKIP" or finding["authority"] < LEAST_AUTHORITY:
         return None

@@ -1,0 +1,29 @@
+"""`pathfinder search`."""
+
+import click
+
+from pathfinder.cli import output, sessions
+from pathfinder.core.text import clip, one_line
+from pathfinder.knowledge import searching
+
+
+@click.command()
+@click.argument("text", nargs=-1, required=True)
+@click.option("--limit", type=click.IntRange(1, 1000), default=20, help="How many hits (default 20).")
+@output.json_option
+def command(text: tuple[str, ...], limit: int, as_json: bool) -> None:
+    """Find claims, code findings and lessons across all sessions, in any language."""
+    with output.progress("Indexing sessions") as advance:
+        results = searching.search(sessions.opened_project(), " ".join(text), limit, advance)
+
+    def show() -> None:
+        for hit in results:
+            output.say(clip(one_line(hit["text"]), 300), bold=True)
+            places = dict.fromkeys(filter(None, (hit["source"], hit["path"])))
+            output.say(
+                one_line(f"{hit['kind']} {hit['id']}, {hit['standing']}: {' in '.join(places)}") + "\n"
+            )
+        if not results:
+            output.say("No claim, finding or lesson has these words.")
+
+    output.emit(as_json, {"results": results}, show)

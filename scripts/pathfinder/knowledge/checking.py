@@ -1,0 +1,31 @@
+"""One check over research sessions, code findings and lessons."""
+
+from pathlib import Path
+
+from pathfinder.codebase.study import check as study_check
+from pathfinder.codebase.study import lookup
+from pathfinder.memory.lessons import shelf
+from pathfinder.research import checking
+from pathfinder.sessions import catalog, index
+from pathfinder.sessions.catalog import Session
+from pathfinder.store import Json
+
+
+def check(root: Path, wanted: str | None, mend: bool) -> Json:
+    """Everything in the project, or only the `wanted` session."""
+    if wanted is None:
+        sessions = [Session(root, row["id"]) for row in index.listing(root) if row["kind"] == "web"]
+    else:
+        sessions = [] if lookup.find_if_code(root, wanted) else [catalog.find(root, wanted)]
+    checked = [checking.check(session) for session in sessions]
+    findings = study_check.check(root, wanted, mend=mend)
+    lessons = shelf.problems(root) if wanted is None else []
+    problems = [f"{result['session']}: {problem}" for result in checked for problem in result["problems"]]
+    stale = sum(map(study_check.is_stale, findings))
+    return {
+        "ok": not (problems or lessons or stale),
+        "problems": problems + lessons,
+        "stale": stale,
+        "sessions": checked,
+        "findings": findings,
+    }

@@ -1,0 +1,92 @@
+"""One search over claims, code findings and lessons."""
+
+import os
+import zlib
+from collections.abc import Iterable, Iterator
+from functools import partial
+from pathlib import Path
+
+from pathfinder.codebase.study import lookup
+from pathfinder.core import bundle, project
+from pathfinder.core.errors import Refusal
+from pathfinder.core.text import clip, one_line
+from pathfinder.knowledge import claims
+from pathfinder.memory import place
+from pathfinder.search import index
+from pathfinder.search.index import Entry, Part, Progress
+from pathfinder.store import Json
+
+
+def search(root: Path, text: str, limit: int, tell: Progress | None = None) -> list[Json]:
+    """The best hits, each with its `kind`, `text`, `standing` and `source`."""
+    if not text.strip():
+        raise Refusal("There is nothing to search for. Give some words.")
+    found = hits(root, text, limit, tell)
+    # A finding's standing is whether the code still says so, which no index can know.
+    for session in {hit["session"] for hit in found if hit["kind"] == "finding"}:
+        states = _states(root, session)
+        for hit in found:
+            if hit["kind"] == "finding" and hit["session"] == session:
+                hit["standing"] = states.get(hit["id"], "not checked")
+    return found
+
+
+def hits(root: Path, text: str, limit: int, tell: Progress | None = None) -> list[Json]:
+    memory = root / place.folder(root)
+    lessons = [
+        path for kind in place.TYPES for path in (*(memory / kind).glob("*.md"), memory / f"{kind}.md")
+    ]
+    studies = [path for study in lookup.readable(root) for path in (study.document, study.state_file)]
+    parts = claims.parts(root, thorough=True) | {
+        "findings": Part(_version(studies), partial(_findings, root)),
+        "lessons": Part(_version(lessons), partial(_lessons, root)),
+    }
+    folder = Path(project.project_cache(root), f"knowledge-{bundle.version()}")
+    return index.search(folder, parts, text, limit, tell)
+
+
+def _version(paths: Iterable[Path]) -> str:
+    stamps = sorted((str(path), path.stat().st_ctime_ns) for path in paths if os.path.exists(path))
+    return str(zlib.crc32(ascii(stamps).encode()))
+
+
+def _findings(root: Path) -> Iterator[Entry]:
+    from pathfinder.codebase.study.check import all_findings
+
+    for finding in all_findings(root):
+        places = finding["citations"]
+        data = {
+            "kind": "finding",
+            **{key: finding[key] for key in ("session", "id", "text")},
+            "source": places[0] if places else finding["document"],
+            "sources": places,
+            "path": finding["document"],
+        }
+        yield Entry(finding["text"], " ".join(places), data)
+
+
+def _states(root: Path, session: str) -> dict[str, str]:
+    from pathfinder.codebase.study.check import check
+
+    try:
+        return {row["id"]: row["state"] for row in check(root, session, mend=False)}
+    except (Refusal, OSError):
+        return {}
+
+
+def _lessons(root: Path) -> Iterator[Entry]:
+    from pathfinder.memory.lessons.shelf import listing
+
+    for lesson in listing(root):
+        data = {
+            "kind": "lesson",
+            "session": None,
+            "id": lesson["id"],
+            "text": clip(one_line(f"{lesson['title']}: {lesson['text']}"), 700),
+            "standing": lesson["status"],
+            "source": lesson["path"],
+            "sources": lesson["files"],
+            "path": lesson["path"],
+        }
+        about = " ".join([lesson["text"], *lesson["files"], *lesson["commands"]])
+        yield Entry(" ".join([lesson["title"], *lesson["tags"]]), about, data)
