@@ -19,11 +19,15 @@ from tests.sources.documents import pdf
 HTML = """<html><head><meta charset=utf-8><title>T</title><base href=/b/><link rel=canonical href=/c>
 <meta name=citation_date content=2020/1/2><meta http-equiv=refresh content="x"><style>.a{display:none}
 @media screen{p>b,#c{color:#fff}}</style><script type=application/ld+json>{"@type":"Article",
-"author":[{"@id":"p","name":"A"}],"datePublished":"2020-01-02"}</script></head><body><nav><a href=x>Home</a></nav>
+"author":[{"@id":"p","name":"A"}],"datePublished":"2020-01-02"}</script></head>
+<body><nav><a href=x>Home</a></nav>
 <h1>제목</h1><p class=a>No.</p><p style="opacity:1">It is <del>not <b>very</b></del> fast: 10<sup>-6</sup> s.
-<ol start=3><li>H<sub>2</sub>O<li><pre>a\n b</pre></ol><table><tr><th>A<th>B<tr><td>1<br>2<td><s>−3%</s></table>
+<ol start=3><li>H<sub>2</sub>O<li><pre>a\n b</pre></ol>
+<table><tr><th>A<th>B<tr><td>1<br>2<td><s>−3%</s></table>
 <math alttext="x^2"></math><p>速い。ﬁne… “Yes.”[1]"""
-MARKDOWN = """---\ntitle: T\ndate: 2020-01-02\n---\n# A\n\nIt is **very** ~~slow~~ [fast](http://x.org/a). <!-- c -->
+MARKDOWN = """---\ntitle: T\ndate: 2020-01-02\n---\n# A
+
+It is **very** ~~slow~~ [fast](http://x.org/a). <!-- c -->
 \n| a | b |\n|---|---|\n| 1 | _2_ |\n\n- one\n- `two`\n\n> Quoted\n> text.\n\n```\ncode\n```\n\nB\n---\n"""
 SEEDS = {
     "https://example.org/a.html": HTML.encode(),

@@ -11,6 +11,8 @@ from pathfinder.sources.passages import passages
 from tests.sources.documents import file, page, prose, words
 
 SAME = [
+    ("It works. Not all of it, though.", "IT WORKS."),
+    ("— It works, he said.", "-- It works"),
     ("It is  fast\u00a0and small.", "it IS fast and\nsmall"),
     ("She said “it’s fine”—twice.", 'She said "it\'s fine" -- twice.'),
     ("She said “yes” at once.", "She said 'yes' at once"),
@@ -93,6 +95,9 @@ CHANGED = [
     ("He is not able to go.", "He is notable to go."),
     ("It is nowhere.", "It is now here."),
     ("They re-sign today.", "They resign today."),
+    ("It is **not** safe for children.", "safe for children"),
+    ("It is _not_ very safe for children.", "It ... safe for children"),
+    ("It rose by less than 5% in all.", "It rose by ... 5% in all"),
     ("Not everyone agrees.", "everyone agrees"),
     ("It is not safe for children.", "safe for children"),
     ("It is not safe for children.", "It is ... safe for children"),

@@ -50,6 +50,7 @@ def test_a_long_table_repeats_its_columns_in_the_heading():
         "<p style='height:0;overflow:hidden'>SECRET</p><dialog>SECRET</dialog>",
         "<span aria-hidden=true>SECRET</span><span class=sr-only>SECRET</span>",
         "<style>.a, #b > i {display:none}</style><p class=a>SECRET</p><p id=b><i>SECRET</i></p>",
+        "\x1b[32m\x1b[0m",
         "<span class=tooltip-text>SECRET</span>",
         "".join(chr(0xE0000 + ord(letter)) for letter in "SECRET"),
     ],
@@ -302,3 +303,16 @@ def test_the_quote_verb(cli, project, site):
     assert "1 of 1 found" in cli("quote", site.article("/a", "It is fast."), stdin="it is fast").out
     for source, stdin in (("missing.md", "x"), ("노트 #1.md", ""), ("file:///etc/hostname", "x")):
         assert cli("quote", source, stdin=stdin).code == 1
+
+
+def test_a_page_that_would_take_minutes_to_parse_is_refused():
+    with pytest.raises(Unreadable, match="nests"):
+        page("<div>" * 50_000 + "Deep" + "</div>" * 50_000)
+
+
+def test_a_whole_page_that_waits_for_its_scripts_is_read():
+    assert words(1, 300) in page(f"<div style='opacity:0'><h1>Title</h1><p>{words(1, 300)}</div>").text
+    assert (
+        page(f"<h1>Title</h1><p>Seen.<div style='opacity:0'><p>{words(1, 300)}</div>").text
+        == "Title\n\nSeen."
+    )

@@ -40,6 +40,7 @@ _LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 _SPACES = re.compile(r"\s+")
 _IDLE_BREAK = re.compile(r"(?<=\|)(?: +·)+| ·(?= +[|·])")
 _LONGEST_HEADING = 200
+_LONGEST_SCRIPT = 40
 _LONGEST_CELL = 1500
 
 
@@ -165,7 +166,7 @@ class Flow:
         return f"{number}. "
 
     def _close(self, closing: _Close, context: _Context) -> None:
-        if closing.tag in ("sup", "sub"):
+        if closing.tag in ("sup", "sub") and closing.mark < len(self._run):
             before = "".join(self._run[max(0, closing.mark - 2) : closing.mark])[-1:]
             self._run[closing.mark :] = [_script(closing.tag, "".join(self._run[closing.mark :]), before)]
         elif closing.tag in ("button", "label") or (closing.tag in _BLOCKS and context.in_cell):
@@ -226,6 +227,8 @@ def _holds_data(row: LexborNode) -> bool:
 
 def _script(tag: str, text: str, before: str) -> str:
     """Raised or lowered text, written so that 10<sup>6</sup> does not become 106."""
+    if len(text) > _LONGEST_SCRIPT:
+        return text
     text = text.replace(SEAM, "")
     words = text.strip()
     if tag == "sub":

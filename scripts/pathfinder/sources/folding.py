@@ -50,7 +50,7 @@ def _fold_character(character: str) -> str:
         return ""
     # NFKC would make 10² into 102 and 1½ into 11/2.
     if unicodedata.decomposition(character).startswith(("<super>", "<sub>", "<fraction>", "<circle>")):
-        return character
+        return character.casefold()
     folded = unicodedata.normalize("NFKC", character).casefold()
     return "".join(_SAME.get(each, each) for each in folded)
 

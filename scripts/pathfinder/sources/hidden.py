@@ -31,6 +31,7 @@ _BY_CLASS = (
 _SHOWN_WHEN_WIDE = re.compile(r"\b(?:sm|md|lg|xl)(?::|-)(?:block|flex|grid|inline|table)")
 _POP_UPS = "[role=tooltip], [class*=tooltip], [class*=popover], [class*=rollover], [class*=hover]"
 _POP_UP_NAME = re.compile(r"(?:tooltip|popover|rollover|hover-?card)[\w-]{0,20}(?:text|content|block|body)\b")
+_ARTICLE = 1000
 _FEW = 60
 _MOST_RULES = 3000
 
@@ -51,15 +52,29 @@ def classify(tree: LexborHTMLParser) -> tuple[set[int], set[int]]:
     for node in tree.css(f"[hidden], [aria-hidden=true], dialog:not([open]), {_BY_CLASS}"):
         if _marked_hidden(node):
             hidden.add(node.mem_id)
-    # Pages hide their whole body until a script has run, or while a dialog is open.
-    for node in tree.css("html, body"):
-        hidden.discard(node.mem_id)
+    hidden -= {node.mem_id for node in _wrappers(tree)}
     struck = {
         key
         for key, (_, style) in styled.items()
         if "line-through" in style.get("text-decoration", "") + style.get("text-decoration-line", "")
     }
     return hidden, struck
+
+
+def _wrappers(tree: LexborHTMLParser) -> Iterator[LexborNode]:
+    """What holds the title and nearly all the prose. Pages hide that only until a script has run."""
+    yield from tree.css("html, body")
+    prose = _prose(tree.body) if tree.body else 0
+    node = tree.css_first("h1") if prose > _ARTICLE else None
+    while node is not None and _prose(node) <= 0.8 * prose:
+        node = node.parent
+    while node is not None:
+        yield node
+        node = node.parent
+
+
+def _prose(node: LexborNode) -> int:
+    return sum(len(paragraph.text()) for paragraph in node.css("p"))
 
 
 def _is_pop_up(node: LexborNode) -> bool:

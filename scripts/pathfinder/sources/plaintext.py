@@ -13,10 +13,10 @@ _LINK = re.compile(r"https?://[^\s<>\"'`\])}]+(?:(?<=\w)\)(?=\w))?")
 _CODE_SPAN = r"(?<!`)(`{1,3})[^`\n]+\1"
 _ATTRIBUTE = r"[^<>]{0,500}?(?:\shidden\b|display: ?none|visibility: ?hidden)"
 # What opens a line may hide many paragraphs; what stands inside one ends with it.
-_REST = r"(?(block).*?|(?:(?!\n\n).){0,5000}?)"
+_END = r"(?(block)\Z|(?:\Z|(?=\n\n)))"
 _INVISIBLE = re.compile(
-    rf"{_CODE_SPAN}|^\[(?://|comment)\]: [^\n]*|(?P<block>^ {{0,3}})?"
-    rf"(?:<!--{_REST}(?:-->|\Z)|<(?P<tag>script|style|(?:div|span|p|section)(?={_ATTRIBUTE}))\b{_REST}(?:</(?P=tag)>|\Z))",
+    rf"{_CODE_SPAN}|^\[(?://|comment)\]: [^\n]*|(?P<block>^ {{0,3}})?(?:<!--.*?(?:-->|{_END})|"
+    rf"<(?P<tag>script|style|(?:div|span|p|section)(?={_ATTRIBUTE}))(?=[\s>]).*?(?:</(?P=tag)>|{_END}))",
     re.S | re.I | re.M,
 )
 _STRUCK = re.compile(rf"{_CODE_SPAN}|~~(?=\S)([^~]+)~~|<(del|s|strike)>([^<]*)</\3>")

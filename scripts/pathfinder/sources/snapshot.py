@@ -13,9 +13,9 @@ STRIKE, UNSTRIKE, SEAM = "\x0e", "\x0f", "\x10"
 STRIKE_MARK = "~~"
 MEDIA = ("html", "pdf", "markdown", "text", "code")
 
-# Controls, direction overrides and tag characters: a reader sees none of them, but a model would.
+# Colour codes, controls, direction overrides and tag characters: no reader sees them, but a model would.
 _UNSEEN = re.compile(
-    "[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\xad\u200b\u202a-\u202e\u2060\u2066-\u2069"
+    "\x1b\\[[0-9;]*[A-Za-z]|[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\xad\u200b\u202a-\u202e\u2060\u2066-\u2069"
     "\ud800-\udfff\ufeff\ufffe\uffff\U000e0000-\U000e007f]"
 )
 _SIGNALS = re.compile(f"({STRIKE}[^{STRIKE}{UNSTRIKE}]*{UNSTRIKE}|{SEAM})")

@@ -1,7 +1,7 @@
 """Read an HTML page: its blocks, which of them are the work itself, its links and its metadata."""
 
 import re
-from itertools import groupby
+from itertools import accumulate, groupby
 from urllib.parse import urljoin, urlsplit
 
 from selectolax.lexbor import LexborHTMLParser
@@ -17,12 +17,22 @@ _MOST_LINKS = 5000
 _MENU_ENTRIES = 4
 _LABEL = 120
 _SUBSTANCE = 500
+_DEEPEST = 10_000
+# Tags that need no end tag are not counted.
+_NESTING = re.compile(
+    r"<(/?)(?!(?:a|br|hr|wbr|p|li|d[dt]|t[dhr]|option|img|input|meta|link|col|area|source|path)\b)[a-z]",
+    re.I,
+)
 _REFRESH = re.compile(r"\s*\d(?:\.\d*)?\s*[;,]\s*(?:url\s*=\s*)?['\"]?([^'\"]+)", re.I)
 _FULL_TEXT = re.compile(r"\b(?:introduction|methods?|methodology|results|discussion|conclusions?)\b", re.I)
 
 
 def extract(markup: str, address: str) -> Extract:
     """The page's contents. `address` resolves its links and names it in errors."""
+    # Parsing takes time by the square of the depth, and can't be interrupted.
+    depths = accumulate(-1 if closes else 1 for closes in _NESTING.findall(markup))
+    if any(depth > _DEEPEST for depth in depths):
+        raise Unreadable(f"{address} is unreadable: it nests over {_DEEPEST:,} elements. Use another source.")
     tree = LexborHTMLParser(markup)
     tags = Tags(tree)
     declared = tree.css_first("base[href]")

@@ -13,14 +13,17 @@ _NEGATORS = (
     "niet|geen|tidak|bukan|не|нет|ни|без|никогда|안|못"
 )
 # A gap may not swallow these either, though a quotation may begin or end beside one.
-_LIMITERS = (
-    "unless|except|unlikely|unable|impossible|false|falsely|untrue|only|few|"
-    "fail(?:s|ed)?|den(?:y|ies|ied)|refus(?:es?|ed)|(?:less|fewer|more) than"
+_LIMITERS = "unless|except|unlikely|unable|impossible|untrue"
+# These turn round only the words next to them, so they matter in a short gap.
+_HEDGES = re.compile(
+    r"\b(?:only|few|false|falsely|fail(?:s|ed)?|den(?:y|ies|ied)|refus(?:es?|ed)|(?:less|fewer|more) than)\b"
 )
+_SHORT_GAP = 40
 _KOREAN_NEGATION = "않|없|못하|못한|못했|못합|못해|못할|아니|아닌|아닙|아님"
 _JAPANESE_NEGATION = "ない|なかっ|なく|ません|[ぁ-ん]ず"
 _NEGATION = re.compile(
-    rf"\b(?:{_NEGATORS}|{_LIMITERS})\b|n't\b|{_KOREAN_NEGATION}|{_JAPANESE_NEGATION}|[不没沒未非无無否勿]|!=|≠"
+    rf"(?<![^\W_])(?:{_NEGATORS}|{_LIMITERS})(?![^\W_])|n't\b|"
+    rf"{_KOREAN_NEGATION}|{_JAPANESE_NEGATION}|[不没沒未非无無否勿]|!=|≠"
 )
 
 _SPACED_LETTER = rf"[^\W{UNSPACED}]"
@@ -49,7 +52,7 @@ _BAD_START = re.compile(
             rf"(?:(?<![^\W{UNSPACED}]){DASH}|(?<!-)-|[+±~≈])\0[{_CURRENCY}]?\.?\d",
             rf"(?:[<>≤≥≠±]=?|!=) ?\0[-+{_CURRENCY}]?\.?\d",
             rf"[{_CURRENCY}] ?\0\d|(?<![\w.)\"'])\.\0\d|[a-z]\0[{_CURRENCY}]|\d\0[.,-]\d",
-            rf"(?:\b(?:{_NEGATORS})|n't)[ \n]\0",
+            rf"(?:(?<![^\W_])(?:{_NEGATORS})|n't)[*_]*\s+[*_\"']*\0",
             r"[不没沒未非无無勿]\0\w|(?:没有|沒有|[无無]法|不[是会會能可应應得要再])\0\w",
             r"!\0[a-z=(]|[<>]\0=",
         ]
@@ -60,8 +63,9 @@ _BAD_END = re.compile(
         [
             _INSIDE,
             rf"\d\0 ?(?:[%‰°]|[{_CURRENCY}](?! ?\d)|[만억조]|[x×] ?10\^)|\d\0\+(?!\w)|[a-z]\0(?:\+\+|#)",
-            r"\d\0[ \n](?:hundred|thousand|[mb]illion|trillion|percent|per cent)",
-            rf"\0[ \n](?:not|never)\b|\0 ?(?:{_KOREAN_NEGATION})|\0[ぁ-ん]{{0,4}}(?:ない|なかっ|ません)",
+            r"\d\0\s+(?:hundred|thousand|[mb]illion|trillion|percent|per cent)",
+            rf"\w\0(?:\s+[*_]*(?:not|never)(?![^\W_])|\s*(?:{_KOREAN_NEGATION}))",
+            r"\w\0[ぁ-ん]{0,4}(?:ない|なかっ|ません)",
         ]
     )
 )
@@ -73,7 +77,7 @@ _SIGN = re.compile(rf"[\s(\[=:][-{DASH}][{_CURRENCY}]?\.?\Z")
 _POINT = re.compile(r"(?:\A|\s|-)[.,]\Z")
 _NOTE_MARK = re.compile(r"[.,;:!?\"']+\^")
 _DASHES = re.compile(f"[-{DASH}]+")
-_REACH = 16
+_REACH = 24
 
 
 def same_separator(source: str, quoted: str, left: str, right: str) -> bool:
@@ -146,4 +150,4 @@ def may_end(text: str, at: int) -> bool:
 
 def negates(omitted: str) -> bool:
     """Whether leaving these words out of a sentence may turn it round."""
-    return bool(_NEGATION.search(omitted))
+    return bool(_NEGATION.search(omitted) or (len(omitted) <= _SHORT_GAP and _HEDGES.search(omitted)))

@@ -53,7 +53,8 @@ def _show(results: list[dict[str, object]]) -> None:
         notes += ["struck out in the source"] if result.get("struck") else []
         verdict, colour = ("found    ", "green") if result["found"] else ("not found", "red")
         output.say(
-            f"{verdict}  {result['quote']}" + (f"  ({', '.join(notes)})" if notes else ""), colour=colour
+            f"{verdict}  {one_line(str(result['quote']))}" + (f"  ({', '.join(notes)})" if notes else ""),
+            colour=colour,
         )
         if result.get("nearest"):
             output.say(f"  nearest  {clip(one_line(str(result['nearest'])), 600)}")
