@@ -79,8 +79,10 @@ def shaped(schema, known):
 
 
 def calls(known):
-    # The branch tools start terminals and reach other machines.
-    specs = [spec for spec in bundle.tool_specs().values() if spec["job"] != "branches"]
+    # Not the tools that start terminals, reach other machines or run other models' programs.
+    specs = [
+        s for s in bundle.tool_specs().values() if s["job"] != "branches" and s["name"] != "code_cross_review"
+    ]
     return st.one_of(
         st.fixed_dictionaries(
             {"name": st.just(spec["name"]), "arguments": shaped(spec["inputSchema"], known) | values}

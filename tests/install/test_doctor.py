@@ -34,15 +34,28 @@ def test_damaged_files_are_named_and_left_as_they_are(cli, call, project):
     state = catalog.create(project, "code", "a task").folder / "session.md"
     session = catalog.find(project, call("start", question="Is the sky blue?", new=True)["session"])
     claim = session.folder / "claims" / "claim_1.md"
-    for path in (settings, state, claim):
-        path.parent.mkdir(exist_ok=True)
+    damaged = (settings, state, claim, project / "memory" / "gotchas" / "001-a-lesson.md")
+    for path in damaged:
+        path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text("---\n: [")
 
     checks = cli("doctor", "--json").json["checks"]
 
     said = " ".join(check["detail"] for check in checks if check["status"] == "problem")
-    for path in (settings, state, claim):
+    for path in damaged:
         assert path.name in said and path.read_text() == "---\n: ["
+
+
+def test_older_research_is_pointed_out_and_not_called_damaged(cli, project):
+    older = project / ".research" / "sessions" / "research_20260201_143022_qubits"
+    older.mkdir(parents=True)
+    (older / "holes.json").write_text(
+        '{"question": "Why do qubits decohere?", "pending": [], "explored": []}'
+    )
+    assert [verdict for verdict, _ in findings(cli, "sessions")] == ["warning", "ok"]
+    assert not (older / "session.md").exists()
+    cli("list")
+    assert findings(cli, "sessions") == [("ok", f"1 in {project}")]
 
 
 def test_a_failed_capture_is_shown(cli, project):

@@ -22,8 +22,10 @@ from pathfinder.core.text import clip
 from pathfinder.installation import alias, layout, steps
 from pathfinder.installation.registry import PLUGIN, Registry
 from pathfinder.memory import status as capture
+from pathfinder.memory.lessons import shelf
 from pathfinder.research.ledger import book
-from pathfinder.sessions import index
+from pathfinder.research.older import layouts
+from pathfinder.sessions import catalog, index
 from pathfinder.sessions.catalog import Session
 
 Status = Literal["ok", "warning", "problem"]
@@ -75,6 +77,7 @@ def examine(project: Path) -> list[Check]:
         "multiplexers": _multiplexers,
         "settings": lambda: _settings(project),
         "sessions": lambda: _sessions(project),
+        "lessons": lambda: _lessons(project),
         "memory": lambda: _memory(project),
     }
     found = []
@@ -182,6 +185,10 @@ def _settings(project: Path) -> Findings:
 
 def _sessions(project: Path) -> Findings:
     rows = index.listing(project)
+    if layouts.anything(project):
+        yield "warning", "Some research is in an older tool's format. `pathfinder list` imports it."
+        older = layouts.folders(catalog.home(project))
+        rows = [row for row in rows if row["id"] not in older]
     problems = [row["problem"] for row in rows if "problem" in row]
     for row in rows:
         if row["kind"] == "web" and "problem" not in row:
@@ -192,6 +199,13 @@ def _sessions(project: Path) -> Findings:
     if problems:
         raise Refusal(*problems)
     yield "ok", f"{len(rows):,} in {project}"
+
+
+def _lessons(project: Path) -> Findings:
+    found = shelf.load(project)
+    if found.unreadable:
+        raise Refusal(*found.unreadable)
+    yield "ok", f"{len(found.lessons):,} in {found.folder}"
 
 
 def _memory(project: Path) -> Findings:
