@@ -123,7 +123,7 @@ def hooks():
 
 
 def fill(project, count):
-    """`count` observations made by capture itself, a tenth of them failures, with names that seldom repeat."""
+    """`count` observations made by capture, a tenth of them failures, with names that seldom repeat."""
     chance = random.Random(count)
     errors = (
         "a/m{}.go:3:1: undefined: load{}",
@@ -164,10 +164,12 @@ def fill(project, count):
 
 
 def measured_scan(project):
-    """CPU seconds and peak MB of `pathfinder distill --json`, from a small parent whose own size doesn't count."""
+    """CPU seconds and peak MB of a scan, started by a small parent so that our own size doesn't count."""
     script = (
-        "import resource, subprocess, sys; subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True); "
-        "used = resource.getrusage(resource.RUSAGE_CHILDREN); print(used.ru_utime + used.ru_stime, used.ru_maxrss)"
+        "import resource, subprocess, sys\n"
+        "subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)\n"
+        "used = resource.getrusage(resource.RUSAGE_CHILDREN)\n"
+        "print(used.ru_utime + used.ru_stime, used.ru_maxrss)"
     )
     command = [sys.executable, "-c", script, LAUNCHER, "distill", "--json"]
     seconds, peak = map(float, subprocess.check_output(command, cwd=project).split())
@@ -254,7 +256,7 @@ def grouping(project, causes):
 
 
 def replay(project, causes):
-    """Before each labelled failure, distil all that came earlier, take the drafts as accepted, and ask recall."""
+    """Before each labelled failure, distil what came earlier, accept the drafts, and ask recall."""
     calls = observations.read(project).observations
     earlier, tally = Counter(), Counter()
     for at, call in enumerate(calls):
@@ -266,7 +268,7 @@ def replay(project, causes):
         is_due = earlier[causes[call.id]] >= 2
         tally.update(due=is_due, answered=is_due and bool(spoken), spoke=bool(spoken))
         if spoken:
-            # A lesson names the cause that most of its labelled failures have. With none labelled, it is wrong.
+            # A lesson names the cause of most of its labelled failures. With none labelled, it is wrong.
             named = Counter(causes[one.id] for one in spoken[0]["cluster"].observations if one.id in causes)
             tally.update(right=[cause for cause, _ in named.most_common(1)] == [causes[call.id]])
         earlier[causes[call.id]] += 1

@@ -1,4 +1,4 @@
-"""Fuzz the transcript reader, and all that reads its observations: python -m tests.fuzz.fuzz_transcript [RUNS]"""
+"""Fuzz the transcript reader and what follows it: python -m tests.fuzz.fuzz_transcript [RUNS]"""
 
 import io
 import json
@@ -75,7 +75,7 @@ def transcripts(draw):
 
 def distil(lines):
     """Everything downstream of a log must cope with whatever is in it."""
-    calls = [call for call in map(observations.parse, lines) if call]
+    calls = [call for line in lines if (call := observations.parse(line, "/project", {}))]
     for cluster in signals.clusters(calls, ["gotchas", "learned"], 1):
         assert wording.draft(cluster, "2026-01-01T00:00:00Z").is_untouched
 
@@ -83,7 +83,7 @@ def distil(lines):
 def check(raw):
     found = [one for batch in Reader("s").batches(io.BytesIO(raw), finished=True) for one in batch]
     lines = [json.dumps(one, ensure_ascii=False).encode().decode() for one in found]
-    assert all(map(observations.parse, lines))
+    assert all(observations.parse(line, "/project", {}) for line in lines)
     distil(lines)
 
 

@@ -53,7 +53,7 @@ def test_failures_refusals_and_cancellations_are_told_apart(project, stop):
     ("command", "output"),
     [
         ("cat build.log | tail", "--- FAIL: TestA (0.0s)\nFAIL"),
-        ("git log | head", "fatal: was the message of that commit"),
+        ("git log | head", "commit 1a2b3c4\nfatal: was the message of that commit"),
         ("go test ./... | tail", "Error: provoked on purpose\nok  \tapp\t0.1s"),
         ("pytest | tail", "test_error_handling PASSED\n3 passed"),
         ("./report", "Error: 0 found"),
@@ -62,6 +62,11 @@ def test_failures_refusals_and_cancellations_are_told_apart(project, stop):
 def test_talk_of_errors_is_no_failure(project, stop, command, output):
     stop(ran(command, output))
     assert (len(ids(project, "learned")), ids(project)) == (1, [])
+
+
+def test_a_readers_own_error_behind_a_pipe_is_a_failure(project, stop):
+    stop(ran("git show nope | head", "fatal: bad object nope"))
+    assert recorded(project / "memory", "gotchas")[0]["error"] == "fatal: bad object nope"
 
 
 def test_a_long_output_keeps_its_head_tail_and_error_line(project, stop):

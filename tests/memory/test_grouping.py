@@ -191,6 +191,11 @@ def test_areas_and_keywords_join_different_errors(project, stop, cli):
     assert [one["template"] for one in clusters(cli, "keyword")] == ["load_user"]
 
 
+def test_a_command_with_no_program_still_makes_a_draft(stop, cli):
+    stop(failed("/", "bash: /: Is a directory"))
+    assert len(cli("distill", "--apply", "--min-cluster", "1", "--json").json["written"]) == 1
+
+
 def test_the_flags_choose_what_is_scanned(stop, cli):
     stop(*(failed("a", "Error: broken", session=day, when=f"2026-04-0{day}T00:00:00.000Z") for day in "123"))
     assert [one["count"] for one in clusters(cli, "error", "--since", "2026-04-02")] == [2]

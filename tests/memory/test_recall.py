@@ -10,7 +10,7 @@ import pytest
 
 from tests.memory.transcripts import failed, recorded
 from tests.rig.host import LAUNCHER
-from tests.rig.model import ours, tool
+from tests.rig.model import ApiError, ours, tool
 
 
 @pytest.fixture
@@ -160,3 +160,23 @@ def test_through_the_real_host_a_failure_comes_back_as_a_lesson(project, host):
     )
     assert "Use FROB." in piped.main[-1].text
     assert not any("memory_" in one["tool"] for one in recorded(project / "memory", "learned"))
+
+
+def test_through_the_real_host_an_api_error_is_caught_up_on(project, host):
+    host.run(
+        "work", [tool("Read", file_path=str(project / "absent")), *[ApiError(429, "rate_limit_error")] * 3]
+    )
+    found = recorded(project / "memory", "gotchas")
+    assert [(one["event"], one["tool"]) for one in found] == [("tool_error", "Read"), ("turn_error", "")]
+
+
+def test_through_the_real_host_a_handoff_and_the_reader_need_no_approval(project, host):
+    load = tool("ToolSearch", query=f"select:{ours('memory_handoff')['name']}")
+    note = ours("memory_handoff", title="Work", state="Half done.", context="Why.", next_steps=["Finish"])
+    reader = tool("Agent", subagent_type="pathfinder:memory-reader", description="Read", prompt="Page 1.")
+    reader["input"]["run_in_background"] = False
+    run = host.run("/handoff", [load, note, reader, "done"], lanes={"subagent": [ours("memory_scan"), "{}"]})
+    assert run.denials == []
+    assert len(list(project.glob("docs/handoffs/*-work.md"))) == 1
+    assert run.lane("subagent")[0].tools == [ours("memory_scan")["name"]]
+    assert run.lane("subagent")[1].answers[0]["candidates"] == []

@@ -81,6 +81,10 @@ PLACES = [
     "CREATE USER bob IDENTIFIED BY '@';",
     "machine example.org login bob password @",
     "the password is @",
+    "Incorrect API key provided: @",
+    "  client-key-data: @",
+    'secrets: ["@"]',
+    'echo "bob:@" | chpasswd',
     "비밀번호: @",
 ]
 
@@ -94,6 +98,13 @@ ORDINARY = [
     "password authentication failed for user bob",
     "the bearer of bad news has a Bearer token",
     "max_tokens=4096 input_tokens: 12 key=value",
+    "token = next_token",
+    "    refresh_token: Token | None = None,",
+    "secret = base64.b64encode(raw).decode()  # the JWT bearer grant",
+    '{"client_secret": client.client_secret}',
+    "unexpected token: else",
+    "PRIMARY_KEY=id SSH_KEY=~/.ssh/id_rsa",
+    "HTTP2ServerTLSConfigV1Beta1 research_20260101_120000_What_Is_WAL",
     "PWD=/home/bob/project",
     "TOKEN=$GITHUB_TOKEN PASSWORD=${DB_PASSWORD}",
     "def login(user: str, password: str) -> Token:",
@@ -121,6 +132,11 @@ def test_a_password_is_known_by_its_place(place):
     cleaned = redact(place.replace("@", PASSWORD))
     assert MARK in cleaned
     assert PASSWORD[-4:] not in cleaned
+
+
+@pytest.mark.parametrize("place", ["tool --token @", '{"token": "@"}', "token: @", "APP_KEY=@", "db_pass=@"])
+def test_a_plain_word_is_a_secret_where_its_name_leaves_no_doubt(place):
+    assert redact(place.replace("@", "correcthorse")) == place.replace("@", MARK)
 
 
 @pytest.mark.parametrize("password", [PASSWORD, "p@ss/w0rd#!", "plainword"])

@@ -43,7 +43,11 @@ _PLACES = (
         r"(?:(?:basic|bearer|token|bot|negotiate|ntlm|apikey|key|ssws) ++(?=\S)"
         r"|(?=digest |oauth |aws4-|[\w.+/=-]{0,99}\d))([^\r\n\"'\\]++(?:(?<==)\"[^\"\n]*+\"[^\r\n\"']*+)*+)",
     ),
-    (("bearer",), r"(?i)\bbearer[ \t]++(?!(?:tokens?|auth[a-z]*|scheme|header|of)\b)([\w.~+/=-]{3,}+)"),
+    (
+        ("bearer",),
+        r"(?:bearer (?![a-z]++\b)|(?:Bearer|BEARER) ++(?!(?i:tokens?|auth[a-z]*|scheme|header)\b))"
+        r"([\w.~+/=-]{3,}+)",
+    ),
     (("cookie",), r"(?i)cookies?\\*+[\"']?[ :=]{1,9}\\*+[\"']?([\w.%-]{1,99}+=\"?[^\r\n\"'\\]++)"),
     (("hooks.slack.com",), r"hooks\.slack\.com/\w{1,20}/([\w/]++)"),
     (("/api/webhooks/",), r"/api/webhooks/\d{1,30}/([\w-]++)"),
@@ -65,8 +69,14 @@ _PLACES = (
     ),
     (("identified", "password '"), r"(?i)(?:identified (?:with \w{1,40} )?by|password) '([^'\n]{1,200})'"),
     (("login",), r"\blogin\s{1,20}\S{1,200}+\s{1,20}password\s{1,20}(\S++)"),
+    (("chpasswd",), r"[\w-]:([^\s\"']{1,200}+)[\"']? ?\| ?(?:sudo )?chpasswd"),
+    (("securestring", "vault login"), rf"(?:ConvertTo-SecureString(?: -String)?|vault login) {_ARGUMENT}"),
+    (("openssl",), rf"openssl{_REST} (?:-k |-pass(?:in|out)? pass:){_ARGUMENT}"),
+    (("api key",), r"(?i)api key(?: is| provided| was)?:? [\"']?((?=[^\s\d]{0,99}+\d)[^\s\"']{6,}+)"),
+    (("?code=", "&code="), r"[?&]code=([\w%.~/-]{16,}+)"),
     ((":aa",), r"\d{8}:(AA[\w-]{30,}+)"),
 )
+_CUED = [(cue, pattern) for cues, pattern in _PLACES for cue in cues]
 
 # -- By shape.
 _PREFIXES = tuple(
@@ -83,9 +93,10 @@ _PUBLIC_IDS = ("toolu_", "srvtoolu_", "msg_", "req_", "call_", "AAAAB3Nza", "AAA
 _KOREAN = ("비밀번호", "암호")
 _CUES = ("pass", "pw", "secret", "token", "key", "auth", "cred", "sig", "sess", "salt", "_pat", *_KOREAN)
 _ALWAYS = ("password", "passwd", "passphrase", "passcode", "secret", "apikey", "pwd", "storepass", *_KOREAN)
-_SOMETIMES = ("token", "key", "credential", "credentials", "signature", "sessionid", "sessid")
+_SOMETIMES = ("token", "key", "key data", "credential", "credentials", "signature", "sessionid", "sessid")
 _WHOLE_WORDS = ("pass", "pw", "pat", "auth", "creds", "sig", "salt")
 _KEY_KINDS = ("api", "secret", "private", "access", "signing", "encryption", "master", "license", "account")
+_PLAIN_KEYS = ("primary", "foreign", "sort", "partition", "cache", "public", "storage", "config")
 _ABOUT_A_SECRET = """file path dir url uri name id ids type count length len size stdin env field prompt
     policy header limit usage expiry expires at ttl ref arn error required enabled label""".split()  # noqa: SIM905
 _NOT_VALUES = """true false null nil none undefined yes no str string int bool bytes any optional secretstr
@@ -117,15 +128,14 @@ def names_a_secret(name: str) -> bool:
 
 
 def _by_place(text: str, lowered: str) -> Iterator[Span]:
-    for cues, pattern in _PLACES:
-        if any(cue in lowered for cue in cues):
-            for found in re.finditer(pattern, text):
-                if not _is_placeholder(found[1].strip("\"'")):
-                    yield found.span(1)
+    for pattern in {pattern for cue, pattern in _CUED if cue in lowered}:
+        for found in re.finditer(pattern, text):
+            if not _is_placeholder(found[1].strip("\"'")):
+                yield found.span(1)
 
 
 def _by_shape(text: str) -> Iterator[Span]:
-    for run in re.finditer(r"[A-Za-z0-9_+/.-]{16,}", text):
+    for run in re.finditer(r"[A-Za-z0-9_+/.-]{15,}", text):
         word, at = run[0], run.start()
         before = text[max(0, at - 7) : at].lower()
         if word.startswith(_DIGESTS) or before.endswith(_DIGESTS):
@@ -137,7 +147,7 @@ def _by_shape(text: str) -> Iterator[Span]:
                 yield at, run.end()
             continue
         for piece in word.replace("+", "/").split("/"):
-            if len(piece) >= 16 and (start := _token_start(piece)) is not None:
+            if len(piece) >= 15 and (start := _token_start(piece)) is not None:
                 yield at + start, at + len(piece.rstrip("."))
             at += len(piece) + 1
 
@@ -148,6 +158,8 @@ def _token_start(word: str) -> int | None:
         return at
     if ("AKIA" in word or "ASIA" in word) and (aws := re.search(r"A[KS]IA[A-Z0-9]{12}", word)):
         return aws.start()
+    if (word.startswith("SK") or "-us" in word[-5:]) and re.match(r"SK[0-9a-f]{32}|[0-9a-f]{32}-us\d", word):
+        return 0  # Twilio's and Mailchimp's keys are otherwise plain hashes
     at = len(word) - len(word.lstrip("._-"))
     chunks = word.replace("-", "_").replace(".", "_").split("_")
     longest = max(chunks, key=len)
@@ -155,7 +167,7 @@ def _token_start(word: str) -> int | None:
         unmistakable = word.startswith(
             ("sk-ant-", "sk-proj-", "xox", "ghp_", "glpat-", "AIza", "sk_live_"), at
         )
-        if unmistakable or (len(longest) >= 12 and not longest.isalpha()) or len(longest) >= 20:
+        if unmistakable or (len(longest) >= 10 and not longest.isalpha()) or len(longest) >= 20:
             return at
         if _is_random(word) and not word.islower():
             return at
@@ -167,22 +179,17 @@ def _token_start(word: str) -> int | None:
 
 
 def _is_random(word: str) -> bool:
-    """Random text changes between cases and digits every two characters or so; names change once a word."""
-    if word.islower() or word.isupper() or word.isalpha():
+    """Random text keeps changing between cases and digits, while a name is mostly runs of small letters."""
+    kinds = "".join("a" if one.islower() else "A" if one.isupper() else "0" for one in word[:200])
+    if min(kinds.count("a"), kinds.count("A")) * 7 < len(kinds):
         return False
-    changes = capitals = 0
-    last = ""
-    for character in word[:200]:
-        kind = "a" if character.islower() else "A" if character.isupper() else "0"
-        changes += kind != last and (last, kind) != ("A", "a")
-        capitals += kind == "A"
-        last = kind
-    size = min(len(word), 200)
-    return changes * 3 > size and capitals * 5 > size
+    changes = sum(kinds.count(pair) for pair in ("aA", "a0", "A0", "0a", "0A"))
+    in_words = sum(len(run) for run in kinds.replace("0", "A").split("A") if len(run) > 2)
+    return changes * 4 > len(kinds) and in_words < len(kinds) * (0.45 if "0" in kinds else 0.25)
 
 
 def _by_name(text: str, lowered: str) -> Iterator[Span]:
-    if not any(cue in lowered for cue in _CUES):
+    if not any(map(lowered.__contains__, _CUES)):
         return
     done = 0
     for found in re.finditer(r"[\w-]+", text):
@@ -197,7 +204,7 @@ def _by_name(text: str, lowered: str) -> Iterator[Span]:
 
 
 def _secrecy(name: str) -> str | None:
-    """`always` if any value of this name is a secret, `opaque` if only one that isn't a word is."""
+    """Which values of this name are secrets: `always` all, `literal` all but paths, `opaque` no words."""
     spaced = "".join(
         f" {now}" if now.isupper() and last.islower() else now
         for last, now in zip(f" {name}", name, strict=False)
@@ -210,8 +217,9 @@ def _secrecy(name: str) -> str | None:
         return "always"
     if qualified and last == "key" and words[-2] in _KEY_KINDS:
         return "always"
-    if last.endswith(_SOMETIMES) or last in _WHOLE_WORDS:
-        return "opaque"
+    if " ".join(words).endswith(_SOMETIMES) or last in _WHOLE_WORDS:
+        is_variable = qualified and name.isupper() and words[-2] not in _PLAIN_KEYS
+        return "literal" if is_variable or words == ["token"] else "opaque"
     return "opaque" if any(word.rstrip("s") in (*_ALWAYS, "token") for word in words) else None
 
 
@@ -241,8 +249,8 @@ def _value_of(text: str, name: re.Match[str], secrecy: str) -> Span | None:
         )
     if name[0] in ("PWD", "OLDPWD", "PASS") and (":" in sign or text.startswith("/", at)):
         return None  # the working folder, or a test runner's verdict
-    if sign == "=" and name[0].lower() == "token":
-        secrecy = "always"
+    if "==" in sign or sign == "= ":
+        secrecy = "opaque"  # a comparison, or prose about `name=`
     if ":" in sign and "=" not in sign and not link["close"]:
         opens_line = not before.strip(" \t-+>#\"'0123456789→:") or before.endswith("\\")
         sign = "yaml" if opens_line else ":"
@@ -252,6 +260,7 @@ def _value_of(text: str, name: re.Match[str], secrecy: str) -> Span | None:
 
 
 def _value_at(text: str, at: int, secrecy: str, sign: str) -> Span | None:
+    at += text.startswith(('["', "['"), at)
     ahead = text[at : at + 300]
     quote = ahead.lstrip("\\")[:1]
     if quote and quote in "\"'`":
@@ -266,6 +275,8 @@ def _value_at(text: str, at: int, secrecy: str, sign: str) -> Span | None:
     bare = r"""(?:[^\s"'`&;,\\]|\\[^nrt"\s]|[&;,](?![\w.-]{1,40}=|[\s&"']|$))*+"""
     value = _match(bare, ahead, 0)
     rest = ahead[len(value) :].partition("\n")[0].strip()
+    if secrecy == "literal" and sign not in ("=", " ", "yaml"):
+        secrecy = "opaque"  # `token = next_token`, `unexpected token: else`
     if sign == ":" and rest[:1].isalpha():
         secrecy = "prose"
     if _is_code(value, rest, sign) or not _is_secret(value, secrecy):
@@ -288,9 +299,11 @@ def _is_code(value: str, rest: str, sign: str) -> bool:
     if value.startswith(("self.", "this.", "os.", "process.env", "settings.", "config.", "args.", "req.")):
         return True
     callee = value.replace("[", "(").partition("(")[0]
-    if callee != value and callee.replace(".", "").replace("_", "").isalpha():
-        return (value + rest).rstrip(";,{ ").endswith((")", "]", "(")) or "(" in value[-1] or ")." in value
-    return sign != "=" and "." in value and value.replace(".", "").replace("_", "").isalpha() and not rest[1:]
+    is_plain = callee.rstrip(")}]").replace(".", "").replace("_", "").isalpha()
+    if callee != value and (is_plain or ("." in value and callee.replace(".", "").isidentifier())):
+        return value.endswith(("(", "[")) or ")" in value + rest or "]" in value + rest
+    # An attribute, or a type that a comma, a default or another type follows.
+    return is_plain and sign != "=" and ("." in value.rstrip(".") or rest.startswith((",", "= ", "| ")))
 
 
 def _is_secret(value: str, secrecy: str) -> bool:
@@ -301,9 +314,9 @@ def _is_secret(value: str, secrecy: str) -> bool:
     if " " in value or value.startswith(("/", "./", "~/", "http")):
         return False
     mixed = any(map(str.isdigit, value)) and any(map(str.isalpha, value))
-    if secrecy == "prose":
-        return mixed and len(value) >= 6
-    return (mixed and len(value) >= 6) or (len(value) >= 20 and value.isalnum())
+    if secrecy == "literal":
+        return len(value) >= 3 and not (value.isdigit() and len(value) < 6)
+    return (mixed and len(value) >= 6) or (secrecy == "opaque" and len(value) >= 20 and value.isalnum())
 
 
 def _is_placeholder(value: str) -> bool:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from pathfinder.core import project
-from pathfinder.core.errors import Refusal, explain
+from pathfinder.core.errors import explain
 from pathfinder.memory import place, status
 from pathfinder.memory.capture import follow
 
@@ -16,7 +16,7 @@ def handle(event: dict[str, object]) -> dict[str, object] | None:
     try:
         if said := _capture(root, event):
             answer["systemMessage"] = said
-    except (OSError, Refusal) as error:
+    except Exception as error:  # whatever it was, `doctor` must be able to say so
         status.note_drop(root, " ".join(explain(error)))
     if event.get("hook_event_name") == "SessionStart" and (context := _lessons(root, event)):
         answer["hookSpecificOutput"] = {"hookEventName": "SessionStart", "additionalContext": context}

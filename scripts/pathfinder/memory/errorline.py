@@ -114,7 +114,7 @@ def _says_passed(line: str) -> bool:
 def usage_error(line: str) -> str:
     """The phrase by which a line says that a program was given a flag or a verb that it doesn't know."""
     lowered = line.lower()
-    if not any(word in lowered for word in ("flag", "option", "argument", "command", "switch")):
+    if not any(map(lowered.__contains__, ("flag", "option", "argument", "command", "switch"))):
         return ""
     return next((phrase for phrase in _USAGE_ERRORS if phrase in lowered), "")
 
@@ -134,7 +134,7 @@ def _best(output: str) -> tuple[int, str]:
     in_traceback = False
     for raw in lines:
         line = raw[:LONGEST].strip()
-        if not line:
+        if not line or line.startswith(("Exit code ", 'File "')):
             continue
         rank = _rank(line, indented=raw[0] in " \t")
         if line.startswith("Traceback (most"):
@@ -182,9 +182,9 @@ def _rank(line: str, indented: bool) -> int:
         return NONE
     if lowered.startswith(("error:", "error [", "npm err", "err_", "e: ")) or ": error:" in lowered:
         return LABELLED if len(words) > 1 else NONE
-    if lowered.endswith(": not found") or any(phrase in lowered for phrase in _PHRASES):
+    if lowered.endswith(": not found") or any(map(lowered.__contains__, _PHRASES)):
         return PHRASE
-    return WEAK if len(words) > 1 and any(word in lowered for word in _WEAK_WORDS) else NONE
+    return WEAK if len(words) > 1 and any(map(lowered.__contains__, _WEAK_WORDS)) else NONE
 
 
 def _rank_located(line: str, message: str, indented: bool) -> int:

@@ -89,7 +89,7 @@ def _leads_up_to_the_program(word: str) -> bool:
 def commands(command: str) -> list[list[str]]:
     """What a line does: the first stage of each pipeline, without `cd`, `echo` and their like."""
     firsts = (stages[0] for stages in pipelines(command))
-    return [words for words in firsts if words[0] not in _FILLER and not words[0].startswith(("#", "$"))]
+    return [words for words in firsts if words[0] not in _FILLER and words[0].strip()[:1] not in "#$"]
 
 
 def step(words: list[str]) -> str:
@@ -124,7 +124,7 @@ def only_looks(words: list[str]) -> bool:
 
 def hides_status(command: str) -> bool:
     """Whether a program in this line could fail while the line as a whole still exits 0."""
-    if not any(mark in command for mark in "|;\n"):
+    if not any(mark in command for mark in "|;"):
         return False
     lines = pipelines(command)
     working = [

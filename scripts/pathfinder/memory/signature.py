@@ -9,6 +9,8 @@ from pathfinder.memory import errorline, shell
 NAME = "<name>"
 _SHELLS = ("(eval)", "bash", "sh", "zsh", "dash", "-bash", "eval")
 _QUOTED = r"""`[^`]*+[`']|(?<!\w)'[^']*+'|"[^"]*+"|‘[^’]*+’|“[^”]*+”"""
+_QUOTES = frozenset("'\"`‘“")
+_NOT_IN_WORDS = frozenset("/\\._=@*&{}()$<0123456789")
 _STATUS_WORDS = ("http", "code", "status", "errno", "error", "error:", "signal")
 _MODULE_WORDS = ("module", "package", "crate", "unresolved import")
 
@@ -78,7 +80,7 @@ def _is_rule_name(word: str) -> bool:
 
 def _module(message: str) -> str:
     """The subject of a diagnostic. Which variable it names is chance; which module is missing is not."""
-    if not any(word in message.lower() for word in _MODULE_WORDS):
+    if not any(map(message.lower().__contains__, _MODULE_WORDS)):
         return ""
     return _mask(message)[1]
 
@@ -166,7 +168,7 @@ def _sentence(line: str) -> tuple[str, str]:
 def _mask(text: str) -> tuple[str, str]:
     """The text with names, paths and numbers masked, and the first name that it held."""
     quoted: list[str] = []
-    if any(mark in text for mark in "'\"`‘“"):
+    if not _QUOTES.isdisjoint(text):
         quoted = [found[1:-1] for found in re.findall(_QUOTED, text)]
         text = re.sub(_QUOTED, NAME, text)
     words = text.rstrip(". ").split()
@@ -203,4 +205,4 @@ def _varies(word: str) -> bool:
         return is_camel and not word.endswith(("Error", "Exception"))
     if word.isupper() and word.replace("_", "").isalpha():
         return not word.startswith(("ERR_", "E_"))
-    return word.startswith("-") or any(mark in "/\\._=@*&{}()$<" or mark.isdigit() for mark in word)
+    return word.startswith("-") or not _NOT_IN_WORDS.isdisjoint(word)

@@ -95,9 +95,15 @@ def result(record: Record, block: Record, made: Record, session: str) -> Record:
 
 def hidden_failure(command: str, content: object) -> str:
     """The error line of a command that failed behind a pipe or `|| true`, or ""."""
-    if not shell.hides_status(command):
+    if not any(mark in command for mark in "|;"):
         return ""
     output = text_of(content)
+    if not shell.hides_status(command):
+        # A program that only looks shows other people's errors, but it opens its own with its name.
+        first = output[: errorline.LONGEST].partition("\n")[0]
+        speaker = "git" if first.startswith("fatal: ") else first.partition(": ")[0]
+        is_own = ": " in first and any(words[0] == speaker for words in shell.commands(command))
+        return errorline.hidden_error(scrub(output).partition("\n")[0]) if is_own else ""
     # Nearly all such commands did succeed, and their output is never kept, so it is scrubbed only on a find.
     return errorline.hidden_error(errorline.clean(_window(output))) and errorline.hidden_error(scrub(output))
 

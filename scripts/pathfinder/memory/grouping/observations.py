@@ -2,7 +2,6 @@
 
 import json
 import re
-import sys
 import zlib
 from collections import Counter
 from collections.abc import Iterator
@@ -26,6 +25,8 @@ _decode = json.JSONDecoder(strict=False).decode
 _scrub = lru_cache(maxsize=1 << 14)(observe.scrub)
 _error_line = lru_cache(maxsize=1 << 12)(errorline.error_line)
 _signature = lru_cache(maxsize=1 << 14)(signature)
+# Each signature met so far, and what it is once its line is scrubbed.
+Cleared = dict[tuple[str, str], tuple[str, str]]
 
 
 @dataclass(slots=True, eq=False)
@@ -39,8 +40,7 @@ class Observation:
     # As they stand in the log. Scrubbing is slow and few are ever shown, so it waits until one is.
     raw_command: str = ""
     raw_file: str = ""
-    # The error line of a failure, or the reason that the user gave for a refusal.
-    said: str = ""
+    raw_said: str = ""
     template: str = ""
     subject: str = ""
 
@@ -51,6 +51,11 @@ class Observation:
     @property
     def file(self) -> str:
         return _scrub(self.raw_file)
+
+    @property
+    def said(self) -> str:
+        """The error line of a failure, or the reason that the user gave for a refusal."""
+        return _scrub(self.raw_said)
 
     @property
     def summary(self) -> str:
@@ -73,13 +78,14 @@ def read(root: Path, since: str = "") -> Logs:
     """The observations from the moment `since` on, which is spelled as `clock.stamp` spells it."""
     logs = Logs()
     seen: set[str] = set()
+    cleared: Cleared = {}
     folder, main = place.raw_folder(root), project.main_checkout(root)
     for kind in place.TYPES:
         for path in log.paths(folder, kind):
             bad = []
             try:
                 for number, line in enumerate(_lines(files.inside(main, path)), 1):
-                    observation = parse(line, main)
+                    observation = parse(line, main, cleared)
                     if observation is None:
                         bad += [number] if line.strip() else []
                     elif observation.id not in seen and observation.timestamp >= since[:19]:
@@ -91,7 +97,7 @@ def read(root: Path, since: str = "") -> Logs:
             if bad:
                 logs.skipped += len(bad)
                 logs.problems.append(
-                    f"{path}: skipped {len(bad)} line(s) that are not observations, from line {bad[0]}."
+                    f"{path}: skipped {len(bad)} line(s) that are torn or in a newer format, from line {bad[0]}."
                 )
     logs.observations.sort(key=lambda observation: observation.timestamp)
     return logs
@@ -107,13 +113,15 @@ def _lines(path: str) -> Iterator[str]:
         yield from text
 
 
-def parse(line: str, root: str = "") -> Observation | None:
+def parse(line: str, root: str, cleared: Cleared) -> Observation | None:
     """The observation on one line of a log, or None when there is none."""
     try:
         record = _decode(line.lstrip("\ufeff"))
     except (ValueError, RecursionError):
         return None
     if not isinstance(record, dict) or not isinstance(event := record.get("event"), str):
+        return None
+    if isinstance(version := record.get("format"), int) and version > observe.FORMAT:
         return None
     identity, tool, given = record.get("tool_use_id"), _name(record.get("tool")), record.get("input")
     fields = _fields(given if isinstance(given, str) else json.dumps(given))
@@ -130,16 +138,16 @@ def parse(line: str, root: str = "") -> Observation | None:
         raw_file=fields.get("file_path") or fields.get("notebook_path") or fields.get("path", ""),
     )
     if event.endswith("_error"):
-        _explain(observation, record, root)
+        _explain(observation, record, root, cleared)
     return observation
 
 
-def _explain(observation: Observation, record: dict[str, Any], root: str) -> None:
+def _explain(observation: Observation, record: dict[str, Any], root: str, cleared: Cleared) -> None:
     """Fill in what went wrong."""
     kind = record.get("kind")
     observation.kind = kind if kind in _KINDS else "failure"
     if observation.kind != "failure":
-        observation.said = _scrub(str(record.get("reason") or ""))
+        observation.raw_said = str(record.get("reason") or "")
         return
     line = record.get("error")
     if not isinstance(line, str):
@@ -156,11 +164,15 @@ def _explain(observation: Observation, record: dict[str, Any], root: str) -> Non
                 return
         else:
             line = _error_line(errorline.clean(output), observation.tool)
-    observation.said = _scrub(line)
+    observation.raw_said = line
     # Only an error about usage depends on the command, and leaving it out lets the rest share their work.
-    command = observation.command if errorline.usage_error(observation.said) else ""
-    observation.template, observation.subject = _signature(observation.tool, observation.said, command)
-    located = errorline.located(observation.said)
+    command = observation.command if errorline.usage_error(line) else ""
+    found = _signature(observation.tool, line, command)
+    if found not in cleared:
+        # Lines with one signature keep the same words, so scrubbing the first of them does for all.
+        cleared[found] = _signature(observation.tool, observation.said, command)
+    observation.template, observation.subject = cleared[found]
+    located = errorline.located(line)
     path = observation.raw_file or (located[0] if located else "")
     observation.raw_file = _relative(path, root, record.get("cwd")) if path else ""
 
@@ -186,7 +198,7 @@ def _fields(text: str) -> dict[str, str]:
 
 
 def _name(value: object) -> str:
-    return sys.intern(_scrub(value[:200])) if isinstance(value, str) else ""
+    return _scrub(value[:200]) if value and isinstance(value, str) else ""
 
 
 def _timestamp(value: object) -> str:

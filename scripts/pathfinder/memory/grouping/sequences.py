@@ -3,7 +3,7 @@
 import posixpath
 from collections import defaultdict
 
-from pathfinder.core.redact import redact
+from pathfinder.memory.capture.observe import scrub
 from pathfinder.memory.grouping.cluster import Cluster
 from pathfinder.memory.grouping.observations import Observation
 from pathfinder.memory.grouping.threads import EDITS, steps
@@ -29,7 +29,7 @@ def sequences(threads: list[list[Observation]], least: int) -> list[Cluster]:
                 taken[start : start + size] = b"\1" * size
             runs = [list(dict.fromkeys(calls[start : start + size])) for start in free]
             runs.sort(key=lambda run: run[0].timestamp)
-            found.append(Cluster("sequence", redact(" → ".join(pattern)), "", runs))
+            found.append(Cluster("sequence", scrub(" → ".join(pattern)), "", runs))
     return found
 
 

@@ -1,11 +1,11 @@
 """Group observations by the four signals: error, area, keyword and sequence."""
 
-import posixpath
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 
+from pathfinder.memory.capture.observe import scrub
 from pathfinder.memory.grouping import fixes, threads
 from pathfinder.memory.grouping.cluster import Cluster, Episode
 from pathfinder.memory.grouping.observations import Observation
@@ -77,8 +77,8 @@ def _areas(failures: list[Episode], errors: list[Cluster], least: int) -> Iterat
     explained = {episode[0]: cluster.id for cluster in errors for episode in cluster.episodes}
 
     def area(call: Observation) -> list[str]:
-        folder = posixpath.dirname(call.file) if call.raw_file else ""
-        return [f"{folder}/" if folder else call.file] if call.raw_file else []
+        folder, slash, name = call.raw_file.rpartition("/")
+        return [folder + slash or name] if call.raw_file else []
 
     for name, episodes in _grouped(failures, area).items():
         causes = {explained.get(episode[0]) for episode in episodes}
@@ -86,7 +86,7 @@ def _areas(failures: list[Episode], errors: list[Cluster], least: int) -> Iterat
         by_file_tools = all(episode[0].tool != "Bash" for episode in episodes)
         is_news = len(causes) > 1 or causes == {None} or (by_file_tools and len(episodes) > 2)
         if len(episodes) >= max(2, least) and is_news:
-            yield Cluster("area", name, "", episodes)
+            yield Cluster("area", scrub(name), "", episodes)
 
 
 @lru_cache(maxsize=1 << 14)
@@ -96,14 +96,15 @@ def _keywords_in(line: str) -> frozenset[str]:
 
 def _keywords(failures: list[Episode], least: int) -> Iterator[Cluster]:
     """A code or a name that turns up in different errors."""
-    for word, episodes in _grouped(failures, lambda call: _keywords_in(call.said)).items():
-        if len(episodes) >= least and len({episode[0].template for episode in episodes}) > 1:
+    for word, episodes in _grouped(failures, lambda call: _keywords_in(call.raw_said)).items():
+        is_shared = len(episodes) >= least and len({episode[0].template for episode in episodes}) > 1
+        if is_shared and all(word in episode[0].said for episode in episodes):  # or it is a secret
             yield Cluster("keyword", word, "", episodes)
 
 
 def _refusals(observations: list[Observation], least: int) -> Iterator[Cluster]:
     """A command that the user keeps turning down, with reasons, points to a rule of the project."""
-    refused = [[call] for call in observations if call.kind == "refusal" and call.said]
+    refused = [[call] for call in observations if call.kind == "refusal" and call.raw_said]
     for step, episodes in _grouped(refused, lambda call: threads.steps(call.command)[-1:]).items():
         if len(episodes) >= max(2, least):
             yield Cluster("keyword", f"refused by the user: {step}", "", episodes)
