@@ -100,7 +100,7 @@ def _splits(text: str, wanted: Phrase) -> list[int] | None:
 
 def _marks_pattern(marks: str) -> str:
     """The marks as a pattern that lets spaces, and the style of quotes and dashes, vary."""
-    alike = {"'": "['\"]", '"': "['\"]", "-": f"[-{DASH}]", "--": f"(?:{DASH}|--)", DASH: f"(?:{DASH}|--?)"}
+    alike = {"'": "['\"]", '"': "['\"]", "-": f"[-{DASH}]", "--": f"(?:{DASH}|--)", DASH: f"(?>{DASH}|--?)"}
     return "".join(r"\s*" + alike.get(mark, re.escape(mark)) for mark in re.findall(r"--|\S", marks))
 
 

@@ -47,8 +47,8 @@ def find(snapshot: Snapshot, quote: str) -> Match | None:
         attempts.append(parts)
     for phrases in attempts:
         for reading in _readings(snapshot):
-            if spans := list(islice(_spans(snapshot, reading, phrases), 20)):
-                return _match(snapshot, min(spans, key=lambda span: _demerits(snapshot, span)))
+            if best := _best(snapshot, _spans(snapshot, reading, phrases)):
+                return _match(snapshot, best)
     span = _verbatim(snapshot, quote.strip())
     return _match(snapshot, span) if span else None
 
@@ -195,9 +195,16 @@ def _is_struck(snapshot: Snapshot, span: Span) -> bool:
     return any(start < span[1] and span[0] < end for start, end in snapshot.struck)
 
 
-def _demerits(snapshot: Snapshot, span: Span) -> tuple[bool, bool, bool]:
-    block = snapshot.blocks[sentences.block_index(snapshot, span[0])]
-    return _is_struck(snapshot, span), block.furniture, block.kind == "heading"
+def _best(snapshot: Snapshot, spans: Iterator[Span]) -> Span | None:
+    """The first span in running text, or else the least marginal of the first few."""
+    marginal = []
+    for span in islice(spans, 20):
+        block = snapshot.blocks[sentences.block_index(snapshot, span[0])]
+        demerits = _is_struck(snapshot, span), block.furniture, block.kind == "heading"
+        if not any(demerits):
+            return span
+        marginal.append((demerits, span))
+    return min(marginal)[1] if marginal else None
 
 
 def _sentence(snapshot: Snapshot, span: Span) -> Span:
