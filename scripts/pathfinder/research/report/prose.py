@@ -7,6 +7,7 @@ and images stay text, and a link is live only when it leads to one of the report
 import re
 from collections.abc import Iterator, Mapping
 from html import escape
+from itertools import zip_longest
 from typing import TYPE_CHECKING
 from urllib.parse import unquote
 
@@ -20,6 +21,8 @@ if TYPE_CHECKING:
 
 _BRACKETS = re.compile(r"\[[^\[\]\n]*\]")
 _CLAIM = re.compile(r"(?<![A-Za-z0-9_])claim_\d+")
+# CommonMark does not end bold between a bracket and a letter, as in `**WAL(로그)**은`. A joiner lets it.
+_BOLD_BEFORE_PARTICLE = re.compile(r"(?<=[)\]%.!?`”’\"'。」])(?=\*\*[가-힣ぁ-ヿ一-鿿])")
 # The page has the first two levels.
 _TOP_HEADING = 3
 
@@ -33,7 +36,7 @@ def render(report: Json, label: Mapping[str, str]) -> str:
     # Without `reference`, a line such as `[claim_3]: ...` is shown and does not turn citations into links.
     parser.disable(["image", "reference"])
     parser.inline.ruler.before("link", "citation", _take_citation)
-    tokens = parser.parse(report["answer"])
+    tokens = parser.parse(_BOLD_BEFORE_PARTICLE.sub("\u2060", report["answer"]))
     _fit_blocks(tokens)
     page = _Page(report, label)
     for token in tokens:
@@ -82,9 +85,12 @@ class _Page:
 
     def inline(self, tokens: list["Token"]) -> Iterator["Token"]:
         closing = ""
-        for token in tokens:
+        for token, following in zip_longest(tokens, tokens[1:]):
             if token.type == "citation":
                 yield _raw(token, self._citation(token.content))
+            elif following and following.type == "citation" and _ends_in_space(token):
+                # A citation never begins a line, away from the words that it backs.
+                yield token.copy(type="text", content=token.content.rstrip(" ") + "\u00a0")
             elif token.type == "link_open":
                 address = str(token.attrs["href"])
                 # The source's own address is used, since the model's could have text added after a `#`.
@@ -100,11 +106,11 @@ class _Page:
 
     def _citation(self, brackets: str) -> str:
         if CITATION.fullmatch(brackets):
-            return "".join(map(self._marks, cited(brackets)))
+            return " ".join(map(self._marks, cited(brackets)))
         return _CLAIM.sub(lambda match: self._marks(match[0]), escape(brackets))
 
     def _marks(self, name: str) -> str:
-        return "".join(map(self._mark, self._replaced.get(name) or [name]))
+        return " ".join(map(self._mark, self._replaced.get(name) or [name]))
 
     def _mark(self, name: str) -> str:
         if name not in self._standings:
@@ -114,6 +120,10 @@ class _Page:
         shown = number if standing == "supported" else f"{number} {self._label[standing].lower()}"
         spoken = f"{self._label['html_claim'].format(number)}, {self._label[standing]}"
         return f'<a class="cite {standing}" href="#{name}" aria-label="{spoken}">{shown}</a>'
+
+
+def _ends_in_space(token: "Token") -> bool:
+    return token.type == "softbreak" or (token.type == "text" and token.content.endswith(" "))
 
 
 def _raw(token: "Token", html: str) -> "Token":
