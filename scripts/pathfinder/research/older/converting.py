@@ -9,11 +9,12 @@ from itertools import count
 from pathlib import Path
 
 from pathfinder.core import clock
-from pathfinder.core.text import clip, one_line, slug
+from pathfinder.core.text import clip, is_korean, one_line, slug
 from pathfinder.research.ledger.book import Ledger
 from pathfinder.research.ledger.records import number
 from pathfinder.research.older import prompt_only, state_file, values
 from pathfinder.research.older.draft import ORIGINALS, Draft
+from pathfinder.research.report.labels import words
 from pathfinder.sessions import catalog
 from pathfinder.sessions.catalog import Session
 from pathfinder.store import Document, Json
@@ -22,10 +23,6 @@ DEFAULT_BUDGET = 50
 _MOST_ITERATIONS = 10_000
 _ID = re.compile(r"research_(\d{4})(\d\d)(\d\d)_(\d\d)(\d\d)(\d\d)(?:_([\w-]{0,60}))?")
 _STOPS = {"stopped_by_user": "stopped by the user", "budget_exceeded": "its budget was exceeded"}
-_OPENING = (
-    f"Imported from an earlier version of Pathfinder; its files are unchanged in {ORIGINALS}/. "
-    "Strengths are worked out afresh, and a quotation counts once `pathfinder refresh` finds it."
-)
 
 
 def convert(project: Path, folder: Path, only: Collection[str] | None, name: str, entry: Json) -> Ledger:
@@ -51,7 +48,7 @@ def convert(project: Path, folder: Path, only: Collection[str] | None, name: str
     for claim in sorted(draft.claims.values(), key=lambda claim: number(claim.id)):
         ledger.put(replace(claim, iteration=draft.agenda.iteration))
     for evidence in sorted(draft.evidence.values(), key=lambda evidence: number(evidence.id)):
-        note = "imported from an older session" + ("" if evidence.quotes else " with no quotation")
+        note = words(ledger.korean)["older_evidence" if evidence.quotes else "older_no_quote"]
         ledger.put(replace(evidence, iteration=draft.agenda.iteration, note=note))
     return ledger
 
@@ -70,7 +67,7 @@ def _state(draft: Draft, question: str, entry: Json) -> Document:
         budget=max(draft.budget or DEFAULT_BUDGET, agenda.iteration + len(agenda.pending)),
         cost=0.0,
         stop_reason=_STOPS.get(status, "imported from an older session"),
-        imported=[_OPENING, *dict.fromkeys(draft.notes)],
+        imported=[words(is_korean(question))["older_opening"], *dict.fromkeys(draft.notes)],
     )
 
 

@@ -101,7 +101,7 @@ def _hole(name: str, entry: Json) -> Hole:
     return Hole(
         name,
         kind if kind in _TYPES else "explore",
-        _question(entry),
+        _question(entry) or "(question not recorded)",
         interest=_INTERESTS.get(values.line(entry, "interest", "priority").lower(), "medium"),
         target_claim="" if target is None else f"claim_{target}",
         extra=extra,

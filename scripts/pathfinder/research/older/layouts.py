@@ -18,7 +18,8 @@ LOOSE = {
 # A converted session waits under this prefix for its originals to be moved in.
 WAITING = ".importing-"
 _OUR_INDEX = b'{\n "format"'
-_FORMAT_KEY = re.compile(r"""(?m)(?:^|[{,])\s*["']?format["']?\s*:\s*["']?\d""")
+_OUR_AGENDA = re.compile(r'\A\s*\{\s*"format"\s*:\s*\d|"spawned_at"\s*:')
+_OUR_HEADER = re.compile(r"\s*---\n(?:(?!---).*\n)*?format\s*:")
 
 
 def anything(project: Path) -> bool:
@@ -28,9 +29,9 @@ def anything(project: Path) -> bool:
 
 
 def outside(root: Path) -> list[str]:
-    """Which of `state`, `holes` and `current` hold research that is in no session's folder."""
-    found = ["state"] if _has_state(root) else []
-    found += ["holes"] if _has_holes(root) and not _is_ours(root) else []
+    """Which of `holes`, `state` and `current` hold research that is in no session's folder."""
+    found = ["holes"] if _has_holes(root) and not _is_ours(root) else []
+    found += ["state"] if _has_state(root) else []
     current = root / "current"
     if not current.is_symlink() and (_has_state(current) or _has_holes(current)) and not _is_ours(current):
         found.append("current")
@@ -91,12 +92,13 @@ def _has_state(folder: Path) -> bool:
 
 def _is_ours(folder: Path) -> bool:
     """Whether this version wrote the folder, even if its `session.md` has since been lost."""
-    if {"session.md", ".saving", "original", "live"} & {*_names(folder)}:
+    names = set(_names(folder))
+    if names & {"session.md", ".saving"} or _OUR_AGENDA.search(_peek(folder / "holes.json")):
         return True
-    if _FORMAT_KEY.search(_peek(folder / "holes.json")):
+    if names & {"original", "live"} and not names & {"holes.json", "state.json"}:
         return True
     records = (folder / kind / name for kind in ("claims", "evidence") for name in _names(folder / kind)[:3])
-    return any(text.startswith("---") and _FORMAT_KEY.search(text) for text in map(_peek, records))
+    return any(_OUR_HEADER.match(_peek(path)) for path in records)
 
 
 def _names(folder: Path) -> list[str]:

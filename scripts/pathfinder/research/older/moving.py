@@ -38,10 +38,12 @@ def import_all(project: Path) -> list[str]:
         entries, current = old_index.read(home)
         for name in layouts.folders(home):
             lines += _attempt(project, "folder", name, entries.get(name, {}))
-        for layout in layouts.outside(home.parent):
-            lines += _attempt(project, layout, "", {})
         if catalog.current(project) is None and current in catalog.ids(project):
             catalog.switch(Session(project, current))
+        for layout in layouts.outside(home.parent):
+            # What an unfinished import has yet to move is not a second session.
+            if not any(name.startswith(f"{WAITING}{layout}-") for name in layouts.waiting(home)):
+                lines += _attempt(project, layout, "", {})
     return [one_line(line) for line in lines]
 
 

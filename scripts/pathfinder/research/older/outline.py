@@ -76,4 +76,5 @@ def read(text: str) -> Outline:
 
 def _section(heading: str) -> str:
     words = one_line(re.sub(r"\(.*|[\W\d_]+", " ", heading)).lower()
+    words = re.sub("^(key|main|핵심|주요|원문) ", "", words)
     return next((name for name, opening in _NAMES.items() if re.match(opening, words)), "")

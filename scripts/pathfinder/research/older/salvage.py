@@ -13,7 +13,8 @@ _PASTED = re.compile(
 )
 # A string ends at the first quotation mark that JSON could go on from.
 _TOKEN = re.compile(
-    r'"(?P<string>(?:\\.|[^\\])*?)"(?=\s*+(?:[:}\]]|,\s*+(?:["{}\[\]\d]|//|\Z)|\Z)|[ \t]*+\n)'
+    r'"(?P<string>(?:\\.|[^\\])*?)"'
+    r'(?=\s*+(?:[:}\]]|,\s*+(?:["{}\[\]\d]|-\d|true|false|null|//|\Z)|\Z)|[ \t]*+\n)'
     r'|(?P<cut>".*)|//[^\n]*|(?P<mark>[{}\[\]:,])|(?P<word>[\w.+-]+)',
     re.DOTALL,
 )
