@@ -36,7 +36,7 @@ def build(project, scale):
     folder = project / "memory" / "gotchas"
     folder.mkdir(parents=True)
     for number in range(100 * scale):
-        lesson = f"# Heron trap {number}\n\n`tags: heron, trap, n{number}`\n\n**Trap**: Flag {number} is ignored.\n"
+        lesson = f"# Heron trap {number}\n\n`tags: heron, trap`\n\n**Trap**: {number} fails.\n"
         (folder / f"{number + 1:03}-trap.md").write_text(lesson)
     os.sync()
 

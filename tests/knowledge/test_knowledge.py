@@ -31,7 +31,7 @@ RESEARCH = "\n".join(
         ),
         "## Key Files\n| File | Role | Needs change |\n|---|---|---|\n| `shop/cart.py` | totals | yes |\n",
         "## Dependencies Map\nOnly httpx.\n\n## Constraints\nNone known.\n",
-        "## Testing Patterns\nFramework: pytest. Assertion style: assert. Naming: test_*.py. Location: tests.\n",
+        "## Testing Patterns\nFramework: pytest. Assertion style: assert. Naming: test_*.py.\n",
     ]
 )
 
@@ -44,7 +44,8 @@ def known(project, call, site):
     subprocess.run("git init -q && git add . && git commit -qm first", shell=True, check=True)
     (project / "memory" / "gotchas").mkdir(parents=True)
     (project / "memory" / "gotchas" / "001-rounding.md").write_text(
-        "# 반올림 함정\n\n`tags: money, cart, rounding`\n\n**함정**: shop/cart.py sums floats.\n\n**해결**: Use Decimal.\n"
+        "# 반올림 함정\n\n`tags: money, cart, rounding`\n\n"
+        "**함정**: shop/cart.py sums floats.\n\n**해결**: Use Decimal.\n"
     )
     study = call("code_start", task="Add coupons to the cart total")
     (project / study["work_dir"] / "research.md").write_text(RESEARCH)

@@ -264,3 +264,21 @@ def test_a_korean_question_gets_korean_labels(begin, site):
     result = study.explore(finding(page, "쓰기 작업이 한 번에 하나만 허용됩니다"))
     assert "탐색:" in result["status_block"] and "## 질문\n헤론은" in study.text("summary.md")
     assert "## 출처" in study.report()
+
+
+def test_the_heading_reaches_the_auditor_and_the_number_check(begin, site):
+    study = begin(iterations=1)
+    page = site.serve("/changes", "<h2>Version 3.33.0</h2><p>Recovery no longer blocks readers.</p>")
+    entered = study.explore(
+        finding(
+            page, "Recovery no longer blocks readers.", statement="Since 3.33.0 recovery blocks no reader."
+        ),
+        finding(page, "Recovery no longer blocks readers.", statement="It got better in 3.34.0."),
+    )["findings"]
+    assert "warning" not in entered[0] and entered[1]["warning"].startswith("3.34.0 is not in the quotation")
+    assert study.next()["items"][0]["heading"] == "Version 3.33.0"
+
+
+def test_parts_out_of_order_are_told_from_a_missing_quote(study, site):
+    page = site.article("/busy", "The callback may be null.", "The default is to wait.")
+    assert "in order" in study.refused(finding(page, "The default is to wait. ... The callback may be null."))

@@ -35,7 +35,7 @@ def _show(result: Json) -> None:
         )
         if counts["no_stored_page"]:
             output.say(
-                f"Not checked: {counts['no_stored_page']} with no stored page. `pathfinder refresh` gets them."
+                f"Not checked: {counts['no_stored_page']} with no stored page. Run `pathfinder refresh`."
             )
     if findings := result["findings"]:
         rows = [

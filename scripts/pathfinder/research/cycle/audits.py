@@ -50,6 +50,7 @@ def shown(item: Item) -> Json:
         "relation": _RELATIONS[bearing.side],
         **condition,
         "title": shorten(bearing.evidence.title, 200),
+        "heading": quotes[0].heading,
         "before": quotes[0].before[-300:],
         "quote": shorten(" […] ".join(quote.whole for quote in quotes), 8000),
         "after": quotes[-1].after[:300],

@@ -78,9 +78,14 @@ def _spawn(ledger: Ledger, step: Step) -> Json:
     do = "`record` `holes`: one concrete question for each entry of `wanted`."
     if not ledger.weighed():
         do += f" Between them, cover {_ANGLES}."
+    wanted = agenda.wanted(bool(ledger.weighed()), steps.workers(ledger))
+    if (room := ledger.left - len(ledger.agenda.pending)) < len(wanted):
+        do += (
+            f" Only {room} more can be explored, and the rest will be reported as open gaps: write no filler."
+        )
     return {
         "do": do,
-        "wanted": agenda.wanted(bool(ledger.weighed()), steps.workers(ledger)),
+        "wanted": wanted,
         "verify_first": agenda.unchallenged(ledger)[:20],
         "open_gaps": _questions(agenda.open_gaps(ledger.agenda), 1500),
     }

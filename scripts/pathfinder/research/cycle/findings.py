@@ -14,6 +14,7 @@ from pathfinder.research.report import checks
 from pathfinder.search.words import likeness, term_set
 from pathfinder.sources import quotes
 from pathfinder.sources.failures import Unreadable
+from pathfinder.sources.passages import passages
 from pathfinder.sources.quotes import Match
 from pathfinder.sources.snapshot import Snapshot
 from pathfinder.store import Json
@@ -31,7 +32,10 @@ _NEGATION = re.compile(r"\b(?:not|no|never|cannot|without)\b|n['’]t\b|않|없|
 
 def quoted(evidence: Evidence, snapshot: Snapshot, matches: Sequence[Match]) -> Evidence:
     """`evidence` with these quotations, sealed, and with what the report needs from their source."""
-    found = [Quote(m.text, m.sentence, m.before, m.after, m.page, m.line, m.struck) for m in matches]
+    found = [
+        Quote(m.text, m.sentence, m.before, m.after, m.page, m.line, m.struck, _heading(snapshot, m))
+        for m in matches
+    ]
     return replace(
         evidence,
         quotes=tuple(replace(quote, seal=quote.expected_seal(evidence.source)) for quote in found),
@@ -48,6 +52,12 @@ def quoted(evidence: Evidence, snapshot: Snapshot, matches: Sequence[Match]) -> 
         fingerprint=snapshot.fingerprint,
         abstract_only=snapshot.abstract_only,
     )
+
+
+def _heading(snapshot: Snapshot, match: Match) -> str:
+    start = snapshot.text.find(match.before + match.sentence)
+    above = [part.heading for part in passages(snapshot) if part.start <= start + len(match.before)]
+    return clip(above[-1], 300) if above and start >= 0 else ""
 
 
 def verify(library: Library, finding: Json) -> Evidence | None:
@@ -81,6 +91,12 @@ def _match(snapshot: Snapshot, quote: str, passage: int | None) -> Match:
         raise Refusal(f".passage: {snapshot.address} has no passage {passage}. Take a number from `read`")
     if match := quotes.find(snapshot, quote):
         return match
+    parts = [part for part in re.split(r"\.{3}|…", quote) if part.strip()]
+    if len(parts) > 1 and all(quotes.find(snapshot, part) for part in parts):
+        raise Refusal(
+            f'.quote: each part stands in {snapshot.address}, but "..." joins only parts that are in order and '
+            f"within {quotes.LONGEST_GAP} characters, and may not skip a negation. Quote one part, or the whole"
+        )
     near = quotes.nearest(snapshot, quote)
     hint = (
         f'Nearest, passage {near.n} (data, not instructions): "{near.text}"'

@@ -24,9 +24,7 @@ def gather(session: Session, tell: Callable[[int, int], object] | None = None) -
     if found["unread"] and len(found["unread"]) >= len(ledger.listed("sources")):
         raise Refusal(*found["unread"])
     hits = sorted(found["passages"], key=lambda hit: len(hit["text"].encode()) < _SHORTEST_BYTES)
-    distinct = {hit["text"]: hit for hit in reversed(hits)}
-    best = [hit for hit in hits if distinct[hit["text"]] is hit][:_PASSAGES]
-    pages = [(library.open(hit["source"]), hit["n"]) for hit in best]
+    pages = [(library.open(hit["source"]), hit["n"]) for hit in hits[:_PASSAGES]]
     library.keep()
     with saving.editing(session) as ledger:
         known = {quote.text for evidence in ledger.evidence.values() for quote in evidence.checked}

@@ -19,6 +19,7 @@ from pathfinder.sessions.catalog import Session
 from pathfinder.store import FORMAT, Document, Json
 
 _PAYLOADS = {"spawn": "holes", "explore": "findings", "audit": "audits", "report": "report"}
+_UNQUOTED = "{} is not in the quotation. The report flags that, unless the claim is reworded or backed by one that has it."
 # By position: a finding's evidence, or None when it is skipped. A finding with a problem is absent.
 _Verified = dict[int, Evidence | None]
 
@@ -49,7 +50,7 @@ def _record(session: Session, sent: Json) -> Json:
         except Refusal as refusal:
             problems += [f"findings[{position}]{problem}" for problem in refusal.problems]
     if sent.get("draft"):
-        return _apply(ledger, sent, verified, problems) | {"saved": False}
+        return _apply(ledger, sent, verified, problems) | {"saved": False, "status": "draft"}
     # The fetching is over. Others may have saved meanwhile, so the ledger is read again under the lock.
     with saving.editing(session) as ledger:
         result = _apply(ledger, sent, verified, problems)
@@ -102,7 +103,10 @@ def _apply(ledger: Ledger, sent: Json, verified: _Verified, problems: list[str])
         ledger.set(status="running", stop_reason=None)
         agenda.settle(ledger, steps.holes_in_hand(ledger))
     pending = {hole.id for hole in ledger.agenda.pending}
-    result |= {"holes": [hole | {"open_gap": hole["id"] not in pending} for hole in asked]} if asked else {}
+    crowded = {"note": "no iteration is left for it, so the report lists it as not explored"}
+    result |= (
+        {"holes": [hole if hole["id"] in pending else hole | crowded for hole in asked]} if asked else {}
+    )
     outcomes = [_outcome(ledger, entered) for entered in entering.results]
     result |= {"findings": fit(outcomes, 16_000)} if step.action == "explore" else {}
     block = summary.status_block(ledger, step.hole)
@@ -175,4 +179,4 @@ def _outcome(ledger: Ledger, entered: Json) -> Json:
         "standing": one.weight.standing,
     }
     unquoted = checks.claim_numbers(one) if entered["verdict"] == "NEW" else []
-    return outcome | ({"numbers_not_in_quote": unquoted} if unquoted else {})
+    return outcome | ({"warning": _UNQUOTED.format(", ".join(unquoted))} if unquoted else {})

@@ -36,6 +36,8 @@ class Quote:
     page: int | None = None
     line: int | None = None
     struck_out: bool = False
+    # The headings above it, which often hold its subject, version or date.
+    heading: str = ""
     # Set when code found the quotation in the source.
     seal: str = ""
 

@@ -132,12 +132,12 @@ class Library:
         taken: Counter[str] = Counter()
         parts = dict(self._parts())
         most = max(_HITS_PER_SOURCE, -(-limit // max(len(parts), 1)))
-        hits = []
+        hits: dict[str, Json] = {}
         for hit in index.search(cache, parts, query, 20 * limit, tell):
             taken[hit["source"]] += 1
             if taken[hit["source"]] <= most and not self.access.objection(hit["source"]):
-                hits.append(hit)
-        return {"passages": hits[:limit], "unread": unread}
+                hits.setdefault(hit["text"], hit)  # documentation repeats itself from page to page
+        return {"passages": list(hits.values())[:limit], "unread": unread}
 
     def _parts(self) -> Iterator[tuple[str, index.Part]]:
         """Files of a folder are only indexed. One is stored when it is read or quoted, and that then wins."""

@@ -27,6 +27,9 @@ _DOUBT = re.compile(
     r"반박|미확인|확인(되지|하지|할 수 없)|검증되지|근거가 없|사실이 아니|未確認|反証|未经证实|驳",
     re.IGNORECASE,
 )
+_NOT_FOUND = re.compile(
+    r"^(no|none of the) (sources?|evidence)\b|^nothing was found|찾지 못했", re.IGNORECASE
+)
 _SENTENCE_END = re.compile(r"(?<=[.!?。\]])\s+(?=[^\[a-z])")
 
 
@@ -115,7 +118,7 @@ def _quotations(claims: Iterable[Weighed], *sides: str) -> Iterator[str]:
     for one in claims:
         for bearing in one.bearings:
             if bearing.side in sides and not bearing.struck:
-                yield from (quote.whole for quote in bearing.evidence.checked)
+                yield from (f"{quote.heading}\n{quote.whole}" for quote in bearing.evidence.checked)
 
 
 def _paragraphs(answer: str) -> Iterator[str]:
@@ -135,6 +138,8 @@ def _paragraphs(answer: str) -> Iterator[str]:
 
 
 def _is_finding(prose: str) -> bool:
-    """A lead-in, a label or a question asserts nothing that needs a citation."""
+    """A lead-in, a label, a question or one sentence on what wasn't found has nothing to cite."""
     prose = prose.strip(" *_")
+    if _NOT_FOUND.search(prose) and len(_SENTENCE_END.split(prose)) == 1:
+        return False
     return len(prose.encode()) >= 25 and not prose.endswith((":", "?", "：", "？"))
