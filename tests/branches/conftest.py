@@ -15,8 +15,14 @@ from tests.rig.host import ROOT, scratch_cache
 ZELLIJ = ROOT / ".tools" / "zellij" / "bin" / "zellij"
 
 
+@pytest.fixture(scope="session")
+def compiled():
+    """zellij compiles its plugins once for each home, which takes seconds. Tests hand the result on."""
+    return {}
+
+
 @pytest.fixture(autouse=True)
-def sockets(home, monkeypatch):
+def sockets(home, monkeypatch, compiled):
     """Socket paths are short, so these folders cannot be under pytest's own."""
     folder = Path(tempfile.mkdtemp(prefix="pf", dir="/tmp")).resolve()
     (folder / "bin").mkdir()
@@ -33,8 +39,14 @@ def sockets(home, monkeypatch):
     private = Sockets(folder, home)
     for name, value in private.variables.items():
         monkeypatch.setenv(name, value)
+    for name, path in compiled.items():
+        (home / name).parent.mkdir(parents=True, exist_ok=True)
+        (home / name).symlink_to(path)
     yield private
     private.close()
+    for path in home.glob(".cache/zellij/[0-9]*.*/[0-9]*"):
+        if path.is_file():
+            compiled.setdefault(path.relative_to(home), path)
     shutil.rmtree(folder, ignore_errors=True)
 
 

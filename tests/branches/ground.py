@@ -82,7 +82,8 @@ class Sockets:
 
     @property
     def variables(self):
-        return {name: str(self.folder) for name in ("TMUX_TMPDIR", "ZELLIJ_SOCKET_DIR", "XDG_RUNTIME_DIR")}
+        folder = str(self.folder)
+        return {"TMUX_TMPDIR": folder, "XDG_RUNTIME_DIR": folder, "ZELLIJ_SOCKET_DIR": f"{folder}/zellij"}
 
     def run(self, *argv, cwd="/", **more):
         env = {
@@ -102,8 +103,9 @@ class Sockets:
     def sessions(self, mux):
         if mux == "tmux":
             return sorted(self.tmux("list-sessions", "-F", "#{session_name}"))
-        listed = self.run("zellij", "list-sessions", "-n").splitlines()
-        return sorted(line.rpartition(" [Created")[0] for line in listed if "EXITED" not in line)
+        # The listing can overlook a busy session, but it clears away the sockets of dead ones.
+        self.run("zellij", "list-sessions")
+        return sorted(path.name for path in self.folder.glob("zellij/*/*") if path.is_socket())
 
     def kill(self, mux, name):
         """zellij sometimes drops the request, so it is repeated."""
@@ -118,7 +120,7 @@ class Sockets:
     def close(self):
         if any(self.folder.glob("tmux-*/*")):
             self.tmux("kill-server")
-        if any(self.folder.glob("[0-9c]*/*")):
+        if any(self.folder.glob("zellij/*/*")):
             for name in self.sessions("zellij"):
                 self.kill("zellij", name)
 

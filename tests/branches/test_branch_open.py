@@ -83,7 +83,7 @@ def test_only_the_later_of_two_colliding_names_gets_a_hash(cli, repo, mux, socke
 def test_a_long_name_is_cut_to_what_zellij_can_take(cli, repo, sockets, monkeypatch):
     session, _ = opened(cli, "가" * 60, "--mux", need("zellij"))
     assert sockets.sessions("zellij") == [session]
-    assert 104 < len(str(next(sockets.folder.glob(f"*/{session}"))).encode()) <= 107
+    assert 104 < len(str(next(sockets.folder.glob(f"zellij/*/{session}"))).encode()) <= 107
 
     monkeypatch.setenv("ZELLIJ_SOCKET_DIR", str(sockets.folder / ("d" * 80)))
     result = cli("branch", "open", "b", "--mux", "zellij")
