@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pathfinder.memory.errorline import error_line
+from pathfinder.memory.grouping.threads import steps
 from pathfinder.memory.signature import signature
 from tests.memory.transcripts import exchange, failed, ran, tree
 
@@ -191,6 +192,10 @@ def test_areas_and_keywords_join_different_errors(project, stop, cli):
     assert [one["template"] for one in clusters(cli, "keyword")] == ["load_user"]
 
 
+def test_a_here_document_is_no_command():
+    assert steps("python3 gen.py <<'END'\nrm -r a\nEND\nmake all") == ("python gen.py", "make all")
+
+
 def test_a_command_with_no_program_still_makes_a_draft(stop, cli):
     stop(failed("/", "bash: /: Is a directory"))
     assert len(cli("distill", "--apply", "--min-cluster", "1", "--json").json["written"]) == 1
@@ -220,6 +225,7 @@ def test_older_observations_are_read_relabelled_and_scrubbed(project, cli, encod
     result = cli("distill", "--apply", "--json")
     assert ([one["count"] for one in result.json["clusters"]], result.json["skipped"]) == ([2], 1)
     assert log.read_bytes() == raw
+    assert "observations.jsonl" in (project / "memory" / ".gitignore").read_text()
     written = result.out + (project / result.json["written"][0]).read_text(encoding="utf-8")
     assert "hunter2x" not in written
     assert "abc123xyz" not in written

@@ -9,7 +9,8 @@ from pathfinder import store
 from pathfinder.core import clock, files
 from pathfinder.core.errors import Refusal
 from pathfinder.core.redact import redact
-from pathfinder.memory import scan, status
+from pathfinder.memory import place, scan, status
+from pathfinder.memory.capture import log
 from pathfinder.memory.decisions import Decisions, Desk
 from pathfinder.memory.grouping import observations
 from pathfinder.memory.lessons import rebuild, saving, shelf
@@ -66,6 +67,9 @@ def apply(found: scan.Scan, decisions: Decisions, *, rebuilding: bool, drafts: b
         if rebuilding:
             saving.remember(root, record)
         saving.let_indexes_merge(root, before.folder)
+        if raw_counts:
+            # Lessons are about to be committed, and logs that mnemo left may hold secrets.
+            log.keep_out_of_git(place.raw_folder(root))
     status.note_distilled(root)
     return _outcome(before, lessons, desk, list(archived), sorted(changes))
 

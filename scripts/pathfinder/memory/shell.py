@@ -42,7 +42,7 @@ _TWO_VERBS = ("run", "exec", "mod", "compose", "pip", "pr", "issue", "tool", "st
 _INTERPRETERS = ("python", "node", "bash", "sh", "zsh", "ruby", "perl", "php", "tsx")
 
 
-def without_heredocs(command: str) -> str:
+def without_heredocs(command: str, keep_ends: bool = True) -> str:
     """The command without the bodies of its here-documents, which are file contents."""
     if "<<" not in command:
         return command
@@ -54,7 +54,7 @@ def without_heredocs(command: str) -> str:
             opening = re.search(r"""(?<!<)<<-? ?['"\\]?([A-Za-z_]\w*)""", line)
             closing = opening[1] if opening else None
         elif line.strip() == closing:
-            kept.append(line)
+            kept += [line] if keep_ends else []
             closing = None
     return "\n".join(kept)
 
@@ -63,7 +63,7 @@ def pipelines(command: str) -> list[list[list[str]]]:
     """Each pipeline's stages as words, without redirections, leading assignments or wrappers like `sudo`."""
     found: list[list[list[str]]] = [[[]]]
     redirected = False
-    for token in re.findall(_TOKEN, without_heredocs(command).replace("\\\n", " ")):
+    for token in re.findall(_TOKEN, without_heredocs(command, keep_ends=False).replace("\\\n", " ")):
         words = found[-1][-1]
         if token in _SEPARATORS:
             found.append([[]])

@@ -55,13 +55,17 @@ def append(root: project.StrPath, observations: list[Record]) -> int:
         index.catch_up()
         fresh = index.unseen(observations)
         if fresh:
-            files.ignore_in_git(folder, *_IGNORED)
+            keep_out_of_git(folder)
         for kind in place.TYPES:
             ours = [one for one in fresh if (one["event"] == "tool_success") == (kind == "learned")]
             if ours:
                 _write(files.inside(main, os.path.join(folder, kind, place.LOG)), ours, cache, main)
         index.catch_up()
     return len(fresh)
+
+
+def keep_out_of_git(folder: str) -> None:
+    files.ignore_in_git(folder, *_IGNORED)
 
 
 def count(root: project.StrPath) -> int:

@@ -52,6 +52,9 @@ def _corrects(failure: Observation, failed: list[list[str]], tried: list[list[st
         return len(failed) == len(tried) and len(after) > len(before) and _adds_options(before, after)
     if not any(word.partition("=")[0] == failure.subject for word in dropped):
         return False
+    name = failure.subject.rstrip("/").rpartition("/")[2]
+    if "/" in failure.subject and not any(word.rstrip("/").endswith(name) for word in after):
+        return False  # looking somewhere else is not finding the file
     return SequenceMatcher(None, before, after).ratio() >= 0.5
 
 

@@ -97,7 +97,7 @@ def read(root: Path, since: str = "") -> Logs:
             if bad:
                 logs.skipped += len(bad)
                 logs.problems.append(
-                    f"{path}: skipped {len(bad)} line(s) that are torn or in a newer format, from line {bad[0]}."
+                    f"{path}: skipped {len(bad)} line(s) torn or in a newer format, from line {bad[0]}."
                 )
     logs.observations.sort(key=lambda observation: observation.timestamp)
     return logs

@@ -72,9 +72,7 @@ def overview(
     lessons: list[Lesson], counts: Mapping[str, tuple[int, int]], folder: str, room: int
 ) -> list[str]:
     """The counts, and as much of a keyword table as fits in `room` lines."""
-    totals = "; ".join(
-        f"{kind}: {kept:,} lessons from {raw:,} observations" for kind, (raw, kept) in counts.items()
-    )
+    totals = "; ".join(f"{kind}: {kept:,} distilled, {raw:,} raw" for kind, (raw, kept) in counts.items())
     lines = [f"Project memory in `{folder}/` ({totals})."]
     by_keyword: dict[str, list[Lesson]] = defaultdict(list)
     for lesson in sorted(lessons, key=lambda lesson: -lesson.count):

@@ -119,7 +119,7 @@ def let_indexes_merge(root: Path, folder: str) -> None:
     if git_folder := git.attempt(root, "rev-parse", "--git-path", "info/attributes"):
         prefix = (git.attempt(root, "rev-parse", "--show-prefix") or "").strip("\n").replace(" ", "?")
         path = root / git_folder.strip("\n")
-        if not path.is_symlink() and not path.parent.is_symlink():
+        if not path.is_symlink() and not path.parent.is_symlink() and os.access(path.parent.parent, os.W_OK):
             _add_lines(path, f"/{prefix}{indexes.OVERVIEW}")
 
 
