@@ -44,13 +44,14 @@ def install(with_alias: bool, commands: Sequence[str]) -> Outcome:
 def uninstall() -> Outcome:
     registry = Registry.find()
     with _recording() as (made, outcome):
+        # First, since it reads a template: removing a marketplace can delete this very program's folder.
+        alias.remove(made, outcome)
         if registry.users_plugin():
             registry.run("plugin", "uninstall", PLUGIN, "--scope", "user")
             outcome.changes.append(f"Uninstalled the plugin {PLUGIN}.")
         if registry.marketplace():
             registry.run("plugin", "marketplace", "remove", MARKETPLACE)
             outcome.changes.append(f"Removed the marketplace {MARKETPLACE}.")
-        alias.remove(made, outcome)
         made.hosts = [folder for folder in made.hosts if folder != _this_host() and os.path.isdir(folder)]
         if made.hosts:
             others = ", ".join(made.hosts)
