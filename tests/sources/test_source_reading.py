@@ -316,3 +316,12 @@ def test_a_whole_page_that_waits_for_its_scripts_is_read():
         page(f"<h1>Title</h1><p>Seen.<div style='opacity:0'><p>{words(1, 300)}</div>").text
         == "Title\n\nSeen."
     )
+
+
+def test_a_term_stays_with_its_definition_and_a_footer_dates_the_page():
+    long = "It syncs at the most critical moments, and less often than the others do. " * 4
+    terms = f"<dl><dt>NORMAL (1)<dd>{long}<dt>OFF (0)<dd>{long}</dl>"
+    markup = f"{terms}<p>This page last modified on 2018-11-26 12:01:01 UTC"
+    snapshot = page(markup)
+    assert [passage.text.split("\n")[0] for passage in passages(snapshot)][:2] == ["NORMAL (1)", "OFF (0)"]
+    assert snapshot.published == "2018-11-26"

@@ -60,6 +60,12 @@ def date_in_address(address: str) -> str:
     return iso_date(found[1]) if found else ""
 
 
+def date_in_footer(text: str) -> str:
+    """The date of a closing "last modified" line, which is all that many manuals give; or ""."""
+    found = re.search(r"last (?:modified|updated|edited)(?: on)?:?\s+(.{8,30})", text[-600:], re.I)
+    return iso_date(found[1]) if found else ""
+
+
 def label(text: str) -> str:
     """A name or a title on one line, of bounded length."""
     return unicodedata.normalize("NFC", " ".join(plain(text).split()))[:300]

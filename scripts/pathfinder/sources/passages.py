@@ -9,7 +9,7 @@ from pathfinder.sources.snapshot import STRIKE_MARK, Block, Snapshot
 
 _LISTED = {"item", "row", "head", "code"}
 _SHORT = 200
-_FULL_STOPS = tuple('.!?。！？"”’)')
+_FULL_STOPS = (*'.!?。！？"”’', ".)")
 
 
 @dataclass(frozen=True)
@@ -92,12 +92,21 @@ def _continues(text: str, run: Block, block: Block) -> bool:
         return False
     if "heading" in (run.kind, block.kind) or text[run.end : block.start].strip():
         return False
+    if run.kind == block.kind == "item" and _is_label(text, run) != _is_label(text, block):
+        # A term or a bold line belongs with what follows it, not with a paragraph before it.
+        return _is_label(text, run) or run.end - run.start < _SHORT
     if run.kind in _LISTED:
         alike = block.kind == run.kind or (run.kind, block.kind) == ("head", "row")
         return alike and (block.kind != "item" or block.end - block.start < 2 * _SHORT)
     if text[run.end - 1] in ":：":
         return True
-    return run.end - run.start < _SHORT and not text.endswith(_FULL_STOPS, run.start, run.end)
+    return _is_label(text, run)
+
+
+def _is_label(text: str, block: Block) -> bool:
+    """Whether it ends in a short paragraph that is no sentence."""
+    start = max(block.start, text.rfind("\n\n", block.start, block.end))
+    return block.end - start < _SHORT and not text.endswith(_FULL_STOPS, start, block.end)
 
 
 def _shown(snapshot: Snapshot, run: Block) -> str:

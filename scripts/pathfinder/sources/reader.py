@@ -101,7 +101,9 @@ def _snapshot(address: str, final_address: str, media: str, extract: Extract) ->
         final_address=final_address,
         title=title,
         authors=extract.authors,
-        published=extract.published or metadata.date_in_address(final_address),
+        published=extract.published
+        or metadata.date_in_address(final_address)
+        or metadata.date_in_footer(text),
         site=extract.site or ("" if publisher == identity.LOCAL else publisher),
         fetched_at=clock.now(),
         sha256=sha256,

@@ -94,8 +94,9 @@ def _match(snapshot: Snapshot, quote: str, passage: int | None) -> Match:
     parts = [part for part in re.split(r"\.{3}|…", quote) if part.strip()]
     if len(parts) > 1 and all(quotes.find(snapshot, part) for part in parts):
         raise Refusal(
-            f'.quote: each part stands in {snapshot.address}, but "..." joins only parts that are in order and '
-            f"within {quotes.LONGEST_GAP} characters, and may not skip a negation. Quote one part, or the whole"
+            f'.quote: each part stands in {snapshot.address}, but "..." joins only parts that are '
+            f"in order and within {quotes.LONGEST_GAP} characters, and may not skip a negation. "
+            "Quote one part, or the whole"
         )
     near = quotes.nearest(snapshot, quote)
     hint = (

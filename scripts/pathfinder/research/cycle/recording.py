@@ -19,7 +19,7 @@ from pathfinder.sessions.catalog import Session
 from pathfinder.store import FORMAT, Document, Json
 
 _PAYLOADS = {"spawn": "holes", "explore": "findings", "audit": "audits", "report": "report"}
-_UNQUOTED = "{} is not in the quotation. The report flags that, unless the claim is reworded or backed by one that has it."
+_UNQUOTED = "{} is not in the quotation. Reword the claim, or add a quotation that has it, or it is flagged."
 # By position: a finding's evidence, or None when it is skipped. A finding with a problem is absent.
 _Verified = dict[int, Evidence | None]
 
