@@ -102,30 +102,28 @@ def _listing(root: Path) -> list[str]:
 
 def _own(root: Path, listed: list[str]) -> Iterator[str]:
     """Git's list without foreign folders and folders that became links, and with the submodules' files."""
-    is_own = {"": True}
+    is_own = {path.removesuffix("/pyvenv.cfg"): False for path in listed if path.endswith("/pyvenv.cfg")} | {
+        "": True
+    }
+    has_submodules = ".gitmodules" in listed
     for path in listed:
-        folder, _, name = path.rstrip("/").rpartition("/")
+        folder, _, name = path.rpartition("/")
         if folder not in is_own:
-            parts = folder.split("/")
-            for depth in range(1, len(parts) + 1):
-                if (each := "/".join(parts[:depth])) not in is_own:
-                    is_own[each] = is_own["/".join(parts[: depth - 1])] and _is_own_folder(root, each)
-        if not is_own[folder] or name in _FOREIGN:
+            each = ""
+            for part in folder.split("/"):
+                outer, each = each, f"{each}/{part}" if each else part
+                if each not in is_own:
+                    is_own[each] = (
+                        is_own[outer] and part not in _FOREIGN and not os.path.islink(f"{root}/{each}")
+                    )
+        # A nested clone is listed with a closing slash, and is another project.
+        if not name or not is_own[folder] or name in _FOREIGN:
             continue
-        # A submodule is listed as one entry. A nested clone ends with a slash, and is another project.
-        if os.path.isfile(f"{root}/{path}/.git") and not path.endswith("/"):
-            if not os.path.islink(f"{root}/{path}"):
-                yield from (f"{path}/{inner}" for inner in _listing(root / path))
+        # A submodule is listed as one entry.
+        if has_submodules and os.path.exists(f"{root}/{path}/.git") and not os.path.islink(f"{root}/{path}"):
+            yield from (f"{path}/{inner}" for inner in _listing(root / path))
         else:
             yield path
-
-
-def _is_own_folder(root: Path, folder: str) -> bool:
-    return not (
-        folder.rpartition("/")[2] in _FOREIGN
-        or os.path.islink(f"{root}/{folder}")
-        or os.path.lexists(f"{root}/{folder}/pyvenv.cfg")
-    )
 
 
 def _walk(root: Path) -> Iterator[str]:

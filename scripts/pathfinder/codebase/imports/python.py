@@ -41,13 +41,15 @@ class PythonResolver:
                 # `celery.py` that imports `celery` means the library.
                 if files and not (files == (source,) and root == parent(source)):
                     return Resolved(files)
+        if any(join(root, parts[0]) in self._packages for root in roots):
+            return Resolved(missing=True)
         return Resolved(library="" if parts[0] in sys.stdlib_module_names else parts[0])
 
     def _find(self, base: str, parts: list[str], names: tuple[str, ...], needed: int) -> tuple[str, ...]:
         """For each name, the deepest module that exists along its path and is at least `needed` deep."""
         found = []
         for path in [[*parts, name] for name in names] or [parts]:
-            for depth in range(len(path), max(needed, len(parts) - 1) - 1, -1):
+            for depth in range(len(path), max(needed, len(path) - 1) - 1, -1):
                 if file := self._modules.get("/".join([base, *path[:depth]]).strip("/")):
                     found.append(file)
                     break

@@ -8,6 +8,8 @@ from pathfinder.codebase.locate.terms import Vocabulary
 from pathfinder.codebase.parsing.outline import Symbol
 
 _PASSAGE_LINES = 60
+# How many uses in the body of a file one use is worth.
+_NAME_WORTH, _FOLDER_WORTH, _FILE_NAME_WORTH = 3, 4, 12
 # Stands in for a parser in the languages that have none here: a keyword and a name, or a C-like signature.
 _LOOKS_DEFINED = re.compile(
     r"\s{0,8}(?:\w+ ){0,4}?(?:class|def|defmodule|defp|enum|fun|func|function|interface|module|object"
@@ -16,7 +18,7 @@ _LOOKS_DEFINED = re.compile(
     r"|(?:(?=\w)|\s{1,8}(?=public |private |protected |internal ))"
     r"(?:[\w<>\[\]?:]+[ *&]+){0,6}(?:\w+::)?(\w+) ?\([^;]*$"
 )
-_INDEX_NAMES = frozenset({"__init__", "index", "mod", "lib", "main"})
+INDEX_NAMES = frozenset({"__init__", "index", "mod", "lib", "main"})
 
 
 class Passage(NamedTuple):
@@ -26,14 +28,10 @@ class Passage(NamedTuple):
 
 
 class Document(NamedTuple):
-    body: Counter[str]
-    in_names: Counter[str]
-    in_path: dict[str, int]
+    counts: Counter[str]
+    length: int
     defines: set[str]
     passages: list[Passage]
-
-
-IN_FOLDER, IN_FILE_NAME = 1, 2
 
 
 def document(path: str, text: str, symbols: list[Symbol], vocabulary: Vocabulary) -> Document:
@@ -42,13 +40,14 @@ def document(path: str, text: str, symbols: list[Symbol], vocabulary: Vocabulary
     ends = [line for _, line in starts[1:]] + [len(lines) + 1]
     bodies = ["\n".join(lines[start - 1 : end - 1]) for (_, start), end in zip(starts, ends, strict=True)]
     names = " ".join(symbol.name.rpartition(".")[2] for symbol in symbols if symbol.kind != "variable")
-    name_terms, folder_terms, file_terms, *streams = vocabulary.streams([names, *_split_path(path), *bodies])
-    in_path = dict.fromkeys(folder_terms.split(), IN_FOLDER) | dict.fromkeys(file_terms.split(), IN_FILE_NAME)
+    name_terms, folder_terms, file_terms, *streams = vocabulary.streams([names, *split_path(path), *bodies])
+    body = " ".join(streams).split()
+    counts = Counter(body + name_terms.split() * _NAME_WORTH)
+    in_path = dict.fromkeys(folder_terms.split(), _FOLDER_WORTH)
+    counts.update(in_path | dict.fromkeys(file_terms.split(), _FILE_NAME_WORTH))
     defines = {".".join(symbol.name.split(".")[-depth:]) for symbol in symbols for depth in (1, 2)}
     passages = [Passage(*start, stream) for start, stream in zip(starts, streams, strict=True) if stream]
-    return Document(
-        Counter(" ".join(streams).split()), Counter(name_terms.split()), in_path, defines, passages
-    )
+    return Document(counts, len(body), defines, passages)
 
 
 def guessed_symbols(text: str) -> list[Symbol]:
@@ -59,11 +58,11 @@ def guessed_symbols(text: str) -> list[Symbol]:
     return [Symbol(name, "function", start, end) for (start, name), end in zip(found, ends, strict=False)]
 
 
-def _split_path(path: str) -> tuple[str, str]:
+def split_path(path: str) -> tuple[str, str]:
     """The folders and the file's name. An `index` file goes by the name of its folder."""
     *folders, name = path.split("/")
     name = name.rpartition(".")[0] or name
-    if name in _INDEX_NAMES and folders:
+    if name in INDEX_NAMES and folders:
         name = f"{folders.pop()} {name}"
     return " ".join(folders), name
 

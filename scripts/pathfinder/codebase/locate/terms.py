@@ -46,6 +46,15 @@ class Vocabulary:
         self._learn(set().union(*worded).difference(self._terms))
         return [" ".join(filter(None, map(self._terms.__getitem__, words))) for words in worded]
 
+    def spellings(self, text: str) -> dict[str, str]:
+        """Each term of `text` as it is written there, for showing to people."""
+        self.streams([text])
+        found = {}
+        for word in reversed(WORD.findall(text)):
+            for part in _parts(word):
+                found[self._stems[part]] = word if part == word.replace("_", "").lower() else part
+        return found
+
     def _learn(self, words: set[str]) -> None:
         split = {word: _parts(word) for word in words}
         unknown = {part for parts in split.values() for part in parts}.difference(self._stems)

@@ -1,0 +1,116 @@
+import os
+import random
+import shutil
+
+import pytest
+
+from pathfinder.codebase import roles, tree
+
+IGNORED = {
+    ".gitignore": "*.log\n/out/\n!keep.log\n",
+    "src/.gitignore": "secret.py\n",
+    **dict.fromkeys(
+        ["a.py", "x.log", "keep.log", "out/b.py", "src/out/c.py", "src/secret.py", "한 글.py"], ""
+    ),
+    **dict.fromkeys([".research/s.md", "node_modules/x/i.js", "env/pyvenv.cfg", "env/bin/tool.py"], ""),
+}
+
+
+@pytest.mark.parametrize("with_git", [False, True])
+def test_ignored_and_foreign_files_are_left_out(project, write, git, with_git):
+    write(IGNORED)
+    if with_git:
+        git("init", "-q")
+    assert tree.source_files(project) == [
+        ".gitignore",
+        "a.py",
+        "keep.log",
+        "src/.gitignore",
+        "src/out/c.py",
+        "한 글.py",
+    ]
+
+
+def test_ignore_rules_agree_with_git(project, write, git):
+    names = ["a", "b", "ab", "a b", "#c", "[a]"]
+    write({f"{x}/{y}/{z}": "" for x in names[:3] for y in names for z in ("a", "b.py", "!d")} | {"b.py": ""})
+    pieces = [
+        "a",
+        "b",
+        "*",
+        "**",
+        "?",
+        "a*",
+        "*.py",
+        "[ab]",
+        "[^a]",
+        "[!b]*",
+        r"\#c",
+        r"\!d",
+        r"a\ b",
+        r"\[a\]",
+    ]
+    generator = random.Random(4)
+    git("init", "-q")
+
+    def rule():
+        body = "/".join(generator.choices(pieces, k=generator.choice([1, 1, 2, 3])))
+        return generator.choice(["", "", "/", "!", "!/"]) + body + generator.choice(["", "", "/", " "])
+
+    for _ in range(60):
+        rules = {name: "\n".join(rule() for _ in range(3)) for name in (".gitignore", "a/.gitignore")}
+        write(rules)
+        expected = sorted(git("ls-files", "-oz", "--exclude-standard").split("\0")[:-1])
+        (project / ".git").rename(project.parent / "git")
+        assert tree.source_files(project) == expected, rules
+        (project.parent / "git").rename(project / ".git")
+
+
+@pytest.mark.parametrize("with_git", [False, True])
+def test_links_pipes_and_undecodable_names_are_never_listed(project, write, commit, with_git):
+    (commit if with_git else write)({"a.py": "", "moved/b.py": ""})
+    shutil.move(project / "moved", project.parent / "outside")
+    (project / "moved").symlink_to(project.parent / "outside")
+    (project / "loop").symlink_to(project)
+    (project / "out.py").symlink_to(project.parent / "outside/b.py")
+    os.mkfifo(project / "pipe.py")
+    (project / os.fsdecode(b"\xff.py")).touch()
+    assert tree.source_files(project) == ["a.py"]
+
+
+def test_a_folder_that_its_repository_ignores_can_still_be_read(project, commit):
+    commit({".gitignore": "download/", "download/a.py": ""})
+    assert tree.source_files(project / "download") == ["a.py"]
+
+
+def test_a_submodule_belongs_to_the_project(project, commit, git):
+    commit({"a.py": ""})
+    git("-c", "protocol.file.allow=always", "submodule", "add", "-q", "./", "inner")
+    assert tree.source_files(project) == [".gitmodules", "a.py", "inner/a.py"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "latin-1"])
+def test_every_encoding_reads_the_same(project, write, encoding):
+    write({"a.py": "x = 'é'\r\ny = 1\r\n".encode(encoding)})
+    assert tree.read(project, "a.py") == "x = 'é'\ny = 1\n"
+
+
+@pytest.mark.parametrize(
+    ("path", "role"),
+    [
+        ("shop/cart.py", "source"),
+        ("shop/test/client.py", "test"),
+        ("src/contest.py", "source"),
+        ("src/Cart.spec.tsx", "test"),
+        ("pkg/cart_test.go", "test"),
+        ("app/src/main/java/com/example/Cart.java", "source"),
+        ("app/src/test/java/com/example/CartTest.java", "test"),
+        ("examples/demo.rs", "example"),
+        ("vendor/x/y.go", "vendored"),
+        ("docs/guide.md", "docs"),
+        ("Dockerfile", "config"),
+        ("package-lock.json", "other"),
+    ],
+)
+def test_roles(path, role):
+    assert roles.role(path) == role
