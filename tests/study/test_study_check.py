@@ -132,3 +132,15 @@ def test_findings_are_listed_once_a_research_is_complete(research, shop):
         "citations": ["shop/cart.py:13"],
         "document": f"{research.started['work_dir']}/research.md",
     }
+
+
+def test_a_repository_without_a_commit_and_a_shallow_clone_are_checked_alike(research, shop, tmp_path):
+    sample.git(shop, "init", "-q")
+    assert research.finish()["last_research_commit"] is None
+    sample.commit(shop)
+    edit(shop / "shop/settings.py", "TAX_RATE", "\nTAX_RATE")
+    sample.commit(shop)
+    sample.git(tmp_path, "clone", "-q", "--depth=1", shop.as_uri(), "clone")
+    assert {row["id"]: row["state"] for row in check.check(tmp_path / "clone")} == HOLDING | {
+        "RF-002": "moved"
+    }

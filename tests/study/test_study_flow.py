@@ -153,7 +153,11 @@ def test_incremental_redoes_only_the_stale_and_the_areas_with_new_files(finished
     started = finished("start", incremental=True)
     assert started["redo"] == ["RF-002", "data"]
     assert "0001.sql" in (finished.folder / "research-context.md").read_text("utf-8")
-    update = {"Key Findings": "- [RF-002] Tax is a fifth, `shop/settings.py:3`.\n- [RF-001] withdrawn"}
+    update = {"3. Data Layer": sample.SECTIONS["3. Data Layer"]}
+    write(finished.folder, {"research-update.md": sample.markdown(update)})
+    with pytest.raises(Refusal, match="RF-002 is neither restated nor withdrawn"):
+        finished("finish")
+    update["Key Findings"] = "- [RF-002] Tax is a fifth, `shop/settings.py:3`.\n- [RF-001] withdrawn"
     write(finished.folder, {"research-update.md": sample.markdown(update)})
     finished("finish")
     assert ids(finished.text)[:2] == [("RF-002", "Tax is"), ("RF-003", "Nothing else")]

@@ -52,6 +52,11 @@ def test_sections_that_share_a_heading_are_merged_as_one():
     assert merged.text.count("## Constraints") == 1
 
 
+def test_many_equal_findings_keep_their_numbers():
+    [first] = numbering.number([listing(["The same."] * 50, ["new"] * 50)], NO_HISTORY, revising=False)
+    assert numbering.number([first], NO_HISTORY.including(first), revising=False) == [first]
+
+
 @given(code, st.data())
 def test_any_excerpt_is_found_and_no_altered_one(lines, data):
     file = File("a.py", "\n".join(lines))

@@ -6,12 +6,13 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from rapidfuzz import fuzz
+from rapidfuzz import fuzz, process
 
 from pathfinder.codebase.study.document import findings, outline
 from pathfinder.codebase.study.document.findings import TAG, Finding
 from pathfinder.codebase.study.document.page import parse
 
+_KINDS = ("RF", "RA")
 _IDENTICAL = 98
 _SAME = 90
 _REWORDED = 60
@@ -47,7 +48,7 @@ def number(texts: Sequence[str], history: History, *, revising: bool) -> list[st
     written = [(index, finding) for index, text in enumerate(texts) for finding in findings.read(text)]
     stated = [finding for _, finding in written]
     ids = _inherited(stated, history, revising)
-    highest = {kind: history.highest.get(kind, 0) for kind in ("RF", "RA")}
+    highest = {kind: history.highest.get(kind, 0) for kind in _KINDS}
     if len(texts) == 1:
         for position, finding in enumerate(stated):
             unused = (finding.number or 0) > history.highest.get(finding.kind, 0)
@@ -73,21 +74,25 @@ def number(texts: Sequence[str], history: History, *, revising: bool) -> list[st
 def _inherited(stated: Sequence[Finding], history: History, revising: bool) -> dict[int, str]:
     """Earlier ids by position, the best matches first."""
     earlier = {name: wording(text) for name, text in history.texts.items()}
+    of_kind = {
+        kind: {name: said for name, said in earlier.items() if name.startswith(kind)} for kind in _KINDS
+    }
     offers = []
     for position, finding in enumerate(stated):
         said = wording(finding.text)
-        for name, before in earlier.items():
-            if not name.startswith(finding.kind):
-                continue
-            likeness, kept = fuzz.ratio(said, before), name == finding.id
-            if likeness >= (_IDENTICAL if revising else _SAME) or (
-                kept and (revising or likeness >= _REWORDED)
-            ):
-                offers.append((not (kept and revising), -likeness, not kept, position, name))
+        if finding.id in earlier:
+            likeness = fuzz.ratio(said, earlier[finding.id])
+            if revising or likeness >= _REWORDED:
+                offers.append((not revising, -likeness, False, position, finding.id))
+        cutoff = _IDENTICAL if revising else _SAME
+        alike = process.extract(said, of_kind[finding.kind], scorer=fuzz.ratio, limit=5, score_cutoff=cutoff)
+        offers += [(True, -score, True, position, name) for _, score, name in alike]
     ids: dict[int, str] = {}
+    taken = set()
     for *_, position, name in sorted(offers):
-        if position not in ids and name not in ids.values():
+        if position not in ids and name not in taken:
             ids[position] = name
+            taken.add(name)
     return ids
 
 

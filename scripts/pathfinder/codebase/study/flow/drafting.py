@@ -36,6 +36,8 @@ def assemble(study: Study, run: Run | None, history: History) -> Draft:
     missing = [name for name in (run.parts if run else ()) if name not in parts]
     if run and missing and not by_hand:
         raise Refusal(*_missing(study, run, missing))
+    if run and not by_hand:
+        _refuse([fault for name, text in parts.items() for fault in _left_undone(run, name, text)])
     if run and parts and (run.is_partial or not by_hand) and (written or not run.is_partial):
         return _merged(study, run, history, written, parts)
     if not written:
@@ -68,6 +70,7 @@ def examine_file(study: Study, name: str) -> list[str]:
         verdict = verify.verify(text, source, zero_base=study.is_zero_base)
         gaps = checklist.section_gaps(text, shown=verdict.shown, cited=verdict.cited)
         faults = [at_origin(draft, each) for each in verdict.problems]
+        faults += _left_undone(run, name, text) if (run := runs.pending(study)) else []
         _refuse(faults + [f"{name}: {gap}" for gap in gaps if not study.is_zero_base])
     return notes(study, draft, verdict)
 
@@ -122,6 +125,19 @@ def _summary(run: Run | None, history: History) -> str:
     if run.parts:
         return f"merged {', '.join(run.areas)}"
     return "researched again" if history.texts else "first research"
+
+
+def _left_undone(run: Run, name: str, text: str) -> list[str]:
+    """What an update was assigned and doesn't touch. Finishing would record it as looked at again."""
+    written = {finding.id for finding in findings.read(text)} | set(outline.bodies(text))
+    assigned = [owner for area, owners in run.areas.items() if run.output(area) == name for owner in owners]
+    return [
+        f"{name}: {owner} is neither restated nor withdrawn"
+        if runs.is_finding(owner)
+        else f'{name}: "## {outline.title(owner)}" is to be written again, and is missing'
+        for owner in assigned
+        if run.is_partial and owner not in written
+    ]
 
 
 def _missing(study: Study, run: Run, missing: list[str]) -> list[str]:

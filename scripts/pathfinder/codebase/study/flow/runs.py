@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 
 from pathfinder.codebase.study.document import findings, outline
+from pathfinder.codebase.study.proof import references
 from pathfinder.codebase.study.proof.drift import Drift
 from pathfinder.codebase.study.state import DOCUMENT, Study
 from pathfinder.core.errors import Refusal
@@ -120,7 +121,7 @@ def outdated(drift: Drift) -> tuple[list[str], list[str]]:
     for area, paths in arrivals.items():
         more = f" and {len(paths) - 15} more" if len(paths) > 15 else ""
         reasons[area, f"new files: {', '.join(paths[:15])}{more}"] = None
-    owners = list(dict.fromkeys(owner for owner, _ in reasons))
+    owners = list(dict.fromkeys(owner for owner, _ in reasons if owner != references.PREAMBLE))
     return owners, [f"{outline.title(owner)}: {reason}" for owner, reason in reasons]
 
 

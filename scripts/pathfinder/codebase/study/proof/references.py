@@ -9,6 +9,9 @@ from pathfinder.codebase.study.document.citations import Citation
 from pathfinder.codebase.study.document.page import parse
 from pathfinder.codebase.study.document.snippets import Snippet
 
+# The owner of what stands above the first section.
+PREAMBLE = "title"
+
 
 @dataclass(frozen=True)
 class References:
@@ -24,7 +27,7 @@ class References:
 def read(text: str) -> References:
     page = parse(text)
     sections = {
-        row: section.key or "title"
+        row: section.key or PREAMBLE
         for section in outline.sections(text)
         if section.key != outline.MEMORY
         for row in section.rows
