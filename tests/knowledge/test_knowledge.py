@@ -84,6 +84,11 @@ def test_check_covers_sessions_findings_and_lessons(known, cli, project):
     assert cli("check", known, "--json").json["findings"] == []
 
 
+def test_research_verbs_pass_over_a_current_code_session(known, cli, call):
+    call("code_start", task="Another task")
+    assert cli("report", "--json").json["session"] == call("start")["session"] == known
+
+
 def test_the_overview_says_what_to_do_next(cli, call, project):
     assert "none yet" in cli().out and not list(project.iterdir())
     session = call("start", question="Why?")["session"]

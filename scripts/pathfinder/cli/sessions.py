@@ -7,7 +7,7 @@ import click
 from pathfinder.cli import output
 from pathfinder.core.errors import Refusal
 from pathfinder.research.older.importing import migrate
-from pathfinder.sessions import catalog
+from pathfinder.sessions import catalog, index
 from pathfinder.sessions.catalog import Session
 from pathfinder.sources.identity import is_web
 
@@ -22,6 +22,10 @@ def opened_project() -> Path:
 
 def find(wanted: str | None) -> Session:
     return catalog.find(opened_project(), wanted)
+
+
+def find_web(wanted: str | None) -> Session:
+    return index.find_web(opened_project(), wanted)
 
 
 def from_here(sources: tuple[str, ...]) -> list[str]:

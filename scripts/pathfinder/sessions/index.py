@@ -44,6 +44,16 @@ def listing(project: Path) -> list[Json]:
     return sorted(shown, key=lambda row: (row["updated_at"], row["id"]), reverse=True)
 
 
+def find_web(project: Path, wanted: str | None) -> Session:
+    """`catalog.find`, except that the default passes over codebase research to the latest other session."""
+    session = catalog.find(project, wanted)
+    if wanted is None and session.read().meta["kind"] != "web":
+        return next(
+            (Session(project, row["id"]) for row in listing(project) if row["kind"] == "web"), session
+        )
+    return session
+
+
 def candidates(project: Path, question: str) -> list[Json]:
     """Earlier web sessions that may be about `question`: those that share its words, then recent ones."""
     rows = [row for row in listing(project) if row["kind"] == "web" and "problem" not in row]

@@ -5,8 +5,10 @@ from pathlib import PurePath
 from pathfinder.codebase.study import lookup
 from pathfinder.codebase.study.flow import drafting, finish, gate, peers, review, start
 from pathfinder.codebase.study.flow.briefing import Briefing
+from pathfinder.codebase.study.flow.orientation import optional
 from pathfinder.core import conversation
 from pathfinder.core.errors import Refusal
+from pathfinder.knowledge import remembered
 from pathfinder.store import Json
 from pathfinder.tools.table import Call
 
@@ -20,14 +22,21 @@ def code_start(call: Call, args: Json) -> Json:
     )
     started = start.start(call.project, request, conversation.load(call.conversation).get("code_session"))
     if started.briefing:
-        _brief(started.briefing)
+        started.result["remembered"] = _brief(started.briefing)
     conversation.update(call.conversation, code_session=started.result["session"])
     return started.result
 
 
-def _brief(briefing: Briefing) -> None:
-    """Show the workers their context. What other jobs know of the task joins it here, as `remembered`."""
-    briefing.publish()
+def _brief(briefing: Briefing) -> list[str]:
+    """Show the workers their context, with what the other jobs know of these files and libraries."""
+    study, found = briefing.study, briefing.orientation
+    lines = optional(
+        "Searching earlier lessons and claims",
+        lambda: remembered.for_code(study.project, study.task, list(found.files), found.libraries),
+        found.warnings,
+    )
+    briefing.publish(lines or ())
+    return lines or []
 
 
 def code_verify(call: Call, args: Json) -> Json:

@@ -161,7 +161,7 @@ def _session(call: Call, wanted: str | None) -> Session:
     own = conversation.load(call.conversation).get("session")
     if wanted is None and isinstance(own, str) and own in catalog.ids(call.project):
         wanted = own
-    return catalog.find(call.project, wanted)
+    return index.find_web(call.project, wanted)
 
 
 def _exactly(call: Call, wanted: str) -> Session:

@@ -14,7 +14,7 @@ from pathfinder.research import refreshing
 @output.json_option
 def command(wanted: str | None, as_json: bool) -> None:
     """Read a session's sources again, and open a verify hole for each claim whose source has changed."""
-    session = sessions.find(wanted)
+    session = sessions.find_web(wanted)
     with output.progress("Reading sources") as advance:
         result = refreshing.refresh(session, advance)
 

@@ -17,7 +17,7 @@ from pathfinder.research.report.formats import FORMATS
 @output.json_option
 def command(wanted: str | None, kind: str, target: Path | None, launch: bool, as_json: bool) -> None:
     """Write a session's report from its ledger as it stands. No model is used."""
-    session = sessions.find(wanted)
+    session = sessions.find_web(wanted)
     result = publishing.publish(session, kind, target)
     output.emit(as_json, result, result["path"])
     if launch:

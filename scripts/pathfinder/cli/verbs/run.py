@@ -99,7 +99,7 @@ def command(question: str | None, count: int | None, resume: str | None, as_json
 def _session(
     question: str | None, resume: str | None, options: starting.Options, program: str | None, no_model: bool
 ) -> Session:
-    session = None if question is not None else sessions.find(resume or None)
+    session = None if question is not None else sessions.find_web(resume or None)
     meta = session.read().meta if session else {"question": catalog.tidy_question(question or "")}
     finished = meta.get("status") == "completed" and not options.iterations
     if not (program or options.sources or meta.get("sources") or finished):

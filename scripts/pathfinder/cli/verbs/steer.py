@@ -24,7 +24,7 @@ from pathfinder.research import starting, steering
 @output.json_option
 def command(wanted: str | None, sources: tuple[str, ...], as_json: bool, **wishes: Any) -> None:
     """Change a session, during a run or after it. Every option but --extend is repeatable."""
-    session = sessions.find(wanted)
+    session = sessions.find_web(wanted)
     result = steering.steer(session, steering.Steer(sources=sessions.from_here(sources), **wishes))
     lines = [
         *result["changes"],

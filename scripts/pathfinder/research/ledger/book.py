@@ -175,7 +175,9 @@ def read_locked(session: Session) -> Ledger:
     folder = session.folder
     state = session.read_locked()
     if state.meta["kind"] != "web":
-        raise Refusal(f"{session.id} is codebase research. Continue it with /deep-research.")
+        raise Refusal(
+            f"{session.id} is codebase research: read its research.md, or go on with /deep-research."
+        )
     agenda = documents.read_agenda(folder / AGENDA_FILE)
     claims, problems = cache.read_folder(Path(files.inside(folder, "claims")), "claim", documents.read_claim)
     evidence, more = cache.read_folder(Path(files.inside(folder, "evidence")), "ev", documents.read_evidence)
