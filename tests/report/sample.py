@@ -91,7 +91,7 @@ _FINDINGS = (
 def with_text_everywhere(project, text, address="https://heron.example/other"):
     """The sample, with `text` in every place that a page, a model or a person fills."""
     made = ledger(project, f"Why {text}", f"{text} [claim_1]")
-    made.set(stop_reason=text, imported=[text])
+    made.set(status="paused", stop_reason=text, imported=[text])
     made.agenda.gaps[0].question = made.agenda.explored[0].question = text
     history = ({"change": text, "was": text, "reason": text},)
     made.put(Claim("claim_1", text, conditions=(text,), history=history))

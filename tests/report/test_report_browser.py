@@ -31,7 +31,9 @@ def test_a_citation_opens_its_quotation_in_context(show, project):
     page.locator(".prose .cite").first.click()
     first = page.locator("dialog .evidence").first
     assert first.locator("mark").inner_text() == "the broker writes every message to disk"
-    assert re.search("one journal for each queue.*Before it replies.*A crash therefore", first.inner_text())
+    assert re.search(
+        "one journal for each queue.*Before it replies.*A crash therefore", first.inner_text(), re.S
+    )
     assert "The Heron manual" in first.inner_text() and "published 2021-03-04" in first.inner_text()
     link = first.get_by_text("Open at this passage").get_attribute("href")
     assert link == f"{sample.MANUAL}#:~:text=the%20broker%20writes%20every%20message%20to%20disk"

@@ -103,10 +103,22 @@ def test_a_large_picture_keeps_the_claims_of_the_answer(project):
     ledger = sample.ledger(project, answer="So [claim_69].")
     for n in range(10, 70):
         ledger.put(Claim(f"claim_{n}", f"Statement {n}"))
-        ledger.put(Evidence(f"ev_{n}", f"https://s{n % 9}.example/", links=(Link(f"claim_{n}", "NEW"),)))
+        ledger.put(Evidence(f"ev_{n}", f"https://s{n}.example/", links=(Link(f"claim_{n}", "NEW"),)))
     drawn = pictures.support(view.build(ledger))
-    assert len(drawn["claims"]) == pictures.MOST_ROWS and drawn["partial"]
+    assert len(drawn["works"]) == pictures.MOST_ROWS and drawn["partial"]
     assert "claim_69" in {line["claim"] for line in drawn["lines"]}
+
+
+def test_long_context_is_cut_at_a_word_on_the_far_side(project):
+    ledger = sample.ledger(project)
+    evidence = ledger.evidence["ev_1"]
+    quote = replace(evidence.quotes[0], before="distant " * 40 + "near. ", after=" Next" + " further" * 40)
+    ledger.put(replace(evidence, quotes=(quote,)))
+    shown = words(parsed(ledger), "#claim_1 blockquote")
+    assert shown.startswith("… distant ") and shown.endswith(" further …") and len(shown) < 560
+    assert (
+        "near. Before it replies, the broker writes every message to disk, whatever its size. Next" in shown
+    )
 
 
 def test_growth_is_drawn_to_scale():

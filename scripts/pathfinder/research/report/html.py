@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+import re
 from functools import cache
 from pathlib import Path
 
@@ -14,6 +15,9 @@ from pathfinder.research.report.labels import words
 from pathfinder.research.report.markdown import source_facts
 from pathfinder.sources.links import deep_link
 from pathfinder.store import Json
+
+# Characters shown on either side of a quoted sentence. With more, the quotation is hard to find on a phone.
+_CONTEXT = 220
 
 
 def render(report: Json) -> str:
@@ -61,8 +65,11 @@ def _source(source: Json, label: dict[str, str]) -> Json:
         "authors": [],
         "fetched_at": source["fetched_at"] if not source["published"] else "",
     }
+    link = deep_link(source["address"], "", None)
+    if not link and source["address"] != source["title"]:
+        brief["site"] = source["address"]
     return source | {
-        "link": deep_link(source["address"], "", None),
+        "link": link,
         "facts": source_facts(source, label),
         "brief": source_facts(brief, label),
     }
@@ -78,4 +85,13 @@ def _quote(quote: Json, address: str) -> Json:
     if not quoted:
         opening, quoted, closing = "", quote["sentence"], ""
     link = deep_link(address, quoted, quote["page"])
-    return quote | {"opening": opening, "quoted": quoted, "closing": closing, "link": link}
+    around = {"before": _nearest(quote["before"][::-1])[::-1], "after": _nearest(quote["after"])}
+    return quote | around | {"opening": opening, "quoted": quoted, "closing": closing, "link": link}
+
+
+def _nearest(context: str) -> str:
+    """The start of the context, in whole words where the script has spaces, with its paragraphs."""
+    context = re.sub(r"\n\s*", "\n", context).rstrip()
+    if len(context) <= _CONTEXT:
+        return context
+    return re.sub(r"\s+\S{0,30}\Z", "", context[:_CONTEXT]) + " …"

@@ -1,6 +1,6 @@
 """Where things stand in the report's two pictures. Both are drawn in a box of 100 by 100."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
 from statistics import fmean
 
@@ -8,39 +8,45 @@ from pathfinder.research.report.checks import cited
 from pathfinder.store import Json
 
 # With more rows than this, the lines between them can no longer be followed.
-MOST_ROWS = 24
+MOST_ROWS = 30
 
 
 def support(report: Json) -> Json:
     """Works on one side, claims on the other, and a line for each way in which a work bears on a claim.
 
-    A large report shows the claims that its answer cites, and the works that bear on most of them.
+    A large report shows the claims that its answer cites, and their works, before any others.
     """
     answered = {now for name in cited(report["answer"]) for now in report["replaced"].get(name, [name])}
     linked = [claim for claim in report["claims"] if claim["evidence"]]
     chosen = {claim["id"] for claim in sorted(linked, key=lambda c: c["id"] not in answered)[:MOST_ROWS]}
     claims = [claim for claim in linked if claim["id"] in chosen]
     lines = _lines(report, claims)
-    kept = Counter(work for work, _, _ in lines).most_common(MOST_ROWS)
     reached = defaultdict(list)
     for work, row, _ in lines:
         reached[work].append(row)
+    of_answer = {work for work, row, _ in lines if claims[row]["id"] in answered}
+    kept = sorted(reached, key=lambda work: (work not in of_answer, -len(reached[work]), work))[:MOST_ROWS]
     # Each work sits level with its claims, so that few lines cross.
-    works = sorted((work for work, _ in kept), key=lambda work: (fmean(reached[work]), work))
+    works = sorted(kept, key=lambda work: (fmean(reached[work]), work))
+    # And each claim level with its works.
+    levels: dict[int, list[int]] = defaultdict(list)
+    for work, row, _ in lines:
+        levels[row] += [works.index(work)] if work in works else []
+    rows = sorted((row for row in levels if levels[row]), key=lambda row: (fmean(levels[row]), row))
     return {
-        "claims": claims,
+        "claims": [claims[row] for row in rows],
         "works": works,
         "lines": [
             {
                 "work": work,
                 "claim": claims[row]["id"],
                 "kind": kind,
-                "path": _curve(_middle(works.index(work), len(works)), _middle(row, len(claims))),
+                "path": _curve(_middle(works.index(work), len(works)), _middle(rows.index(row), len(rows))),
             }
             for work, row, kind in lines
             if work in works
         ],
-        "partial": len(claims) < len(linked) or len(works) < len(reached),
+        "partial": len(rows) < len(linked) or len(works) < len(reached),
     }
 
 
