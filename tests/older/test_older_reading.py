@@ -161,6 +161,9 @@ def test_a_finished_session_gets_its_reports(imported):
         {"> Below five": "> Below\n> five", "- claim_1: NEW": "1. **Claim 1** (new)"},
         {"- claim_1: NEW": "| claim_1 | NEW |"},
         {"> ": "- "},
+        {"> Below five": ">\u00a0Below\u00a0five"},
+        {"> Below": "\x1b[32m> Below", "stops.": "stops.\x1b[0m\0"},
+        {"> Acids go on forming for days.": '- "Acids go on forming for days."\n(from the second chapter)'},
     ],
 )
 def test_drift_from_the_template_reads_the_same(imported, changes):

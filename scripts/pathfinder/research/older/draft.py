@@ -1,7 +1,9 @@
 """What has been made out of an older session so far, and notes on what could not be."""
 
 import os
+import re
 from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -9,11 +11,13 @@ from pathfinder.core import files
 from pathfinder.core.errors import Refusal
 from pathfinder.core.text import one_line, printable
 from pathfinder.research.ledger.records import Agenda, Claim, Evidence
-from pathfinder.research.older import salvage
+from pathfinder.research.older import salvage, values
 from pathfinder.store import Json
 
 ORIGINALS = "original"
 _MAX_BYTES = 16 * 1024 * 1024
+# A stray control character doesn't make a file binary.
+_LEAST_TEXT = 0.95
 
 
 @dataclass
@@ -66,13 +70,13 @@ class Draft:
             reason = error.strerror if isinstance(error, OSError) else "it is too large, or not a file"
             self.note(name, f"not imported ({reason}).")
             return None
-        try:
-            text = files.decode(raw, name)
-        except Refusal:
-            text = self._not_unicode(name, raw)
-        if "\0" in text or text.count("\ufffd") > len(text) / 10:
+        text, guessed = _decode(raw)
+        text = values.without_colour(text)
+        if len(printable(text).replace("\ufffd", "")) < len(text) * _LEAST_TEXT:
             self.note(name, "not imported (it is not text).")
             return None
+        if guessed:
+            self.note(name, "it is not UTF-8, so some letters may have been misread.")
         return printable(text)
 
     def json(self, name: str) -> Json:
@@ -95,15 +99,15 @@ class Draft:
             return False
         return True
 
-    def _not_unicode(self, name: str, raw: bytes) -> str:
-        """Windows saves Korean as CP949 and Western text as CP1252; a cut file ends in half a letter."""
-        text = raw.decode(errors="replace")
-        damaged = text.count("\ufffd")
-        if damaged > sum(not char.isascii() for char in text) / 2:
-            korean = raw.decode("cp949", errors="replace")
-            # CP949 would also read an accented letter and its neighbour as one rare syllable.
-            common = "\ufffd" not in raw.decode("euc-kr", errors="replace")
-            text = korean if common else raw.decode("cp1252", errors="replace")
-        if "\0" not in text:
-            self.note(name, "it is not UTF-8, so some letters may have been misread.")
-        return files.decode(text.encode(), name) if "\0" not in text else text
+
+def _decode(raw: bytes) -> tuple[str, bool]:
+    """The text, and whether its encoding had to be guessed."""
+    with suppress(Refusal):
+        return files.decode(raw, ""), False
+    # A file that was cut short ends in half a letter, and is UTF-8 all the same.
+    text = raw.decode(errors="replace")
+    if text.count("\ufffd") > sum(not char.isascii() for char in text) / 2:
+        # CP949 would take an accented letter and its neighbour for a rare syllable, which EUC-KR lacks.
+        korean = "\ufffd" not in raw.decode("euc-kr", errors="replace")
+        text = raw.decode("cp949" if korean else "cp1252", errors="replace")
+    return re.sub(r"\r\n?", "\n", text), True

@@ -132,9 +132,12 @@ def _add_evidence(draft: Draft, name: str, path: str, found: Outline) -> None:
 
 
 def _quotes(found: Outline) -> list[str]:
-    section = "\n".join(found.sections.get("quotes", ())) + "\n"
-    blocks = re.findall(r"(?m)(?:^[ \t-]*>[ \t]*\S.*\n)+", section)
-    parts = [re.sub(r"(?m)^[ \t-]*>", "", block) for block in blocks] or found.lines("quotes")
+    section = "".join(f"{one_line(line)}\n" for line in found.sections.get("quotes", ()))
+    if re.search(r"(?m)^[ -]*>", section):
+        # Among block quotations, any other line is a remark, unless it opens with a quotation mark.
+        section = re.sub(r'(?m)^(?:[-*] )?(?=["“])', "\n> ", section)
+    blocks = re.findall(r"(?m)(?:^[ -]*> ?\S.*\n)+", section)
+    parts = [re.sub(r"(?m)^[ -]*>", "", block) for block in blocks] or found.lines("quotes")
     # Lines of one block that each have quotation marks of their own are separate quotations.
     split = (one_line(quote).strip() for part in parts for quote in re.split(r'(?<=["”])\n\s*(?=["“])', part))
     bare = (re.sub(r'^["“]([^"“”]*)["”](\s*[—–(-].*)?$', r"\1", quote).strip() for quote in split)

@@ -32,10 +32,14 @@ def items(value: object) -> list[object]:
     return [] if value in (None, "") else [value]
 
 
+def without_colour(words: str) -> str:
+    return re.sub(r"\x1b\[[0-9;]*m", "", words)
+
+
 def text(value: object) -> str:
     if isinstance(value, bool) or not isinstance(value, str | int | float):
         return ""
-    return unicodedata.normalize("NFC", printable(str(value))).strip()
+    return unicodedata.normalize("NFC", printable(without_colour(str(value)))).strip()
 
 
 def line(found: Json, *keys: str) -> str:
