@@ -14,7 +14,7 @@ from collections import Counter, defaultdict
 from math import comb
 from pathlib import Path
 
-from benchmarks.measure import BASELINE, LAUNCHER, ROOT, data_folder, result, scratch, wall_ms
+from benchmarks.measure import BASELINE, LAUNCHER, ROOT, data_folder, result, scratch
 from pathfinder.core import clock
 from pathfinder.memory import distill, recall, scan
 from pathfinder.memory.capture import log
@@ -200,7 +200,9 @@ def at_scale(project):
     against_baseline(f"A turn, {size}", lambda: turn(project))
     against_baseline(f"Recall, {size}", lambda: fire(project, "PostToolUseFailure", **failure))
     against_baseline(f"SessionStart, {size}", lambda: fire(project, "SessionStart", source="startup"))
-    result("Listing 1,000 lessons for search", f"{wall_ms(lambda: shelf.listing(project), 3):.0f} ms")
+    started = time.process_time()
+    listed = len(shelf.listing(project))
+    result(f"Listing {listed:,} lessons for search", f"{(time.process_time() - started) * 1000:.0f} ms CPU")
 
 
 def flagged_ids(folder):

@@ -1,31 +1,35 @@
-# Shared by the recall and warn gates, with builtins only. It leaves when the project has no lessons.
-# Python sums the lessons up in $summary (see memory/lessons/cards.py); $current says whether that still holds.
+# Shared by the recall and warn gates, with builtins only. It leaves when the project has no memory folder.
+# Python sums the lessons up in $summary (see memory/lessons/cards.py).
 # shellcheck shell=sh disable=SC2034,SC2154
 
 here=${CLAUDE_PROJECT_DIR-}
 summary=$cache/gates$here/.lessons
-current=
-if [ -n "$here" ]; then
-    # A linked worktree has the main checkout's lessons too.
-    top=$here main=
-    while [ -n "$top" ] && [ ! -e "$top/.git" ]; do
-        case $top in */*) top=${top%/*} ;; *) top= ;; esac
-    done
-    if [ -f "$top/.git" ] && IFS= read -r main <"$top/.git"; then
-        main=${main#gitdir: }
-        case $main in /*) ;; *) main=$top/$main ;; esac
-        main=${main%/.git/worktrees/*}${here#"$top"}
-    fi
-    any= current=yes
+
+# A linked worktree has the main checkout's lessons too.
+top=$here main=
+while [ -n "$top" ] && [ ! -e "$top/.git" ]; do
+    case $top in */*) top=${top%/*} ;; *) top= ;; esac
+done
+if [ -f "$top/.git" ] && IFS= read -r main <"$top/.git"; then
+    main=${main#gitdir: }
+    case $main in /*) ;; *) main=$top/$main ;; esac
+    main=${main%/.git/worktrees/*}${here#"$top"}
+fi
+
+# Succeeds when the command does for every folder that may hold lessons.
+for_every_folder() {
+    [ -n "$here" ] || return 1
     for checkout in "$here" ${main:+"$main"}; do
         for folder in memory/gotchas memory/learned .pathfinder/memory/gotchas .pathfinder/memory/learned; do
-            [ -d "$checkout/$folder" ] || continue
-            [ "$summary" -nt "$checkout/$folder" ] || current=
-            for lesson in "$checkout/$folder"/*.md; do
-                [ "$summary" -nt "$lesson" ] && any=yes && continue
-                [ -e "$lesson" ] && any=yes current=
-            done
+            [ ! -d "$checkout/$folder" ] || "$1" "$checkout/$folder" || return 1
         done
     done
-    [ -n "$any" ] || exit 0
-fi
+}
+
+is_summed_up() {
+    for lesson in "$1" "$1"/*.md; do
+        [ "$summary" -nt "$lesson" ] || [ ! -e "$lesson" ] || return 1
+    done
+}
+
+for_every_folder false && exit 0

@@ -2,16 +2,13 @@
 # shellcheck shell=sh disable=SC2154 source=/dev/null
 
 . "$root/hooks/gates/lessons.inc"
-if [ -n "$current" ]; then
-    triggers= fits=
-    {
-        read -r _
-        while read -r words; do triggers="$triggers$words ; "; done
-    } <"$summary"
-    [ -n "$triggers" ] || exit 0
+if for_every_folder is_summed_up; then
+    read -r kinds <"$summary"
+    case $kinds in *commands*) ;; *) exit 0 ;; esac
     event=$(cat)
-    all=yes
-    for word in $triggers; do
+    all='' fits=''
+    # shellcheck disable=SC2013
+    for word in $(cat "$summary"); do
         if [ "$word" = ";" ]; then
             [ -n "$all" ] && fits=yes && break
             all=yes

@@ -1,5 +1,6 @@
 """The scan: group the observations, and set each cluster beside its lesson. It writes nothing."""
 
+import gc
 import json
 from dataclasses import dataclass
 from pathlib import Path
@@ -50,10 +51,14 @@ class Scan:
 
 
 def scan(root: Path, selection: Selection) -> Scan:
-    logs = observations.read(root, selection.start)
-    return _beside_lessons(
-        root, selection, logs, signals.clusters(logs.observations, selection.types, selection.min_cluster)
-    )
+    # Nothing made here is cyclic, and the collector's walks over so many objects cost a fifth of the time.
+    gc.disable()
+    try:
+        logs = observations.read(root, selection.start)
+        clusters = signals.clusters(logs.observations, selection.types, selection.min_cluster)
+    finally:
+        gc.enable()
+    return _beside_lessons(root, selection, logs, clusters)
 
 
 def after_saving(found: Scan) -> Scan:

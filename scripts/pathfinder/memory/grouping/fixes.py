@@ -22,7 +22,7 @@ def fix(failure: Observation, following: list[Observation]) -> str:
     for call in following[:REACH]:
         if call.kind != "success":
             return ""
-        tried = shell.commands(call.raw_command)
+        tried = shell.commands(call.raw_command) if failed[-1][0] in call.raw_command else []
         # Behind a pipe a command exits 0 whatever happens, so its success shows nothing.
         if tried and not shell.hides_status(call.raw_command):
             if tried == failed:

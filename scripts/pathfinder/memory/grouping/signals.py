@@ -16,7 +16,7 @@ _KEYWORD = re.compile(
     r"(?<![\w/\\-])(?:E(?!RROR\b)[A-Z]{4,}|[A-Z]{1,4}\d{3,5}|[A-Za-z]+(?:_[A-Za-z\d]+)+|[A-Z]?[a-z]+(?:[A-Z][a-z\d]+)+)"
     r"(?![\w/\\-]|\.\w)"
 )
-_FIXES_TRIED = 20
+_FIXES_TRIED = 10
 
 
 def clusters(observations: list[Observation], types: Iterable[str], least: int) -> list[Cluster]:

@@ -142,13 +142,14 @@ def _card(checkout: str, path: str, root: str) -> Card | None:
 def _tell_the_gates(root: str, cards: list[Card], as_of: int) -> None:
     """Leave what the gates in `hooks/gates/` need to keep Python from starting when nothing can apply.
 
-    The first line says which failures have lessons. Each other line is the words of one trigger.
+    The first line says whether any lesson has `errors` and `commands`. Each other line is the words of one
+    trigger. Every line ends in ` ;`.
     """
-    templates = [error["template"] for card in cards for error in card["errors"]]
-    triggers = sorted({" ".join(command.split()) for card in cards for command in card["commands"]})
-    # The gate looks for the words in JSON, where only these characters are surely spelled as they are.
-    plain = [[word for word in trigger.split() if _is_plain(word)] or [":"] for trigger in triggers]
-    text = "".join(f"{line}\n" for line in ["errors" if templates else "none", *map(" ".join, plain)])
+    kinds = [kind for kind in ("errors", "commands") if any(card[kind] for card in cards)]
+    triggers = sorted({command for card in cards for command in card["commands"]})
+    # The gate looks for the words in JSON, where only plain ones are surely spelled as they are.
+    plain = [[word for word in trigger.split() if _is_plain(word)] for trigger in triggers]
+    text = "".join(f"{' '.join(words)} ;\n" for words in [kinds, *plain])
     named = os.environ.get("CLAUDE_PROJECT_DIR") or root
     if not os.path.isabs(named) or ".." in named.split(os.sep):
         return
