@@ -1,10 +1,12 @@
 """`pathfinder check`."""
 
 from collections import Counter
+from itertools import groupby
 
 import click
 
 from pathfinder.cli import output, sessions
+from pathfinder.codebase.study.check import is_stale
 from pathfinder.core.text import one_line
 from pathfinder.knowledge import checking
 from pathfinder.store import Json
@@ -37,23 +39,27 @@ def _show(result: Json) -> None:
             output.say(
                 f"Not checked: {counts['no_stored_page']} with no stored page. Run `pathfinder refresh`."
             )
-    if findings := result["findings"]:
-        rows = [
-            (
-                row["session"],
-                row["id"],
-                row["state"],
-                ":".join(str(part) for part in (row["path"], row["line"]) if part),
-                row["detail"],
-            )
-            for row in findings
-        ]
-        output.table(("session", "finding", "state", "place", "detail"), rows)
-        states = Counter(row["state"] for row in findings)
-        output.say("Code findings: " + ", ".join(f"{count} {state}" for state, count in states.items()) + ".")
+    for session, findings in groupby(result["findings"], key=lambda row: row["session"]):
+        _show_findings(session, list(findings))
     for problem in result["problems"]:
         output.say(one_line(problem), colour="red")
     if result["stale"]:
         output.say("To redo the stale findings: /pathfinder:deep-research --incremental", colour="red")
     if result["ok"]:
         output.say("No problem found.", colour="green")
+
+
+def _show_findings(session: str, findings: list[Json]) -> None:
+    """The stale ones come last, next to what to do about them."""
+    states = Counter(row["state"] for row in findings)
+    output.say(f"{session}: " + ", ".join(f"{count} {state}" for state, count in states.items()), bold=True)
+    rows = [
+        (
+            row["id"],
+            row["state"],
+            ":".join(str(part) for part in (row["path"], row["line"]) if part),
+            row["detail"],
+        )
+        for row in sorted(findings, key=is_stale)
+    ]
+    output.table(("finding", "state", "place", "detail"), rows)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Mapping, Sequence
 
 from pathfinder.codebase.study.document import outline
 
@@ -12,12 +12,13 @@ _MARK = "%% Drawn by Pathfinder from the imports of the cited files"
 _DRAWN = re.compile(rf"```mermaid\n{_MARK}\n(?:[^`\n]*\n)*?```\n*")
 
 
-def draw(files: Sequence[str], edges: Iterable[tuple[str, str]]) -> str:
+def draw(files: Sequence[str], edges: Mapping[tuple[str, str], str]) -> str:
+    """`edges` gives each import's kind. One that is only for types, or inside a function, is dotted."""
     names = {path: f"n{index}" for index, path in enumerate(files[:MOST_FILES])}
     nodes = [f'  {name}["{_label(path)}"]' for path, name in names.items()]
     arrows = [
-        f"  {names[source]} --> {names[target]}"
-        for source, target in sorted(set(edges))
+        f"  {names[source]} {'-->' if kind == 'runtime' else f'-. {kind} .->'} {names[target]}"
+        for (source, target), kind in sorted(edges.items())
         if source in names and target in names
     ]
     return "\n".join(["```mermaid", _MARK, "flowchart LR", *nodes, *arrows, "```"])

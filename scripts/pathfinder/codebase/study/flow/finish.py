@@ -108,7 +108,7 @@ def _furnished(
     cited = [path for path, _ in Counter(each.file.path for each in verdict.proven).most_common()]
     if cited:
         imports = optional("Reading the imports", lambda: graph.build(source.root), warnings)
-        edges = [(edge.source, edge.target) for edge in imports.edges] if imports else []
+        edges = {(edge.source, edge.target): edge.kind for edge in imports.edges} if imports else {}
         linked = {path for edge in edges if set(edge) <= set(cited) for path in edge}
         drawn = diagram.draw(sorted(cited, key=lambda path: path not in linked), edges)
         text = diagram.with_diagram(text, drawn, korean=study.is_korean)

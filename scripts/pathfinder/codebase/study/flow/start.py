@@ -20,10 +20,17 @@ from pathfinder.core.redact import redact
 from pathfinder.sessions import catalog
 from pathfinder.store import Json
 
-_ANNOUNCEMENTS = (
-    "Starting the analysis of the codebase, mapping its main directories first.",
-    "코드베이스 분석을 시작합니다. 주요 디렉토리부터 매핑합니다.",
-)
+_ANNOUNCEMENTS = {
+    "full": (
+        "Starting the analysis of the codebase, mapping its main directories first.",
+        "코드베이스 분석을 시작합니다. 주요 디렉토리부터 매핑합니다.",
+    ),
+    "partial": ("Updating the research. To redo: {}.", "연구를 갱신합니다. 다시 분석할 항목: {}."),
+    "nothing": (
+        "Every finding still holds, so there is nothing to redo.",
+        "모든 발견이 여전히 유효하여 다시 분석할 것이 없습니다.",
+    ),
+}
 _NOT_CODE = (".md", ".txt", ".rst", ".json", ".toml", ".yaml", ".yml", ".lock", ".ini", ".cfg")
 
 
@@ -61,14 +68,16 @@ def start(project: Path, request: Request, bound: object = None) -> Started:
     if not request.redoes and not unfinished and (result := gate.resume(study, options)):
         return Started(result)
     study = study.assuming(research_options=options)
-    if not study.option("project_type"):
-        options["project_type"] = _project_type(study)
+    # A guess is made again until there is a document, since code may have arrived meanwhile.
+    guessed = options.pop("project_type_guessed", False) and "project_type" not in request.options
+    if not study.option("project_type") or (guessed and not study.document.exists()):
+        options |= {"project_type": _project_type(study), "project_type_guessed": True}
         study = study.assuming(research_options=options)
     study.source_root()
     baseline = earlier.choose(study, request.baseline) if request.baseline else None
     study, run = _plan(study, request, unfinished)
     if not run.areas:
-        return Started(gate.heading(study, "research") | _nothing_to_redo())
+        return Started(gate.heading(study, "research") | _nothing_to_redo(study))
     run = replace(run, baseline=baseline or run.baseline)
     return _begin(study, run, request, options, unfinished)
 
@@ -143,9 +152,14 @@ def _begin(study: Study, run: Run, request: Request, options: Json, unfinished: 
         warnings.append(
             "No file ranks for this task. For a project that is yet to be written, pass --zero-base."
         )
+    if study.is_zero_base and options.get("project_type_guessed"):
+        warnings.append(
+            f"No source was found in {study.source_root()}, so this is researched as a new project."
+        )
+    announcement = _ANNOUNCEMENTS["partial" if run.is_partial else "full"][study.is_korean]
     asks = not (unfinished or request.redoes or request.baseline)
     result = gate.heading(study, "research") | {
-        "announcement": _ANNOUNCEMENTS[study.is_korean],
+        "announcement": announcement.format(", ".join(run.redo)),
         "mode": run.mode,
         "team_mode": "team" if study.option("team_mode") == "team" else "solo",
         "project_type": "zero-base" if study.is_zero_base else "existing",
@@ -192,8 +206,9 @@ def _keep_the_last_version(study: Study) -> Json:
     return {"iteration_count": number}
 
 
-def _nothing_to_redo() -> Json:
+def _nothing_to_redo(study: Study) -> Json:
     return {
+        "announcement": _ANNOUNCEMENTS["nothing"][study.is_korean],
         "mode": "incremental",
         "redo": [],
         "workers": [],
