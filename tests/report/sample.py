@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from pathfinder.core import files
 from pathfinder.research.cycle.findings import quoted
 from pathfinder.research.ledger.book import Ledger
 from pathfinder.research.ledger.records import Agenda, Claim, Evidence, Hole, Link, Quote
@@ -90,7 +91,8 @@ _FINDINGS = (
 
 def with_text_everywhere(project, text, address="https://heron.example/other"):
     """The sample, with `text` in every place that a page, a model or a person fills."""
-    made = ledger(project, f"Why {text}", f"{text} [claim_1]")
+    # The answer is as its file would hold it.
+    made = ledger(project, f"Why {text}", files.encode(f"{text} [claim_1]").decode())
     made.set(status="paused", stop_reason=text, imported=[text])
     made.agenda.gaps[0].question = made.agenda.explored[0].question = text
     history = ({"change": text, "was": text, "reason": text},)
