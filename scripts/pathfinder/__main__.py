@@ -26,6 +26,10 @@ def _command_line(program: str, arguments: list[str]) -> int:
         dependencies.activate(lambda line: print(line, file=sys.stderr))
     except Refusal as refusal:
         print(refusal, file=sys.stderr)
+        if "--json" in arguments or arguments[:1] == ["call"]:
+            import json
+
+            print(json.dumps({"errors": refusal.problems}))
         return 1
     except KeyboardInterrupt:
         return 130

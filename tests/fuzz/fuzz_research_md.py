@@ -66,7 +66,7 @@ def exercise(text, part, source):
         numbered, shown=verdict.shown, cited=verdict.cited, zero_base=False
     ):
         return False
-    saved = diagram.with_diagram(numbered, diagram.draw(["shop/cart.py"], []), korean=False)
+    saved = diagram.with_diagram(numbered, diagram.draw(["shop/cart.py"], {}), korean=False)
     saved = merge.with_log_entry(saved, [], "fuzzed", 0, 0)
     assert not verify.verify(saved, source).problems, "saving made it false"
     recorded = ledger.load(ledger.record(saved, verdict, source, nothing).dump(), "ledger")
