@@ -145,8 +145,10 @@ def test_commonjs_and_aliases_behind_references(graph):
 def test_go_imports_whole_packages(graph):
     found = graph(
         {
-            "go.mod": "module example.org/shop\nrequire (\n\tgopkg.in/yaml.v3 v3.0.1\n)\nreplace old.org/x => ./x\n",
-            "main.go": 'package main\nimport (\n"fmt"\nc "example.org/shop/cart"\n_ "gopkg.in/yaml.v3/y"\n"old.org/x"\n)\n',
+            "go.mod": "module example.org/shop\nrequire (\n\tgopkg.in/yaml.v3 v3.0.1\n)\n"
+            "replace old.org/x => ./x\n",
+            "main.go": 'package main\nimport (\n"fmt"\nc "example.org/shop/cart"\n'
+            '_ "gopkg.in/yaml.v3/y"\n"old.org/x"\n)\n',
             **dict.fromkeys(["cart/a.go", "cart/b.go", "cart/a_test.go", "x/x.go"], "package cart\n"),
         }
     )
@@ -157,7 +159,8 @@ def test_go_imports_whole_packages(graph):
 def test_rust_follows_the_module_tree(graph):
     found = graph(
         {
-            "app/Cargo.toml": '[package]\nname = "app"\n[dependencies]\nserde = "1"\nshop-core = {path = "../core"}',
+            "app/Cargo.toml": '[package]\nname = "app"\n[dependencies]\nserde = "1"\n'
+            'shop-core = {path = "../core"}',
             "app/src/main.rs": 'mod cart;\nmod pay;\n#[path = "odd/place.rs"]\nmod tax;\npub struct App;',
             "app/src/cart.rs": "mod item;\nuse crate::{pay::Card, App};\nuse serde::Serialize;\n"
             "fn f() { crate::tax::rate(); }\nmod tests { use super::*; }",
@@ -180,7 +183,8 @@ def test_rust_follows_the_module_tree(graph):
 
 def test_java_goes_by_declared_packages(graph):
     main = """package shop;
-import shop.pay.Card.Brand; import static shop.Maths.round; import shop.tax.*;
+import shop.
+  pay.Card.Brand; import static shop.Maths.round; import shop.tax.*;
 import java.util.List; import org.slf4j.Logger;
 class Main { Cart cart; Rate rate; }"""
     packages = {

@@ -14,7 +14,7 @@ from pathfinder.codebase.locate.terms import Vocabulary
 from pathfinder.core.project import project_cache
 
 SHOP = {
-    "shop/cart.py": "class Cart:\n    def total(self):\n        return sum(item.price for item in self.items)\n",
+    "shop/cart.py": "class Cart:\n    def total(self):\n        return sum(self.prices)\n",
     "shop/coupons.py": "def apply_discount(cart, code):\n    raise ValueError('this code has expired')\n",
     "shop/checkout.py": "def pay(cart):\n    # 결제가 실패하면 환불한다\n    charge(cart.total())\n",
     "shop/auth.py": "def login(user):\n    return user\n",

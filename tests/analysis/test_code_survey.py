@@ -156,7 +156,8 @@ def test_an_unusable_rules_file_is_named(report, content):
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_a_hand_written_rules_file(report, encoding):
-    text = '{"version": 1, // why\r\n"rules": [{"id": "a", "type": "forbidden-pattern", "pattern": "//", "severity": "advisory"},]}'
+    text = '{"version": 1, // why\r\n"rules": [{"id": "a", "type": "forbidden-pattern",'
+    text += ' "pattern": "//", "severity": "advisory"},]}'
     found = report({".deep-review/fitness.json": text.encode(encoding), "a.js": "// x"})
     assert found["health"]["fitness"]["failed"] == 1
 
@@ -205,14 +206,14 @@ def test_stale_config(report):
                 "bin": {"x": "src/a.js"},
                 "devDependencies": {"eslint-plugin-react": "1"},
             },
-            "tsconfig.json": {"compilerOptions": {"paths": {"@/*": ["src/*"], "old/*": ["old/*"]}}},
+            "tsconfig.json": {"compilerOptions": {"paths": {"@/*": ["src/*"], "old/*": ["old/*", "\ud800"]}}},
             ".eslintrc": "plugins: [react, vue]\nextends: ['eslint:all', 'plugin:react/all', airbnb/hooks]",
             "pyproject.toml": "[project.scripts]\na = 'shop.cli:main'\nb = 'shop.lost:main'",
             **dict.fromkeys(["src/a.js", "shop/__init__.py", "shop/cli.py"], ""),
         }
     )
     values = [item["value"] for item in found["health"]["drift"]["stale_config"]["items"]]
-    assert values == ["gone.js", "old/*", "vue", "airbnb/hooks", "shop.lost:main"]
+    assert values == ["gone.js", "old/*", "\ud800", "vue", "airbnb/hooks", "shop.lost:main"]
 
 
 @pytest.mark.parametrize(

@@ -58,3 +58,8 @@ def test_broken_python_gives_what_can_be_read_and_says_so():
     assert ("good", "function", 2, 3) in found.symbols
     assert found.imports[0].module == "b"
     assert "line 4" in found.problem
+
+
+def test_a_very_deep_expression():
+    found = outline("a.rs", "fn f() { a" + ".b(c::d)" * 2000 + "; }")
+    assert [(each.module, each.kind) for each in found.imports] == [("c::d", "function")]

@@ -99,7 +99,9 @@ def test_every_encoding_reads_the_same(project, write, encoding):
     ("path", "role"),
     [
         ("shop/cart.py", "source"),
-        ("shop/test/client.py", "test"),
+        ("shop/test/client.py", "source"),
+        ("shop/test/test_client.py", "test"),
+        ("shop/tests/models.py", "test"),
         ("src/contest.py", "source"),
         ("src/Cart.spec.tsx", "test"),
         ("pkg/cart_test.go", "test"),

@@ -1,6 +1,7 @@
 """A file as the index sees it: counted terms, defined names, and passages that follow its definitions."""
 
 import re
+import unicodedata
 from collections import Counter
 from typing import NamedTuple
 
@@ -35,7 +36,7 @@ class Document(NamedTuple):
 
 
 def document(path: str, text: str, symbols: list[Symbol], vocabulary: Vocabulary) -> Document:
-    lines = text.split("\n")
+    lines = unicodedata.normalize("NFC", text).split("\n")
     starts = _passage_starts(symbols, len(lines))
     ends = [line for _, line in starts[1:]] + [len(lines) + 1]
     bodies = ["\n".join(lines[start - 1 : end - 1]) for (_, start), end in zip(starts, ends, strict=True)]

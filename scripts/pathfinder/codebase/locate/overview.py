@@ -85,12 +85,15 @@ def _definitions(index: Index, task: Task) -> dict[int, Evidence]:
 
 def _mentions(index: Index, task: Task) -> dict[int, Evidence]:
     """The files that the task points at: by a path, as in a stack trace, or by a dotted module name."""
-    wanted = {part for path in task.paths for part in _SEPARATOR.split(path)} | INDEX_NAMES
+    wanted = {part for path in task.paths for part in _SEPARATOR.split(path)}
     by_ending: dict[tuple[str, ...], list[int]] = defaultdict(list)
     for number, file in index.files.items():
-        if file.path.rpartition("/")[2].lstrip(".").partition(".")[0] in wanted:
+        folder, _, name = file.path.rpartition("/")
+        stem = name.lstrip(".").partition(".")[0]
+        if stem in wanted or (stem in INDEX_NAMES and folder.rpartition("/")[2] in wanted):
             for parts in _spellings(file.path):
-                for start in range(len(parts)):
+                # One part alone is an ordinary word, unless it is a whole name such as Dockerfile.
+                for start in range(len(parts) - ("." in name)):
                     by_ending[tuple(parts[start:])].append(number)
     found: dict[int, Evidence] = {}
     for path in task.paths:
@@ -116,8 +119,8 @@ def _meant(path: str, by_ending: dict[tuple[str, ...], list[int]]) -> list[int]:
     """The longest run of parts that ends some file's path. A dotted name may go on into the module."""
     parts = tuple(_SEPARATOR.split(path))[-12:]
     if len(parts) == 1:
-        return by_ending.get(parts, []) if roles.by_name(path) else []
-    for end in [len(parts)] if roles.by_name(path) else range(len(parts), 1, -1):
+        return by_ending.get(parts, [])
+    for end in range(len(parts), 1, -1):
         for start in range(end - 1):
             if files := by_ending.get(parts[start:end]):
                 return files

@@ -52,7 +52,7 @@ def _run(path: str, work: Callable[[sqlite3.Connection], Result]) -> Result:
 
 def compare(database: sqlite3.Connection, stamps: Mapping[str, tree.Stamp]) -> tuple[list[str], list[str]]:
     """The files to read, and the rows of the `files` table to drop. A changed file is in both."""
-    known = {path: tuple(stamp) for path, *stamp in database.execute("SELECT path, size, changed FROM files")}
+    known = {row[0]: row[1:] for row in database.execute("SELECT path, size, changed FROM files")}
     unread = [path for path, stamp in stamps.items() if known.get(path) != stamp]
     return unread, [path for path, stamp in known.items() if stamps.get(path) != stamp]
 

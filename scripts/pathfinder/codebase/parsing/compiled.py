@@ -47,11 +47,12 @@ def _go(root: Node, found: Outline) -> None:
 def _java(root: Node, found: Outline) -> None:
     for node in root.named_children:
         dotted = next((child for child in node.named_children if child.type.endswith("identifier")), None)
+        name = "".join(syntax.text(dotted).split())
         if node.type == "package_declaration":
-            found.package = syntax.text(dotted)
-        elif node.type == "import_declaration" and dotted:
+            found.package = name
+        elif node.type == "import_declaration" and name:
             names = (EVERYTHING,) if any(child.type == "asterisk" for child in node.children) else ()
-            found.imports.append(Import(syntax.text(dotted), names, "runtime", syntax.line(node)))
+            found.imports.append(Import(name, names, "runtime", syntax.line(node)))
         elif node.type.endswith("_declaration"):
             modifiers = syntax.text(node.children[0])
             if "public" in modifiers.split() and "@" not in modifiers:
@@ -68,12 +69,13 @@ def _java(root: Node, found: Outline) -> None:
 def _rust(root: Node, found: Outline) -> None:
     covered = 0
     seen: set[tuple[str, tuple[str, ...], Kind]] = set()
-    for node in syntax.capture("rust", _RUST_QUERY, root):
+    for node, around in syntax.capture_within("rust", _RUST_QUERY, {"function_item", "mod_item"}, root):
         if node.start_byte < covered:
             continue
         covered = node.end_byte
-        kind: Kind = "function" if syntax.enclosing(node, {"function_item"}) else "runtime"
-        for module, names in _rust_paths(node):
+        within = [syntax.field(each, "name") for each in around if each.type == "mod_item"]
+        kind: Kind = "function" if len(around) > len(within) else "runtime"
+        for module, names in _rust_paths(node, within):
             if (module, names, kind) not in seen:
                 seen.add((module, names, kind))
                 found.imports.append(Import(module, names, kind, syntax.line(node)))
@@ -86,9 +88,8 @@ def _rust(root: Node, found: Outline) -> None:
             found.exports.append(syntax.field(node, "name"))
 
 
-def _rust_paths(node: Node) -> Iterator[tuple[str, tuple[str, ...]]]:
+def _rust_paths(node: Node, within: list[str]) -> Iterator[tuple[str, tuple[str, ...]]]:
     """Paths are written from the file's own module, even when they stand inside `mod name { }`."""
-    within = _inline_modules(node)
     if node.type == "mod_item":
         if file := _path_attribute(node):
             yield file, (DECLARED_AT, syntax.field(node, "name"))
@@ -101,14 +102,6 @@ def _rust_paths(node: Node) -> Iterator[tuple[str, tuple[str, ...]]]:
             yield _from_file(path, within), ()
     elif syntax.text(node)[:1].islower():
         yield _from_file(syntax.text(node).partition("<")[0], within), (INLINE,)
-
-
-def _inline_modules(node: Node) -> list[str]:
-    names: list[str] = []
-    while outer := syntax.enclosing(node, {"mod_item"}):
-        names.insert(0, syntax.field(outer, "name"))
-        node = outer
-    return names
 
 
 def _path_attribute(node: Node) -> str:

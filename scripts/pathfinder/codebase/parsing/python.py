@@ -99,10 +99,11 @@ def _recover(text: str) -> Outline:
 
     root = syntax.parse("python", text)
     found = Outline(symbols=syntax.definitions("python", root), problem=syntax.problem(root))
-    for node in syntax.capture("python", "[(import_statement) (import_from_statement)] @node", root):
-        kind: Kind = "function" if syntax.enclosing(node, {"function_definition"}) else "runtime"
-        guard = syntax.enclosing(node, {"if_statement", "else_clause", "elif_clause"})
-        if guard and syntax.field(guard, "condition").rpartition(".")[2] == "TYPE_CHECKING":
+    query = "[(import_statement) (import_from_statement)] @node"
+    blocks = {"function_definition", "if_statement", "elif_clause", "else_clause"}
+    for node, around in syntax.capture_within("python", query, blocks, root):
+        kind: Kind = "function" if any(each.type == "function_definition" for each in around) else "runtime"
+        if around and syntax.field(around[-1], "condition").rpartition(".")[2] == "TYPE_CHECKING":
             kind = "type"
         try:
             statements = _parse(syntax.text(node)).body

@@ -26,10 +26,10 @@ def outline(language: str, text: str) -> Outline:
         language, text = "typescript", _script_blocks(text)
     root = syntax.parse(language, text)
     found = Outline(symbols=syntax.definitions(language, root), problem=syntax.problem(root))
-    for node in syntax.capture(language, _QUERY, root):
+    for node, around in syntax.capture_within(language, _QUERY, syntax.FUNCTIONS | _TYPE_POSITIONS, root):
         if node.type == "export_statement" and node.parent == root:
             found.exports += _exported(node)
-        if imported := _call(node) if node.type == "call_expression" else _statement(node):
+        if imported := _call(node, around) if node.type == "call_expression" else _statement(node):
             found.imports.append(imported)
     return found
 
@@ -50,16 +50,16 @@ def _literal(node: Node | None) -> str:
     return syntax.text(node)[1:-1]
 
 
-def _call(node: Node) -> Import | None:
+def _call(node: Node, around: list[Node]) -> Import | None:
     arguments = node.child_by_field_name("arguments")
     given = [child for child in arguments.named_children if child.type != "comment"] if arguments else []
     module = _literal(given[0]) if given else ""
     if not module:
         return None
     kind: Kind = "runtime"
-    if syntax.enclosing(node, _TYPE_POSITIONS):
+    if any(each.type in _TYPE_POSITIONS for each in around):
         kind = "type"
-    elif syntax.field(node, "function") == "import" or syntax.enclosing(node, syntax.FUNCTIONS):
+    elif syntax.field(node, "function") == "import" or around:
         kind = "function"
     return Import(module, (EVERYTHING,), kind, syntax.line(node))
 

@@ -1,7 +1,7 @@
 """tree-sitter: loading grammars, asking about nodes, and the definitions of each language."""
 
 import importlib
-from collections.abc import Container
+from collections.abc import Iterator, Set
 from functools import cache
 
 from tree_sitter import Language, Node, Parser, Query, QueryCursor
@@ -102,7 +102,7 @@ def parse(language: str, source: str) -> Node:
 def capture(language: str, query: str, root: Node) -> list[Node]:
     """The nodes that `query` calls @node, in the order they start, outer before inner."""
     nodes = QueryCursor(_query(language, query)).captures(root).get("node", [])
-    return sorted(nodes, key=lambda node: (node.start_byte, -node.end_byte))
+    return sorted(nodes, key=_position)
 
 
 def text(node: Node | None) -> str:
@@ -117,11 +117,32 @@ def line(node: Node) -> int:
     return node.start_point[0] + 1
 
 
-def enclosing(node: Node, types: Container[str]) -> Node | None:
-    parent = node.parent
-    while parent and parent.type not in types:
-        parent = parent.parent
-    return parent
+def capture_within(
+    language: str, query: str, containers: Set[str], root: Node
+) -> Iterator[tuple[Node, list[Node]]]:
+    """Each captured node, with the nodes of the `containers` types around it, outermost first.
+
+    tree-sitter finds a parent by descending from the root, so climbing from each node is slow in a deep tree.
+    """
+    grammar = _grammar(language)
+    known = " ".join(f"({name})" for name in sorted(containers) if grammar.id_for_node_kind(name, True))
+    captures = QueryCursor(_query(language, f"{query}\n[{known}] @container")).captures(root)
+    # Of a node that is both, the capture comes first, so that it is not found inside itself.
+    events = [
+        (node, name == "container") for name in ("node", "container") for node in captures.get(name, [])
+    ]
+    around: list[Node] = []
+    for node, is_container in sorted(events, key=lambda event: _position(event[0])):
+        while around and around[-1].end_byte <= node.start_byte:
+            around.pop()
+        if is_container:
+            around.append(node)
+        else:
+            yield node, around
+
+
+def _position(node: Node) -> tuple[int, int]:
+    return node.start_byte, -node.end_byte
 
 
 def problem(root: Node) -> str:
@@ -138,11 +159,11 @@ def definitions(language: str, root: Node) -> list[Symbol]:
     query = "[" + " ".join(f"({name})" for name in kinds) + "] @node"
     found: list[Symbol] = []
     around: list[tuple[int, Symbol]] = []
-    for node in capture(language, query, root):
+    for node, functions in capture_within(language, query, FUNCTIONS, root):
         while around and around[-1][0] <= node.start_byte:
             around.pop()
         outer = around[-1][1] if around else None
-        kind, name = _kind(node, kinds[node.type], outer), _name(node)
+        kind, name = _kind(node, kinds[node.type], outer, is_local=bool(functions)), _name(node)
         if kind and name:
             qualified = f"{outer.name}.{name}" if outer else name
             found.append(Symbol(qualified, kind, _first_line(node), node.end_point[0] + 1))
@@ -150,7 +171,7 @@ def definitions(language: str, root: Node) -> list[Symbol]:
     return found
 
 
-def _kind(node: Node, kind: str, outer: Symbol | None) -> str | None:
+def _kind(node: Node, kind: str, outer: Symbol | None, *, is_local: bool) -> str | None:
     """None for what is no definition after all: a local variable, a plain assignment, `mod name;`."""
     if kind == "variable":
         value = node.child_by_field_name("value") or node.child_by_field_name("right")
@@ -158,12 +179,7 @@ def _kind(node: Node, kind: str, outer: Symbol | None) -> str | None:
             kind = "function"
         elif value and value.type == "class":
             kind = "class"
-        elif (
-            node.type in ("pair", "assignment_expression")
-            or (outer and outer.kind in ("function", "method"))
-            or enclosing(node, FUNCTIONS)
-            or text(value).startswith("require(")
-        ):
+        elif node.type in ("pair", "assignment_expression") or is_local or text(value).startswith("require("):
             return None
     if kind == "module" and not node.child_by_field_name("body"):
         return None

@@ -33,7 +33,10 @@ class Project(Manifests):
 
     def exists(self, path: str) -> bool:
         """On disk inside the project, whether or not git ignores it."""
-        return "\0" not in path and files.is_inside(self.root, path) and os.path.exists(self.root / path)
+        try:
+            return files.is_inside(self.root, path) and os.path.exists(self.root / path)
+        except ValueError:  # No file can have this name.
+            return False
 
     def unlisted_text(self, path: str) -> str:
         """A file that `files` may leave out, such as a report that git ignores."""

@@ -2,6 +2,7 @@
 
 import re
 import time
+import unicodedata
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
@@ -44,6 +45,7 @@ def _lines(project: Project, rule: Table) -> Iterator[tuple[str, list[str]]]:
             if project.roles[path] != "other":
                 project.problems.setdefault(path, str(error))
             continue
+        text = unicodedata.normalize("NFC", text)
         yield path, text.removesuffix("\n").split("\n") if text else []
 
 
