@@ -37,6 +37,7 @@ LIBRARIES = (
     "frontmatter",
     "httpx",
     "jinja2",
+    "fastjsonschema",
     "jsonschema",
     "markdown_it",
     "publicsuffixlist",

@@ -65,7 +65,7 @@ def check(value: object, where: str, schema: str) -> None:
     version = value.get("format") if isinstance(value, dict) else None
     if isinstance(version, int) and version > FORMAT:
         raise Refusal(f"{where} is in format {version}; this Pathfinder reads up to {FORMAT}. Upgrade it.")
-    if problems := schemas.problems(value, schemas.named(schema)):
+    if not schemas.is_sound(value, schema) and (problems := schemas.problems(value, schemas.named(schema))):
         raise Refusal(
             *(f"{where}: {problem}. Correct the file; it was left as it is." for problem in problems)
         )

@@ -1,7 +1,7 @@
 """JSON Schema checks, with messages that name the field."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cache
 from itertools import islice
 from pathlib import Path
@@ -21,6 +21,25 @@ MOST_PROBLEMS = 100
 def named(name: str) -> Json:
     schema: Json = json.loads(Path(bundle.root(), "templates", "schemas", f"{name}.json").read_bytes())
     return schema
+
+
+def is_sound(value: object, name: str) -> bool:
+    """A quick yes for the named schema. jsonschema words its errors better, but is slow over 1,000 files."""
+    try:
+        _compiled(name)(value)
+    except (ValueError, RecursionError):
+        return False
+    return True
+
+
+@cache
+def _compiled(name: str) -> Callable[[object], object]:
+    import fastjsonschema
+
+    check: Callable[[object], object] = fastjsonschema.compile(
+        named(name), use_default=False, use_formats=False, detailed_exceptions=False
+    )
+    return check
 
 
 def problems(value: object, schema: Json) -> list[str]:

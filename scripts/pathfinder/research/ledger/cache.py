@@ -36,7 +36,8 @@ def read_folder(
             fresh[name] = known[name]
             continue
         try:
-            fresh[name] = (seen, read(Path(files.inside(folder, f"{name}.md"))))
+            path = folder / f"{name}.md"
+            fresh[name] = (seen, read(Path(files.inside(folder, path)) if path.is_symlink() else path))
             parsed += 1
         except (Refusal, OSError) as error:
             problems += explain(error)

@@ -135,7 +135,8 @@ def agenda_text(agenda: Agenda, question: str) -> str:
 
 
 def hole_json(hole: Hole) -> Json:
-    return {key: value for key, value in vars(hole).items() if value and key != "extra"} | hole.extra
+    optional = {key: value for key, value in vars(hole).items() if value and key != "extra"}
+    return {"id": hole.id, "type": hole.type, "question": hole.question} | optional | hole.extra
 
 
 def _json(value: object) -> str:

@@ -29,7 +29,7 @@ def render(report: Json) -> str:
 
 def source_facts(source: Json, label: Mapping[str, str]) -> list[str]:
     """What a reader should know of a source besides its title: who, when, and any caveat."""
-    facts = [", ".join(source["authors"]), source["site"]]
+    facts = ["; ".join(source["authors"]), source["site"]]
     if (days := source["age_days"]) is None:
         facts.append(label["undated"])
     else:
