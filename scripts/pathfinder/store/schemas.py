@@ -37,7 +37,7 @@ def _compiled(name: str) -> Callable[[object], object]:
     import fastjsonschema
 
     check: Callable[[object], object] = fastjsonschema.compile(
-        named(name), use_default=False, use_formats=False, detailed_exceptions=False
+        named(name), use_default=False, use_formats=False
     )
     return check
 
