@@ -103,6 +103,7 @@ def test_every_encoding_reads_the_same(project, write, encoding):
         ("shop/test/test_client.py", "test"),
         ("shop/tests/models.py", "test"),
         ("src/contest.py", "source"),
+        ("src/package_spec.rs", "source"),
         ("src/Cart.spec.tsx", "test"),
         ("pkg/cart_test.go", "test"),
         ("app/src/main/java/com/example/Cart.java", "source"),

@@ -22,8 +22,8 @@ _BUILD_FILES = ("cmakelists.txt", "requirements.txt")
 _TEST = re.compile(
     r"(^|/)((\w+[-_])?tests?|specs?|e2e|testdata|testsuite|__tests__|__mocks__|cypress)/"
     r"|(^|/)(test_[^/]*|tests?\.\w+|conftest\.py)$"
-    r"|[-_.](tests?|spec|cy)\.\w+$"
-    r"|[a-z0-9](Tests?|IT|Spec)\.(java|kt|scala|cs|php|swift|groovy)$"
+    r"|([-_.]tests?|\.spec|\.cy)\.\w+$|[-_]spec\.(rb|lua|[jt]s)$"
+    r"|[a-z0-9](Tests?|IT)\.(java|kt|scala|cs|php|swift|groovy)$"
 )
 _EXAMPLE = re.compile(r"(^|/)(examples?|samples?|demos?|bench|benches|benchmarks?|docs?|fixtures)/")
 _VENDORED = re.compile(

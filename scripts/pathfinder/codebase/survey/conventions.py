@@ -55,7 +55,8 @@ def describe(project: Project) -> list[Table]:
 
 def _conventions(project: Project, name: str, paths: list[str]) -> Table:
     # A test folder also holds fixtures and support code; the files named like tests show the custom.
-    paths = [path for path in paths if _naming(path)] or paths
+    if name != "rust":  # Cargo goes by place, not by name.
+        paths = [path for path in paths if _naming(path)] or paths
     assertions: Counter[str] = Counter()
     for _, text in tree.texts(project.root, paths[:: len(paths) // _SAMPLE + 1]):
         assertions.update({style: len(pattern.findall(text)) for style, pattern in _ASSERTIONS.items()})
@@ -67,7 +68,7 @@ def _conventions(project: Project, name: str, paths: list[str]) -> Table:
         "files": len(paths),
         "frameworks": _frameworks(project, name, paths, assertions),
         "assertions": _usual(assertions.elements()),
-        "naming": _usual(filter(None, map(_naming, paths))),
+        "naming": [pattern for pattern in _usual(map(_naming, paths)) if pattern],
         "locations": _usual(locations.values()),
         "example": max(
             paths, key=lambda path: (usual[locations[path]], min(len(project.outlines[path].symbols), 10))

@@ -38,13 +38,13 @@ def _from_layout(project: Project, sources: list[str]) -> Iterator[Table]:
     folders = {folder.rpartition("/")[2] for path in sources for folder in folders_above(path)}
     if len(layers := [name for name in _LAYERS if name in folders]) > 1:
         yield _rule("layer-direction", "dependency", check="layer-violation", layers=layers)
-    scripts = {extension(path) for path in sources if language(path) in SCRIPTS}
-    if scripts and "config" in folders:
+    scripts = [path for path in sources if language(path) in SCRIPTS]
+    if any("/config/" in f"/{path}" for path in scripts):
         yield _rule(
             "env-only-in-config",
             "forbidden-pattern",
             pattern=r"process\.env",
-            include=_files_of("", scripts),
+            include=_files_of("", set(map(extension, scripts))),
             exclude="{**/config/**,**/*.config.*}",
         )
     source_folders = set(map(parent, sources))
