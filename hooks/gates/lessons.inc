@@ -1,6 +1,6 @@
 # Shared by the recall and warn gates, with builtins only. It leaves when the project has no memory folder.
 # Python sums the lessons up in $summary (see memory/lessons/cards.py).
-# shellcheck shell=sh disable=SC2034,SC2154
+# shellcheck shell=sh disable=SC2034,SC2154,SC3013
 
 here=${CLAUDE_PROJECT_DIR-}
 summary=$cache/gates$here/.lessons
