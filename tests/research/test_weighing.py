@@ -3,13 +3,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pathfinder.research.ledger.records import Evidence, Link, Quote
-from pathfinder.research.ledger.weighing import Bearing, Weight, weigh
+from pathfinder.research.ledger.weighing import Weight, bear, weigh
 from pathfinder.research.report.checks import unquoted_numbers
 
 
 def bearing(verdict="SUPPORTS", work=0, kind="paper", authority=0.9, checked=True, holds=None):
     evidence = Evidence("ev_1", "a", kind, authority, quotes=(Quote("q", seal="x" if checked else ""),))
-    return Bearing(evidence, Link("claim_1", verdict, holds=holds), work)
+    return bear(evidence, Link("claim_1", verdict, holds=holds), work)
 
 
 bearings = st.builds(

@@ -2,6 +2,7 @@
 
 import os
 import sys
+from functools import cache
 
 PACKAGE = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
 TOOL_PREFIX = "mcp__plugin_pathfinder_pathfinder__"
@@ -31,6 +32,7 @@ def version() -> str:
         return str(json.load(file)["version"])
 
 
+@cache
 def tool_specs() -> dict[str, dict[str, object]]:
     """Every tool's entry in `templates/tools/JOB.json` by name, with its `job` added."""
     import json

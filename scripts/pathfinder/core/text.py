@@ -1,6 +1,7 @@
 """Making untrusted text fit a line, a name, a terminal or a Markdown table."""
 
 import re
+from functools import lru_cache
 
 _CONTROLS = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
 # `_` and `&` are markup only in some places; leaving the others alone keeps identifiers readable.
@@ -20,6 +21,7 @@ def clip(text: str, limit: int) -> str:
     return text if len(text) <= limit else text[: limit - 1].rstrip() + "…"
 
 
+@lru_cache(maxsize=2048)  # a summary is written again, mostly unchanged, at every save
 def markdown_text(text: str) -> str:
     """One line that Markdown shows as written, in a paragraph, a list or a table cell."""
     return re.sub(_MARKUP, r"\\\g<0>", one_line(text)).replace("\\<", "&lt;")

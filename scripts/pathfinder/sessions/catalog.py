@@ -8,6 +8,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -26,7 +27,7 @@ class Session:
     project: Path
     id: str
 
-    @property
+    @cached_property
     def folder(self) -> Path:
         return Path(files.inside(self.project, Path(".research", "sessions", self.id)))
 

@@ -1,6 +1,7 @@
 """From a model's findings to evidence: first each quotation is found in its source, then it is entered."""
 
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
@@ -122,11 +123,9 @@ class Entering:
         claims = self.ledger.current()
         self._by_wording = {wording(claim.statement): claim.id for claim in claims}
         self._unseen = {claim.id for claim in claims if number(claim.id) >= self.unseen_from}
-        self._entered = {
-            _identity(evidence, link): evidence.id
-            for evidence in self.ledger.evidence.values()
-            for link in evidence.links
-        }
+        self._by_source: dict[str, list[str]] = defaultdict(list)
+        for evidence in self.ledger.evidence.values():
+            self._by_source[evidence.source].append(evidence.id)
 
     def claim(self, name: str, about: str) -> str:
         """A claim by its id, or as `findings[0]`: the claim of an earlier finding of this call."""
@@ -177,22 +176,26 @@ class Entering:
         return None
 
     def _link(self, evidence: Evidence, link: Link) -> Json:
-        if known := self._entered.get(_identity(evidence, link)):
-            return {"evidence": known, "repeated": True}
-        name = self._unjudged(evidence) or self.ledger.new_id("ev")
+        others = [self.ledger.evidence[name] for name in self._by_source[evidence.source]]
+        identity = _identity(evidence, link)
+        for other in others:
+            if any(old.claim == link.claim and _identity(other, old) == identity for old in other.links):
+                return {"evidence": other.id, "repeated": True}
+        name = next((other.id for other in others if _judges(evidence, other)), "") or self.ledger.new_id(
+            "ev"
+        )
         self.ledger.put(replace(evidence, id=name, links=(link,), iteration=self.ledger.agenda.iteration))
-        self._entered[_identity(evidence, link)] = name
+        self._by_source[evidence.source].append(name)
         self.learned += bool(evidence.checked)
         return {"evidence": name} | ({} if evidence.checked else {"unverified": evidence.note})
 
-    def _unjudged(self, evidence: Evidence) -> str | None:
-        """The passage gathered without a model that this finding judges, if there is one."""
-        for other in self.ledger.evidence.values():
-            if not other.links and other.source == evidence.source and other.checked and evidence.checked:
-                gathered, judged = other.checked[0].whole, evidence.checked[0].whole
-                if judged in gathered or gathered in judged:
-                    return other.id
-        return None
+
+def _judges(evidence: Evidence, other: Evidence) -> bool:
+    """Whether `other` is a passage gathered without a model, which this finding takes up."""
+    if other.links or not (other.checked and evidence.checked):
+        return False
+    gathered, judged = other.checked[0].whole, evidence.checked[0].whole
+    return judged in gathered or gathered in judged
 
 
 def _identity(evidence: Evidence, link: Link) -> tuple[object, ...]:
@@ -200,7 +203,7 @@ def _identity(evidence: Evidence, link: Link) -> tuple[object, ...]:
     words = tuple(quote.whole for quote in evidence.quotes)
     condition = link.condition if side == "QUALIFIES" else ""
     marks = (evidence.snapshot, evidence.source_type, evidence.authority, bool(evidence.checked))
-    return (link.claim, side, condition, evidence.source, words, marks)
+    return (side, condition, words, marks)
 
 
 def _say_the_same(first: str, second: str) -> bool:

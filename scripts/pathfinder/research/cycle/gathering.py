@@ -18,7 +18,7 @@ _SHORTEST_BYTES = 60
 
 def gather(session: Session, tell: Callable[[int, int], object] | None = None) -> tuple[int, list[str]]:
     """Gives how many passages the session now has, and the problems of sources that couldn't be read."""
-    ledger = book.read(session)
+    ledger = book.read_plan(session)
     library = Library(ledger)
     found = library.search(ledger.question, 3 * _PASSAGES, tell)
     if found["unread"] and len(found["unread"]) >= len(ledger.listed("sources")):

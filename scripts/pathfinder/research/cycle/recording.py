@@ -38,20 +38,21 @@ def record(session: Session, sent: Json) -> Json:
 
 
 def _record(session: Session, sent: Json) -> Json:
-    ledger = book.read(session)
-    _step(ledger, sent)
-    library = Library(ledger)
+    plan = book.read_plan(session)
+    if exploring := sent["step"].startswith("explore"):
+        _step(plan, sent)  # before anything is fetched for it
+    library = Library(plan)
     problems: list[str] = []
     verified: _Verified = {}
-    for position, finding in enumerate(sent.get("findings", ())):
+    for position, finding in enumerate(sent.get("findings", ()) if exploring else ()):
         try:
             if finding is not None:
                 verified[position] = findings.verify(library, finding)
         except Refusal as refusal:
             problems += [f"findings[{position}]{problem}" for problem in refusal.problems]
     if sent.get("draft"):
-        return _apply(ledger, sent, verified, problems) | {"saved": False, "status": "draft"}
-    # The fetching is over. Others may have saved meanwhile, so the ledger is read again under the lock.
+        return _apply(book.read(session), sent, verified, problems) | {"saved": False, "status": "draft"}
+    # The fetching is over. Others may have saved meanwhile, so the ledger is read under the lock.
     with saving.editing(session) as ledger:
         result = _apply(ledger, sent, verified, problems)
         library.keep()

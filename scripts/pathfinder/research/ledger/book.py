@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from pathfinder import store
 from pathfinder.core import files
@@ -11,7 +11,7 @@ from pathfinder.core.errors import Refusal
 from pathfinder.core.text import clip, is_korean, one_line
 from pathfinder.research.ledger import cache, documents, scope
 from pathfinder.research.ledger.records import Agenda, Claim, Evidence, Hole, number
-from pathfinder.research.ledger.weighing import STANDINGS, Bearing, Weight, weigh
+from pathfinder.research.ledger.weighing import STANDINGS, Bearing, Weight, bear, weigh
 from pathfinder.search.words import likeness
 from pathfinder.sessions.catalog import Session
 from pathfinder.sources import identity
@@ -20,8 +20,7 @@ from pathfinder.store import Document
 AGENDA_FILE, ANSWER_FILE = "holes.json", "answer.md"
 
 
-@dataclass(frozen=True, slots=True)
-class Weighed:
+class Weighed(NamedTuple):
     """A claim with all that bears on it."""
 
     claim: Claim
@@ -153,7 +152,7 @@ class Ledger:
                 struck = striking and self.is_struck(evidence)
                 for link in evidence.links:
                     if link.claim in bearings:
-                        bearings[link.claim].append(Bearing(evidence, link, work, struck))
+                        bearings[link.claim].append(bear(evidence, link, work, struck))
             every = [Weighed(self.claims[name], found, weigh(found)) for name, found in bearings.items()]
             every.sort(key=lambda one: (-one.weight.tenths, STANDINGS.index(one.weight.standing)))
             self._weighed = {one.claim.id: one for one in every}
@@ -170,15 +169,25 @@ def read(session: Session) -> Ledger:
         return read_locked(session)
 
 
-def read_locked(session: Session) -> Ledger:
-    """Every file that can't be read is named at once, and nothing is worked out from the rest."""
-    folder = session.folder
+def read_plan(session: Session) -> Ledger:
+    """The state and the agenda alone, with no claims or evidence: enough to open sources, and quick."""
+    with store.reading(session.folder):
+        return _plan(session)
+
+
+def _plan(session: Session) -> Ledger:
     state = session.read_locked()
     if state.meta["kind"] != "web":
         raise Refusal(
             f"{session.id} is codebase research: read its research.md, or go on with /deep-research."
         )
-    agenda = documents.read_agenda(folder / AGENDA_FILE)
+    return Ledger(session, state, documents.read_agenda(session.folder / AGENDA_FILE))
+
+
+def read_locked(session: Session) -> Ledger:
+    """Every file that can't be read is named at once, and nothing is worked out from the rest."""
+    folder, plan = session.folder, _plan(session)
+    state, agenda = plan.state, plan.agenda
     claims, problems = cache.read_folder(Path(files.inside(folder, "claims")), "claim", documents.read_claim)
     evidence, more = cache.read_folder(Path(files.inside(folder, "evidence")), "ev", documents.read_evidence)
     if problems or more:

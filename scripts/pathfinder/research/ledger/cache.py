@@ -13,10 +13,11 @@ from typing import Any, TypeVar
 
 from pathfinder.core import bundle, files, project
 from pathfinder.core.errors import Refusal, explain
-from pathfinder.research.ledger.records import number
 
 Record = TypeVar("Record")
-_Known = dict[str, tuple[tuple[int, int, int], Any]]
+_Stamps = dict[str, tuple[int, int, int]]
+# What each file looked like when it was read, by name; and its record, by id.
+_Known = tuple[_Stamps, dict[str, Any]]
 
 _WORTH_KEEPING = 60  # files parsed in one go
 _FOLDERS_IN_MEMORY = 8
@@ -27,49 +28,54 @@ def read_folder(
     folder: Path, prefix: str, read: Callable[[Path], Record]
 ) -> tuple[dict[str, Record], list[str]]:
     """The records in `folder/PREFIX_N.md` by id, in number order, and the problems of the unreadable."""
-    known = _memory.pop(folder, None) or _stored(folder)
-    fresh: _Known = {}
+    if not folder.is_dir():
+        return {}, []
+    stamps, records = _memory.pop(folder, None) or _stored(folder)
+    now = _stamps(folder, prefix, stamps)
+    changed = [name for name, stamp in now.items() if stamps.get(name) != stamp]
     problems = []
-    parsed = 0
-    for name, seen in _listing(folder, prefix):
-        if name in known and known[name][0] == seen:
-            fresh[name] = known[name]
-            continue
-        try:
-            path = folder / f"{name}.md"
-            fresh[name] = (seen, read(Path(files.inside(folder, path)) if path.is_symlink() else path))
-            parsed += 1
-        except (Refusal, OSError) as error:
-            problems += explain(error)
-    _memory[folder] = fresh
+    if changed or len(now) != len(stamps):
+        records = records.copy()
+        for name in stamps.keys() - now.keys():
+            del records[name[:-3]]
+        for name in changed:
+            path = folder / name
+            try:
+                records[name[:-3]] = read(Path(files.inside(folder, name)) if path.is_symlink() else path)
+            except (Refusal, OSError) as error:
+                problems += explain(error)
+                records.pop(name[:-3], None)
+                del now[name]
+        records = {name: records[name] for name in sorted(sorted(records), key=len)}
+    _memory[folder] = (now, records)
     for oldest in list(_memory)[:-_FOLDERS_IN_MEMORY]:
         _memory.pop(oldest, None)
-    if parsed >= _WORTH_KEEPING:
+    if len(changed) >= _WORTH_KEEPING:
         with suppress(OSError):
-            files.replace(_path(folder), pickle.dumps(fresh))
-    return {name: record for name, (_, record) in fresh.items()}, problems
+            files.replace(_path(folder), pickle.dumps((now, records)))
+    return records.copy(), problems
 
 
-def _listing(folder: Path, prefix: str) -> list[tuple[str, tuple[int, int, int]]]:
-    if not folder.is_dir():
-        return []
-    wanted = re.compile(rf"{prefix}_[0-9]{{1,9}}\.md")
+def _stamps(folder: Path, prefix: str, known: _Stamps) -> _Stamps:
+    wanted = re.compile(rf"{prefix}_[0-9]{{1,9}}\.md").fullmatch
     descriptor = os.open(folder, os.O_RDONLY)  # so that each stat looks up one name, not the whole path
     try:
-        names = sorted((name[:-3] for name in os.listdir(descriptor) if wanted.fullmatch(name)), key=number)
-        found = ((name, os.stat(f"{name}.md", dir_fd=descriptor, follow_symlinks=False)) for name in names)
-        return [(name, (status.st_ino, status.st_ctime_ns, status.st_size)) for name, status in found]
+        return {
+            name: ((status := os.lstat(name, dir_fd=descriptor)).st_ino, status.st_ctime_ns, status.st_size)
+            for name in os.listdir(descriptor)
+            if name in known or wanted(name)
+        }
     finally:
         os.close(descriptor)
 
 
 def _path(folder: Path) -> Path:
-    return Path(project.project_cache(folder), f"records-{bundle.version()}.pickle")
+    return Path(project.project_cache(folder), f"ledger-{bundle.version()}.pickle")
 
 
 def _stored(folder: Path) -> _Known:
     try:
         known: _Known = pickle.loads(_path(folder).read_bytes())
     except Exception:  # a damaged pickle can raise anything, and it is only a cache
-        return {}
+        return {}, {}
     return known

@@ -4,6 +4,7 @@ import re
 import unicodedata
 import zlib
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from pathfinder.store import Json
 
@@ -21,6 +22,7 @@ def seal(*parts: str) -> str:
     return f"{zlib.crc32(words.encode(errors='replace')):08x}"
 
 
+@lru_cache(maxsize=20_000)
 def wording(statement: str) -> str:
     """What two spellings of one statement share: case, spacing, articles and the full stop aside."""
     folded = unicodedata.normalize("NFKC", statement).casefold().replace("’", "'").rstrip(" .。!")

@@ -1,7 +1,7 @@
 """Strength, band and standing, worked out from all of a claim's evidence at once."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from pathfinder.research.ledger.records import SUPPORTING, Evidence, Link
 
@@ -11,40 +11,35 @@ STANDINGS = ("supported", "contested", "refuted", "unverified")
 _PRIMARY, _SECONDARY, _REBUTTAL = 3, 1, 3
 
 
-@dataclass(frozen=True, slots=True)
-class Bearing:
+class Bearing(NamedTuple):
     """One piece of evidence as it bears on one claim."""
 
     evidence: Evidence
     link: Link
     # Equal for all evidence from one work, however it was reached.
     work: int
-    struck: bool = False
-
-    @property
-    def discounted(self) -> str:
-        """Why it has no weight; empty when it counts."""
-        if self.struck:
-            return "struck"
-        checked = self.evidence.checked
-        if not checked:
-            return "unchecked"
-        if all(quote.struck_out for quote in checked):
-            return "struck_out"
-        if self.link.holds is False:
-            return "failed_audit"
-        return "low_authority" if self.evidence.authority < LEAST_AUTHORITY else ""
-
-    @property
-    def side(self) -> str:
-        """`supports`, `rebuts` or `qualifies`. A rebuttal that a condition answers only qualifies."""
-        if self.link.verdict in SUPPORTING:
-            return "supports"
-        return "rebuts" if self.link.verdict == "REBUTS" and not self.link.condition else "qualifies"
+    # `supports`, `rebuts` or `qualifies`. A rebuttal that a condition answers only qualifies.
+    side: str
+    # Why it has no weight; empty when it counts.
+    discounted: str
 
 
-@dataclass(frozen=True, slots=True)
-class Weight:
+def bear(evidence: Evidence, link: Link, work: int, struck: bool = False) -> Bearing:
+    rebuts = link.verdict == "REBUTS" and not link.condition
+    side = "supports" if link.verdict in SUPPORTING else "rebuts" if rebuts else "qualifies"
+    return Bearing(evidence, link, work, side, "struck" if struck else _discount(evidence, link))
+
+
+def _discount(evidence: Evidence, link: Link) -> str:
+    for quote in evidence.quotes:
+        if quote.seal and not quote.struck_out:
+            if link.holds is False:
+                return "failed_audit"
+            return "low_authority" if evidence.authority < LEAST_AUTHORITY else ""
+    return "struck_out" if evidence.checked else "unchecked"
+
+
+class Weight(NamedTuple):
     tenths: int
     supporting: int
     rebutting: int

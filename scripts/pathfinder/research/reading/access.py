@@ -67,7 +67,6 @@ class Access:
                 *spoken,
                 *(address.rstrip(".,;:!?)") for address in spoken),
                 *trail.read(ledger.session.project, ledger.session.id)["results"],
-                *(evidence.source for evidence in ledger.evidence.values() if evidence.checked),
             )
         }
 

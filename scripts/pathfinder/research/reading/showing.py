@@ -21,7 +21,7 @@ _AROUND = 3
 
 
 def search(session: Session, query: str) -> Json:
-    ledger = book.read(session)
+    ledger = book.read_plan(session)
     query = query or ledger.question
     found = Library(ledger).search(query, _HITS)
     trail.add(session.project, session.id, queries=[query])
@@ -36,7 +36,7 @@ def search(session: Session, query: str) -> Json:
 
 
 def source(session: Session, name: str, find: str, page: int | None, around: int | None) -> Json:
-    library = Library(book.read(session))
+    library = Library(book.read_plan(session))
     try:
         snapshot = library.open(name)
     except Unreadable as refusal:

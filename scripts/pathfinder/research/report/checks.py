@@ -117,7 +117,7 @@ def _misused(ledger: Ledger, paragraph: str) -> Iterator[Flag]:
 def _quotations(claims: Iterable[Weighed], *sides: str) -> Iterator[str]:
     for one in claims:
         for bearing in one.bearings:
-            if bearing.side in sides and not bearing.struck:
+            if bearing.side in sides and bearing.discounted != "struck":
                 yield from (f"{quote.heading}\n{quote.whole}" for quote in bearing.evidence.checked)
 
 
