@@ -107,10 +107,17 @@ def speed(root: Path, tasks: list[str]) -> None:
     result("locate: cold index, CPU", figure, "at most 2.5x", run.cpu <= 2.5 * parsing)
     result("locate: cold index, peak memory", f"{run.megabytes:.0f} MB", "under 400", run.megabytes < 400)
     result("locate: lines of progress", str(run.err.count("\n")), "shown", "Indexing" in run.err)
+    warm("without git", root, tasks)
+    for command in (["init", "-q"], ["add", "-A"]):
+        subprocess.run(["git", *command], cwd=root, check=True, capture_output=True)
+    warm("in a git repository", root, tasks)
+
+
+def warm(where: str, root: Path, tasks: list[str]) -> None:
     runs = [pathfinder(root, "locate", "--json", "--", task) for task in tasks]
     cpu, wall = (statistics.median(times) for times in zip(*(run[:2] for run in runs), strict=True))
     figure = f"{cpu:.2f} s CPU, {wall:.2f} s wall (bare Python {cpu_ms(BASELINE) / 1000:.3f} s CPU)"
-    result("locate: warm, whole command, median", figure, "CPU under 0.4 s", cpu < 0.4)
+    result(f"locate: warm command {where}, median", figure, "CPU under 0.4 s", cpu < 0.4)
 
 
 def scaling(root: Path, project: Path) -> None:
@@ -172,8 +179,8 @@ def accuracy(root: Path, tasks: list[str], answers: list[set[str]]) -> None:
 
 
 def main() -> None:
-    root, data = distribution(), data_folder()
-    if root is None:
+    source, data = distribution(), data_folder()
+    if source is None:
         print("Code analysis: skipped, as pip could not get Django 4.0. Pass --source DIR.")
         return
     listed = data / "django-tasks.jsonl" if data else None
@@ -182,6 +189,7 @@ def main() -> None:
     )
     tasks = [case["task"] for case in cases]
     with scratch() as project:
+        root = shutil.copytree(source, project.parent / "distribution", ignore=shutil.ignore_patterns(".git"))
         pathfinder(project, "locate", SAMPLE_TASK)  # The launcher's own first start is not the index's cost.
         edges(root)
         speed(root, tasks[::10] or [SAMPLE_TASK] * 9)

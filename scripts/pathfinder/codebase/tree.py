@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from pathfinder import git
 from pathfinder.codebase.gitignore import Rules, is_ignored
 from pathfinder.core.project import git_top
 
@@ -19,6 +18,7 @@ _FOREIGN = frozenset(
     | {".venv", ".tox", ".nox", ".mypy_cache", ".pytest_cache", ".ruff_cache", ".next", ".nuxt", ".gradle"}
     | {".research", ".deep-work", ".deep-review", ".deep-memory", ".deep-evolve", ".deep-dashboard"}
 )
+_GIT_HOOK_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR")
 _SESSION_STATE = (".claude/deep-work", ".claude/worktrees/", "memory/gotchas/", "memory/learned/")
 
 
@@ -95,9 +95,30 @@ def _is_unicode(path: str) -> bool:
 
 def _listing(root: Path) -> list[str]:
     # Nothing is listed when git is missing, or when a repository further up ignores the root itself.
-    if git_top(root) and (listed := git.files(root)):
+    if git_top(root) and (listed := _git_listing(root)):
         return list(_own(root, listed))
     return list(_walk(root))
+
+
+def _git_listing(root: Path) -> list[str]:
+    """Not through `pathfinder.git`: importing GitPython would take a third of a warm `locate`."""
+    import subprocess
+
+    # core.fsmonitor names a program, and a git hook's variables would point at another repository.
+    command = ["git", "-c", "core.fsmonitor=false", "ls-files", "-zco", "--exclude-standard"]
+    environment = {name: value for name, value in os.environ.items() if name not in _GIT_HOOK_VARIABLES}
+    try:
+        output = subprocess.check_output(
+            command,
+            cwd=root,
+            env=environment,
+            stdin=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            timeout=120,
+        )
+    except (OSError, subprocess.SubprocessError):
+        return []
+    return list(dict.fromkeys(os.fsdecode(output).split("\0")[:-1]))
 
 
 def _own(root: Path, listed: list[str]) -> Iterator[str]:
