@@ -80,7 +80,7 @@ def main() -> None:
         print("branches: skipped, because tmux is not installed.")
         return
     with scratch() as project, tempfile.TemporaryDirectory(dir="/tmp") as sockets:
-        os.environ.update(TMUX_TMPDIR=sockets, ZELLIJ_SOCKET_DIR=sockets, SHELL="/bin/sh")
+        os.environ.update(TMUX_TMPDIR=sockets, ZELLIJ_SOCKET_DIR=f"{sockets}/zellij", SHELL="/bin/sh")
         make_repository(project)
         try:
             measure(project)
