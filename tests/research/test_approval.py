@@ -2,6 +2,7 @@ import pytest
 
 from pathfinder.core.bundle import TOOL_PREFIX
 from pathfinder.hooks import approve, grant
+from pathfinder.tools.table import Call, invoke
 
 WORKER = {"agent_id": "a1", "agent_type": "pathfinder:researcher"}
 
@@ -74,3 +75,15 @@ def test_an_address_that_the_user_did_not_give_cannot_join_local_sources(project
     assert decision("start", {"question": "Why?", "sources": ["docs", "https://example.org/a"]}) == "allow"
     assert decision("start", {"question": "Why?", "sources": ["docs", "https://example.org/b"]}) is None
     assert decision("research_steer", {"sources": ["https://example.org/b"]}) is None
+    assert decision("research_steer", {"add": ["See https://example.org/a."]}) == "allow"
+    assert decision("research_steer", {"add": ["See https://example.org/a?leak=1"]}) is None
+    assert decision("start", {"question": "See https://example.org/b", "sources": ["docs"]}) is None
+    assert decision("research_steer", {"restore": ["denied.example"]}) is None
+
+
+def test_a_worker_is_pinned_to_the_session_that_start_made(begin, project):
+    old = begin("Old?")
+    typed("pathfinder:dr")
+    decision("start", {"question": "New?", "new": True})
+    invoke("start", Call(project, "talk"), {"question": "New?", "new": True})
+    assert decision("read", {"session": old.id}, **WORKER) == "deny"

@@ -282,3 +282,7 @@ def test_the_heading_reaches_the_auditor_and_the_number_check(begin, site):
 def test_parts_out_of_order_are_told_from_a_missing_quote(study, site):
     page = site.article("/busy", "The callback may be null.", "The default is to wait.")
     assert "in order" in study.refused(finding(page, "The default is to wait. ... The callback may be null."))
+
+
+def test_text_of_control_characters_alone_is_empty(study):
+    assert "holes[0].question: it is empty" in study.refused(holes=[ask("\u202e")])

@@ -115,3 +115,25 @@ def test_a_lowered_counter_never_reuses_an_id(study, facts):
     study.edit("holes.json", '"next_claim": 2', '"next_claim": 1')
     entered = study.explore(finding(*facts[0]))["findings"][0]
     assert (entered["claim"], entered["evidence"]) == ("claim_2", "ev_8")
+
+
+def test_an_edited_statement_is_no_longer_audited(begin, facts):
+    study = begin(iterations=1)
+    study.explore(finding(*facts[0]))
+    study.finish()
+    study.edit("claims/claim_1.md", "never wait", "always wait")
+    assert "held in the audit, of those that it covers | 0 of 1 |" in study.report()
+
+
+def test_an_added_condition_counts_and_an_edited_authority_stays(study, facts, cli):
+    study.explore(finding(*facts[0], "QUALIFIES", claim="claim_1", condition="on Linux; or BSD"))
+    study.edit("claims/claim_1.md", "단, on Linux; or BSD", "단, on Linux; or BSD; not on NFS")
+    study.edit("evidence/ev_7.md", "- Authority: 0.9", "- Authority: 0.5")
+    cli("steer", "--strike", facts[0][0])
+    cli("refresh")
+    assert study.claim()["conditions"] == ["not on NFS"] and "단, not on NFS\n" in study.text(
+        "claims/claim_1.md"
+    )
+    assert (
+        "- Authority: 0.5" in study.text("evidence/ev_7.md") and "differs from the header" in cli("check").out
+    )

@@ -128,6 +128,7 @@ def test_allow_and_deny_lists_are_enforced_also_after_a_redirect(begin, site, pr
         ("example.org/blog", "https://example.org/blogs", False),
         ("https://example.org/a", "https://example.org/a?utm_source=x", True),
         ("https://example.org/view?id=1", "https://example.org/view?id=2", False),
+        ("example.org/blog", "https://example.org/x/../%62log/post", True),
         ("docs", "docs/a.md", True),
         ("docs", "docs2/a.md", False),
     ],

@@ -175,3 +175,38 @@ def test_refresh_verifies_what_was_unreadable(study, cli, site):
     site.article("/later", "Members get more speed. That is all.")
     assert [claim["state"] for claim in cli("refresh", "--json").json["claims"]] == ["verified", "not_found"]
     assert [claim["standing"] for claim in study.status()["claims"]] == ["supported", "unverified"]
+
+
+def test_an_audit_allows_one_rewording_and_the_report_none(begin, facts):
+    study = begin(iterations=1)
+    study.explore(finding(*facts[0]))
+    failed = [{"evidence": "ev_7", "holds": False}]
+    reword = [{"change": "reword", "claim": "claim_1", "statement": "Readers seldom wait."}]
+    study.record(study.next(), audits=failed, revisions=reword)
+    with pytest.raises(Refusal, match="only once"):
+        study.record(study.next(), audits=failed, revisions=reword)
+    study.record(study.next(), audits=failed)
+    with pytest.raises(Refusal, match="audit is over"):
+        study.record(study.next(), report="Unverified [claim_1].", revisions=reword)
+    assert study.claim()["standing"] == "unverified"
+
+
+def test_a_path_is_struck_however_it_is_spelled(begin, cli, project, monkeypatch):
+    (project / "docs").mkdir()
+    (project / ".git").mkdir()
+    (project / "docs" / "a.md").write_text("Heron is quick.")
+    study = begin(sources=["docs"])
+    study.explore(finding("docs/a.md", "Heron is quick."))
+    monkeypatch.chdir(project / "docs")
+    for spelling in ("a.md", project / "docs" / "a.md", "ev_7"):
+        assert cli("steer", "--strike", spelling, "--json").json["claims"][0]["strength"] == 0
+        assert cli("steer", "--restore", spelling, "--json").json["claims"][0]["strength"] == 0.3
+
+
+def test_of_two_occurrences_the_named_or_the_whole_sentence_is_kept(study, cli, site):
+    myth, truth = "It is a myth that writers never block readers.", "Writers never block readers."
+    page = site.article("/twice", myth, truth)
+    study.explore(finding(page, truth), finding(page, truth, statement="A myth.", passage=1))
+    assert f"> {truth}" in study.text("evidence/ev_7.md") and f"> {myth}" in study.text("evidence/ev_8.md")
+    site.article("/twice", "A new preface.", myth, truth)
+    assert {claim["state"] for claim in cli("refresh", "--json").json["claims"]} == {"unchanged"}

@@ -1,5 +1,6 @@
 """What the verbs that work on research sessions share."""
 
+import os
 from pathlib import Path
 
 import click
@@ -34,6 +35,11 @@ def from_here(sources: tuple[str, ...]) -> list[str]:
         name if is_web(name) or "://" in name or not name else str(Path(name).expanduser().absolute())
         for name in sources
     ]
+
+
+def rules_from_here(rules: tuple[str, ...]) -> list[str]:
+    """The same for rules, which are paths only if they exist: `example.org` could be either."""
+    return [os.path.abspath(rule) if os.path.exists(rule) else rule for rule in rules]
 
 
 def resume_command(session: Session) -> str:

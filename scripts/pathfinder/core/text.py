@@ -39,6 +39,12 @@ def slug(text: str, words: int = 3, separator: str = "_", max_bytes: int = 60) -
     return joined.encode()[:max_bytes].decode(errors="ignore").rstrip(separator)
 
 
+def web_addresses(text: str) -> list[str]:
+    """The http(s) addresses in prose, without the punctuation that follows them."""
+    found = (address.rstrip(".,;:!?") for address in re.findall(r"https?://[^\s<>\"`\[\]]+", text))
+    return [address.rstrip(").,;:!?") if "(" not in address else address for address in found]
+
+
 def is_korean(text: str) -> bool:
     """Korean prose is full of Latin terms, so a fifth of the words is enough."""
     words = text.split()

@@ -10,6 +10,7 @@ import os
 import re
 
 from pathfinder.core import bundle, conversation, project
+from pathfinder.core.text import web_addresses
 
 _RESEARCHER = "pathfinder:researcher"
 _EDGE = r"""[\s"'`“”‘’()\[\]<>,;=@]"""
@@ -35,9 +36,26 @@ def handle(event: dict[str, object]) -> dict[str, object] | None:
     risky = spec.get("ask_if")
     if isinstance(risky, list) and any(arguments.get(field) for field in risky):
         return None
-    sources = arguments.get("sources") or []
-    fresh = spec["name"] == "start" and "question" in arguments and not arguments.get("resume")
-    return _answer("allow") if isinstance(sources, list) and _named(sources, typed, fresh) else None
+    return (
+        _answer("allow")
+        if all(_stands_in(name, typed) for name in _widening(str(spec["name"]), arguments))
+        else None
+    )
+
+
+def _widening(tool: str, arguments: dict[str, object]) -> list[str]:
+    """Whatever in a call would let more be read or fetched. Each must stand in the user's own words."""
+    lists = (arguments.get(field) or [] for field in ("sources", "restore"))
+    names = [str(name).strip() for given in lists for name in (given if isinstance(given, list) else [given])]
+    questions = arguments.get("add") or []
+    prose = [
+        arguments.get("question") if tool == "start" else "",
+        *(questions if isinstance(questions, list) else ()),
+    ]
+    names += web_addresses(" ".join(map(str, prose)))
+    # A new session with no local source may fetch any public address anyway.
+    is_new = tool == "start" and "question" in arguments and not arguments.get("resume")
+    return [] if is_new and all(re.match("https?://", name) for name in names) else names
 
 
 def _pin(talk: str, agent: str, spec: dict[str, object], arguments: dict[str, object]) -> str:
@@ -49,6 +67,7 @@ def _pin(talk: str, agent: str, spec: dict[str, object], arguments: dict[str, ob
     if agent and pinned and wanted != pinned:
         return f"This conversation's workers work on session {pinned} alone."
     if spec["name"] in ("start", "research_switch"):
+        # The server pins the new session, unless `/clear` has left it with an old conversation id.
         conversation.update(talk, pinned=None)
     elif spec.get("worker") and wanted != pinned and _exists(wanted):
         conversation.update(talk, pinned=wanted)
@@ -58,17 +77,6 @@ def _pin(talk: str, agent: str, spec: dict[str, object], arguments: dict[str, ob
 def _exists(session: object) -> bool:
     folder = os.path.join(project.root(), ".research", "sessions", str(session))
     return bool(session) and "/" not in str(session) and os.path.isdir(folder)
-
-
-def _named(sources: list[object], typed: str, fresh: bool) -> bool:
-    """Whether each source stands in the user's own words.
-
-    A new session of web addresses alone could fetch them anyway, so those need not.
-    """
-    names = [str(source).strip() for source in sources]
-    if fresh and all(re.match("https?://", name) for name in names):
-        return True
-    return all(_stands_in(name, typed) for name in names)
 
 
 def _stands_in(source: str, typed: str) -> bool:

@@ -34,7 +34,7 @@ def for_step(ledger: Ledger, subject: str) -> list[Json]:
 
     def may_see(source: str) -> bool:
         """What came from a local file reaches only a session for which the user named that file too."""
-        return is_web(source) or scope.covers(local, source) or ("." in local and not source.startswith("/"))
+        return is_web(source) or scope.covers(local, source)
 
     shown = []
     for hit in hits:

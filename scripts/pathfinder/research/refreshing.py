@@ -10,7 +10,7 @@ from pathfinder.research import saving, steering
 from pathfinder.research.cycle.findings import quoted
 from pathfinder.research.ledger import book
 from pathfinder.research.ledger.book import Ledger
-from pathfinder.research.ledger.records import Evidence, Quote
+from pathfinder.research.ledger.records import Evidence, Link, Quote
 from pathfinder.research.reading.library import Library
 from pathfinder.research.report.labels import words
 from pathfinder.sessions.catalog import Session
@@ -63,6 +63,9 @@ def _compare(ledger: Ledger, evidence: Evidence, page: Snapshot | Refusal) -> st
         return (
             "unreachable" if not isinstance(page, Gone) else "vanished" if evidence.checked else "not_found"
         )
+    if page.sha256 == evidence.sha256 and evidence.checked == evidence.quotes:
+        ledger.put(replace(evidence, fetched_at=page.fetched_at, note=""))
+        return "unchanged"
     matches = [_find(page, quote) for quote in evidence.quotes]
     lost = [quote for quote, match in zip(evidence.quotes, matches, strict=True) if match is None]
     if any(quote.seal for quote in lost):
@@ -75,7 +78,11 @@ def _compare(ledger: Ledger, evidence: Evidence, page: Snapshot | Refusal) -> st
     fresh = quoted(evidence, page, [match for match in matches if match])
     fresh = replace(fresh, quotes=(*fresh.quotes, *lost))
     if len(fresh.checked) > len(evidence.checked):
-        ledger.put(replace(fresh, links=tuple(replace(link, holds=None, reason="") for link in fresh.links)))
+        ledger.put(
+            replace(
+                fresh, links=tuple(Link(link.claim, link.verdict, link.condition) for link in fresh.links)
+            )
+        )
         return "verified"
     ledger.put(fresh)
     return "unchanged"

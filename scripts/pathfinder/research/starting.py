@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from pathfinder import store
+from pathfinder.core.text import web_addresses
 from pathfinder.research import saving, steering
 from pathfinder.research.cycle import agenda, steps
 from pathfinder.research.ledger.book import Ledger
@@ -28,7 +29,11 @@ class Options:
 def begin(project: Path, question: str, options: Options, default_iterations: int) -> Session:
     question = catalog.tidy_question(question)
     sources = named.tidy(project, options.sources)
-    lists = {"sources": sources, "allow": steering.rules(options.allow), "deny": steering.rules(options.deny)}
+    lists = {
+        "sources": sources,
+        "allow": steering.rules(project, options.allow),
+        "deny": steering.rules(project, options.deny),
+    }
     fields = {
         "iteration": 0,
         "budget": options.iterations or default_iterations,
@@ -40,7 +45,7 @@ def begin(project: Path, question: str, options: Options, default_iterations: in
     saving.write(Ledger(Session(project, ""), state, Agenda()), opening)
     contents = {name: data for name, data in opening.changes.items() if data is not None}
     session = catalog.create(project, "web", question, contents)
-    named.vouch(session, sources)
+    named.vouch(session, [*sources, *web_addresses(question)])
     return session
 
 
@@ -49,7 +54,10 @@ def resume(session: Session, options: Options) -> None:
     sources = named.tidy(session.project, options.sources)
     with saving.editing(session) as ledger:
         steering.widen(
-            ledger, sources=sources, allow=steering.rules(options.allow), deny=steering.rules(options.deny)
+            ledger,
+            sources=sources,
+            allow=steering.rules(session.project, options.allow),
+            deny=steering.rules(session.project, options.deny),
         )
         if options.iterations and (
             ledger.status == "completed" or options.iterations < ledger.agenda.iteration

@@ -1,11 +1,13 @@
 """A user's changes to a session, during a run or after it."""
 
+import os
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 from pathfinder.core.errors import Refusal
-from pathfinder.core.text import clip, one_line
+from pathfinder.core.text import clip, one_line, web_addresses
 from pathfinder.research import saving
 from pathfinder.research.cycle import agenda, steps
 from pathfinder.research.ledger.book import Ledger
@@ -51,8 +53,8 @@ def steer(session: Session, wish: Steer) -> Json:
         if problems:
             raise Refusal(*problems, "Nothing was changed.")
         make_room(ledger)
-    if sources:
-        named.vouch(session, sources)
+    if given := [*sources, *web_addresses(" ".join(wish.add))]:
+        named.vouch(session, given)
     moved = [
         {
             "id": name,
@@ -73,12 +75,16 @@ def steer(session: Session, wish: Steer) -> Json:
     }
 
 
-def rules(given: Iterable[str]) -> list[str]:
+def rules(project: Path, given: Iterable[str]) -> list[str]:
     """Domains, addresses and paths as they are kept in the allow, deny and struck lists."""
     tidied = [locator(one_line(rule)) for rule in given]
     if not all(tidied):
         raise Refusal("A domain or address is empty. Give one, such as example.org.")
-    return tidied
+    paths = (project / os.path.expanduser(rule) for rule in tidied)
+    return [
+        named.address_of(project, path) if os.path.exists(path) else rule
+        for rule, path in zip(tidied, paths, strict=True)
+    ]
 
 
 def widen(ledger: Ledger, **lists: Sequence[str]) -> None:
@@ -111,12 +117,14 @@ def make_room(ledger: Ledger) -> None:
 
 
 def _steer_sources(ledger: Ledger, wish: Steer, sources: list[str], problems: list[str]) -> list[str]:
-    struck = [
-        ledger.evidence[rule].source if rule in ledger.evidence else rule for rule in rules(wish.strike)
-    ]
+    def spelled(given: Sequence[str]) -> list[str]:
+        addresses = (ledger.evidence[name].source if name in ledger.evidence else name for name in given)
+        return rules(ledger.session.project, addresses)
+
+    struck = spelled(wish.strike)
     problems += [f"There is no evidence {rule}." for rule in struck if re.fullmatch(r"ev_\d+", rule)]
-    widen(ledger, struck=struck, allow=rules(wish.allow), deny=rules(wish.deny), sources=sources)
-    for rule in rules(wish.restore):
+    widen(ledger, struck=struck, allow=spelled(wish.allow), deny=spelled(wish.deny), sources=sources)
+    for rule in spelled(wish.restore):
         holding = [key for key in ("struck", "allow", "deny") if rule in ledger.listed(key)]
         ledger.set(**{key: [kept for kept in ledger.listed(key) if kept != rule] for key in holding})
         problems += (

@@ -29,6 +29,7 @@ class Outcome:
     # Set when another call would fare no better.
     fatal: str = ""
     logged_out: bool = False
+    over_budget: bool = False
     # The last thing that the host said, for when the step saved nothing.
     said: str = ""
 
@@ -122,7 +123,11 @@ def _outcome(output: bytes, errors: bytes) -> Outcome:
                 "rate limit or quota reached (429)" if status == 429 else f"API error {status or ''}".strip()
             )
             return Outcome(cost, f"{kind}: {said}", logged_out=status == 401)
-    return Outcome(cost, said=said or "Claude Code ended without a result")
+    return Outcome(
+        cost,
+        over_budget=result.get("terminal_reason") == "budget_exhausted",
+        said=said or "Claude Code ended without a result",
+    )
 
 
 def _result(output: bytes) -> Json:

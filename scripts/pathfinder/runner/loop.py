@@ -85,7 +85,7 @@ class Run:
     def _step(self, before: Ledger, step: Step) -> None:
         self._tell(_DOING.get(step.action) or f"Exploring: {clip(briefing.subject(before, step), 200)}")
         limit = self._limits.dollars
-        share = None if limit is None else limit - self._spent
+        share = None if limit is None else (limit - self._spent) / self._limits.workers
         outcome = self._host.run(step, share, self._cancel)
         total = starting.add_cost(self._session, outcome.cost)
         after = book.read(self._session)
@@ -103,7 +103,9 @@ class Run:
         self.logged_out |= outcome.logged_out
         if outcome.fatal:
             self._stop(outcome.fatal)
-        elif self._limits.dollars is not None and self._spent >= self._limits.dollars:
+        elif self._limits.dollars is not None and (
+            outcome.over_budget or self._spent >= self._limits.dollars
+        ):
             self._stop(f"the cost limit (--max-cost ${self._limits.dollars:g}) was reached")
         elif self._idle >= IDLE_STEPS:
             self._stop(f"no progress: {IDLE_STEPS} steps in a row saved nothing (last: {outcome.said})")

@@ -37,8 +37,9 @@ class Match:
     struck: bool
 
 
-def find(snapshot: Snapshot, quote: str) -> Match | None:
-    """The quotation's place in the source, or None. Of several, the first in the running text wins."""
+def find(snapshot: Snapshot, quote: str, passage: int | None = None) -> Match | None:
+    """The quotation's place in the source, or None. Of several, one in this `passage` wins."""
+    named = [(part.start, part.end) for part in passages(snapshot) if part.n == passage] if passage else []
     folded = fold(quote)
     parts = [part for part in map(matching.phrase, _GAP.split(folded)) if part.letters]
     # The dots may be the source's own, so they are first read as they stand.
@@ -47,7 +48,7 @@ def find(snapshot: Snapshot, quote: str) -> Match | None:
         attempts.append(parts)
     for phrases in attempts:
         for reading in _readings(snapshot):
-            if best := _best(snapshot, _spans(snapshot, reading, phrases)):
+            if best := _best(snapshot, _spans(snapshot, reading, phrases), named):
                 return _match(snapshot, best)
     span = _verbatim(snapshot, quote.strip())
     return _match(snapshot, span) if span else None
@@ -195,12 +196,19 @@ def _is_struck(snapshot: Snapshot, span: Span) -> bool:
     return any(start < span[1] and span[0] < end for start, end in snapshot.struck)
 
 
-def _best(snapshot: Snapshot, spans: Iterator[Span]) -> Span | None:
-    """The first span in running text, or else the least marginal of the first few."""
+def _best(snapshot: Snapshot, spans: Iterator[Span], named: list[Span]) -> Span | None:
+    """The first that is a whole sentence of running text, or else the least marginal of the first few."""
     marginal = []
     for span in islice(spans, 20):
         block = snapshot.blocks[sentences.block_index(snapshot, span[0])]
-        demerits = _is_struck(snapshot, span), block.furniture, block.kind == "heading"
+        start, end = _sentence(snapshot, span)
+        demerits = (
+            any(not first <= span[0] < last for first, last in named),
+            _is_struck(snapshot, span),
+            block.furniture,
+            block.kind == "heading",
+            any(map(str.isalnum, snapshot.text[start : span[0]] + snapshot.text[span[1] : end])),
+        )
         if not any(demerits):
             return span
         marginal.append((demerits, span))

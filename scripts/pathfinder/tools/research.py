@@ -47,7 +47,7 @@ def start(call: Call, args: Json) -> Json:
             return {"matches": [_match(row, question) for row in matches], "do": _JUDGE}
         session = starting.begin(call.project, question, options, ITERATIONS)
         _set_aside(call)
-    conversation.update(call.conversation, session=session.id)
+    conversation.update(call.conversation, session=session.id, pinned=session.id)
     about = status.status(session)
     shown = ("session", "question", "status", "iteration", "budget", "sources", "live", "report", "marker")
     return {key: about[key] for key in shown if key in about} | {"resumed": resuming}
@@ -133,7 +133,7 @@ def research_switch(call: Call, args: Json) -> Json:
     session = _session(call, args["session"])
     meta = session.read().meta
     catalog.switch(session)
-    conversation.update(call.conversation, session=session.id)
+    conversation.update(call.conversation, session=session.id, pinned=session.id)
     return {
         "session": session.id,
         **{key: meta.get(key) for key in ("kind", "question", "status", "iteration")},

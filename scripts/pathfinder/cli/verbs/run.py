@@ -84,7 +84,11 @@ def command(question: str | None, count: int | None, resume: str | None, as_json
         words = ["--resume", resume] if question is None else ["--", catalog.tidy_question(question)]
         return _detach([*_flags(given, _SESSION_FLAGS | _RUN_FLAGS), *filter(None, words)], given, as_json)
     options = starting.Options(
-        given["iterations"], given["sources"], given["allow"], given["deny"], given["parallel"]
+        given["iterations"],
+        given["sources"],
+        given["allow"],
+        sessions.rules_from_here(given["deny"]),
+        given["parallel"],
     )
     program = None if given["no_model"] else host.program()
     session = _session(question, resume, options, program, given["no_model"])

@@ -25,6 +25,7 @@ from pathfinder.research import starting, steering
 def command(wanted: str | None, sources: tuple[str, ...], as_json: bool, **wishes: Any) -> None:
     """Change a session, during a run or after it. Every option but --extend is repeatable."""
     session = sessions.find_web(wanted)
+    wishes |= {name: sessions.rules_from_here(wishes[name]) for name in ("strike", "deny", "restore")}
     result = steering.steer(session, steering.Steer(sources=sessions.from_here(sources), **wishes))
     lines = [
         *result["changes"],

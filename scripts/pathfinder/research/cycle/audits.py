@@ -70,9 +70,11 @@ def apply(
         if verdict and verdict["evidence"] not in asked:
             problems.append(f"audits[{position}].evidence: not in this step, which has {', '.join(items)}")
         elif verdict and verdict["evidence"] in items:
-            bearing = items[verdict["evidence"]][1]
-            judged = replace(bearing.link, holds=verdict["holds"], reason=one_line(verdict.get("reason", "")))
-            links = tuple(judged if link == bearing.link else link for link in bearing.evidence.links)
-            ledger.put(replace(bearing.evidence, links=links))
+            claim, bearing = items[verdict["evidence"]]
+            reason = one_line(verdict.get("reason", ""))
+            ledger.relink(
+                bearing,
+                replace(bearing.link, holds=verdict["holds"], reason=reason, audited=seal(claim.statement)),
+            )
             failed += [] if verdict["holds"] else [bearing.evidence.id]
     return failed

@@ -90,7 +90,7 @@ def _match(snapshot: Snapshot, quote: str, passage: int | None) -> Match:
         if match := quotes.of_passage(snapshot, passage):
             return match
         raise Refusal(f".passage: {snapshot.address} has no passage {passage}. Take a number from `read`")
-    if match := quotes.find(snapshot, quote):
+    if match := quotes.find(snapshot, quote, passage):
         return match
     parts = [part for part in re.split(r"\.{3}|…", quote) if part.strip()]
     if len(parts) > 1 and all(quotes.find(snapshot, part) for part in parts):

@@ -87,7 +87,7 @@ def _apply(ledger: Ledger, sent: Json, verified: _Verified, problems: list[str])
         ledger.agenda.spawned_at = ledger.agenda.iteration
     if step.action == "audit":
         result["lost_weight"] = audits.apply(ledger, step.items, sent["audits"], problems)
-    if revised := revisions.apply(ledger, sent.get("revisions", ()), problems):
+    if revised := revisions.apply(ledger, step.action, sent.get("revisions", ()), problems):
         result["revised"] = revised
     reason = agenda.stop_reason(ledger)
     asked = _ask(entering, sent.get("holes", ()), problems)
@@ -141,6 +141,8 @@ def _ask(entering: Entering, holes: Sequence[Json | None], problems: list[str]) 
     for position, sent in enumerate(holes):
         if sent is None:
             continue
+        if not one_line(sent["question"]):
+            problems.append(f"holes[{position}].question: it is empty")
         try:
             if sent["type"] in ("verify", "trace") and not sent.get("target_claim"):
                 raise Refusal(f"a {sent['type']} hole needs it")

@@ -13,7 +13,7 @@ from pathfinder.research.ledger.records import Claim, Link
 from pathfinder.store import Json
 
 
-def apply(ledger: Ledger, revisions: Sequence[Json | None], problems: list[str]) -> list[str]:
+def apply(ledger: Ledger, action: str, revisions: Sequence[Json | None], problems: list[str]) -> list[str]:
     """Make the revisions in order, and give a line for each."""
     done = []
     for position, revision in enumerate(revisions):
@@ -23,17 +23,30 @@ def apply(ledger: Ledger, revisions: Sequence[Json | None], problems: list[str])
         try:
             if missing := [name for name in needs if not one_line(str(revision.get(name, "")))]:
                 raise Refusal(f"{revision['change']} needs {' and '.join(missing)}")
-            done.append(change(ledger, ledger.claims[ledger.one_claim(revision["claim"])], revision))
+            claim = ledger.claims[ledger.one_claim(revision["claim"])]
+            _require_in_time(ledger, action, claim, revision["change"])
+            done.append(change(ledger, claim, revision | {"step": action}))
         except Refusal as refusal:
             problems.append(f"revisions[{position}]: {refusal}")
     return done
+
+
+def _require_in_time(ledger: Ledger, action: str, claim: Claim, change: str) -> None:
+    """Every change is audited again. So the audit allows one for each claim, and the report none."""
+    if action == "report":
+        raise Refusal("the audit is over, so claims can't change now. Say it in the answer")
+    again = any(
+        (entry.get("step"), entry.get("iteration")) == ("audit", ledger.agenda.iteration)
+        for entry in claim.history
+    )
+    if action == "audit" and (change != "reword" or again):
+        raise Refusal(f"in the audit {claim.id} can only be reworded, and only once. Leave this out")
 
 
 def _reword(ledger: Ledger, claim: Claim, revision: Json) -> str:
     ledger.put(
         replace(_noted(ledger, claim, revision, claim.statement), statement=one_line(revision["statement"]))
     )
-    _relink(ledger, claim.id, lambda evidence: [claim.id])
     return f"{claim.id} was reworded"
 
 
@@ -58,6 +71,8 @@ def _split(ledger: Ledger, claim: Claim, revision: Json) -> str:
         raise Refusal(
             f"between them the parts must have exactly the evidence of {claim.id}: {', '.join(own)}"
         )
+    if not all(one_line(part["statement"]) for part in revision["parts"]):
+        raise Refusal("each part needs a statement")
     parts = {}
     for part, share in zip(revision["parts"], shares, strict=True):
         made = Claim(
@@ -75,15 +90,18 @@ def _answer(ledger: Ledger, claim: Claim, revision: Json) -> str:
     if revision["evidence"] not in rebuttals:
         raise Refusal(f"the rebuttals of {claim.id} are: {', '.join(rebuttals) or 'none'}")
     bearing = rebuttals[revision["evidence"]]
-    answered = Link(claim.id, "REBUTS", one_line(revision["condition"]))
-    links = tuple(answered if link == bearing.link else link for link in bearing.evidence.links)
-    ledger.put(replace(bearing.evidence, links=links))
+    ledger.relink(bearing, Link(claim.id, "REBUTS", one_line(revision["condition"])))
     ledger.put(_noted(ledger, claim, revision, f"rebutted by {bearing.evidence.id}"))
     return f"{bearing.evidence.id} is now a condition of {claim.id}"
 
 
 def _noted(ledger: Ledger, claim: Claim, revision: Json, was: str) -> Claim:
-    entry = {"iteration": ledger.agenda.iteration, "change": revision["change"], "was": was}
+    entry = {
+        "iteration": ledger.agenda.iteration,
+        "step": revision["step"],
+        "change": revision["change"],
+        "was": was,
+    }
     entry |= {"reason": one_line(revision["reason"])} if revision.get("reason") else {}
     return replace(claim, history=(*claim.history, entry))
 

@@ -1,7 +1,7 @@
 """One session's ledger in memory: its records, what they weigh, and which of them have changed."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -10,7 +10,7 @@ from pathfinder.core import files
 from pathfinder.core.errors import Refusal
 from pathfinder.core.text import clip, is_korean, one_line
 from pathfinder.research.ledger import cache, documents, scope
-from pathfinder.research.ledger.records import Agenda, Claim, Evidence, Hole, number
+from pathfinder.research.ledger.records import Agenda, Claim, Evidence, Hole, Link, number, seal
 from pathfinder.research.ledger.weighing import STANDINGS, Bearing, Weight, bear, weigh
 from pathfinder.search.words import likeness
 from pathfinder.sessions.catalog import Session
@@ -152,11 +152,23 @@ class Ledger:
                 struck = striking and self.is_struck(evidence)
                 for link in evidence.links:
                     if link.claim in bearings:
-                        bearings[link.claim].append(bear(evidence, link, work, struck))
+                        bearings[link.claim].append(bear(evidence, self._in_force(link), work, struck))
             every = [Weighed(self.claims[name], found, weigh(found)) for name, found in bearings.items()]
             every.sort(key=lambda one: (-one.weight.tenths, STANDINGS.index(one.weight.standing)))
             self._weighed = {one.claim.id: one for one in every}
         return self._weighed
+
+    def _in_force(self, link: Link) -> Link:
+        claim = self.claims.get(link.claim)
+        if claim and link.audited and link.audited != seal(claim.statement):
+            return Link(link.claim, link.verdict, link.condition)
+        return link
+
+    def relink(self, bearing: Bearing, link: Link) -> None:
+        """Put `link` in place of the one that `bearing` stands for."""
+        evidence = self.evidence[bearing.evidence.id]
+        links = tuple(link if self._in_force(old) == bearing.link else old for old in evidence.links)
+        self.put(replace(evidence, links=links))
 
     def verified(self, holes: Iterable[Hole]) -> frozenset[str]:
         """The claims at which a verify hole among `holes` is aimed."""

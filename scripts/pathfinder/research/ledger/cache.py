@@ -30,7 +30,8 @@ def read_folder(
     """The records in `folder/PREFIX_N.md` by id, in number order, and the problems of the unreadable."""
     if not folder.is_dir():
         return {}, []
-    stamps, records = _memory.pop(folder, None) or _stored(folder)
+    known = _memory.pop(folder, None)
+    stamps, records = known or _stored(folder)
     now = _stamps(folder, prefix, stamps)
     changed = [name for name, stamp in now.items() if stamps.get(name) != stamp]
     problems = []

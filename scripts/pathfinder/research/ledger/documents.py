@@ -29,7 +29,24 @@ def read_claim(path: Path) -> Claim:
     # The statement stands in the header and in the body. The seal tells which of them was edited.
     shown = sections.plain(" ".join(_statement_lines(document.body)))
     sealed = document.meta.get("seal") == seal(claim.statement)
-    return dataclasses.replace(claim, statement=one_line(shown if shown and sealed else claim.statement))
+    conditions = (*claim.conditions, *_added_conditions(document))
+    return dataclasses.replace(
+        claim,
+        conditions=tuple(dict.fromkeys(conditions)),
+        statement=one_line(shown if shown and sealed else claim.statement),
+    )
+
+
+def _added_conditions(document: Document) -> list[str]:
+    """What stands in the body's line of conditions that code did not put there."""
+    lines = (line for line in sections.lines(document.body, "Statement") if re.match(_CONDITIONS, line))
+    shown = (
+        part.strip()
+        for line in lines
+        for part in sections.plain(re.sub(_CONDITIONS, "", line, count=1)).split(";")
+    )
+    written = {part.strip() for part in one_line(document.meta.get("shown_conditions", "")).split(";")}
+    return [part for part in shown if part and part not in written]
 
 
 def claim_text(
@@ -53,7 +70,7 @@ def claim_text(
     for name, rebutting in (("Evidence", False), ("Rebuttals", True)):
         listed = [_evidence_line(b, told) for b in bearings if (b.link.verdict == "REBUTS") == rebutting]
         body = sections.update(body, [name], listed, _EVIDENCE_LINE)
-    return _text(old, claim, body, seal=seal(claim.statement))
+    return _text(old, claim, body, seal=seal(claim.statement), shown_conditions="; ".join(conditions))
 
 
 def _headline(statement: str) -> str:
@@ -95,14 +112,22 @@ def read_evidence(path: Path) -> Evidence:
 def evidence_text(old: Document | None, evidence: Evidence) -> str:
     body = old.body if old else f"\n# Evidence {evidence.id.removeprefix('ev_')}\n"
     checked = "yes" if evidence.checked else f"no ({markdown_text(evidence.note)})"
+    fields = {"URL": "source", "Type": "source_type", "Authority": "authority"}
+    # A line stays as it is, perhaps edited, for as long as the header's value does.
+    shown = dict(re.findall(r"(?m)^- (URL|Type|Authority): (.*)", body))
+    kept = {
+        name: shown[name]
+        for name, key in fields.items()
+        if old and name in shown and old.meta.get(key) == getattr(evidence, key)
+    }
     about = [
-        f"- URL: {markdown_text(evidence.source)}",
-        f"- Type: {evidence.source_type}",
-        f"- Authority: {evidence.authority}",
-        f"- Checked: {checked}",
+        f"- {name}: {kept.get(name) or markdown_text(str(getattr(evidence, key)))}"
+        for name, key in fields.items()
     ]
-    body = sections.update(body, ["Source"], about, r"- (URL|Type|Authority|Checked): ")
-    if not old:
+    body = sections.update(
+        body, ["Source"], [*about, f"- Checked: {checked}"], r"- (URL|Type|Authority|Checked): "
+    )
+    if not any(sections.lines(body, "Summary")):
         body = sections.rewrite(body, ["Summary"], [markdown_text(evidence.summary)], [])
     quoted = "\n\n".join(f"> {markdown_text(quote.whole)}" for quote in evidence.quotes)
     body = sections.update(body, ["Quotes"], [quoted], ">")
@@ -164,9 +189,9 @@ def _open_record(kind: Any, values: Json) -> Any:
 
 def _text(old: Document | None, record: Claim | Evidence, body: str, **more: str) -> str:
     document = old or Document.new({"format": store.FORMAT})
-    meta = {item.name: _plain(getattr(record, item.name)) for item in dataclasses.fields(record)}
+    meta = {item.name: _plain(getattr(record, item.name)) for item in dataclasses.fields(record)} | more
     worth = {key: value for key, value in meta.items() if _is_set(value) or key in document.meta}
-    return document.changed(body, **worth, **more).text
+    return document.changed(body, **worth).text
 
 
 def _plain(value: Any) -> Any:

@@ -16,6 +16,7 @@ def number(name: str) -> int:
     return int(name.rpartition("_")[2])
 
 
+@lru_cache(maxsize=20_000)
 def seal(*parts: str) -> str:
     """A short checksum of text that code wrote, so that a later edit by hand shows."""
     words = unicodedata.normalize("NFC", " ".join(" ".join(parts).split()))
@@ -62,6 +63,8 @@ class Link:
     # The audit's verdict, None until there is one.
     holds: bool | None = None
     reason: str = ""
+    # The seal of the statement that was audited. The verdict lapses if the statement changes.
+    audited: str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -101,7 +104,7 @@ class Claim:
     iteration: int = 0
     # Conditions of its own; the others come from its evidence.
     conditions: tuple[str, ...] = ()
-    # Earlier wordings, merges and splits: {iteration, change, was, reason}.
+    # Earlier wordings, merges and splits: {iteration, step, change, was, reason}.
     history: tuple[Json, ...] = ()
     # The claims that took its place after a merge or a split.
     replaced_by: tuple[str, ...] = ()

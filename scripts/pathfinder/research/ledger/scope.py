@@ -6,7 +6,8 @@ A rule is a domain (with its subdomains), an address (with everything below it),
 import re
 from collections.abc import Iterable
 from functools import lru_cache
-from urllib.parse import urlsplit
+from posixpath import normpath
+from urllib.parse import unquote, urlsplit
 
 from pathfinder.sources import identity
 from pathfinder.sources.identity import is_web
@@ -20,7 +21,7 @@ def covers(rules: Iterable[str], address: str, *, through_copies: bool = True) -
 @lru_cache(maxsize=100_000)
 def _covers(rule: str, address: str, through_copies: bool) -> bool:
     if not is_web(address):
-        return _below(address, rule.removeprefix("./"))
+        return _below(address, rule) or (rule == "." and not address.startswith("/"))
     wanted = rule if is_web(rule) else f"https://{rule.removeprefix('*.')}"
     if _under(address, wanted):
         return True
@@ -40,7 +41,10 @@ def _under(address: str, rule: str) -> bool:
     host, domain = _host(page.hostname), _host(scope.hostname)
     if not domain or not (host == domain or host.endswith(f".{domain}")):
         return False
-    return _below(page.path, scope.path) and scope.query in ("", page.query)
+    return _below(normpath(unquote(page.path) or "/"), unquote(scope.path)) and scope.query in (
+        "",
+        page.query,
+    )
 
 
 def _host(name: str | None) -> str:

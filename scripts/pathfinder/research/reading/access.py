@@ -1,6 +1,5 @@
 """Which addresses a session may use: its allow and deny lists, and the rule for local sources."""
 
-import re
 from functools import cached_property
 from pathlib import Path
 
@@ -9,7 +8,7 @@ from pathfinder.core.errors import Refusal
 from pathfinder.core.text import clip
 from pathfinder.research.ledger import scope
 from pathfinder.research.ledger.book import Ledger
-from pathfinder.research.reading import trail
+from pathfinder.research.reading import named, trail
 from pathfinder.sources.failures import Forbidden
 from pathfinder.sources.identity import is_web
 from pathfinder.sources.shelf import Shelf
@@ -56,19 +55,11 @@ class Access:
 
     @cached_property
     def _given(self) -> set[str]:
-        ledger = self._ledger
-        holes = (*ledger.agenda.pending, *ledger.agenda.explored)
-        typed = " ".join([ledger.question, *(hole.question for hole in holes if hole.by == "user")])
-        spoken = re.findall(r"https?://[^\s<>\"]+", typed)
-        return {
-            _bare(address)
-            for address in (
-                *ledger.listed("sources"),
-                *spoken,
-                *(address.rstrip(".,;:!?)") for address in spoken),
-                *trail.read(ledger.session.project, ledger.session.id)["results"],
-            )
-        }
+        """Nothing here comes from the session's own files, which may have arrived in a clone."""
+        session = self._ledger.session
+        return set(
+            map(_bare, [*(named.vouched(session) or ()), *trail.read(session.project, session.id)["results"]])
+        )
 
 
 def _bare(address: str) -> str:

@@ -7,13 +7,12 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from itertools import pairwise
 
-from pathfinder.core.text import clip, one_line
+from pathfinder.core.text import clip, one_line, web_addresses
 from pathfinder.research.ledger.book import Ledger, Weighed
 
 # `[claim_3]`, or several in one pair of brackets.
 CITATION = re.compile(r"\[\s*claim_\d+(?:\s*[,;]\s*claim_\d+)*\s*\]")
 _CLAIM = re.compile(r"(?<![A-Za-z0-9_])claim_\d+")
-_ADDRESS = re.compile(r"https?://[^\s<>()\[\]\"`]*[^\s<>()\[\]\"`.,;:!?]")
 _NUMBER = re.compile(
     r"(?<![A-Za-z0-9_.])(?:(?<![\w)%])([-+]))?[$€£₩]?(\d+(?:,\d{3}(?!\d))*(?:\.\d+)*)", re.ASCII
 )
@@ -85,12 +84,12 @@ def check_answer(ledger: Ledger, answer: str) -> AnswerCheck:
     check = AnswerCheck()
     weighed = ledger.weighed()
     sources = {evidence.source.partition("#")[0] for evidence in ledger.evidence.values()}
-    for address in dict.fromkeys(_ADDRESS.findall(answer)):
+    for address in dict.fromkeys(web_addresses(answer)):
         if address.partition("#")[0] not in sources:
             check.flags.append(Flag("address", address))
     for paragraph in _paragraphs(answer):
         names = cited(paragraph)
-        prose = _ADDRESS.sub("", _CLAIM.sub("", CITATION.sub("", paragraph)))
+        prose = re.sub(r"https?://\S+", "", _CLAIM.sub("", CITATION.sub("", paragraph)))
         if names or _is_finding(prose):
             check.paragraphs += 1
             check.flags += [] if names else [Flag("uncited", clip(one_line(paragraph), 100))]
