@@ -101,8 +101,12 @@ def cold(root: Path) -> Run:
 
 
 def speed(root: Path, tasks: list[str]) -> None:
-    parsing = float(subprocess.check_output([sys.executable, "-W", "ignore", "-c", PARSE_ALL], cwd=root))
-    run = cold(root)
+    def parse_all() -> float:
+        return float(subprocess.check_output([sys.executable, "-W", "ignore", "-c", PARSE_ALL], cwd=root))
+
+    # The baseline runs on both sides, since a machine's speed drifts.
+    before, run, after = parse_all(), cold(root), parse_all()
+    parsing = (before + after) / 2
     figure = f"{run.cpu:.1f} s, {run.cpu / parsing:.2f}x ast.parse ({parsing:.1f} s)"
     result("locate: cold index, CPU", figure, "at most 2.5x", run.cpu <= 2.5 * parsing)
     result("locate: cold index, peak memory", f"{run.megabytes:.0f} MB", "under 400", run.megabytes < 400)
@@ -122,12 +126,14 @@ def warm(where: str, root: Path, tasks: list[str]) -> None:
 
 def scaling(root: Path, project: Path) -> None:
     """One and ten copies of a part of the distribution, less the cost of the command on no files."""
-    empty = cold(project).cpu
-    costs = []
-    for copies in (range(1), range(1, 10)):
-        for number in copies:
-            shutil.copytree(root / "django" / "db", project / f"copy{number}")
-        costs.append(cold(project).cpu - empty)
+    folders = [project / str(copies) for copies in (0, 1, 10)]
+    for folder in folders:
+        folder.mkdir()
+        for number in range(int(folder.name)):
+            shutil.copytree(root / "django" / "db", folder / f"copy{number}")
+    rounds = [[cold(folder).cpu for folder in folders] for _ in range(3)]
+    empty, *totals = (statistics.median(times) for times in zip(*rounds, strict=True))
+    costs = [total - empty for total in totals]
     ratio = costs[1] / costs[0]
     figure = f"{ratio:.1f}x ({costs[0]:.2f} s, {costs[1]:.2f} s)"
     result("locate: cold index of ten times the files", figure, "about 10x", ratio <= 12)

@@ -42,7 +42,7 @@ def scan(root: Path, wanted: Callable[[str], object] = bool) -> dict[str, Stamp]
     """The `source_files` for which `wanted` holds, each with its stamp."""
     stamps = {}
     base = f"{root}/"
-    for path in sorted(filter(wanted, _listing(root))):
+    for path in sorted(_listing(root, wanted)):
         # A name that is not valid Unicode could be neither stored nor cited.
         if path.startswith(_SESSION_STATE) or not (path.isascii() or _is_unicode(path)):
             continue
@@ -93,11 +93,11 @@ def _is_unicode(path: str) -> bool:
     return not any("\ud800" <= character <= "\udfff" for character in path)
 
 
-def _listing(root: Path) -> list[str]:
+def _listing(root: Path, wanted: Callable[[str], object]) -> Iterator[str]:
     # Nothing is listed when git is missing, or when a repository further up ignores the root itself.
     if git_top(root) and (listed := _git_listing(root)):
-        return list(_own(root, listed))
-    return list(_walk(root))
+        return _own(root, listed, wanted)
+    return filter(wanted, _walk(root))
 
 
 def _git_listing(root: Path) -> list[str]:
@@ -121,13 +121,13 @@ def _git_listing(root: Path) -> list[str]:
     return list(dict.fromkeys(os.fsdecode(output).split("\0")[:-1]))
 
 
-def _own(root: Path, listed: list[str]) -> Iterator[str]:
+def _own(root: Path, listed: list[str], wanted: Callable[[str], object]) -> Iterator[str]:
     """Git's list without foreign folders and folders that became links, and with the submodules' files."""
     is_own = {path.removesuffix("/pyvenv.cfg"): False for path in listed if path.endswith("/pyvenv.cfg")} | {
         "": True
     }
     has_submodules = ".gitmodules" in listed
-    for path in listed:
+    for path in listed if has_submodules else filter(wanted, listed):
         folder, _, name = path.rpartition("/")
         if folder not in is_own:
             each = ""
@@ -142,8 +142,8 @@ def _own(root: Path, listed: list[str]) -> Iterator[str]:
             continue
         # A submodule is listed as one entry.
         if has_submodules and os.path.exists(f"{root}/{path}/.git") and not os.path.islink(f"{root}/{path}"):
-            yield from (f"{path}/{inner}" for inner in _listing(root / path))
-        else:
+            yield from filter(wanted, (f"{path}/{inner}" for inner in _listing(root / path, bool)))
+        elif not has_submodules or wanted(path):
             yield path
 
 

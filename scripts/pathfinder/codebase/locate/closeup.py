@@ -36,7 +36,8 @@ def read(passages: list[Passage], task: Task, rarities: Mapping[str, float]) -> 
         gains = {term: rarities[term] * count / (count + damping) for term, count in counts.items()}
         scored.append((sum(task.weights[term] * gain for term, gain in gains.items()), passage, gains))
         title_score = max(title_score, sum(gain for term, gain in gains.items() if term in task.title))
-        pairs.update(filter(task.pairs.__contains__, pairwise(terms)))
+        if len(counts) > 1:
+            pairs.update(filter(task.pairs.__contains__, pairwise(terms)))
     if not scored:
         return Reading(None, [], 0, 0, 0, pairs)
     scored.sort(key=lambda entry: -entry[0])

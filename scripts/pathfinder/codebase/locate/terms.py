@@ -2,11 +2,14 @@
 
 import re
 import sqlite3
+import string
 from collections.abc import Iterable
 
 WORD = re.compile(r"[A-Za-z_][A-Za-z0-9_]*|[^\x00-\x7f]+")
 
 _PART = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
+# Splits ASCII text as WORD does, but for leading digits, and much faster.
+_BLANKS = {code: code if chr(code).isalnum() or chr(code) == "_" else ord(" ") for code in range(128)}
 _LONGEST_WORD = 64
 _MOST_REMEMBERED = 300_000
 _COMMON_WORDS = """
@@ -42,15 +45,16 @@ class Vocabulary:
         if len(self._terms) > _MOST_REMEMBERED:
             self._terms.clear()
             self._stems.clear()
-        worded = [WORD.findall(text) for text in texts]
+        worded = [text.translate(_BLANKS).split() if text.isascii() else WORD.findall(text) for text in texts]
         self._learn(set().union(*worded).difference(self._terms))
         return [" ".join(filter(None, map(self._terms.__getitem__, words))) for words in worded]
 
     def spellings(self, text: str) -> dict[str, str]:
         """Each term of `text` as it is written there, for showing to people."""
-        self.streams([text])
+        words = WORD.findall(text)
+        self._learn(set(words))
         found = {}
-        for word in reversed(WORD.findall(text)):
+        for word in reversed(words):
             for part in _parts(word):
                 found[self._stems[part]] = word if part == word.replace("_", "").lower() else part
         return found
@@ -76,6 +80,7 @@ def _parts(word: str) -> list[str]:
         from pathfinder.search import words
 
         return words.terms(word)
+    word = word.lstrip(string.digits)
     if len(word) > _LONGEST_WORD:
         return []
     parts = [part.lower() for part in _PART.findall(word)]
