@@ -1,10 +1,13 @@
 """Picks the way in. Hooks and the tool server start without any third-party import."""
 
+import gc
 import os
 import sys
 
 
 def main() -> None:
+    # Imports and ledgers make many objects that live on, and the default would walk them over and over.
+    gc.set_threshold(100_000)
     arguments = sys.argv[1:]
     if arguments[:1] == ["hook"] and len(arguments) == 2:
         from pathfinder.hooks.entry import run

@@ -113,6 +113,9 @@ def test_a_damaged_file_is_named_and_never_overwritten(study, cli, name, old, ne
 def test_a_lowered_counter_never_reuses_an_id(study, facts):
     study.edit("holes.json", '"next_id": 8', '"next_id": 1')
     study.edit("holes.json", '"next_claim": 2', '"next_claim": 1')
+    study.edit("holes.json", '"next_claim": 1', '"next_claim": 1.0')
+    study.edit("holes.json", '\n "iteration": 1,', '\n "iteration": 1.0,')
+    assert str(study.status()["iteration"]) == "1"
     entered = study.explore(finding(*facts[0]))["findings"][0]
     assert (entered["claim"], entered["evidence"]) == ("claim_2", "ev_8")
 

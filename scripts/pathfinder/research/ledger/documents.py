@@ -184,6 +184,7 @@ def _open_record(kind: Any, values: Json) -> Any:
     """A record that carries the keys it doesn't know along in `extra`."""
     names = kind.__dataclass_fields__.keys() - {"extra"}
     known = {key: value for key, value in values.items() if key in names and value is not None}
+    known |= {key: int(value) for key, value in known.items() if isinstance(value, float)}  # 9.0 is 9
     return kind(**known, extra={key: value for key, value in values.items() if key not in names})
 
 
