@@ -27,7 +27,7 @@ for_every_folder() {
 }
 
 is_summed_up() {
-    for lesson in "$1" "$1"/*.md; do
+    for lesson in "$1" "$1"/*.[mM][dD]; do
         [ "$summary" -nt "$lesson" ] || [ ! -e "$lesson" ] || return 1
     done
 }

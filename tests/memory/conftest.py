@@ -38,7 +38,8 @@ def teach(stop, call):
 
     def write(command="gh pr diff 7 --stat", output="unknown flag: --stat", **words):
         stop(failed(command, output, session="a"), failed(command, output, session="b"))
-        cluster = call("memory_scan")["candidates"][0]["id"]
+        candidates = call("memory_scan")["candidates"]
+        cluster = next(one["id"] for one in candidates if one["examples"][0].startswith(command[:50]))
         lesson = {
             "clusters": [cluster],
             "title": "gh has no stat",

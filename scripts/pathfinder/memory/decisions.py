@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
 from pathfinder.core.errors import Refusal
-from pathfinder.memory import scan
+from pathfinder.memory import coverage, scan
 from pathfinder.memory.grouping.cluster import Cluster
 from pathfinder.memory.lessons import rebuild, shelf, wording
 from pathfinder.memory.lessons.lesson import Lesson
@@ -33,6 +33,7 @@ class Desk:
         self.gone: list[tuple[Lesson, str]] = []
         self.rejections: list[Json] = []
         self._clusters = {cluster.id: cluster for cluster in found.clusters}
+        self._beside = coverage.beside_pools(found.clusters)
         self._rejected = set(found.rejected)
         self._highest = dict(before.highest)
         self._now = now
@@ -54,10 +55,12 @@ class Desk:
 
     def draft_the_rest(self) -> None:
         clusters = list(self._clusters.values())
-        owned = scan.owners(self.lessons, clusters)
+        owned = coverage.owners(self.lessons, clusters)
         for cluster in clusters:
             if cluster.id not in owned and cluster.id not in self._rejected:
-                self._add(wording.draft(cluster, self._now))
+                self._add(
+                    wording.draft(cluster, self._now).changed(**coverage.reach([cluster], self._beside))
+                )
 
     @contextmanager
     def _noting(self, where: str) -> Iterator[None]:
@@ -82,7 +85,7 @@ class Desk:
             if key in given
         }
         words = wording.Words(**said, tags=tuple(given["tags"]), triggers=tuple(given.get("triggers", ())))
-        new = wording.write(clusters, words, self._now)
+        new = wording.write(clusters, words, self._now).changed(**coverage.reach(clusters, self._beside))
         owners = self._owners(clusters)
         if any(owner.parts == new.parts or owner.id == new.id for owner in owners):
             return  # the same call, sent again
@@ -128,7 +131,14 @@ class Desk:
             if owner.status == "draft" and owner.is_untouched:
                 self._swap(owner, owner.changed(status="retired"))
         self._rejected.add(name)
-        self.rejections.append({"cluster": name, "about": cluster.name, "reason": given["reason"]})
+        self.rejections.append(
+            {
+                "cluster": name,
+                "about": cluster.name,
+                "reason": given["reason"],
+                **coverage.reach([cluster], self._beside),
+            }
+        )
 
     def _merge(self, given: Json) -> None:
         kept, other = self._pair(given["into"], given["lesson"])
@@ -151,14 +161,17 @@ class Desk:
         return first, second
 
     def _owners(self, clusters: list[Cluster]) -> list[Lesson]:
-        return list({id(one): one for one in scan.owners(self.lessons, clusters).values()}.values())
+        """A pool's draft is left out for one of its subjects: it has the other subjects to stand for."""
+        worded = [lesson for lesson in self.lessons if lesson.status != "draft"]
+        found = coverage.owners(worded, clusters) | coverage.owners(
+            self.lessons, clusters, through_pools=False
+        )
+        return list({id(one): one for one in found.values()}.values())
 
     def _swap(self, old: Lesson, new: Lesson) -> None:
         self.lessons = [new if lesson is old else lesson for lesson in self.lessons]
 
     def _unknown(self, name: str) -> str:
         if name in self._rejected:
-            return (
-                f"cluster {name} was rejected earlier. Remove its line from {scan.REJECTED} to bring it back."
-            )
+            return f"cluster {name} was rejected. Remove its line from {coverage.REJECTED} to bring it back."
         return f'no cluster "{name}". Use ids from `memory_scan`, with the same type, since and min_cluster.'

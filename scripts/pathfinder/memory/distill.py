@@ -9,7 +9,7 @@ from pathfinder import store
 from pathfinder.core import clock, files
 from pathfinder.core.errors import Refusal
 from pathfinder.core.redact import redact
-from pathfinder.memory import place, scan, status
+from pathfinder.memory import coverage, place, scan, status
 from pathfinder.memory.capture import log
 from pathfinder.memory.decisions import Decisions, Desk
 from pathfinder.memory.grouping import observations
@@ -34,6 +34,8 @@ class Outcome:
     renumbered: list[str] = field(default_factory=list)
     archived: list[str] = field(default_factory=list)
     changed: list[str] = field(default_factory=list)
+    # The ids of clusters.
+    rejected: list[str] = field(default_factory=list)
     promotion_candidates: list[Json] = field(default_factory=list)
 
 
@@ -99,7 +101,7 @@ def _mender(desk: Desk, final: list[Lesson]) -> saving.Mender:
 def _rejections(before: shelf.Shelf, rejections: Sequence[Json], now: str) -> saving.Changes:
     if not rejections:
         return {}
-    path = f"{before.folder}/{scan.REJECTED}"
+    path = f"{before.folder}/{coverage.REJECTED}"
     lines = files.decode(saving.current(before.root, path) or b"", path).split("\n")
     lines += [
         json.dumps({**one, "reason": redact(one["reason"]), "date": now[:10]}, ensure_ascii=False)
@@ -112,7 +114,9 @@ def _outcome(
     before: shelf.Shelf, lessons: list[Lesson], desk: Desk, archived: list[str], changed: list[str]
 ) -> Outcome:
     was = {lesson.origin: lesson for lesson in before.lessons}
-    outcome = Outcome(archived=archived, changed=changed)
+    outcome = Outcome(
+        archived=archived, changed=changed, rejected=[one["cluster"] for one in desk.rejections]
+    )
     outcome.merged = [lesson.origin[0] for lesson, _ in desk.gone if lesson.origin]
     for lesson in lessons:
         path, old = before.path(lesson), was.get(lesson.origin)
@@ -127,21 +131,22 @@ def _outcome(
     return outcome
 
 
-def report(outcome: Outcome) -> str:
+def report(outcome: Outcome, *, rebuilding: bool) -> str:
     """What happened, for a person."""
-    lines = [f"{len(outcome.written)} lesson(s) written." if outcome.changed else "Nothing needed changing."]
+    if not outcome.changed:
+        opening = "The rebuild changed nothing" if rebuilding else "Nothing to write"
+        return f"{opening}: the lessons are up to date."
+    lines = [f"{len(outcome.written)} lesson(s) written."]
     lines += [f"  {path}" for path in outcome.written[:20]]
     if len(outcome.written) > 20:
         lines.append(f"  and {len(outcome.written) - 20} more")
-    counts = {
-        name: len(getattr(outcome, name)) for name in ("merged", "superseded", "renumbered", "archived")
-    }
-    if any(counts.values()):
+    if outcome.rejected:
+        lines.append(f"{len(outcome.rejected)} cluster(s) rejected.")
+    counts = {name: len(getattr(outcome, name)) for name in ("merged", "superseded", "renumbered")}
+    if rebuilding or any(counts.values()):
         lines.append(", ".join(f"{count} {name}" for name, count in counts.items()) + ".")
-    lines.append(
-        f"Promotion candidates (reported, never applied): {len(outcome.promotion_candidates) or 'none'}"
-    )
-    lines += [f"  {one['path']} → {one['to']}" for one in outcome.promotion_candidates]
+    if outcome.archived:
+        lines.append(f"{len(outcome.archived)} lesson(s) backed up in .archive/ first.")
     return "\n".join(lines)
 
 

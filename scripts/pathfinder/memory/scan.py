@@ -1,22 +1,22 @@
 """The scan: group the observations, and set each cluster beside its lesson. It writes nothing."""
 
 import gc
-import json
 from dataclasses import dataclass
 from pathlib import Path
 
 from pathfinder import store
-from pathfinder.core import clock, files
+from pathfinder.core import clock
 from pathfinder.core.errors import Refusal
-from pathfinder.memory import place
+from pathfinder.memory import coverage, place
 from pathfinder.memory.grouping import observations, signals
 from pathfinder.memory.grouping.cluster import Cluster, confidence
+from pathfinder.memory.grouping.threads import EDITS
 from pathfinder.memory.lessons import shelf, wording
 from pathfinder.memory.lessons.lesson import Lesson
 from pathfinder.store import Json
 
-REJECTED = "rejected.jsonl"
 _RULE = "━" * 62
+_LEGEND = "To merge: clusters that have a lesson already. A rebuild adds their new evidence to it."
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ def scan(root: Path, selection: Selection) -> Scan:
     gc.disable()
     try:
         logs = observations.read(root, selection.start)
-        clusters = signals.clusters(logs.observations, selection.types, selection.min_cluster)
+        clusters = signals.clusters(logs.observations, selection.types, selection.min_cluster, logs.earlier)
     finally:
         gc.enable()
     return _beside_lessons(root, selection, logs, clusters)
@@ -72,37 +72,33 @@ def _beside_lessons(
     # Reading under the lock never meets half of another process's save.
     with store.reading(root):
         lessons = shelf.load(root)
-        rejected = _rejected(root, f"{lessons.folder}/{REJECTED}")
-    return Scan(
-        selection, logs, lessons, [cluster for cluster in clusters if cluster.id not in rejected], rejected
+        rejections = coverage.rejections(root, f"{lessons.folder}/{coverage.REJECTED}")
+    kept, rejected = coverage.sifted(clusters, lessons.lessons, rejections, selection.min_cluster)
+    return Scan(selection, logs, lessons, kept, rejected)
+
+
+def by_promise(clusters: list[Cluster]) -> list[Cluster]:
+    """Those most likely to teach something first, and within a rank the largest."""
+    return sorted(clusters, key=lambda cluster: (_rank(cluster), -cluster.count))
+
+
+def _rank(cluster: Cluster) -> int:
+    if wording.triggers(cluster) or any(fix.startswith("run ") for fix in cluster.fixes):
+        return 0
+    if cluster.signal == "sequence":
+        return 2
+    last = cluster.episodes[-1][0]
+    # Slips of editing, compilers, linters and tests: work in progress, more often than a trap.
+    is_routine = (
+        last.tool in (*EDITS, "Read")
+        or (last.tool == "Bash" and bool(last.raw_file))
+        or last.template.startswith(("test failed: ", "rule "))
     )
-
-
-def _rejected(root: Path, path: str) -> set[str]:
-    text = files.read_text(files.inside(root, path)) if (root / path).exists() else ""
-    found = set()
-    for number, line in enumerate(text.split("\n"), 1):
-        try:
-            found |= {str(json.loads(line)["cluster"])} if line.strip() else set()
-        except (ValueError, LookupError, TypeError, RecursionError):
-            raise Refusal(
-                f'{path}, line {number}: not a {{"cluster": ...}} record. Correct or remove it.'
-            ) from None
-    return found
-
-
-def owners(lessons: list[Lesson], clusters: list[Cluster]) -> dict[str, Lesson]:
-    """The lesson of each cluster that has one, by the cluster's id or by a signature that someone typed."""
-    known: dict[object, Lesson] = {}
-    for lesson in sorted(lessons, key=lambda lesson: (lesson.is_current, lesson.status == "active")):
-        signatures = [(error["template"], error.get("subject", "")) for error in lesson.recall["errors"]]
-        known |= dict.fromkeys([*lesson.listed("clusters"), *signatures], lesson)
-    found = {one.id: known.get(one.id) or known.get((one.template, one.subject)) for one in clusters}
-    return {name: lesson for name, lesson in found.items() if lesson}
+    return 4 if cluster.signal == "area" else 3 if is_routine else 1
 
 
 def totals(found: Scan) -> dict[str, Json]:
-    owned = owners(found.shelf.lessons, found.clusters)
+    owned = coverage.owners(found.shelf.lessons, found.clusters)
     return {
         kind: {
             "observations": found.logs.counts[kind],
@@ -122,7 +118,7 @@ def preview(found: Scan) -> str:
     heading = f"{'Target':<9}" + "".join(
         f"{name:>13}" for name in ("Observations", "Lessons", "New clusters", "To merge")
     )
-    return "\n".join([_RULE, "Memory Distill: scan for candidates", _RULE, heading, *rows, _RULE])
+    return "\n".join([_RULE, "Memory Distill: scan for candidates", _RULE, heading, *rows, _RULE, _LEGEND])
 
 
 def describe(cluster: Cluster, owner: Lesson | None) -> Json:
@@ -137,14 +133,6 @@ def describe(cluster: Cluster, owner: Lesson | None) -> Json:
         "confidence": confidence(cluster.count),
         **{key: value for key, value in wording.evidence([cluster]).items() if key != "observations"},
         "fixes": list(cluster.fixes),
+        **({"variants": list(cluster.variants)} if cluster.variants else {}),
         "lesson": owner.id if owner else None,
     }
-
-
-def examples(cluster: Cluster, most: int) -> list[str]:
-    """The latest occurrences that differ, one line each."""
-    lines = (
-        " ; ".join(call.summary for call in (episode if cluster.signal == "sequence" else episode[:1]))
-        for episode in reversed(cluster.episodes[-10 * most :])
-    )
-    return list(dict.fromkeys(lines))[:most]

@@ -34,7 +34,7 @@ def recurrences(root: Path, now: datetime) -> tuple[list[Json], list[str]]:
     rows = []
     for lesson in lessons.lessons:
         signatures = [(error["template"], error.get("subject", "")) for error in lesson.recall["errors"]]
-        keys = [*signatures, *lesson.listed("clusters")]
+        keys = [*signatures, *lesson.listed("clusters"), *lesson.listed("variants")]
         times = list(
             {episode[0].id: episode[0].timestamp for key in keys for episode in occurrences[key]}.values()
         )

@@ -5,15 +5,19 @@ from dataclasses import asdict
 from pathfinder.core.errors import Refusal
 from pathfinder.core.redact import redact
 from pathfinder.core.text import clip
-from pathfinder.memory import distill, handoff, scan
+from pathfinder.memory import coverage, distill, handoff, scan
 from pathfinder.memory.decisions import Decisions
 from pathfinder.memory.grouping.cluster import Cluster
-from pathfinder.memory.lessons import wording
+from pathfinder.memory.lessons import quoting, wording
 from pathfinder.memory.lessons.lesson import Lesson
 from pathfinder.store import Json
 from pathfinder.tools.table import Call
 
 CANDIDATES_A_PAGE, LESSONS_A_PAGE = 20, 50
+_NEVER_MATCHED = (
+    "No failure or command recalls this lesson. It is in the indexes and in search, and its title may be "
+    "listed when a conversation starts."
+)
 
 
 def memory_scan(call: Call, args: Json) -> Json:
@@ -22,7 +26,7 @@ def memory_scan(call: Call, args: Json) -> Json:
         return _page(found, args.get("page", 1))
     for cluster in found.clusters:
         if cluster.id == args["cluster"]:
-            return _candidate(cluster, scan.owners(found.shelf.lessons, [cluster]).get(cluster.id), 15)
+            return _candidate(cluster, coverage.owners(found.shelf.lessons, [cluster]).get(cluster.id), 15)
     raise Refusal(
         f'cluster: no cluster "{args["cluster"]}". Use the same type, since and min_cluster as before.'
     )
@@ -33,14 +37,18 @@ def memory_write(call: Call, args: Json) -> Json:
     decisions = Decisions(
         **{key: args[key] for key in ("lessons", "reject", "merge", "supersede") if key in args}
     )
-    outcome = distill.apply(found, decisions, rebuilding=args.get("rebuild", False), drafts=False)
+    rebuilding = args.get("rebuild", False)
+    outcome = distill.apply(found, decisions, rebuilding=rebuilding, drafts=False)
     after = scan.after_saving(found)
+    saved = {after.shelf.path(lesson): lesson for lesson in after.shelf.lessons}
     return {
-        "report": distill.report(outcome),
+        "report": distill.report(outcome, rebuilding=rebuilding),
         **{
             key: asdict(outcome)[key][:50]
             for key in ("written", "merged", "superseded", "promotion_candidates")
         },
+        "rejected": len(outcome.rejected),
+        "recall": [_matches(path, saved[path]) for path in outcome.written[:50] if path in saved],
         "candidates_left": len(_candidates(after)),
     }
 
@@ -53,7 +61,21 @@ def memory_handoff(call: Call, args: Json) -> Json:
     except Refusal as refusal:
         # The note matters most when a conversation is about to end, and it is saved.
         return {"path": path, "rebuild_problems": refusal.problems}
-    return {"path": path, "report": distill.report(outcome), **_page(scan.after_saving(found), 1)}
+    first = _page(scan.after_saving(found), 1)
+    return {
+        "path": path,
+        "rebuild": distill.report(outcome, rebuilding=True),
+        "promotion_candidates": outcome.promotion_candidates[:50],
+        **{key: value for key, value in first.items() if key not in ("page", "pages", "preview")},
+    }
+
+
+def _matches(path: str, lesson: Lesson) -> Json:
+    return {
+        "path": path,
+        **lesson.recall,
+        **({} if any(lesson.recall.values()) else {"note": _NEVER_MATCHED}),
+    }
 
 
 def _selection(args: Json) -> scan.Selection:
@@ -62,8 +84,8 @@ def _selection(args: Json) -> scan.Selection:
 
 def _candidates(found: scan.Scan) -> list[tuple[Cluster, Lesson | None]]:
     """The clusters that still need words: those with no lesson, or with a draft that nobody has edited."""
-    owners = scan.owners(found.shelf.lessons, found.clusters)
-    pairs = [(cluster, owners.get(cluster.id)) for cluster in found.clusters]
+    owners = coverage.owners(found.shelf.lessons, found.clusters)
+    pairs = [(cluster, owners.get(cluster.id)) for cluster in scan.by_promise(found.clusters)]
     return [
         (one, owner)
         for one, owner in pairs
@@ -77,6 +99,7 @@ def _page(found: scan.Scan, page: int) -> Json:
         one for one in found.shelf.lessons if one.status == "active" and one.type in found.selection.types
     ]
     notes = [note for note in found.shelf.notes if note.is_current and note.type in found.selection.types]
+    overlaps = coverage.overlapping(lessons)
     first, first_lesson = (page - 1) * CANDIDATES_A_PAGE, (page - 1) * LESSONS_A_PAGE
     return {
         "preview": scan.preview(found),
@@ -85,7 +108,8 @@ def _page(found: scan.Scan, page: int) -> Json:
         "candidates_in_all": len(candidates),
         "candidates": [_candidate(*pair, 3) for pair in candidates[first : first + CANDIDATES_A_PAGE]],
         "lessons": [
-            _lesson(found, lesson) for lesson in lessons[first_lesson : first_lesson + LESSONS_A_PAGE]
+            _lesson(found, lesson, overlaps[lesson.id])
+            for lesson in lessons[first_lesson : first_lesson + LESSONS_A_PAGE]
         ],
         "notes_by_people": [
             clip(redact(note.title), 100) for note in notes[first_lesson : first_lesson + LESSONS_A_PAGE]
@@ -97,13 +121,13 @@ def _page(found: scan.Scan, page: int) -> Json:
 def _candidate(cluster: Cluster, owner: Lesson | None, examples: int) -> Json:
     described = scan.describe(cluster, owner)
     described |= {
-        "examples": scan.examples(cluster, examples),
+        "examples": quoting.examples(cluster, examples),
         "suggested_triggers": wording.triggers(cluster),
     }
     return {key: value for key, value in described.items() if value}
 
 
-def _lesson(found: scan.Scan, lesson: Lesson) -> Json:
+def _lesson(found: scan.Scan, lesson: Lesson, overlaps: list[str]) -> Json:
     return {
         "id": lesson.id,
         "path": found.shelf.path(lesson),
@@ -111,4 +135,5 @@ def _lesson(found: scan.Scan, lesson: Lesson) -> Json:
         "fix": clip(redact(lesson.parts.get("fix", "")), 160),
         "last_seen": lesson.day("last_seen") or lesson.day("date"),
         "by_hand": not lesson.is_untouched,
+        **({"overlaps": overlaps} if overlaps else {}),
     }

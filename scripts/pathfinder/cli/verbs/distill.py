@@ -72,7 +72,12 @@ def command(
     from pathfinder.memory.decisions import Decisions
 
     outcome = distill.apply(found, Decisions(), rebuilding=rebuild, drafts=True)
-    lines = [distill.report(outcome)]
+    promotions = outcome.promotion_candidates
+    lines = [
+        distill.report(outcome, rebuilding=rebuild),
+        f"Promotion candidates (reported, never applied): {len(promotions) or 'none'}",
+        *(f"  {one['path']} → {one['to']}" for one in promotions),
+    ]
     if outcome.written:
         lines.append("Drafts are not recalled. Run /memory-distill --apply, or `pathfinder lessons accept`.")
     if rebuild and outcome.changed:
@@ -89,9 +94,9 @@ def _undo(as_json: bool) -> None:
 
 
 def _clusters(found: Scan) -> list[dict[str, object]]:
-    from pathfinder.memory import scan
+    from pathfinder.memory import coverage, scan
 
-    owners = scan.owners(found.shelf.lessons, found.clusters)
+    owners = coverage.owners(found.shelf.lessons, found.clusters)
     return [
         {
             **scan.describe(cluster, owners.get(cluster.id)),
@@ -102,17 +107,22 @@ def _clusters(found: Scan) -> list[dict[str, object]]:
 
 
 def _show(found: Scan) -> None:
-    from itertools import groupby
+    from collections import Counter
 
-    from pathfinder.memory import scan
+    from pathfinder.memory import coverage, scan
 
     output.say(scan.preview(found))
     if not found.logs.observations:
         output.say("There are no observations to distil. `pathfinder backfill` reads past conversations.")
         return
-    owners = scan.owners(found.shelf.lessons, found.clusters)
+    owners = coverage.owners(found.shelf.lessons, found.clusters)
     new = [cluster for cluster in found.clusters if cluster.id not in owners]
-    shown = [one for _, same in groupby(new, lambda one: one.signal) for one in list(same)[:_SHOWN_A_SIGNAL]]
+    shown = []
+    met: Counter[str] = Counter()
+    for cluster in scan.by_promise(new):
+        met[cluster.signal] += 1
+        if met[cluster.signal] <= _SHOWN_A_SIGNAL:
+            shown.append(cluster)
     if shown:
         rows = [
             (one.signal, one.count, clip(one.name, 90), clip("".join(one.fixes[:1]), 60)) for one in shown

@@ -32,6 +32,8 @@ def _show(rows: list[Json], idle_days: int) -> None:
         ("Id", "Status", "Before", "After", "Lesson"),
         [(row["id"], row["status"], row["before"], row["after"], clip(row["title"], 80)) for row in rows],
     )
+    output.say("\nBefore, After: how often its error or sequence occurred here before the lesson, and since.")
+    output.say("A trap's After should stay low; a pattern's should grow.")
     if idle := [row["id"] for row in rows if row["idle"]]:
         import shlex
 

@@ -18,6 +18,12 @@ def confidence(observations: int) -> float:
     return 0.3
 
 
+def cluster_id(signal: str, template: str, subject: str) -> str:
+    """The same on every machine and in every scan, so lessons and rejections can name it."""
+    key = f"{signal}\n{template}\n{subject}"
+    return f"c_{hashlib.sha256(key.encode(errors='replace')).hexdigest()[:10]}"
+
+
 @dataclass(frozen=True)
 class Cluster:
     signal: str  # error, sequence, area or keyword
@@ -25,12 +31,17 @@ class Cluster:
     subject: str
     episodes: list[Episode]
     fixes: tuple[str, ...] = ()
+    # The shorter or reordered sequences whose runs are counted with this one.
+    variants: tuple[str, ...] = ()
 
     @cached_property
     def id(self) -> str:
-        """The same on every machine and in every scan, so lessons and rejections can name it."""
-        key = f"{self.signal}\n{self.template}\n{self.subject}"
-        return f"c_{hashlib.sha256(key.encode(errors='replace')).hexdigest()[:10]}"
+        return cluster_id(self.signal, self.template, self.subject)
+
+    @property
+    def pool(self) -> str:
+        """The id of the cluster that the rare subjects of this template share."""
+        return cluster_id(self.signal, self.template, "")
 
     @property
     def type(self) -> str:

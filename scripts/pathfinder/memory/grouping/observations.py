@@ -12,7 +12,6 @@ from typing import Any
 
 from pathfinder.core import clock, files, project
 from pathfinder.core.errors import Refusal, explain
-from pathfinder.core.text import clip, one_line
 from pathfinder.memory import errorline, place, shell
 from pathfinder.memory.capture import log, observe
 from pathfinder.memory.signature import signature
@@ -57,18 +56,14 @@ class Observation:
         """The error line of a failure, or the reason that the user gave for a refusal."""
         return _scrub(self.raw_said)
 
-    @property
-    def summary(self) -> str:
-        """One line: what was tried, and what came of it."""
-        tried = clip(one_line(self.command or self.file), 160)
-        return " → ".join(filter(None, [tried, clip(one_line(self.said), 240)]))
-
 
 @dataclass
 class Logs:
     """Every observation, oldest first, and what could not be read."""
 
     observations: list[Observation] = field(default_factory=list)
+    # Those from before the first date that was asked for.
+    earlier: list[Observation] = field(default_factory=list)
     counts: Counter[str] = field(default_factory=Counter)
     skipped: int = 0
     problems: list[str] = field(default_factory=list)
@@ -88,10 +83,11 @@ def read(root: Path, since: str = "") -> Logs:
                     observation = parse(line, main, cleared)
                     if observation is None:
                         bad += [number] if line.strip() else []
-                    elif observation.id not in seen and observation.timestamp >= since[:19]:
+                    elif observation.id not in seen:
                         seen.add(observation.id)
-                        logs.observations.append(observation)
-                        logs.counts[kind] += 1
+                        is_wanted = observation.timestamp >= since[:19]
+                        (logs.observations if is_wanted else logs.earlier).append(observation)
+                        logs.counts[kind] += is_wanted
             except (OSError, Refusal) as error:
                 logs.problems += explain(error)
             if bad:
@@ -99,7 +95,8 @@ def read(root: Path, since: str = "") -> Logs:
                 logs.problems.append(
                     f"{path}: skipped {len(bad)} line(s) torn or in a newer format, from line {bad[0]}."
                 )
-    logs.observations.sort(key=lambda observation: observation.timestamp)
+    for found in (logs.observations, logs.earlier):
+        found.sort(key=lambda observation: observation.timestamp)
     return logs
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
 
 from pathfinder.memory.capture.observe import scrub
@@ -19,7 +19,9 @@ _KEYWORD = re.compile(
 _FIXES_TRIED = 10
 
 
-def clusters(observations: list[Observation], types: Iterable[str], least: int) -> list[Cluster]:
+def clusters(
+    observations: list[Observation], types: Iterable[str], least: int, earlier: Sequence[Observation] = ()
+) -> list[Cluster]:
     """The clusters of at least `least` occurrences, the errors first and the largest of each signal first."""
     in_order = threads.threads(observations)
     found: list[Cluster] = []
@@ -27,10 +29,11 @@ def clusters(observations: list[Observation], types: Iterable[str], least: int) 
         failures = [episode for thread in in_order for episode in threads.episodes(thread)]
         failures.sort(key=lambda episode: episode[0].timestamp)
         errors = list(_errors(failures, least, _fix_finder(in_order)))
-        found += [*errors, *_areas(failures, errors, least), *_keywords(failures, least)]
+        found += [*errors, *_areas(failures, least), *_keywords(failures, least)]
         found += _refusals(observations, least)
     if "learned" in types:
-        found += sequences(in_order, least)
+        whole = threads.threads([*earlier, *observations]) if earlier else in_order
+        found += sequences(whole, least, set(earlier))
     order = ("error", "area", "keyword", "sequence")
     return sorted(found, key=lambda one: (order.index(one.signal), -one.count, one.template, one.subject))
 
@@ -72,19 +75,18 @@ def _fix_finder(in_order: list[list[Observation]]) -> Callable[[Observation], st
     return find
 
 
-def _areas(failures: list[Episode], errors: list[Cluster], least: int) -> Iterator[Cluster]:
-    """Failures in one folder, or in one file at the top, unless an error cluster says all there is to say."""
-    explained = {episode[0]: cluster.id for cluster in errors for episode in cluster.episodes}
+def _areas(failures: list[Episode], least: int) -> Iterator[Cluster]:
+    """Failures in one folder, or in one file at the top, unless one error says all there is to say."""
 
     def area(call: Observation) -> list[str]:
         folder, slash, name = call.raw_file.rpartition("/")
         return [folder + slash or name] if call.raw_file else []
 
     for name, episodes in _grouped(failures, area).items():
-        causes = {explained.get(episode[0]) for episode in episodes}
+        causes = {episode[0].template for episode in episodes}
         # The host's own messages say nothing of the place, so there the area does add something.
         by_file_tools = all(episode[0].tool != "Bash" for episode in episodes)
-        is_news = len(causes) > 1 or causes == {None} or (by_file_tools and len(episodes) > 2)
+        is_news = len(causes) > 1 or causes == {""} or (by_file_tools and len(episodes) > 2)
         if len(episodes) >= max(2, least) and is_news:
             yield Cluster("area", scrub(name), "", episodes)
 

@@ -36,7 +36,7 @@ def names(folder: str) -> list[str]:
     return sorted(
         name
         for name in found
-        if name.endswith(".md") and name.lower() not in ("index.md", "readme.md") and name[0] != "."
+        if name.lower().endswith(".md") and name.lower() not in ("index.md", "readme.md") and name[0] != "."
     )
 
 

@@ -2,7 +2,6 @@
 
 import codecs
 import re
-from collections import defaultdict
 from collections.abc import Callable, Mapping
 from urllib.parse import quote
 
@@ -16,7 +15,7 @@ BEGIN = "<!-- pathfinder:begin (written by pathfinder distill; edit outside this
 END = "<!-- pathfinder:end -->"
 OVERVIEW = "MEMORY.md"
 OVERVIEW_LINES = 100
-_MOST_KEYWORDS = 20
+_MOST_ROWS = 20
 _BLOCK = re.compile(
     r"^<!-- pathfinder:begin(?:(?!^<!-- pathfinder:end).)*+<!-- pathfinder:end -->[ \t]*", re.M | re.S
 )
@@ -71,19 +70,15 @@ def category(lessons: list[Lesson]) -> list[str]:
 def overview(
     lessons: list[Lesson], counts: Mapping[str, tuple[int, int]], folder: str, room: int
 ) -> list[str]:
-    """The counts, and as much of a keyword table as fits in `room` lines."""
+    """The counts, and the keywords of as many of the commonest lessons as fit in `room` lines."""
     totals = "; ".join(f"{kind}: {kept:,} distilled, {raw:,} raw" for kind, (raw, kept) in counts.items())
     lines = [f"Project memory in `{folder}/` ({totals})."]
-    by_keyword: dict[str, list[Lesson]] = defaultdict(list)
-    for lesson in sorted(lessons, key=lambda lesson: -lesson.count):
-        for tag in lesson.listed("tags") if lesson.is_current else ():
-            by_keyword[tag].append(lesson)
-    ranked = sorted(by_keyword.items(), key=lambda item: (-sum(one.count for one in item[1]), item[0]))
+    ranked = sorted((lesson for lesson in lessons if lesson.is_current), key=lambda lesson: -lesson.count)
     rows = [
-        f"| {_cell(tag)} | {', '.join(_link(one, f'{folder}/{one.type}/') for one in found[:3])} |"
-        for tag, found in ranked[: max(0, min(_MOST_KEYWORDS, room - 5))]
+        f"| {_tags(lesson)} | [{_title(lesson)}]({_target(lesson, f'{folder}/{lesson.type}/')}) |"
+        for lesson in ranked[: max(0, min(_MOST_ROWS, room - 5))]
     ]
-    return [*lines, "", "| Keyword | Lessons |", "|---|---|", *rows, ""] if rows else lines
+    return [*lines, "", "| Keywords | Lesson |", "|---|---|", *rows, ""] if rows else lines
 
 
 def _title(lesson: Lesson) -> str:
@@ -99,5 +94,8 @@ def _cell(text: str) -> str:
 
 
 def _link(lesson: Lesson, folder: str) -> str:
-    target = re.sub(r"[^\w./-]", lambda found: quote(found[0], errors="replace"), f"{folder}{lesson.stem}.md")
-    return f"[{markdown_text(lesson.stem)}]({target})"
+    return f"[{markdown_text(lesson.stem)}]({_target(lesson, folder)})"
+
+
+def _target(lesson: Lesson, folder: str) -> str:
+    return re.sub(r"[^\w./-]", lambda found: quote(found[0], errors="replace"), folder + lesson.file_name)

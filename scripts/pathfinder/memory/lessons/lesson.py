@@ -51,7 +51,7 @@ class Lesson:
         """The fields of either form, each in the one spelling that the schema checks."""
         older = {key.replace("-", "_"): value for key, value in BACKTICK_LINE.findall(self.document.body)}
         meta: Json = {key: value for key, value in (older | self.document.meta).items() if value is not None}
-        for key in {"tags", "clusters", "files", "commands"} & meta.keys():
+        for key in {"tags", "clusters", "except", "variants", "files", "commands"} & meta.keys():
             meta[key] = words(meta[key])
         for key in {*_DATES, "created"} & meta.keys():
             if moment := clock.parse(str(meta[key])):
@@ -71,6 +71,11 @@ class Lesson:
     @property
     def title(self) -> str:
         return html.unescape(re.sub(r"\\([^\w\s]|_)", r"\1", self.parts.get("title") or self.slug))
+
+    @property
+    def file_name(self) -> str:
+        """`.MD` stays: where case is ignored, saving under `.md` and deleting the old would lose it."""
+        return self.stem + (self.origin[0][-3:] if self.origin else ".md")
 
     @property
     def number(self) -> int | None:

@@ -15,7 +15,7 @@ from pathfinder.store import Document, Json, header
 
 _SAME_WORDS = 95
 _NEGATIONS = re.compile(r"\b(?:not|no|never|don't|avoid|without)\b|않|안 |말 것|금지")
-_FILE_LINK = re.compile(r"(?<=[(/\[])\d{1,6}-[^\s/()\[\]]{1,200}(?=\.md[)\]#])")
+_FILE_LINK = re.compile(r"(?<=[(/\[])\d{1,6}-[^\s/()\[\]]{1,200}(?=\.[mM][dD][)\]#])")
 _BANNER = "> ❌ SUPERSEDED by [[{}]]\n\n"
 
 
@@ -56,7 +56,7 @@ def merged(kept: Lesson, other: Lesson) -> Lesson:
     }
     fields: Json = {
         key: list(dict.fromkeys([*kept.listed(key), *other.listed(key)]))
-        for key in ("tags", "clusters", "files", "commands")
+        for key in ("tags", "clusters", "except", "variants", "files", "commands")
         if other.listed(key)
     }
     if any(other.recall.values()):

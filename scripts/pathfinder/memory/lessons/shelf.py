@@ -33,7 +33,7 @@ class Shelf:
     highest: dict[str, int] = field(default_factory=lambda: dict.fromkeys(place.TYPES, 0))
 
     def path(self, lesson: Lesson) -> str:
-        return f"{self.folder}/{lesson.type}/{lesson.stem}.md"
+        return f"{self.folder}/{lesson.type}/{lesson.file_name}"
 
 
 def load(root: Path) -> Shelf:
@@ -76,7 +76,7 @@ def _notes(root: Path, path: str, kind: str) -> list[Lesson]:
 
 def find(lessons: list[Lesson], name: str) -> Lesson:
     """The lesson that an id, a file's name or `gotchas/7` stands for."""
-    kind, _, stem = composed(name).removesuffix(".md").rpartition("/")
+    kind, _, stem = re.sub(r"(?i)\.md$", "", composed(name)).rpartition("/")
     found = [
         lesson
         for lesson in lessons

@@ -1,8 +1,6 @@
 """Make a lesson from clusters, in a model's words or as a factual draft. Code supplies every figure."""
 
 import re
-from collections import Counter
-from collections.abc import Iterable
 from dataclasses import dataclass
 
 from pathfinder.core import text
@@ -10,6 +8,7 @@ from pathfinder.core.redact import redact
 from pathfinder.memory import errorline
 from pathfinder.memory.grouping.cluster import Cluster, confidence
 from pathfinder.memory.grouping.threads import steps
+from pathfinder.memory.lessons import quoting
 from pathfinder.memory.lessons.lesson import Lesson, digest
 from pathfinder.store import FORMAT, Document, Json, render
 
@@ -22,6 +21,9 @@ _KOREAN_TYPES = {
 _SMALL_WORDS = frozenset(
     "the and not for has was are but with been does name one your that this from could edit".split()  # noqa: SIM905
 )
+_LOOSE_END = re.compile(r"(?:-(?:a|an|the|and|or|so|of|to|in|for|with|when|is))+$")
+# An escaped character, a code span, or a `<` outside both.
+_CODE_OR_TAG = re.compile(r"\\[^<]|(?<!`)(`++).*?(?<!`)\1(?!`)|<")
 _EXAMPLES = 5
 UNWRITTEN = "Not written yet."
 
@@ -46,9 +48,6 @@ def write(clusters: list[Cluster], words: Words, now: str, *, draft: bool = Fals
     korean = not draft and text.is_korean(" ".join(said.values()))
     kind = words.type or _type(clusters[0])
     facts = evidence(clusters)
-    examples = [
-        call for cluster in clusters for episode in cluster.episodes[-_EXAMPLES:] for call in episode[:1]
-    ]
     identity = f"l_{digest(sorted(cluster.id for cluster in clusters), said['title'], said['fix'])}"
     meta = {
         "format": FORMAT,
@@ -64,8 +63,7 @@ def write(clusters: list[Cluster], words: Words, now: str, *, draft: bool = Fals
         "last_seen": facts.get("last_seen", now[:10]),
         "created": now,
         "promotion": words.promotion,
-        "files": _commonest(call.file for call in examples),
-        "commands": _commonest(step for call in examples for step in steps(call.command)),
+        **quoting.concerns(clusters, _EXAMPLES),
         "clusters": [cluster.id for cluster in clusters],
         "recall": {
             "errors": [_signature(cluster) for cluster in clusters if cluster.signal == "error"],
@@ -78,10 +76,10 @@ def write(clusters: list[Cluster], words: Words, now: str, *, draft: bool = Fals
         draft=draft,
         korean=korean,
         is_trap=clusters[0].type == "gotchas",
-        examples=sorted(examples, key=lambda call: call.timestamp)[-_EXAMPLES:],
+        examples=quoting.related(clusters, _EXAMPLES),
     )
     plain = re.sub(r"&lt;\w+>|[\W_]", " ", said["title"])
-    slug = text.slug(plain, words=7, separator="-") or "lesson"
+    slug = _LOOSE_END.sub("", text.slug(plain, words=10, separator="-", max_bytes=80)) or "lesson"
     # A slug that opened with digits would be taken for a number.
     stem = f"lesson-{slug}" if slug[0].isdigit() else slug
     return Lesson(clusters[0].type, stem, Document.new(meta, body)).sealed()
@@ -100,13 +98,17 @@ def draft(cluster: Cluster, now: str) -> Lesson:
     often = f"{_counted(cluster.count, 'time')} in {_counted(cluster.conversations, 'conversation')}"
     fix = "No clear fix was seen."
     if cluster.signal == "sequence":
-        title, problem, fix = name, f"This sequence ran without a failure {often}.", f"In order: {name}."
+        what = "This sequence, or a variant of it," if cluster.variants else "This sequence"
+        title, problem, fix = name, f"{what} ran without a failure {often}.", f"In order: {name}."
     elif cluster.signal == "error":
         last = cluster.episodes[-1][0]
         title = name
         problem = f'Seen {often}, most recently as: "{text.markdown_text(last.said)}"'
         if cluster.fixes:
-            fix = f'What worked next: "{text.markdown_text(cluster.fixes[0])}"'
+            how, _, command = cluster.fixes[0].partition(": ")
+            is_command = how.startswith("run ")
+            done = f"{how}: {quoting.code(command)}" if is_command else text.markdown_text(cluster.fixes[0])
+            fix = f"What worked next: {done}"
     else:
         title = f"Repeated trouble {'in' if cluster.signal == 'area' else 'with'} {name}"
         problem = f"Calls went wrong here {often}."
@@ -128,8 +130,8 @@ def _counted(count: int, noun: str) -> str:
 
 def _paragraph(markdown: str) -> str:
     """One line with no secret, in which no HTML can open outside code."""
-    pieces = re.split(r"(`[^`]*`)", text.one_line(redact(markdown)))
-    return "".join(piece if at % 2 else piece.replace("<", "&lt;") for at, piece in enumerate(pieces))
+    line = text.one_line(redact(markdown))
+    return _CODE_OR_TAG.sub(lambda found: "&lt;" if found[0] == "<" else found[0], line)
 
 
 def _signature(cluster: Cluster) -> dict[str, str]:
@@ -153,7 +155,3 @@ def _tags(given: list[str], clusters: list[Cluster]) -> list[str]:
         dict.fromkeys(filter(None, [*given, *spare, clusters[0].signal, clusters[0].type, "distilled"]))
     )
     return tags[: max(3, len(set(given))) if given else 5]
-
-
-def _commonest(values: Iterable[str]) -> list[str]:
-    return [value for value, _ in Counter(filter(None, values)).most_common(5)]
