@@ -18,7 +18,9 @@ def main() -> None:
 
         serve()
     else:
-        sys.exit(_command_line(os.path.basename(sys.argv[0]), arguments))
+        status = _command_line(os.path.basename(sys.argv[0]), arguments)
+        gc.freeze()  # or the interpreter walks them all once more on its way out
+        sys.exit(status)
 
 
 def _command_line(program: str, arguments: list[str]) -> int:

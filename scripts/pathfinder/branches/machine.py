@@ -19,8 +19,6 @@ from pathfinder.core.errors import Refusal
 QUICK = 15.0
 SLOW = 600.0
 
-# A git hook exports these, and they would point every git call at the hook's repository.
-_GIT_LOCATIONS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
 # Start-up files may print anything, so each answer from a host begins after this mark.
 _MARK = "\x1epathfinder\x1e"
 # Without a login shell, ssh's PATH lacks the places where people install zellij and Pathfinder.
@@ -73,7 +71,9 @@ class Machine:
             system, uid, env = self._probe(self.host)
         else:
             system, uid, env = os.uname().sysname, str(os.getuid()), dict(os.environ)
-        return Login(system, uid, {name: value for name, value in env.items() if name not in _GIT_LOCATIONS})
+        return Login(
+            system, uid, {name: value for name, value in env.items() if name not in project.GIT_LOCATIONS}
+        )
 
     @property
     def cache(self) -> str:

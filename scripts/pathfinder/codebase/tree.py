@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from pathfinder.codebase.gitignore import Rules, is_ignored
-from pathfinder.core.project import git_top
+from pathfinder.core.project import GIT_LOCATIONS, git_top
 
 MAX_BYTES = 1_000_000
 
@@ -18,7 +18,6 @@ _FOREIGN = frozenset(
     | {".venv", ".tox", ".nox", ".mypy_cache", ".pytest_cache", ".ruff_cache", ".next", ".nuxt", ".gradle"}
     | {".research", ".deep-work", ".deep-review", ".deep-memory", ".deep-evolve", ".deep-dashboard"}
 )
-_GIT_HOOK_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR")
 _SESSION_STATE = (".claude/deep-work", ".claude/worktrees/", "memory/gotchas/", "memory/learned/")
 
 
@@ -106,7 +105,7 @@ def _git_listing(root: Path) -> list[str]:
 
     # core.fsmonitor names a program, and a git hook's variables would point at another repository.
     command = ["git", "-c", "core.fsmonitor=false", "ls-files", "-zco", "--exclude-standard"]
-    environment = {name: value for name, value in os.environ.items() if name not in _GIT_HOOK_VARIABLES}
+    environment = {name: value for name, value in os.environ.items() if name not in GIT_LOCATIONS}
     try:
         output = subprocess.check_output(
             command,

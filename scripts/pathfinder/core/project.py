@@ -5,6 +5,8 @@ from __future__ import annotations
 import os
 
 StrPath = str | os.PathLike[str]
+# A git hook exports these, and they would turn every git command to that hook's repository.
+GIT_LOCATIONS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
 
 
 def root() -> str:

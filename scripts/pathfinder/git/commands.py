@@ -8,9 +8,7 @@ import os
 from pathlib import Path
 
 from pathfinder.core.errors import Refusal
-
-# A git hook exports these, and they would turn every command to that hook's repository.
-_INHERITED = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
+from pathfinder.core.project import GIT_LOCATIONS
 
 
 class GitError(Refusal):
@@ -22,7 +20,7 @@ def run(folder: Path, *arguments: str, timeout: float = 120) -> str:
     os.environ.setdefault("GIT_PYTHON_REFRESH", "quiet")  # or the import itself fails without git
     from git import Git, GitCommandNotFound
 
-    unset = [word for name in _INHERITED if name in os.environ for word in ("-u", name)]
+    unset = [word for name in GIT_LOCATIONS if name in os.environ for word in ("-u", name)]
     # core.fsmonitor names a program, and a copied repository brings its own configuration.
     command = ["git", "-C", str(folder), "-c", "core.fsmonitor=false", *arguments]
     try:
@@ -52,9 +50,3 @@ def attempt(folder: Path, *arguments: str, timeout: float = 120) -> str | None:
 def head(folder: Path) -> str | None:
     """The current commit; None without a repository or a commit."""
     return (attempt(folder, "rev-parse", "--verify", "--quiet", "HEAD") or "").strip() or None
-
-
-def files(folder: Path) -> list[str] | None:
-    """Tracked and unignored files below `folder`, relative to it; None outside a repository."""
-    listed = attempt(folder, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
-    return None if listed is None else sorted(set(filter(None, listed.split("\0"))))

@@ -17,10 +17,13 @@ _SUMMARY_FILE = "summary.md"
 
 
 @contextmanager
-def editing(session: Session) -> Iterator[Ledger]:
-    """An exception inside the block saves nothing. Never fetch or call a model inside it."""
+def editing(session: Session, *, only_adds: bool = False) -> Iterator[Ledger]:
+    """An exception inside the block saves nothing. Never fetch or call a model inside it.
+
+    A caller that `only_adds` evidence can overwrite no one's edit of it, so those files get only a glance.
+    """
     with store.transaction(session.folder) as save:
-        ledger = book.read_locked(session)
+        ledger = book.read_locked(session, glance=only_adds)
         yield ledger
         ledger.set(updated_at=clock.now())
         write(ledger, save)

@@ -34,9 +34,7 @@ def status(session: Session) -> Json:
             {
                 "id": one.claim.id,
                 "statement": one.claim.statement,
-                "strength": one.weight.strength,
-                "band": one.weight.band,
-                "standing": one.weight.standing,
+                **one.weight.fields(),
                 "conditions": one.conditions,
                 "evidence": len(one.bearings),
             }

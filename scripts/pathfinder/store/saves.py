@@ -76,7 +76,10 @@ def commit(save: Save) -> None:
             shutil.rmtree(stage, ignore_errors=True)
         raise
     _sync(stage)
-    _finish(save.folder)
+    _move_in(
+        stage,
+        [(target, data is not None) for target, data in zip(targets, save.changes.values(), strict=True)],
+    )
 
 
 def _finish(folder: Path) -> None:
@@ -86,16 +89,21 @@ def _finish(folder: Path) -> None:
     if stage.is_symlink() or not stage.is_dir():
         raise Refusal(f"{stage} was not made by Pathfinder. Remove it.")
     if (stage / _MANIFEST).exists():
-        entries = [(_target(folder, name), written) for name, written in _manifest(stage)]
-        for number, (target, written) in enumerate(entries):
-            staged = stage / str(number)
-            if not written:
-                target.unlink(missing_ok=True)
-            elif staged.is_file() and not staged.is_symlink():
-                os.replace(staged, target)
-        for parent in {target.parent for target, written in entries if written}:
-            _sync(parent)
-        (stage / _MANIFEST).unlink()
+        _move_in(stage, [(_target(folder, name), written) for name, written in _manifest(stage)])
+    else:
+        shutil.rmtree(stage, ignore_errors=True)
+
+
+def _move_in(stage: Path, entries: list[tuple[Path, bool]]) -> None:
+    for number, (target, written) in enumerate(entries):
+        staged = stage / str(number)
+        if not written:
+            target.unlink(missing_ok=True)
+        elif staged.is_file() and not staged.is_symlink():
+            os.replace(staged, target)
+    for parent in {target.parent for target, written in entries if written}:
+        _sync(parent)
+    (stage / _MANIFEST).unlink()
     shutil.rmtree(stage, ignore_errors=True)
 
 

@@ -105,7 +105,12 @@ def _explore(ledger: Ledger, step: Step) -> Json:
         one = ledger.weighed()[targets[0]]
         shown["hole"]["target_claim"] = one.claim.id
         evidence = fit(map(_evidence, sorted(one.bearings, key=lambda b: b.side == "supports")), 6000)
-        shown["target"] = {**_weight(one), "statement": shorten(one.line, 3000), "evidence": evidence}
+        shown["target"] = {
+            "id": one.claim.id,
+            **one.weight.fields(),
+            "statement": shorten(one.line, 3000),
+            "evidence": evidence,
+        }
     return shown
 
 
@@ -145,11 +150,6 @@ def _latest(items: Sequence[str], room: int) -> list[str]:
 
 def _questions(holes: Iterable[Hole], room: int) -> list[str]:
     return fit((f"{hole.id} [{hole.type}] {clip(hole.question, 160)}" for hole in holes), room)
-
-
-def _weight(one: Weighed) -> Json:
-    weight = one.weight
-    return {"id": one.claim.id, "strength": weight.strength, "band": weight.band, "standing": weight.standing}
 
 
 def _evidence(bearing: Bearing) -> Json:

@@ -53,7 +53,7 @@ def _record(session: Session, sent: Json) -> Json:
     if sent.get("draft"):
         return _apply(book.read(session), sent, verified, problems) | {"saved": False, "status": "draft"}
     # The fetching is over. Others may have saved meanwhile, so the ledger is read under the lock.
-    with saving.editing(session) as ledger:
+    with saving.editing(session, only_adds=exploring and not sent.get("revisions")) as ledger:
         result = _apply(ledger, sent, verified, problems)
         library.keep()
     return result | (briefing.done(ledger) if ledger.status == "completed" else {})
@@ -176,10 +176,6 @@ def _outcome(ledger: Ledger, entered: Json) -> Json:
     one = ledger.weighed().get(entered.get("claim", ""))
     if one is None:
         return entered
-    outcome = entered | {
-        "strength": one.weight.strength,
-        "band": one.weight.band,
-        "standing": one.weight.standing,
-    }
+    outcome = entered | one.weight.fields()
     unquoted = checks.claim_numbers(one) if entered["verdict"] == "NEW" else []
     return outcome | ({"warning": _UNQUOTED.format(", ".join(unquoted))} if unquoted else {})

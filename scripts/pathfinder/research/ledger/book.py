@@ -39,6 +39,29 @@ class Weighed(NamedTuple):
         return f"{self.claim.statement} ({'; '.join(conditions)})" if conditions else self.claim.statement
 
 
+_Input = tuple[Evidence, Link, int, bool]
+# A step changes a few claims of hundreds, so each claim's last result is kept with what it was made from.
+_last: dict[str, tuple[list[_Input], Weighed]] = {}
+
+
+def _weighed(claim: Claim, inputs: list[_Input]) -> Weighed:
+    earlier = _last.get(claim.id)
+    if earlier and earlier[1].claim is claim and earlier[0] == inputs:
+        return earlier[1]
+    bearings = [
+        bear(evidence, _in_force(link, claim), work, struck) for evidence, link, work, struck in inputs
+    ]
+    result = Weighed(claim, bearings, weigh(bearings))
+    _last[claim.id] = (inputs, result)
+    return result
+
+
+def _in_force(link: Link, claim: Claim) -> Link:
+    """The link, without its audit if that was of another wording."""
+    lapsed = link.audited and link.audited != seal(claim.statement)
+    return Link(link.claim, link.verdict, link.condition) if lapsed else link
+
+
 @dataclass
 class Ledger:
     session: Session
@@ -145,29 +168,24 @@ class Ledger:
     def weighed(self) -> dict[str, Weighed]:
         """Every current claim by id, strongest first."""
         if self._weighed is None:
-            bearings: dict[str, list[Bearing]] = {claim.id: [] for claim in self.current()}
+            inputs: dict[str, list[_Input]] = {claim.id: [] for claim in self.current()}
             striking = bool(self.state.meta.get("struck"))
             for name, work in self.works().items():
                 evidence = self.evidence[name]
                 struck = striking and self.is_struck(evidence)
                 for link in evidence.links:
-                    if link.claim in bearings:
-                        bearings[link.claim].append(bear(evidence, self._in_force(link), work, struck))
-            every = [Weighed(self.claims[name], found, weigh(found)) for name, found in bearings.items()]
+                    if link.claim in inputs:
+                        inputs[link.claim].append((evidence, link, work, struck))
+            every = [_weighed(self.claims[name], found) for name, found in inputs.items()]
             every.sort(key=lambda one: (-one.weight.tenths, STANDINGS.index(one.weight.standing)))
             self._weighed = {one.claim.id: one for one in every}
         return self._weighed
 
-    def _in_force(self, link: Link) -> Link:
-        claim = self.claims.get(link.claim)
-        if claim and link.audited and link.audited != seal(claim.statement):
-            return Link(link.claim, link.verdict, link.condition)
-        return link
-
     def relink(self, bearing: Bearing, link: Link) -> None:
         """Put `link` in place of the one that `bearing` stands for."""
         evidence = self.evidence[bearing.evidence.id]
-        links = tuple(link if self._in_force(old) == bearing.link else old for old in evidence.links)
+        claim = self.claims[link.claim]
+        links = tuple(link if _in_force(old, claim) == bearing.link else old for old in evidence.links)
         self.put(replace(evidence, links=links))
 
     def verified(self, holes: Iterable[Hole]) -> frozenset[str]:
@@ -196,12 +214,14 @@ def _plan(session: Session) -> Ledger:
     return Ledger(session, state, documents.read_agenda(session.folder / AGENDA_FILE))
 
 
-def read_locked(session: Session) -> Ledger:
+def read_locked(session: Session, *, glance: bool = False) -> Ledger:
     """Every file that can't be read is named at once, and nothing is worked out from the rest."""
     folder, plan = session.folder, _plan(session)
     state, agenda = plan.state, plan.agenda
     claims, problems = cache.read_folder(Path(files.inside(folder, "claims")), "claim", documents.read_claim)
-    evidence, more = cache.read_folder(Path(files.inside(folder, "evidence")), "ev", documents.read_evidence)
+    evidence, more = cache.read_folder(
+        Path(files.inside(folder, "evidence")), "ev", documents.read_evidence, glance=glance
+    )
     if problems or more:
         raise Refusal(*(problems + more)[:20])
     # After a merge in git or an edit by hand the counters may lag, and a new id must never be an old one.

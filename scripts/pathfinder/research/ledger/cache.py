@@ -21,19 +21,23 @@ _Known = tuple[_Stamps, dict[str, Any]]
 
 _WORTH_KEEPING = 60  # files parsed in one go
 _FOLDERS_IN_MEMORY = 8
-_memory: dict[Path, _Known] = {}
+_memory: dict[Path, tuple[int, _Known | None]] = {}
 
 
 def read_folder(
-    folder: Path, prefix: str, read: Callable[[Path], Record]
+    folder: Path, prefix: str, read: Callable[[Path], Record], *, glance: bool = False
 ) -> tuple[dict[str, Record], list[str]]:
-    """The records in `folder/PREFIX_N.md` by id, in number order, and the problems of the unreadable."""
+    """The records in `folder/PREFIX_N.md` by id, in number order, and the problems of the unreadable.
+
+    A `glance` notices every save, but not a file edited in place since this process last looked.
+    """
     if not folder.is_dir():
         return {}, []
-    known = _memory.pop(folder, None)
+    saved_at = folder.stat().st_ctime_ns
+    looked_at, known = _memory.pop(folder, (0, None))
     stamps, records = known or _stored(folder)
-    now = _stamps(folder, prefix, stamps)
-    changed = [name for name, stamp in now.items() if stamps.get(name) != stamp]
+    now = stamps if glance and looked_at == saved_at else _stamps(folder, prefix, stamps)
+    changed = [] if now == stamps else [name for name, stamp in now.items() if stamps.get(name) != stamp]
     problems = []
     if changed or len(now) != len(stamps):
         records = records.copy()
@@ -48,7 +52,7 @@ def read_folder(
                 records.pop(name[:-3], None)
                 del now[name]
         records = {name: records[name] for name in sorted(sorted(records), key=len)}
-    _memory[folder] = (now, records)
+    _memory[folder] = (0 if problems else saved_at, (now, records))
     for oldest in list(_memory)[:-_FOLDERS_IN_MEMORY]:
         _memory.pop(oldest, None)
     if len(changed) >= _WORTH_KEEPING:

@@ -52,6 +52,9 @@ class Weight(NamedTuple):
     def band(self) -> str:
         return "strong" if self.tenths > 8 else "uncertain" if self.tenths > 4 else "weak"
 
+    def fields(self) -> dict[str, object]:
+        return {"strength": self.strength, "band": self.band, "standing": self.standing}
+
     @property
     def standing(self) -> str:
         if not self.rebutting:

@@ -105,9 +105,7 @@ def _claim(one: Weighed, countered: bool, sources: Mapping[str, Json], label: Ma
     return {
         "id": one.claim.id,
         "statement": one.claim.statement,
-        "strength": one.weight.strength,
-        "band": one.weight.band,
-        "standing": one.weight.standing,
+        **one.weight.fields(),
         "conditions": one.conditions,
         "supporting_works": one.weight.supporting,
         "rebutting_works": one.weight.rebutting,
