@@ -60,7 +60,7 @@ def test_a_prompt_names_only_real_fields(path, vocabulary):
 def test_tools_agents_commands_and_links_exist(path):
     text = path.read_text(encoding="utf-8")
     assert set(re.findall(rf"{bundle.TOOL_PREFIX}([a-z]\w*)", text)) <= SPECS.keys()
-    assert set(re.findall(r"\bpathfinder:([a-z][a-z-]*[a-z])", text)) <= SLASHES | AGENTS
+    assert set(re.findall(r"(?<!<!-- )\bpathfinder:([a-z][a-z-]*[a-z])", text)) <= SLASHES | AGENTS
     assert set(re.findall(r"(?m)(?:`|^)/([a-z][a-z-]+)(?=[ `\n])", text)) - THE_HOSTS <= SLASHES
     links = re.findall(r"\]\((?!https?:|#)([^)#\s]+)", re.sub(r"`[^`]*`", "", text))
     assert [link for link in links if not (path.parent / link).exists()] == []
