@@ -1,5 +1,6 @@
 """The naming rules."""
 
+import subprocess
 from itertools import islice
 
 import pytest
@@ -104,3 +105,10 @@ def test_only_folders_that_tools_own_are_regenerable():
 
 def test_include_patterns_read_as_git_reads_them():
     assert include.patterns("# note\n\n.env  \n!x\nend\\ \n") == [".env", "!x", "end\\ "]
+
+
+@given(st.lists(st.sampled_from([*"aaa가/.@{}-~^:?*[]\\ \t\x7f#$", ".lock", "HEAD", "/", "."]), max_size=4))
+def test_a_name_is_a_branch_when_git_says_so(pieces):
+    name = "".join(pieces)
+    accepted = subprocess.run(["git", "check-ref-format", f"refs/heads/{name}"]).returncode == 0
+    assert names.is_branch(name) == (accepted and name != "HEAD" and not name.startswith("-"))

@@ -159,6 +159,9 @@ def test_where_a_branch_starts(cli, repo, tmp_path):
         git(named_like_a_tag, "symbolic-ref", "HEAD") == "refs/heads/old"
         and (named_like_a_tag / "newer").exists()
     )
+    git(origin, "branch", "deep/leaf")
+    git(repo, "fetch", "-q")
+    assert (opened(cli, "leaf")[1] / "newer").exists() and (opened(cli, "deep")[1] / "newer").exists()
     assert "no branch, tag or commit" in cli("branch", "open", "b", "--base", "--all").err
     git(repo, "remote", "add", "-f", "fork", origin)
     assert "--base fork/twice or --base origin/twice" in cli("branch", "open", "twice").err

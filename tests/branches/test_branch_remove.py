@@ -136,3 +136,84 @@ def test_a_worktree_that_was_switched_keeps_its_new_branch(cli, repo):
     git(path, "switch", "-q", "-c", "other")
     assert "not on a branch called a" in cli("branch", "remove", "a", "--delete-branch", "--force").err
     assert cli("branch", "remove", "a").code == 0 and branches(repo) == ["a", "main", "other"]
+
+
+@pytest.mark.parametrize("anchor", ["reflog", "own ref", "autostash"])
+def test_commits_that_only_the_worktrees_git_folder_knows_hold_it(cli, repo, anchor):
+    _, path = opened(cli, "a")
+    commit(path, {"work": ""})
+    if anchor == "autostash":
+        put(path, {"README": "Only here"})
+        git(path, "-c", "sequence.editor=echo break >", "rebase", "-q", "-i", "--autostash", "main")
+    else:
+        git(path, "switch", "-q", "--detach")
+        commit(path, {"found": ""}, "A lone commit")
+        if anchor == "own ref":
+            git(path, "update-ref", "refs/worktree/keep", "HEAD")
+            git(path, "reset", "-q", "--hard", "a")
+        git(path, "switch", "-q", "a")
+    refused = cli("branch", "remove", "a")
+    assert refused.code == 1 and ("autostash" if anchor == "autostash" else "A lone commit") in refused.err
+
+
+def test_commits_that_were_amended_or_only_looked_at_do_not_hold_it(cli, repo):
+    _, path = opened(cli, "a")
+    commit(path, {"work": ""})
+    git(path, "switch", "-q", "--detach")
+    git(path, "switch", "-q", "a")
+    git(path, "commit", "-q", "--amend", "-m", "Better words")
+    assert cli("branch", "remove", "a").code == 0
+
+
+def test_a_folder_called_venv_counts_unless_it_is_an_environment(cli, repo):
+    _, path = opened(cli, "a")
+    put(path, {"src/venv/builder.py": "Ours", "venv/pyvenv.cfg": "", "venv/lib/site.py": ""})
+    refused = cli("branch", "remove", "a")
+    assert refused.code == 1 and "src/venv/builder.py" in refused.err and "site.py" not in refused.err
+
+
+def test_a_worktree_inside_it_does_not_pass_for_ignored_files(cli, repo):
+    _, path = opened(cli, "a")
+    git(repo, "worktree", "add", "-q", path / "data" / "inner")
+    put(path, {"data/inner/README": "Uncommitted"})
+    refused = cli("branch", "remove", "a", "--discard-ignored")
+    assert refused.code == 1 and str(path / "data" / "inner") in refused.err
+
+
+@pytest.mark.parametrize("kept", ["ignored", "on a deleted branch", "on no branch"])
+def test_research_moves_whenever_no_branch_will_hold_it(cli, repo, kept):
+    _, path = opened(cli, "a")
+    session = catalog.create(path, "web", "Made here")
+    if kept == "on no branch":
+        git(path, "switch", "-q", "--detach")
+    commit(path, {".gitignore": ".research/\n"} if kept == "ignored" else {})
+    flags = {
+        "ignored": [],
+        "on a deleted branch": ["--force", "--delete-branch"],
+        "on no branch": ["--force"],
+    }
+    assert cli("branch", "remove", "a", *flags[kept]).code == 0 and catalog.ids(repo) == [session.id]
+
+
+def test_a_name_never_reaches_another_branchs_worktree(cli, repo, tmp_path):
+    git(repo, "worktree", "add", "-q", "--detach", tmp_path / "loose")
+    assert cli("branch", "attach", "loose", "--json").code == 0
+    assert cli("branch", "remove", "").code == 1 and (tmp_path / "loose").exists()
+
+    _, first = opened(cli, "a")
+    git(first, "switch", "-q", "-c", "other")
+    opened(cli, "a")
+    assert [cli("branch", "remove", "a").code for _ in range(2)] == [0, 1] and first.exists()
+
+
+def test_a_branch_comes_before_a_session_of_the_same_name(cli, repo, tmp_path, monkeypatch):
+    monkeypatch.chdir(app := make_repository(tmp_path / "app"))
+    session, path = opened(cli, "a")
+    git(app, "branch", session)
+    assert cli("branch", "remove", session).code == 1 and path.exists()
+
+
+def test_a_new_worktree_does_not_inherit_the_session_of_a_removed_one(cli, repo):
+    session, path = opened(cli, "feat/a")
+    git(repo, "worktree", "remove", path)
+    assert opened(cli, "feat-a")[0] != session

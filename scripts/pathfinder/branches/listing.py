@@ -40,7 +40,9 @@ def scan(folder: str, host: str | None, depth: int) -> Report:
     """Every repository at most `depth` folders below `folder`. Links are not followed."""
     machine = Machine(ssh.parse(host)[0] if host else None)
     top = repositories.absolute(machine, folder) if host else os.path.abspath(folder)
-    skipped = [word for name in sorted(losses.REGENERABLE) for word in ("-name", name, "-prune", "-o")]
+    skipped = [
+        word for name in sorted({*losses.REGENERABLE, "venv"}) for word in ("-name", name, "-prune", "-o")
+    ]
     search = ["find", "-H", top, "-maxdepth", str(depth + 1), *skipped, "-name", "*.git", "-prune", "-print0"]
     if machine.run(["test", "-d", top]).code:
         raise Refusal(f"{top}{machine.where} is not a folder. Name the folder that holds your repositories.")

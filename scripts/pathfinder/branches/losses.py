@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from pathfinder.branches import include
 from pathfinder.branches.machine import SLOW
@@ -12,7 +13,7 @@ from pathfinder.core.errors import Refusal
 REGENERABLE = frozenset(
     {
         *("node_modules", "bower_components", ".pnpm-store", ".next", ".nuxt", ".svelte-kit", ".turbo"),
-        *(".parcel-cache", "__pycache__", ".venv", "venv", ".tox", ".nox", ".mypy_cache", ".pytest_cache"),
+        *(".parcel-cache", "__pycache__", ".venv", ".tox", ".nox", ".mypy_cache", ".pytest_cache"),
         *(".ruff_cache", ".hypothesis", ".gradle", ".dart_tool", ".direnv"),
     }
 )
@@ -38,6 +39,11 @@ while [ $# -gt 1 ]; do
     shift 2
 done
 """
+# A rebase or a merge that is under way keeps the changes that it set aside in no ref.
+_AUTOSTASHES = """
+cd "$(git rev-parse --git-dir)" || exit
+cat rebase-merge/autostash rebase-apply/autostash MERGE_AUTOSTASH 2>/dev/null || :
+"""
 
 
 @dataclass
@@ -61,6 +67,10 @@ def regenerable(name: str) -> bool:
 
 def of_worktree(repository: Repository, path: str, owner: str) -> Losses:
     found = _of_checkout(repository, path)
+    # Source folders are called `venv` too, so one counts as an environment only by its marker.
+    markers = (name for name in found.untracked + found.ignored if f"/{name}".endswith("/venv/pyvenv.cfg"))
+    environments = tuple(name.removesuffix("pyvenv.cfg") for name in markers)
+    found = found.without(lambda name: name.startswith(environments))
     marks = _compare(repository, path, found.untracked + found.ignored)
     differing = [name for name, mark in marks.items() if mark == "~"]
     safe = {name for name, mark in marks.items() if mark == "="}
@@ -68,15 +78,42 @@ def of_worktree(repository: Repository, path: str, owner: str) -> Losses:
         safe |= include.untouched(repository, path, owner, differing)
     found = found.without(safe.__contains__)
     # Refs of this worktree's own go with it. The main checkout cannot see them, so it does the asking.
-    if head := repository.commit("HEAD", cwd=path):
-        found.commits += unreferenced(repository, head)
+    if tips := _own_tips(repository, path):
+        found.commits += unreferenced(repository, tips)
     return found
 
 
-def unreferenced(repository: Repository, commit: str, without_branch: str | None = None) -> list[str]:
-    """The commits behind `commit` that no branch, tag or remote branch holds, `without_branch` aside."""
-    branches = [f"--exclude={without_branch}", "--branches"] if without_branch else ["--branches"]
-    return _log(repository, repository.main.path, commit, "--not", *branches, "--tags", "--remotes")
+def holders(without_branch: str | None = None) -> list[str]:
+    """git's words for every branch, tag and remote branch, `without_branch` aside."""
+    excluded = [f"--exclude={without_branch}"] if without_branch else []
+    return [*excluded, "--branches", "--tags", "--remotes"]
+
+
+def unreferenced(repository: Repository, tips: list[str], without_branch: str | None = None) -> list[str]:
+    """The commits behind `tips` that none of the `holders` has."""
+    return _log(repository, repository.main.path, *tips, "--not", *holders(without_branch))
+
+
+def left_behind(reflog: list[str]) -> list[str]:
+    """Commits made on a detached HEAD that was then switched away. Entries are `ID ACTION`, newest first."""
+    tips = []
+    for newer, older in pairwise(reflog):
+        commit, _, action = older.partition(" ")
+        made_there = action != "" and not action.startswith(("checkout", "reset"))
+        if made_there and f" checkout: moving from {commit} to " in newer:
+            tips.append(commit)
+    return tips
+
+
+def _own_tips(repository: Repository, path: str) -> list[str]:
+    """The commits that a worktree's own part of the git folder points to."""
+    tips = repository.git("for-each-ref", "--format=%(objectname)", "refs/worktree", cwd=path).split()
+    tips += repository.machine.shell(_AUTOSTASHES, cwd=path).out.split()
+    if head := repository.commit("HEAD", cwd=path):
+        options = ("--walk-reflogs", "-z", "--no-show-signature", "--format=%H %gs")
+        reflog = repository.git("log", *options, "HEAD", "--", cwd=path)
+        tips += [head, *left_behind(reflog.split("\0"))]
+    return tips
 
 
 def _of_checkout(repository: Repository, path: str) -> Losses:

@@ -27,6 +27,7 @@ uname -s; id -u
 "${SHELL:-/bin/sh}" -l -c 'echo; printenv PATH' </dev/null 2>/dev/null | grep '^/.*:' | tail -n 1
 printf '\0'; env -0
 """
+_READ_ALL = 'set -- "$1"/*"$2"; [ ! -e "$1" ] || exec cat "$@"'
 
 
 class Unreachable(Refusal):
@@ -131,6 +132,29 @@ class Machine:
         done = self.shell(script, path, stdin=content)
         if done.code:
             raise Refusal(f"Could not write {path}{self.where}: {done.reason}. Fix that and try again.")
+
+    def read_all(self, folder: str, suffix: str) -> list[str]:
+        """The lines of every file in `folder` whose name ends with `suffix`."""
+        if self.host:
+            return self.shell(_READ_ALL, folder, suffix).out.split("\n")
+        lines = []
+        # Another command may delete a file, or the folder may not be there yet.
+        with contextlib.suppress(FileNotFoundError):
+            for name in sorted(name for name in os.listdir(folder) if name.endswith(suffix)):
+                with contextlib.suppress(FileNotFoundError), open(f"{folder}/{name}", "rb") as file:
+                    lines += os.fsdecode(file.read()).split("\n")
+        return lines
+
+    def make_folder(self, path: str) -> Done:
+        """Make a folder if it is not there. `out` is its path without links."""
+        if self.host:
+            done = self.shell('mkdir -p "$1" && cd "$1" && pwd -P', path)
+            return done._replace(out=done.out[:-1])
+        try:
+            os.makedirs(path, exist_ok=True)
+        except OSError as error:
+            return Done(1, "", str(error.strerror))
+        return Done(0, os.path.realpath(path), "")
 
     def interactive(self, argv: Sequence[str]) -> list[str]:
         """The words that run `argv` there on the caller's terminal."""

@@ -13,6 +13,13 @@ FOLDER_BYTES = 80
 
 # tmux rewrites the first four in a name, differently by version; `#(`, `#{` and `#[` start its formats.
 _UNSTABLE = re.compile(r"[.:$\\]|#(?=[({\[#])")
+# The rules of git-check-ref-format(1). Tests compare them with git's own answer.
+_NOT_IN_A_REF = re.compile(r"[\x00-\x20\x7f~^:?*\[\\]|\.\.|@\{|//|/\.|\.lock/|\./\Z")
+
+
+def is_branch(name: str) -> bool:
+    """Whether git takes this for a branch's name. It would read `-x` as an option."""
+    return not name.startswith("-") and name != "HEAD" and not _NOT_IN_A_REF.search(f"/{name}/")
 
 
 def digest(*parts: str) -> str:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from pathfinder.branches import include, layouts, names, records, remotes
 from pathfinder.branches import repository as repositories
-from pathfinder.branches.machine import SLOW, Machine
+from pathfinder.branches.machine import SLOW
 from pathfinder.branches.multiplexer import Terminal
 from pathfinder.branches.records import Record
 from pathfinder.branches.repository import Repository, Worktree
@@ -65,13 +65,8 @@ def open_branch(project: Path, request: Request) -> Opened:
 
 
 def check_name(name: str) -> None:
-    """git is the judge, except that it would read `-x` as an option and expand `@{-1}`."""
-    if not name.startswith("-") and "\0" not in name and name != "HEAD":
-        done = Machine().run(["git", "check-ref-format", f"refs/heads/{name}"])
-        if done.code == 127:
-            raise Refusal("git is not installed. Install git 2.31 or later.")
-        if done.code == 0:
-            return
+    if names.is_branch(name):
+        return
     raise Refusal(
         f"{name!r} is not a valid branch name, so nothing was made. A name cannot start with `-`, or hold "
         "a space, `..`, `@{` or any of ~ ^ : ? * [ \\. Choose another, such as feat/login."
@@ -111,14 +106,14 @@ def _open(workspaces: Workspaces, request: Request) -> Opened:
     request = replace(request, mux=workspaces.terminals.choose(request.mux))
     created, copied, notes = [], [], []
     with _undone_on_failure() as undo:
-        if not repository.has_ref(f"refs/heads/{name}"):
-            _create_branch(repository, name, request.base)
+        if f"refs/heads/{name}" not in (refs := repository.refs_of(name)):
+            _create_branch(repository, name, request.base, refs)
             undo.append(lambda: repository.attempt("branch", "-D", "--", name))
             created.append("branch")
         elif request.base:
             notes.append(f"{name} exists already, so --base was not used.")
         if request.worktree:
-            path = _free_path(repository, name)
+            path = _free_path(workspaces, name)
             workspace = workspaces.at(name, Worktree(path, branch=name))
             # A failing post-checkout hook leaves the worktree behind, so this comes first.
             undo.append(lambda: _take_back(repository, workspace))
@@ -131,10 +126,19 @@ def _open(workspaces: Workspaces, request: Request) -> Opened:
                 f"The checkout stays on {repository.main.branch or 'its commit'}; `git switch` moves it."
             )
         opened = revive(workspaces, workspace, request)
-    for stale in workspaces.all:
-        if stale.branch == name and stale.owner != workspace.owner and not stale.alive:
-            records.forget(repository, stale.owner)
+    _release_name(workspaces, name, workspace.owner)
     return replace(opened, created=created + opened.created, copied=copied, notes=notes + opened.notes)
+
+
+def _release_name(workspaces: Workspaces, name: str, owner: str) -> None:
+    """The name now means the workspace `owner`, and no longer one that was once opened by it."""
+    for other in workspaces.all:
+        if other.owner == owner or other.record is None:
+            continue
+        if other.branch == name and not other.alive:
+            records.forget(workspaces.repository, other.owner)
+        elif other.record.branch == name:
+            records.save(workspaces.repository, other.record._replace(branch=other.branch or ""))
 
 
 def _existing(workspaces: Workspaces, request: Request) -> Workspace | None:
@@ -187,18 +191,17 @@ def _reuse(workspaces: Workspaces, workspace: Workspace, terminal: Terminal, req
     return opened
 
 
-def _create_branch(repository: Repository, name: str, base: str | None) -> None:
+def _create_branch(repository: Repository, name: str, base: str | None, of_remotes: list[str]) -> None:
     """A branch that only a remote has is continued. Any other tracks nothing, lest a push go to its base."""
-    upstreams = [f"refs/remotes/{remote}/{name}" for remote in repository.git("remote").split()]
-    upstreams = [
-        ref
-        for ref in upstreams
-        if base in (None, ref.removeprefix("refs/remotes/")) and repository.has_ref(ref)
-    ]
+    upstreams = [ref for ref in of_remotes if base in (None, ref.removeprefix("refs/remotes/"))]
     if len(upstreams) > 1:
         choices = " or ".join(f"--base {ref.removeprefix('refs/remotes/')}" for ref in upstreams)
         raise Refusal(f"Several remotes have a branch {name}. Choose one with {choices}.")
-    start = upstreams[0] if upstreams else repository.commit(base or "HEAD", cwd=repository.here)
+    start: str | None
+    if upstreams:
+        start = upstreams[0]
+    else:
+        start = repository.commit(base, cwd=repository.here) if base else repository.head()
     if start is None and base:
         raise Refusal(
             f"--base {base!r} is no branch, tag or commit of {repository.name}. Try `git fetch` first."
@@ -210,17 +213,19 @@ def _create_branch(repository: Repository, name: str, base: str | None) -> None:
         raise Refusal(f"git cannot make the branch {name}: {done.reason}. Choose another name.")
 
 
-def _free_path(repository: Repository, name: str) -> str:
+def _free_path(workspaces: Workspaces, name: str) -> str:
     """Beside the repository, not in it, where searches and test runners would find a second copy."""
+    repository = workspaces.repository
     parent = f"{repository.home}.worktrees"
-    real = repository.machine.shell('mkdir -p "$1" && cd "$1" && pwd -P', parent)
+    real = repository.machine.make_folder(parent)
     if real.code:
         raise Refusal(
             f"Cannot make {parent}{repository.machine.where}: {real.reason}. "
             "Make it yourself, as a folder or a link to one, or use --no-worktree."
         )
-    listed = {tree.path for tree in repository.worktrees}
-    paths = (f"{real.out[:-1]}/{folder}" for folder in names.folders(name))
+    # A session can outlive its worktree, and is known by that path.
+    listed = {workspace.path for workspace in workspaces.all}
+    paths = (f"{real.out}/{folder}" for folder in names.folders(name))
     return next(path for path in paths if path not in listed and not repository.machine.exists(path))
 
 

@@ -9,7 +9,6 @@ from pathfinder.branches.terminals import MULTIPLEXERS
 from pathfinder.core.errors import Refusal
 
 FORMAT = 1
-_READ_ALL = 'set -- "$1"/*.json; [ ! -e "$1" ] || exec cat "$@"'
 
 
 class Record(NamedTuple):
@@ -32,7 +31,7 @@ def folder(repository: Repository) -> str:
 
 
 def load(repository: Repository) -> dict[str, Record]:
-    lines = repository.machine.shell(_READ_ALL, folder(repository)).out.split("\n")
+    lines = repository.machine.read_all(folder(repository), ".json")
     found = (parse(line, folder(repository) + repository.machine.where) for line in lines if line.strip())
     return {record.owner: record for record in found}
 

@@ -44,7 +44,7 @@ def remove(project: Path, request: Request) -> dict[str, Any]:
             if workspace.alive and not ends_last:
                 _let_runs_stop(workspaces, workspace)
                 _check(workspaces, workspace, request)
-            moved = _remove_worktree(workspaces, workspace)
+            moved = _remove_worktree(workspaces, workspace, request)
             removed.append("worktree")
         if not request.session_only:
             records.forget(repository, workspace.owner)
@@ -94,6 +94,10 @@ def _check(workspaces: Workspaces, workspace: Workspace, request: Request) -> No
         problems.append(_paragraph("Research that is still running; wait for it, or stop it", runs))
     if _takes_worktree(workspace, request) and workspace.tree and workspace.tree.locked:
         problems.append("The worktree is locked; `git worktree unlock` releases it.")
+    if _takes_worktree(workspace, request):
+        trees = (tree.path for tree in workspaces.repository.worktrees if not tree.missing)
+        if inner := [path for path in trees if path.startswith(f"{workspace.path}/")]:
+            problems.append(_paragraph("Other worktrees inside it; remove or move them first", inner))
     found = _losses(workspaces, workspace, request)
     problems += objections(found, request.discard_ignored)
     if not problems:
@@ -113,16 +117,22 @@ def _losses(workspaces: Workspaces, workspace: Workspace, request: Request) -> L
     if workspace.tree and _takes_worktree(workspace, request):
         if workspace.missing:
             head = repository.commit(workspace.tree.head)
-            found.commits = losses.unreferenced(repository, head) if head else []
+            found.commits = losses.unreferenced(repository, [head]) if head else []
         else:
             moving = tuple(
-                f"{research.SESSIONS}/{name}/" for name in research.made_in(repository, workspace.path)
+                f"{research.SESSIONS}/{name}/" for name in _to_move(workspaces, workspace, request)
             )
             found = losses.of_worktree(repository, workspace.path, workspace.owner)
             found = found.without(lambda name: name in research.DERIVED or name.startswith(moving))
     if request.delete_branch and (tip := repository.commit(f"refs/heads/{request.name}")):
-        found.commits += losses.unreferenced(repository, tip, request.name)
+        found.commits += losses.unreferenced(repository, [tip], request.name)
     return found
+
+
+def _to_move(workspaces: Workspaces, workspace: Workspace, request: Request) -> list[str]:
+    """The research that would go with the worktree, or with the commits that go too."""
+    holders = losses.holders(request.name if request.delete_branch else None)
+    return [] if workspace.missing else research.made_in(workspaces.repository, workspace.path, holders)
 
 
 def _let_runs_stop(workspaces: Workspaces, workspace: Workspace) -> None:
@@ -132,14 +142,14 @@ def _let_runs_stop(workspaces: Workspaces, workspace: Workspace) -> None:
         time.sleep(0.1)
 
 
-def _remove_worktree(workspaces: Workspaces, workspace: Workspace) -> list[str]:
+def _remove_worktree(workspaces: Workspaces, workspace: Workspace, request: Request) -> list[str]:
     repository, path = workspaces.repository, workspace.path
     if workspace.missing and workspaces.machine.exists(path):
         raise Refusal(
             f"{path}{workspaces.machine.where} has lost its link to the repository, so git cannot tell what "
             f"is in it. Run `git worktree repair` in {repository.main.path}, then try again."
         )
-    made = [] if workspace.missing else research.made_in(repository, path)
+    made = _to_move(workspaces, workspace, request)
     moved = [research.move_to_main(repository, path, name) for name in made]
     # Ours was the stricter check. `prune` is never used: it would also drop worktrees on unmounted disks.
     repository.git("worktree", "remove", "--force", "--force", "--", path, timeout=SLOW)

@@ -74,6 +74,21 @@ class Repository:
         """By its whole name. As a revision, `refs/heads/v1-g1a2b3c4` would be found without existing."""
         return self.attempt("show-ref", "--verify", "--quiet", ref).code == 0
 
+    def refs_of(self, name: str) -> list[str]:
+        """The whole names of this branch, here and as each remote has it."""
+        own = _HEADS + name
+        found = self.git("for-each-ref", "--format=%(refname)", own, f"refs/remotes/**/{name}").split("\n")
+        # The patterns also match longer names, and a remote's own name may hold `/`.
+        remotes = self.git("remote").split("\n") if own not in found and any(found) else []
+        return [
+            ref for ref in (own, *(f"refs/remotes/{remote}/{name}" for remote in remotes)) if ref in found
+        ]
+
+    def head(self) -> str | None:
+        """The commit that is checked out where the repository was reached."""
+        listed = (tree.head for tree in self.worktrees if tree.path == self.here and tree.head.strip("0"))
+        return next(listed, None) or self.commit("HEAD", cwd=self.here)
+
     def commit(self, revision: str, cwd: str | None = None) -> str | None:
         done = self.attempt(
             "rev-parse", "-q", "--verify", "--end-of-options", f"{revision}^{{commit}}", cwd=cwd
@@ -113,25 +128,20 @@ def absolute(machine: Machine, path: str) -> str:
 
 
 def read(machine: Machine, folder: str) -> Repository:
-    found = machine.run(["git", "rev-parse", "--path-format=absolute", "--git-common-dir"], cwd=folder)
-    if found.code and not machine.has("git"):
-        raise NoRepository(f"git is not installed{machine.where}. Install git 2.31 or later.")
-    if found.code:
-        raise NoRepository(
-            f"{folder}{machine.where} is not in a usable git repository ({found.reason}). "
-            "Go to one, or run `git init` there."
-        )
-    common = found.out[:-1]
     listed = machine.run(["git", "worktree", "list", "--porcelain", "-z"], cwd=folder)
     if listed.code:
         # -z came with git 2.36.
         listed = machine.run(["git", "worktree", "list", "--porcelain"], cwd=folder)
         listed = listed._replace(out=listed.out.replace("\n", "\0"))
-    if listed.code or not common.startswith("/"):
-        raise Refusal(
-            f"git cannot list the worktrees of {folder}: {listed.reason}. It must be 2.31 or later."
+    if listed.code and not machine.has("git"):
+        raise NoRepository(f"git is not installed{machine.where}. Install git 2.31 or later.")
+    if listed.code:
+        raise NoRepository(
+            f"{folder}{machine.where} is not in a usable git repository ({listed.reason}). "
+            "Go to one, or run `git init` there."
         )
     main, *linked = (_complete(machine, tree) for tree in parse_worktrees(listed.out))
+    common = _common(machine, folder, main)
     if main.path == common and not main.bare:
         # For a submodule or a separate git folder, git lists that folder in place of the checkout.
         tops = (machine.run(["git", "rev-parse", "--show-toplevel"], cwd=place) for place in (common, folder))
@@ -156,6 +166,16 @@ def parse_worktrees(porcelain: str) -> list[Worktree]:
             )
         )
     return trees
+
+
+def _common(machine: Machine, folder: str, main: Worktree) -> str:
+    # git lists the main checkout as its git folder less `/.git`, so the usual case needs no question.
+    if not machine.host and os.path.isdir(usual := os.path.join(main.path, ".git")):
+        return os.path.realpath(usual)
+    found = machine.run(["git", "rev-parse", "--path-format=absolute", "--git-common-dir"], cwd=folder)
+    if found.code or not found.out.startswith("/"):
+        raise Refusal(f"git cannot find its folder from {folder}: {found.reason}. It must be 2.31 or later.")
+    return found.out[:-1]
 
 
 def _complete(machine: Machine, tree: Worktree) -> Worktree:

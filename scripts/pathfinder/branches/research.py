@@ -37,10 +37,12 @@ for path in sys.argv[1:]:
             print(json.dumps([path, live.split("/")[-3]]))
 """
 _OWN_SESSIONS = f"""
+main=$1; shift
 [ -L .research ] || [ -L {SESSIONS} ] || for folder in {SESSIONS}/research_*; do
     [ -d "$folder" ] && [ ! -L "$folder" ] || continue
-    changes=$(git status --porcelain --untracked-files=all --ignored -- ":(literal)$folder") || changes=all
-    [ -z "$changes" ] || diff -r -x live "$folder" "$1/$folder" >/dev/null 2>&1 ||
+    changes=$(git status --porcelain --untracked-files=all --ignored -- ":(literal)$folder" &&
+        git rev-list -1 HEAD --not "$@" -- ":(literal)$folder") || changes=all
+    [ -z "$changes" ] || diff -r -x live "$folder" "$main/$folder" >/dev/null 2>&1 ||
         printf '%s\\0' "${{folder##*/}}"
 done
 """
@@ -73,11 +75,11 @@ def progress(machine: Machine, path: str, name: str) -> dict[str, Any]:
     return {key: meta.get(key, blank) for key, blank in _BLANK.items()}
 
 
-def made_in(repository: Repository, path: str) -> list[str]:
-    """The ids of a worktree's sessions that neither the branch nor the main checkout has in full."""
+def made_in(repository: Repository, path: str, holders: list[str]) -> list[str]:
+    """The ids of a worktree's sessions that neither the refs `holders` nor the main checkout has in full."""
     if repository.main.bare:
         return []
-    done = repository.machine.shell(_OWN_SESSIONS, repository.main.path, cwd=path, timeout=SLOW)
+    done = repository.machine.shell(_OWN_SESSIONS, repository.main.path, *holders, cwd=path, timeout=SLOW)
     return [name for name in done.out.split("\0") if name]
 
 

@@ -76,11 +76,11 @@ class Workspaces:
         exact = [workspace for workspace in self.all if workspace.branch == name]
         if exact:
             return max(exact, key=lambda workspace: workspace.alive)
-        for workspace in self.all:
+        for workspace in self.all if name else []:
             record = workspace.record
-            if name in (workspace.label, workspace.path) or (
-                record and name in (record.branch, record.session)
-            ):
+            if name in (workspace.label, workspace.path) or (record and name == record.branch):
+                return workspace
+            if record and name == record.session and not self.repository.has_ref(f"refs/heads/{name}"):
                 return workspace
         return None
 

@@ -34,7 +34,6 @@ set -- "$2"/*.owner; [ -f "$1" ]
 _READ_SOCKETS = 'for name in * .*; do [ ! -S "$name" ] || printf "%s\\0" "$name"; done'
 _OVERLOOKED = re.compile(r"no active session|not found", re.IGNORECASE)
 _TRIES = 10
-_READ_OWNERS = 'for file in "$1"/*.owner; do read -r line < "$file" && printf "%s\\n" "$line"; done'
 
 
 class Zellij:
@@ -45,6 +44,8 @@ class Zellij:
 
     def terminals(self) -> list[Terminal]:
         # Starting zellij twice would slow every command of those who have it but use tmux.
+        if not self.machine.host and not any(map(os.path.isdir, (self._home, self._notes))):
+            return []
         return [] if self.machine.shell(_IN_USE, self._home, self._notes).code else self._list()
 
     def name(self, project: str, branch: str, owner: str, taken: Collection[str] = ()) -> str:
@@ -112,7 +113,7 @@ class Zellij:
         # The listing can overlook a busy session. But it has deleted the sockets of dead ones.
         sockets = self.machine.shell(_READ_SOCKETS, cwd=self._sockets).out.split("\0")
         alive |= dict.fromkeys(filter(None, sockets), True)
-        lines = self.machine.shell(_READ_OWNERS, self._notes).out.split("\n") if alive else []
+        lines = self.machine.read_all(self._notes, ".owner") if alive else []
         owners = {name: owner for owner, _, name in (line.partition(" ") for line in lines)}
         return [Terminal("zellij", name, owners.get(name, ""), alive[name]) for name in alive]
 
