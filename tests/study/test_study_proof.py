@@ -23,6 +23,9 @@ SPELLINGS = [
     "`shop/cart.py:8-{n}`",
     "`shop/cart.py:8–{n}`",
     "`shop/cart.py:8,{n}`",
+    "`shop/cart.py: {n}`",
+    "`shop/cart.py:8 - {n}`",
+    "`shop/cart.py` lines 8 to {n}",
     "`shop/cart.py:8, {n}`",
     "`shop/cart.py:8` and `:{n}`",
     "[the total](shop/cart.py#L{n})",
@@ -72,6 +75,10 @@ def test_a_citation_is_read_however_it_is_spelled(judge, shop, spelling):
         "Images `python:3.11`, `redis:7` and `ghcr.io/acme/app:2`; `items[a.b:3]`.",
         "`shop/cart.py:13`, 300 times a day. Add `shop/coupons.py`.",
         "Checkout never calls `validate()` in `shop/api.py:10`.",
+        "It needs Node.js:18.",
+        "It would look like this:\n```\ndef coupon(code):\n    return 1\n```",
+        "Usage:\n```python\ndue = total([])\n```",
+        "```python\n>>> total([])\nDecimal(0)\n```",
         "# Research: fix the crash at gone.py:99",
         "`shop/cart.py:13` is tested with:\n```bash\npytest -k total\n```",
         '`shop/api.py:10` answers:\n```json\n{"due": 3}\n```',
@@ -91,6 +98,8 @@ PLACINGS = [
     "```python\n# shop/cart.py:{n}\n{code}\n```",
     "```python\n# File: shop/cart.py (lines {n}-{m})\n{code}\n```",
     "```\n// shop/cart.py:{n}-{m}\n{code}\n```",
+    "```python\nshop/cart.py:{n}\n{code}\n```",
+    "The function at `shop/cart.py:{n}` reads:\n```text\n{code}\n```",
     '```python title="shop/cart.py:{n}"\n{code}\n```',
     "```{n}:{m}:shop/cart.py\n{code}\n```",
     "`shop/cart.py:{n}`\n\n```python\n{code}\n```",
@@ -134,6 +143,18 @@ def test_a_snippet_may_be_abridged(judge, code):
     [
         ("`shop/carts.py:3`", "Nearest: shop/cart.py"),
         ("`shop/missing:3`", "no such file"),
+        ("`lib/ghost.xyz:3`", "no such file"),
+        ("`.gitignore:3`", "no such file"),
+        ("## Constraints\n# See `shop/ghost.py:3`", "no such file"),
+        ("```\ndef invented():\n    return 1\n```", "stands nowhere"),
+        ("For example:\n```python\nrate = invented()\n```", "stands nowhere"),
+        ("Usage in the cart:\n```python\ndef invented():\n```", "stands nowhere"),
+        ("It would be applied in the function that is there:\n```python\ninvented()\n```", "stands nowhere"),
+        ("- [RA-001] `shop/cart.py:8` — `total(items, coupon)`", "def total(items) -> Decimal:"),
+        ("- [RA-001] `shop/cart.py:8` — `total(items) -> float`", "def total(items) -> Decimal:"),
+        ("- [RA-001] `shop/cart.py:8` `invented(items)` adds up", "nowhere in that file"),
+        ("`shop/cart.py:13`: `return subtotal - tax(subtotal)`", "subtotal + tax"),
+        ('`shop/settings.py:3` — `TAX_RATE = Decimal("0.2")`', '"0.1"'),
         ("`shop/cart.py:0`", "no such line"),
         ("`shop/cart.py:13-8`", "no such line"),
         ("`../../../outside.py:1`", "no such file"),
@@ -162,6 +183,29 @@ def test_a_snippet_may_be_abridged(judge, code):
 )
 def test_a_false_statement_is_refused_with_the_truth(judge, text, said):
     assert said in faults(judge(text))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "- [RA-001] `shop/cart.py:8` — `total(items: dict[str, Item]) -> Decimal` adds up",
+        "- [RA-001] `shop/cart.py:16` — `tax(amount: Decimal) -> Decimal`",
+        "- [RA-001] `shop/cart.py:8` — `total(...)`",
+        "- [RA-001] `shop/models.py:5` — `Item(name, price)`",
+        "`shop/settings.py:3` — `TAX_RATE = 0.1`",
+        "`shop/cart.py:10` — `subtotal = sum(...)`",
+        '```python\n# shop/settings.py:5\nAPI_KEY = "***"\n```',
+        '```python\n# shop/settings.py:5\nAPI_KEY = "<redacted>"\n```',
+    ],
+)
+def test_code_may_be_shortened_typed_or_masked(judge, text):
+    assert not faults(judge(text))
+
+
+def test_a_statement_may_run_over_several_lines(judge, shop):
+    write(shop, {"a.js": "const rows = query(\n  1)\n  .limit(5);\nother(6);\n"})
+    assert not faults(judge("`a.js:1` — `rows = query(1).limit(5)`"))
+    assert faults(judge("`a.js:1` — `rows = query(1).limit(6)`"))
 
 
 def test_a_docstring_may_be_skipped(judge, shop):

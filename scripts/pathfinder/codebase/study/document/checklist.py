@@ -17,11 +17,11 @@ _ZERO_BASE_NEEDS = (*outline.OPENING, "architecture", "patterns", "data")
 def gaps(text: str, *, shown: Collection[str], cited: Collection[str], zero_base: bool) -> list[str]:
     """What the document lacks. `shown` and `cited` are the sections with a snippet and with a citation."""
     said = outline.bodies(text)
-    needed = _ZERO_BASE_NEEDS if zero_base else (*outline.OPENING, *outline.SCOPES, *outline.CLOSING)
+    needed = _ZERO_BASE_NEEDS if zero_base else (*outline.OPENING, *outline.SCOPES, "testing")
     found = [
         f'"## {outline.title(key, zero_base=zero_base)}" is {"empty" if key in said else "missing"}'
         for key in needed
-        if not said.get(key, "").strip() and key != "map"
+        if not said.get(key, "").strip() and not (key == "testing" and outline.has_subheading(text, key))
     ]
     if {"summary", "findings"} <= set(said) and not _opens_with_the_answer(list(said)):
         found.append('"Executive Summary" and "Key Findings" must be the first sections')

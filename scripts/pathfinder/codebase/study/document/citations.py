@@ -16,9 +16,10 @@ EXTENSIONS = frozenset(
 )
 _BARE_NAMES = ("Makefile", "Dockerfile", "Gemfile", "Rakefile", "Procfile", "Jenkinsfile", "Justfile")
 
-_RANGE = r"L?([0-9]{1,18})(?:(?:[-–—~]|\.\.)L?([0-9]{1,18}))?"
+_THROUGH = r"(?:[-–—~]|\.\.| (?:[-–]|to) (?=[0-9]{1,18}(?:[`)]|[.,;:]?$)))"
+_RANGE = rf"L?([0-9]{{1,18}})(?:{_THROUGH}L?([0-9]{{1,18}}))?"
 _FIRST = re.compile(
-    r"(?:`?:|#(?=L)|[`*]{0,3}[,:]? \(?(?:(?:at |on )?[Ll]ines? |(?=L[0-9])"
+    r"(?:`?:|: (?=[0-9-]{1,15}`)|#(?=L)|[`*]{0,3}[,:]? \(?(?:(?:at |on )?[Ll]ines? |(?=L[0-9])"
     r"|(?=[0-9~-]{1,15}(?:행|번째 줄))))"
     rf"{_RANGE}"
 )

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass
 
-from pathfinder.codebase.study.document.page import parse
+from pathfinder.codebase.study.document.page import Page, parse
 
 SCOPES = ("architecture", "patterns", "data", "api", "infrastructure", "dependencies")
 OPENING = ("summary", "findings", "risks")
@@ -83,10 +83,24 @@ def title(key: str, *, zero_base: bool = False, korean: bool = False) -> str:
 
 def key_of(heading: str) -> str:
     numbered = re.match(r"[\W_]{0,5}([1-6])[.)]", heading)
-    named = next((key for key, words in _KEYWORDS if re.search(words, heading.lower())), None)
-    if numbered and named in (None, "risks"):
-        return SCOPES[int(numbered[1]) - 1]
-    return named or heading
+    named = [key for key, words in _KEYWORDS if re.search(words, heading.lower())]
+    area = SCOPES[int(numbered[1]) - 1] if numbered else None
+    # The number settles a title that names two things, such as "1. Architecture & Data Flow".
+    if area and (named[:1] in ([], ["risks"]) or (area in named and not _is_a_title(heading))):
+        return area
+    return named[0] if named else heading
+
+
+def _is_a_title(heading: str) -> bool:
+    """Whether this is one of our own titles, whatever number it was given."""
+    return any(heading.partition(" ")[2] in titles for titles in _TITLES.values())
+
+
+def has_subheading(text: str, key: str) -> bool:
+    """Whether a heading inside one of the sections has this key."""
+    page = parse(text)
+    rows = (row for section in sections(text) if section.key not in ("", MEMORY) for row in section.rows[1:])
+    return any(key_of(heading[1]) == key for row in rows if (heading := page.heading(row)))
 
 
 def sections(text: str) -> list[Section]:
@@ -97,10 +111,25 @@ def sections(text: str) -> list[Section]:
         heading = page.heading(row)
         if heading and heading[0] == 2:
             starts.append((row, key_of(heading[1]) or "untitled", heading[1]))
+    starts = sorted(starts + _nested_areas(page, starts))
     stops = [row for row, _, _ in starts[1:]] + [len(page.lines)]
     return [
         Section(key, name, range(row, stop)) for (row, key, name), stop in zip(starts, stops, strict=True)
     ]
+
+
+def _nested_areas(page: Page, starts: list[tuple[int, str, str]]) -> list[tuple[int, str, str]]:
+    """The areas of a document that has them one level down, under a heading like "Detailed Analysis"."""
+    if any(key in SCOPES for _, key, _ in starts):
+        return []
+    parents = {row: key for row, key, _ in starts}
+    areas: dict[str, tuple[int, str, str]] = {}
+    parent = ""
+    for row in range(len(page.lines)):
+        parent, heading = parents.get(row, parent), page.heading(row)
+        if heading and heading[0] == 3 and parent not in ORDER and (key := key_of(heading[1])) in SCOPES:
+            areas.setdefault(key, (row, key, heading[1]))
+    return list(areas.values()) if 2 * len(areas) > len(SCOPES) else []
 
 
 def body(text: str, section: Section) -> str:

@@ -17,6 +17,16 @@ _ATTRIBUTION = re.compile(r"(?i)[\s>*_(—–-]*(?:(?:source|from|see|at|출처)
 _INTRODUCED = re.compile(r"(?i)(?:^|\b(?:in|from|file:) )\**`([^`]+)`[*:]*$")
 _GUTTER = re.compile(r"\s*[0-9]{1,6}(?:\s?[:|│→]|\t|\s{2}|$)")
 _DRAWING = re.compile(r"[─│├└┌┐┘▶▼→←↓]|[-=]{1,3}>|<-|[|+`]--")
+_DEFINITION = re.compile(
+    r"\s*(?:(?:export|default|public|private|protected|static|async|pub)\s+)*"
+    r"(?:(?:def|fn|func|function)\s[^(]*\(|(?:class|struct|interface|enum)\s+\w+.*[:{]\s*$)"
+)
+_STATEMENT = re.compile(
+    r"\s*(?:(?:const|let|var)\s+\w+.* = |return\s.*[(;]|from [\w.]+ import |import .* from [\"']"
+    r"|[\w.]+ = [\w.]+\(.*\);?$)"
+)
+_FORESEEN = re.compile(r"\b[wc]ould (?:look|become)\b|\b[wc]ould be\b(?: \w+){0,3}\W*$")
+_PLAIN = ("", "text", "txt", "plaintext")
 _DIAGRAMS = ("mermaid", "plantuml", "dot", "graphviz", "tree", "ascii")
 
 
@@ -39,9 +49,18 @@ class Snippet:
         said = [line for line in self.lines if line.strip()]
         drawn = [line for line in said if _DRAWING.search(line) or re.fullmatch(r"\s*\S+/(\s.*)?", line)]
         is_code = any(re.search(r"[;{]$|\).*:$| = ", line) for line in said)
-        return (
-            self.language in ("", "text", "txt", "plaintext") and 2 * len(drawn) >= len(said) and not is_code
-        )
+        return self.language in _PLAIN and 2 * len(drawn) >= len(said) and not is_code
+
+    @property
+    def defines(self) -> bool:
+        return any(map(_DEFINITION.match, self.lines))
+
+    @property
+    def is_unmarked_code(self) -> bool:
+        """Whether a block that names no programming language is written in one all the same."""
+        if self.language not in _PLAIN or any(line.startswith(("$ ", "Traceback")) for line in self.lines):
+            return False
+        return self.defines or any(map(_STATEMENT.match, self.lines))
 
 
 def read(page: Page, block: Block) -> list[Snippet]:
@@ -81,6 +100,8 @@ def _pieces(page: Page, block: Block) -> list[tuple[int, tuple[Citation, ...], t
         comment = _LABEL.fullmatch(line)
         opening = not any(map(str.strip, pieces[-1][3]))
         label = _label(page, row, comment[1], opening) if comment else ()
+        if row == block.body_row and not comment and block.info not in _PLAIN:
+            label = tuple(each for each in _cited(page, row) if _is_alone(each, page.lines[row]))
         named = _named_file(comment[1]) if comment and (opening or pieces[-1][2]) else ()
         if label or named:
             pieces.append((row, label or (pieces[-1][1] if opening else ()), named, []))
@@ -94,6 +115,10 @@ def _label(page: Page, row: int, comment: str, opening: bool) -> tuple[Citation,
     cited = _cited(page, row)
     leads = any(comment.startswith(spelling) for each in cited for spelling in each.spellings)
     return cited if leads or opening else ()
+
+
+def _is_alone(citation: Citation, line: str) -> bool:
+    return citations.looks_like_a_file(citation.path) and line[slice(*citation.columns)] == line.strip()
 
 
 def _named_file(comment: str) -> tuple[str, ...]:
@@ -112,7 +137,7 @@ def _is_proposal(block: Block, lead: str, *, cites: bool) -> bool:
         return True
     if cites:
         return bool(_PROPOSAL.match(lead.lstrip("#*_- ")))
-    return bool(_PROPOSAL.search(lead) or re.search(r"\b[wc]ould (?:be|look|become)\b", lead))
+    return bool(_PROPOSAL.search(lead) or _FORESEEN.search(lead))
 
 
 def _is_blank(page: Page, row: int) -> bool:

@@ -40,6 +40,8 @@ def finish(study: Study) -> Json:
     draft = drafting.assemble(study, run, known.history)
     verdict = drafting.examine(study, draft, source)
     warnings = drafting.notes(study, draft, verdict)
+    if run and not run.parts and study.fingerprint() == run.base:
+        warnings.append(f"{DOCUMENT} is as it was before this run: its worker may have failed.")
     as_accepted = raw is not None and sha256(raw) == known.document
     if run or not as_accepted or not study.is_set("research_complete"):
         if study.is_approved() and draft.text == study.text(DOCUMENT):

@@ -24,7 +24,7 @@ _ILLUSTRATIVE = (
     *("", "text", "txt", "plaintext", "console", "shell-session", "output", "log", "http", "powershell"),
     *("json", "jsonc", "yaml", "yml", "toml", "ini", "env", "xml", "sql", "csv", "markdown", "md"),
 )
-_EXAMPLE = re.compile(r"(?i)\b(?:example|usage|e\.g\.)|예시")
+_USAGE = re.compile(r"(?i)\b(?:usage|example (?:call|use))\b|사용 예")
 
 
 @dataclass(frozen=True)
@@ -106,7 +106,7 @@ def _is_near(found: Located, at: Located) -> bool:
 
 def _claims_to_be(snippet: Snippet, caption: list[Located]) -> bool:
     """Whether a block under a citation presents itself as the cited code, not as a command or a drawing."""
-    if snippet.language not in _ILLUSTRATIVE:
+    if snippet.language not in _ILLUSTRATIVE or snippet.is_unmarked_code:
         return True
     if snippet.is_drawing:
         return False
@@ -140,13 +140,21 @@ def _anywhere(
         return None
     if found := _first(snippet, chain(cited, source.holding(quoting.clue(snippet.lines), source.paths))):
         return found
-    if zero_base or snippet.language in _ILLUSTRATIVE or _EXAMPLE.search(snippet.lead):
+    if zero_base or _is_illustration(snippet):
         return None
-    opening = _shown(next(filter(str.strip, snippet.lines)))
+    opening, language = _shown(next(filter(str.strip, snippet.lines))), snippet.language or "text"
     return (
         f"the snippet that starts `{opening}` stands nowhere in the project. "
-        f"Copy the code under its `path:line`, or open the block with ```{snippet.language} proposed"
+        f"Copy the code under its `path:line`, or open the block with ```{language} proposed"
     )
+
+
+def _is_illustration(snippet: Snippet) -> bool:
+    """Whether a block with no place shows a command, data or how to call something, rather than source."""
+    shows_a_call = _USAGE.search(snippet.lead) or snippet.lines[0].startswith(">>> ")
+    if shows_a_call and not snippet.defines:
+        return True
+    return snippet.language in _ILLUSTRATIVE and not snippet.is_unmarked_code
 
 
 def _first(snippet: Snippet, files: Iterable[File]) -> Located | None:

@@ -21,7 +21,9 @@ _GAP_LINE = re.compile(
     rf"|{COMMENT} ?(?:[\[(]?{_DOTS}.*|.*{_DOTS}[\])]?(?: ?(?:\*/\}}?|-->))?)"
     rf"|{COMMENT}.*\b(?:omitted|snip|elided|생략)\b.*"
 )
-_GAP_IN_LINE = re.compile(rf" ?(?:(?:/\*|#|//) ?{_DOTS}(?: ?\*/)?|{_DOTS}|{re.escape(MARK)}) ?")
+# How a careful writer hides a secret by hand.
+_MASK = rf"{re.escape(MARK)}|\*{{3,}}|[<\[](?i:redacted|secret|hidden)[>\]]|\bREDACTED\b"
+_GAP_IN_LINE = re.compile(rf" ?(?:(?:/\*|#|//) ?{_DOTS}(?: ?\*/)?|{_DOTS}|{_MASK}) ?")
 _REMARK = re.compile(r" (?:#|//) ?(?:<[-=]|←|(?i:lines?) [0-9]|L[0-9]|\S+:[0-9]).*")
 _TRAILING_COMMENT = re.compile(r" ?(?:#|//|/\*|-- )")
 

@@ -37,7 +37,7 @@ def read(text: str) -> References:
         row
         for row in sections
         # The title repeats the user's task, whose citations are not the research's own.
-        if row not in page.code_rows and not page.lines[row].startswith("# ")
+        if row not in page.code_rows and not (sections[row] == PREAMBLE and page.lines[row].startswith("# "))
         if not outline.LOG_LINE.fullmatch(page.lines[row])
     ]
     cited = [citation for row in prose for citation in citations.find(page.lines[row], row)]

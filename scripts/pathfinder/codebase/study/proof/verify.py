@@ -17,6 +17,10 @@ from pathfinder.codebase.study.proof.references import References
 from pathfinder.codebase.study.proof.searches import Hit, Search
 from pathfinder.codebase.study.proof.source import File, Source
 
+_PRODUCT = re.compile(r"(?:Node|Next|Nuxt|Vue|React|Express)\.js")
+# A dot-file, or a file of any kind in a folder. A registry's image has its dot before the first slash.
+_OTHER_FILE = re.compile(r"\.[a-z]{3,}|[\w-]+/(?:[\w.-]+/)*[\w-]*\.[a-z]+")
+
 
 @dataclass(frozen=True)
 class Problem:
@@ -98,9 +102,7 @@ def locate(citation: Citation, source: Source, document: str) -> Located | str |
         (citation.path, []),
     )
     shown = place(written, citation.start, citation.end)
-    is_path = citations.looks_like_a_file(written) or (
-        "/" in written and source.has_folder(written.split("/")[0])
-    )
+    is_path = _is_path(written, source)
     if not paths:
         return f"{shown}: no such file in the project{_nearest(written, source)}" if is_path else None
     if not is_path and paths != [written]:
@@ -116,6 +118,14 @@ def locate(citation: Citation, source: Source, document: str) -> Located | str |
     if not 1 <= citation.start <= citation.end <= len(file.lines):
         return f"{shown}: no such line; {file.path} has lines 1 to {len(file.lines)}"
     return Located(written, file, citation.start, citation.end)
+
+
+def _is_path(written: str, source: Source) -> bool:
+    if _PRODUCT.fullmatch(written):
+        return False
+    if citations.looks_like_a_file(written) or _OTHER_FILE.fullmatch(written):
+        return True
+    return "/" in written and source.has_folder(written.split("/")[0])
 
 
 def _nearest(written: str, source: Source) -> str:
