@@ -21,6 +21,12 @@ def compiled():
     return {}
 
 
+def hand_on(compiled, home):
+    for name, path in compiled.items():
+        (home / name).parent.mkdir(parents=True, exist_ok=True)
+        (home / name).symlink_to(path)
+
+
 @pytest.fixture(autouse=True)
 def sockets(home, monkeypatch, compiled):
     """Socket paths are short, so these folders cannot be under pytest's own."""
@@ -39,9 +45,7 @@ def sockets(home, monkeypatch, compiled):
     private = Sockets(folder, home)
     for name, value in private.variables.items():
         monkeypatch.setenv(name, value)
-    for name, path in compiled.items():
-        (home / name).parent.mkdir(parents=True, exist_ok=True)
-        (home / name).symlink_to(path)
+    hand_on(compiled, home)
     yield private
     private.close()
     for path in home.glob(".cache/zellij/[0-9]*.*/[0-9]*"):
@@ -70,13 +74,14 @@ def keys(tmp_path_factory):
 
 
 @pytest.fixture
-def remote(repo, sockets, keys, tmp_path):
+def remote(repo, sockets, keys, compiled, tmp_path):
     """The ssh host `box`: our own sshd on loopback, with its own home and a clone in ~/clone."""
     need("sshd")
     home = tmp_path / "far"
     (home / ".local" / "bin").mkdir(parents=True)
     if zellij := shutil.which("zellij"):
         (home / ".local" / "bin" / "zellij").symlink_to(Path(zellij).resolve())
+    hand_on(compiled, home)
     (home / ".profile").write_text("echo Welcome to the box\n")
     (home / ".bashrc").write_text("echo Noise from a start-up file\n")
     shutil.copy(sockets.home / ".gitconfig", home)

@@ -12,7 +12,18 @@ import pytest
 from pathfinder.branches.layouts import LAYOUTS
 from pathfinder.branches.machine import Machine
 from pathfinder.core.errors import Refusal
-from tests.branches.ground import branches, commit, git, make_repository, need, opened, put, rows, written
+from tests.branches.ground import (
+    branches,
+    commit,
+    git,
+    make_repository,
+    need,
+    opened,
+    put,
+    rows,
+    until,
+    written,
+)
 from tests.rig.host import LAUNCHER
 
 AWKWARD = [
@@ -132,7 +143,8 @@ def test_each_zellij_pane_runs_its_command(cli, repo, sockets, layout, columns):
     runs = [word for n in panes for word in ("--run", f"echo $ZELLIJ_PANE_ID > pane{n}")]
     session, path = opened(cli, "a", "--mux", need("zellij"), "--layout", layout, *runs)
     assert len({written(path / f"pane{n}") for n in panes}) == len(panes)
-    dumped = sockets.run("zellij", "-s", session, "action", "dump-layout")
+    # A busy server can be overlooked, and then nothing is printed.
+    dumped = until(lambda: sockets.run("zellij", "-s", session, "action", "dump-layout"))
     assert dumped.count('split_direction="vertical"') == columns
 
 

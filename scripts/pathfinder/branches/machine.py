@@ -3,14 +3,12 @@
 import contextlib
 import os
 import shlex
-import shutil
 import signal
 import subprocess
-import tempfile
 import threading
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from typing import NamedTuple
+from typing import IO, NamedTuple
 
 from pathfinder.branches import ssh
 from pathfinder.core import project, text
@@ -86,7 +84,8 @@ class Machine:
 
     def has(self, program: str) -> bool:
         if not self.host:
-            return shutil.which(program) is not None
+            places = (os.path.join(folder, program) for folder in os.get_exec_path())
+            return any(os.path.isfile(place) and os.access(place, os.X_OK) for place in places)
         return self.shell('command -v "$1"', program).code == 0
 
     def exists(self, path: str) -> bool:
@@ -123,8 +122,8 @@ class Machine:
         """Replace a file in one step, readable only by its owner."""
         if not self.host:
             os.makedirs(os.path.dirname(path), 0o700, exist_ok=True)
-            descriptor, scratch = tempfile.mkstemp(dir=os.path.dirname(path))
-            with open(descriptor, "wb") as file:
+            scratch = f"{path}.{os.urandom(4).hex()}"
+            with open(os.open(scratch, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb") as file:
                 file.write(os.fsencode(content))
             os.replace(scratch, path)
             return
@@ -193,13 +192,23 @@ def _over_ssh(host: str, line: str, stdin: str, timeout: float) -> Done:
     return done._replace(out=done.out.partition(_MARK)[2])
 
 
+def _nameless_file() -> IO[bytes]:
+    """In memory where the system allows, which also spares every command the import of `tempfile`."""
+    if hasattr(os, "memfd_create"):
+        with contextlib.suppress(OSError):
+            return open(os.memfd_create("output"), "w+b")
+    import tempfile
+
+    return tempfile.TemporaryFile()
+
+
 def _spawn(argv: Sequence[str], cwd: str, env: dict[str, str], stdin: str, timeout: float) -> Done | None:
     """None when time ran out.
 
     Output goes to files, since a server or a git hook's child would hold a pipe open for ever. The program
     gets a session of its own, so it has no terminal to prompt on and outlives the pane that it may be ending.
     """
-    with tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as err:
+    with _nameless_file() as out, _nameless_file() as err:
         try:
             process = subprocess.Popen(
                 argv, cwd=cwd, env=env, stdin=subprocess.PIPE, stdout=out, stderr=err, start_new_session=True

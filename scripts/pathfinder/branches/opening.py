@@ -3,8 +3,8 @@
 import contextlib
 import os
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import NamedTuple
 
 from pathfinder.branches import include, layouts, names, records, remotes
 from pathfinder.branches import repository as repositories
@@ -16,8 +16,7 @@ from pathfinder.branches.workspaces import Workspace, Workspaces, one_at_a_time
 from pathfinder.core.errors import Refusal
 
 
-@dataclass(frozen=True)
-class Request:
+class Request(NamedTuple):
     name: str
     base: str | None = None
     worktree: bool = True
@@ -29,16 +28,15 @@ class Request:
     """False lets the main checkout serve, when the branch is checked out there."""
 
 
-@dataclass
-class Opened:
+class Opened(NamedTuple):
     """A workspace that is ready, and what it took."""
 
     workspaces: Workspaces
     workspace: Workspace
     terminal: Terminal
-    created: list[str] = field(default_factory=list)
-    copied: list[str] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
+    created: list[str]
+    copied: list[str]
+    notes: list[str]
 
     def report(self) -> dict[str, object]:
         return {
@@ -88,7 +86,7 @@ def revive(workspaces: Workspaces, workspace: Workspace, request: Request) -> Op
         branch = workspace.branch or ""
         record = Record(workspace.owner, branch, workspace.path, mux, terminal.name, layout, workspace.shared)
         records.save(workspaces.repository, record)
-    return Opened(workspaces, workspace, terminal, ["session"])
+    return Opened(workspaces, workspace, terminal, created=["session"], copied=[], notes=[])
 
 
 def _open(workspaces: Workspaces, request: Request) -> Opened:
@@ -103,7 +101,7 @@ def _open(workspaces: Workspaces, request: Request) -> Opened:
         if request.base and opened.created:
             opened.notes.append(f"{name} exists already, so --base was not used.")
         return opened
-    request = replace(request, mux=workspaces.terminals.choose(request.mux))
+    request = request._replace(mux=workspaces.terminals.choose(request.mux))
     created, copied, notes = [], [], []
     with _undone_on_failure() as undo:
         if f"refs/heads/{name}" not in (refs := repository.refs_of(name)):
@@ -127,7 +125,7 @@ def _open(workspaces: Workspaces, request: Request) -> Opened:
             )
         opened = revive(workspaces, workspace, request)
     _release_name(workspaces, name, workspace.owner)
-    return replace(opened, created=created + opened.created, copied=copied, notes=notes + opened.notes)
+    return opened._replace(created=created + opened.created, copied=copied, notes=notes + opened.notes)
 
 
 def _release_name(workspaces: Workspaces, name: str, owner: str) -> None:
@@ -183,7 +181,7 @@ def _reuse(workspaces: Workspaces, workspace: Workspace, terminal: Terminal, req
             f"{workspace.label} already has the {terminal.mux} session {terminal.name}. "
             f"Leave out --mux, or end that one with {end_it}."
         )
-    opened = Opened(workspaces, workspace, terminal)
+    opened = Opened(workspaces, workspace, terminal, created=[], copied=[], notes=[])
     if request.layout or request.commands:
         opened.notes.append(
             f"The session is left as it is: nothing was run. To start afresh, run {end_it} first."

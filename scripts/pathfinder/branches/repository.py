@@ -1,8 +1,8 @@
 """A git repository on some machine: finding it, and its worktrees."""
 
 import os
-from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import NamedTuple
 
 from pathfinder.branches import ssh
 from pathfinder.branches.machine import QUICK, Done, Machine
@@ -22,8 +22,7 @@ class NoRepository(Refusal):
     """The folder is not in a git repository."""
 
 
-@dataclass(frozen=True)
-class Worktree:
+class Worktree(NamedTuple):
     path: str
     head: str = ""
     branch: str | None = None
@@ -33,8 +32,7 @@ class Worktree:
     missing: bool = False
 
 
-@dataclass(frozen=True)
-class Repository:
+class Repository(NamedTuple):
     machine: Machine
     common: str
     """The git folder that all worktrees share, which identifies the repository."""
@@ -145,7 +143,7 @@ def read(machine: Machine, folder: str) -> Repository:
     if main.path == common and not main.bare:
         # For a submodule or a separate git folder, git lists that folder in place of the checkout.
         tops = (machine.run(["git", "rev-parse", "--show-toplevel"], cwd=place) for place in (common, folder))
-        main = replace(main, path=next((top.out[:-1] for top in tops if not top.code), common))
+        main = main._replace(path=next((top.out[:-1] for top in tops if not top.code), common))
     return Repository(machine, common, folder, (main, *linked))
 
 
@@ -181,8 +179,8 @@ def _common(machine: Machine, folder: str, main: Worktree) -> str:
 def _complete(machine: Machine, tree: Worktree) -> Worktree:
     """Add what git's listing leaves out."""
     if tree.locked and not machine.exists(tree.path):
-        return replace(tree, missing=True)
+        return tree._replace(missing=True)
     if tree.branch or tree.bare or tree.missing:
         return tree
     held = machine.shell(_HELD_BRANCH, cwd=tree.path).out.partition("\n")[0]
-    return replace(tree, branch=held.removeprefix(_HEADS)) if held.startswith(_HEADS) else tree
+    return tree._replace(branch=held.removeprefix(_HEADS)) if held.startswith(_HEADS) else tree

@@ -4,9 +4,9 @@ import os
 import shlex
 from collections.abc import Iterable
 from contextlib import AbstractContextManager
-from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 from pathfinder.branches import names, records
 from pathfinder.branches.multiplexer import Terminal
@@ -17,8 +17,7 @@ from pathfinder.core import lock
 from pathfinder.core import project as projects
 
 
-@dataclass(frozen=True)
-class Workspace:
+class Workspace(NamedTuple):
     owner: str
     branch: str | None
     path: str

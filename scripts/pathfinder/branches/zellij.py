@@ -5,6 +5,7 @@ import re
 import time
 from collections.abc import Collection, Sequence
 from functools import cached_property
+from pathlib import Path
 
 from pathfinder.branches import names
 from pathfinder.branches.layouts import Layout
@@ -44,9 +45,7 @@ class Zellij:
 
     def terminals(self) -> list[Terminal]:
         # Starting zellij twice would slow every command of those who have it but use tmux.
-        if not self.machine.host and not any(map(os.path.isdir, (self._home, self._notes))):
-            return []
-        return [] if self.machine.shell(_IN_USE, self._home, self._notes).code else self._list()
+        return self._list() if self._in_use() else []
 
     def name(self, project: str, branch: str, owner: str, taken: Collection[str] = ()) -> str:
         held = {terminal.name for terminal in self._ended if terminal.owner != owner}.union(taken)
@@ -103,6 +102,13 @@ class Zellij:
                 "Pick it in the session manager (Ctrl-o w), or detach (Ctrl-o d) and run this again."
             )
         return self.machine.interactive(["zellij", "attach", "--", name])
+
+    def _in_use(self) -> bool:
+        """Whether there is any session's socket, or any note of an owner."""
+        if self.machine.host:
+            return self.machine.shell(_IN_USE, self._home, self._notes).code == 0
+        sockets = filter(Path.is_socket, Path(self._home).glob("*/*"))
+        return any(sockets) or any(Path(self._notes).glob("*.owner"))
 
     def _list(self) -> list[Terminal]:
         done = self._run("list-sessions", "--no-formatting")
