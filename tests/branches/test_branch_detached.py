@@ -34,6 +34,8 @@ def environment(host, sockets, url):
         **sockets.variables,
         "PATH": f"{sockets.folder}/bin:/usr/bin:/bin",
         "SHELL": "/bin/sh",
+        # zellij's plugins are then compiled once for all tests.
+        "XDG_CACHE_HOME": str(sockets.home / ".cache"),
     }
 
 

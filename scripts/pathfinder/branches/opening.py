@@ -165,6 +165,11 @@ def _existing(workspaces: Workspaces, request: Request) -> Workspace | None:
 
 
 def _check_present(workspaces: Workspaces, workspace: Workspace) -> None:
+    if workspace.missing and workspace.tree is None:
+        raise Refusal(
+            f"git has moved or removed the worktree {workspace.path}{workspaces.machine.where}, but its "
+            f"session lives on. End that with {workspaces.command('remove', workspace.label)}, and try again."
+        )
     # The folder may only be on a disk that is not mounted, so git's entry is not cleared unasked.
     if workspace.missing:
         raise Refusal(
