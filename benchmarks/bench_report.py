@@ -43,8 +43,7 @@ def large_report(project: Path) -> None:
 
 
 def forget_records() -> None:
-    for path in Path(os.environ["PATHFINDER_CACHE"]).glob("projects/*/records-*.pickle"):
-        path.unlink()
+    shutil.rmtree(Path(os.environ["PATHFINDER_CACHE"], "projects"))
 
 
 def nothing_to_import(project: Path) -> None:
@@ -65,7 +64,7 @@ def older_session(project: Path, data: Path) -> None:
     ledger = book.read(catalog.find(project, None))
     counts = (len(ledger.claims), len(ledger.evidence), len(ledger.agenda.pending))
     figure = "{} claims, {} pieces of evidence, {} pending".format(*counts) + f", in {took:.0f} ms"
-    result("Importing a session that a model kept by hand", figure, "10, 19 and 3", counts == (10, 19, 3))
+    result("Importing a prompt-only session", figure, "10, 19 and 3", counts == (10, 19, 3))
 
 
 def main() -> None:
@@ -77,7 +76,7 @@ def main() -> None:
         with scratch() as project:
             older_session(project, data)
     else:
-        result("Importing a session that a model kept by hand", "skipped: it needs --data")
+        result("Importing a prompt-only session", "skipped: it needs --data")
 
 
 if __name__ == "__main__":

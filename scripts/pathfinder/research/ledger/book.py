@@ -160,10 +160,13 @@ class Ledger:
 
     def works(self) -> dict[str, int]:
         """For each piece of evidence, the number of the work that it quotes."""
-        marks = {name: (e.works or (e.source,), e.fingerprint) for name, e in self.evidence.items()}
-        distinct = list(dict.fromkeys(marks.values()))
-        groups = dict(zip(distinct, identity.group(distinct), strict=True))
-        return {name: groups[mark] for name, mark in marks.items()}
+        distinct: dict[tuple[tuple[str, ...], str], int] = {}
+        marks = [
+            distinct.setdefault((e.works or (e.source,), e.fingerprint), len(distinct))
+            for e in self.evidence.values()
+        ]
+        groups = identity.group(list(distinct))
+        return dict(zip(self.evidence, map(groups.__getitem__, marks), strict=True))
 
     def weighed(self) -> dict[str, Weighed]:
         """Every current claim by id, strongest first."""

@@ -19,9 +19,10 @@ _Stamps = dict[str, tuple[int, int, int]]
 # What each file looked like when it was read, by name; and its record, by id.
 _Known = tuple[_Stamps, dict[str, Any]]
 
-_WORTH_KEEPING = 60  # files parsed in one go
+_WORTH_KEEPING = 60
 _FOLDERS_IN_MEMORY = 8
-_memory: dict[Path, tuple[int, _Known | None]] = {}
+# For each folder: when it was last saved to, how many records the cache file lacks, and the records.
+_memory: dict[Path, tuple[int, int, _Known | None]] = {}
 
 
 def read_folder(
@@ -34,7 +35,7 @@ def read_folder(
     if not folder.is_dir():
         return {}, []
     saved_at = folder.stat().st_ctime_ns
-    looked_at, known = _memory.pop(folder, (0, None))
+    looked_at, unkept, known = _memory.pop(folder, (0, 0, None))
     stamps, records = known or _stored(folder)
     now = stamps if glance and looked_at == saved_at else _stamps(folder, prefix, stamps)
     changed = [] if now == stamps else [name for name, stamp in now.items() if stamps.get(name) != stamp]
@@ -51,13 +52,16 @@ def read_folder(
                 problems += explain(error)
                 records.pop(name[:-3], None)
                 del now[name]
-        records = {name: records[name] for name in sorted(sorted(records), key=len)}
-    _memory[folder] = (0 if problems else saved_at, (now, records))
-    for oldest in list(_memory)[:-_FOLDERS_IN_MEMORY]:
-        _memory.pop(oldest, None)
-    if len(changed) >= _WORTH_KEEPING:
+        order = sorted(sorted(records), key=len)
+        records = records if order == list(records) else {name: records[name] for name in order}
+    unkept += len(changed)
+    if unkept >= _WORTH_KEEPING:
+        unkept = 0
         with suppress(OSError):
             files.replace(_path(folder), pickle.dumps((now, records)))
+    _memory[folder] = (0 if problems else saved_at, unkept, (now, records))
+    for oldest in list(_memory)[:-_FOLDERS_IN_MEMORY]:
+        _memory.pop(oldest, None)
     return records.copy(), problems
 
 
@@ -75,7 +79,7 @@ def _stamps(folder: Path, prefix: str, known: _Stamps) -> _Stamps:
 
 
 def _path(folder: Path) -> Path:
-    return Path(project.project_cache(folder), f"ledger-{bundle.version()}.pickle")
+    return Path(project.project_cache(folder), f"records-{bundle.version()}.pickle")
 
 
 def _stored(folder: Path) -> _Known:

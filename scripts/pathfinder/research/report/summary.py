@@ -33,13 +33,11 @@ def text(ledger: Ledger, earlier: str) -> str:
         body = re.sub(_FOOTER, "", earlier.replace(question, "") if question[0] == "`" else earlier) or title
         names = [label["question"], "Question", "질문"]
         body = sections.update(body, names, [_QUESTION], re.escape(ledger.question) + "$")
-    if not sections.lines(body, "Claims"):
-        body = sections.rewrite(body, ["Claims"], [], [])
+    body = sections.update(body, ["Claims"], [], _OURS)  # filled last, with the room that is left
     pending = sorted(ledger.agenda.pending, key=agenda.priority(ledger))
     body = sections.update(body, ["Pending Holes"], _holes(pending, _PENDING, label), _OURS)
     gaps = _holes(agenda.open_gaps(ledger.agenda), _GAPS, label)
     body = sections.update(body, [label["open_gaps"], "Open Gaps", "미탐색 영역"], gaps, _OURS)
-    body = sections.update(body, ["Claims"], [], _OURS)
     room = MAX_LINES - len(body.splitlines()) - len(question.splitlines()) - 7
     body = sections.update(body, ["Claims"], _claims(ledger, max(room, 5), label), _OURS)
     counts = (
