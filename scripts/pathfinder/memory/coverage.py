@@ -46,7 +46,7 @@ def rejections(root: Path, path: str) -> Rejections:
 
 def beside_pools(clusters: list[Cluster]) -> dict[str, list[str]]:
     """By a pool's id, the ids of the clusters of its template that stand alone."""
-    found = defaultdict(list)
+    found: dict[str, list[Lesson]] = defaultdict(list)
     for cluster in clusters:
         if cluster.subject:
             found[cluster.pool].append(cluster.id)
@@ -65,7 +65,7 @@ def reach(clusters: list[Cluster], beside: dict[str, list[str]]) -> Json:
 
 def _named(lessons: list[Lesson]) -> dict[str, list[Lesson]]:
     """The lessons that name each cluster, by its id or by a signature that someone typed; the best first."""
-    found = defaultdict(list)
+    found: dict[str, list[Lesson]] = defaultdict(list)
     for lesson in sorted(lessons, key=lambda one: (one.is_current, one.status == "active")):
         typed = [
             cluster_id("error", one["template"], one.get("subject", "")) for one in lesson.recall["errors"]
