@@ -46,7 +46,7 @@ def rejections(root: Path, path: str) -> Rejections:
 
 def beside_pools(clusters: list[Cluster]) -> dict[str, list[str]]:
     """By a pool's id, the ids of the clusters of its template that stand alone."""
-    found: dict[str, list[Lesson]] = defaultdict(list)
+    found: dict[str, list[str]] = defaultdict(list)
     for cluster in clusters:
         if cluster.subject:
             found[cluster.pool].append(cluster.id)
