@@ -1,10 +1,16 @@
 """The links between the jobs."""
 
+import itertools
 import json
+import shutil
 import subprocess
 
 import pytest
 
+from pathfinder.knowledge import checking
+from pathfinder.sessions import catalog
+from pathfinder.tools.table import Call, invoke
+from tests.rig.faults import kill_at
 from tests.rig.host import LAUNCHER
 from tests.rig.model import ours, tool
 from tests.rig.researcher import WORKER_LANE, Researcher, finding, session_of
@@ -164,3 +170,26 @@ def test_through_the_host_the_model_searches_and_the_shell_checks(known, host):
     assert {hit["kind"] for hit in run.main[1].answers[0]["results"]} == {"claim", "finding", "lesson"}
     said = run.main[2].results[0]["content"]
     assert "No problem found" in said and "Research sessions: 2" in said
+
+
+def test_codebase_research_killed_at_any_step_is_complete_and_checked_or_neither(project, call, tmp_path):
+    (project / "shop").mkdir()
+    (project / "shop" / "cart.py").write_text(CART)
+    study = call("code_start", task="Add coupons to the cart total")
+    (project / study["work_dir"] / "research.md").write_text(RESEARCH)
+
+    def finish(root):
+        return invoke("code_finish", Call(root), {"session": study["session"]})
+
+    expected = finish(shutil.copytree(project, tmp_path / "whole", symlinks=True))["findings"]
+    for step in itertools.count():
+        copy = shutil.copytree(project, tmp_path / str(step), symlinks=True)
+        killed = kill_at(step, lambda copy=copy: finish(copy))
+        complete = catalog.find(copy, study["session"]).read().meta.get("research_complete")
+        folder = copy / study["work_dir"]
+        anchored = (folder / "research-findings.json").exists()
+        assert anchored == ((folder / "research.md").read_text() != RESEARCH) and (anchored or not complete)
+        assert finish(copy)["findings"] == expected and checking.check(copy, None, mend=False)["ok"]
+        if not killed:
+            break
+    assert step > 5
