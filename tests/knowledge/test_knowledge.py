@@ -78,6 +78,13 @@ def test_search_gives_each_kind_with_its_standing_and_source(known, cli, project
     assert found("httpx giving up")[0][1] == "unverified"
 
 
+def test_search_notices_a_new_lesson_whatever_the_case_of_its_extension(cli, project):
+    (project / "memory" / "gotchas").mkdir(parents=True)
+    assert cli("search", "quota", "--json").json["results"] == []
+    (project / "memory" / "gotchas" / "001-quota.MD").write_text("# The quota resets at noon\n")
+    assert [hit["kind"] for hit in cli("search", "quota", "--json").json["results"]] == ["lesson"]
+
+
 def test_check_covers_sessions_findings_and_lessons(known, cli, project):
     assert cli("check").code == 0
     lesson = project / "memory" / "gotchas" / "001-rounding.md"

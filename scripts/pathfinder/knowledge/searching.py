@@ -12,6 +12,7 @@ from pathfinder.core.errors import Refusal
 from pathfinder.core.text import clip, one_line
 from pathfinder.knowledge import claims
 from pathfinder.memory import place
+from pathfinder.memory.lessons import cards
 from pathfinder.search import index
 from pathfinder.search.index import Entry, Part, Progress
 from pathfinder.store import Json
@@ -33,9 +34,8 @@ def search(root: Path, text: str, limit: int, tell: Progress | None = None) -> l
 
 def hits(root: Path, text: str, limit: int, tell: Progress | None = None) -> list[Json]:
     memory = root / place.folder(root)
-    lessons = [
-        path for kind in place.TYPES for path in (*(memory / kind).glob("*.md"), memory / f"{kind}.md")
-    ]
+    lessons = [memory / kind / name for kind in place.TYPES for name in cards.names(str(memory / kind))]
+    lessons += [memory / f"{kind}.md" for kind in place.TYPES]
     studies = [path for study in lookup.readable(root) for path in (study.document, study.state_file)]
     parts = claims.parts(root, thorough=True) | {
         "findings": Part(_version(studies), partial(_findings, root)),
