@@ -167,6 +167,7 @@ def test_a_corrupt_pdf_is_a_clear_error(cli, project):
     (project / "paper.pdf").write_bytes(b"%PDF-1.4\nnothing more")
     result = cli("run", "Why?", "--no-model", "--sources", "paper.pdf")
     assert result.code == 1 and "paper.pdf" in result.err
+    assert "no passages could be gathered" in cli("status", "--json").json["stop_reason"]
 
 
 def test_only_the_ledger_reaches_git(begin, docs, project, cli):

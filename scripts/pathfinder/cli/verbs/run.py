@@ -139,11 +139,13 @@ def _work(
         why = f"{run.pause_reason}."
     if why:
         tell(f"{why} Falling back to --no-model: gathering passages from the sources.")
+    reason = "no model, and no passages could be gathered"
     try:
         with output.progress("Indexing the sources") as advance:
             found, unread = gathering.gather(session, advance)
+        reason = _NOT_JUDGED
     finally:
-        starting.pause(session, _NOT_JUDGED)
+        starting.pause(session, reason)
     for problem in unread:
         output.note(f"Not read: {problem}")
     tell(f"Gathered {found} passages as checked quotations. They are not judged: no model has read them.")
