@@ -23,7 +23,7 @@ def large_session(project, claims, evidence_each, question="How does the Heron e
     session = starting.begin(project, question, starting.Options(), 1000)
     supply = _evidence(session, chance)
     with saving.editing(session) as ledger:
-        made = [Claim(ledger.new_id("claim"), sentence(chance)) for _ in range(claims)]
+        made = [Claim(ledger.agenda.new_id("claim"), sentence(chance)) for _ in range(claims)]
         for turn in range(evidence_each):
             for claim in made:
                 ledger.put(claim)
@@ -32,7 +32,7 @@ def large_session(project, claims, evidence_each, question="How does the Heron e
                 page, match = next(supply)
                 kind = chance.choice(["paper", "blog"])
                 draft = Evidence(
-                    ledger.new_id("ev"), page.address, kind, 0.9, sentence(chance), links=(link,)
+                    ledger.agenda.new_id("ev"), page.address, kind, 0.9, sentence(chance), links=(link,)
                 )
                 ledger.put(quoted(draft, page, [match]))
     return session

@@ -53,9 +53,10 @@ def all_findings(project: Path) -> list[Json]:
     listed = []
     for study in lookup.readable(project):
         with suppress(Refusal, OSError):
-            text = study.text(DOCUMENT) if records.was_completed(study) else None
-            for finding in findings.read(text or ""):
-                cited = citations.find(" ".join(parse(text or "").text(finding.rows).split("\n")))
+            text = (study.text(DOCUMENT) if records.was_completed(study) else None) or ""
+            page = parse(text)
+            for finding in findings.read(text):
+                cited = citations.find(" ".join(page.text(finding.rows).split("\n")))
                 places = [
                     citations.place(c.path, c.start, c.end)
                     for c in cited

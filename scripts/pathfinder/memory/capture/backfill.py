@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from pathfinder import git
-from pathfinder.core import project, settings
+from pathfinder.core import host, project, settings
 from pathfinder.core.errors import Refusal, explain
 from pathfinder.memory import place, status
 from pathfinder.memory.capture import log
@@ -72,7 +72,7 @@ def _read(root: Path, path: Path, done: Backfilled) -> None:
 
 def _host_folders(root: Path) -> list[Path]:
     """The host names a project's folder after its path, with a dash for everything but letters and digits."""
-    projects = Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude", "projects")
+    projects = Path(host.config_folder(), "projects")
     listed = (git.attempt(root, "worktree", "list", "--porcelain") or "").splitlines()
     checkouts = {str(root), project.main_checkout(root)}
     if project.git_top(root) == str(root):

@@ -152,7 +152,7 @@ class Entering:
         if same := self._by_wording.get(wording(statement)) or self._found_meanwhile(statement, evidence):
             return {"verdict": "SUPPORTS", "claim": same, "note": f"{same} already says this"}
         near = [(likeness(statement, claim.statement), claim) for claim in self.ledger.current()]
-        claim = Claim(self.ledger.new_id("claim"), statement, self.ledger.agenda.iteration)
+        claim = Claim(self.ledger.agenda.new_id("claim"), statement, self.ledger.agenda.iteration)
         self.ledger.put(claim)
         self._by_wording[wording(statement)] = claim.id
         result = {"claim": claim.id}
@@ -181,9 +181,9 @@ class Entering:
         for other in others:
             if any(old.claim == link.claim and _identity(other, old) == identity for old in other.links):
                 return {"evidence": other.id, "repeated": True}
-        name = next((other.id for other in others if _judges(evidence, other)), "") or self.ledger.new_id(
-            "ev"
-        )
+        name = next(
+            (other.id for other in others if _judges(evidence, other)), ""
+        ) or self.ledger.agenda.new_id("ev")
         self.ledger.put(replace(evidence, id=name, links=(link,), iteration=self.ledger.agenda.iteration))
         self._by_source[evidence.source].append(name)
         self.learned += bool(evidence.checked)

@@ -31,6 +31,8 @@ def gather(session: Session, tell: Callable[[int, int], object] | None = None) -
         for snapshot, n in pages:
             match = quotes.of_passage(snapshot, n)
             if match and match.text not in known:
-                draft = Evidence(ledger.new_id("ev"), snapshot.address, iteration=ledger.agenda.iteration)
+                draft = Evidence(
+                    ledger.agenda.new_id("ev"), snapshot.address, iteration=ledger.agenda.iteration
+                )
                 ledger.put(quoted(draft, snapshot, [match]))
     return len(pages), found["unread"]

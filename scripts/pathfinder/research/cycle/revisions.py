@@ -76,7 +76,10 @@ def _split(ledger: Ledger, claim: Claim, revision: Json) -> str:
     parts = {}
     for part, share in zip(revision["parts"], shares, strict=True):
         made = Claim(
-            ledger.new_id("claim"), one_line(part["statement"]), ledger.agenda.iteration, claim.conditions
+            ledger.agenda.new_id("claim"),
+            one_line(part["statement"]),
+            ledger.agenda.iteration,
+            claim.conditions,
         )
         ledger.put(_noted(ledger, made, revision, f"{claim.id}: {claim.statement}"))
         parts[made.id] = share

@@ -115,15 +115,10 @@ class Ledger:
         self.touched.add(record.id)
         self._weighed = None
 
-    def new_id(self, prefix: str) -> str:
-        if prefix == "claim":
-            self.agenda.next_claim += 1
-            return f"claim_{self.agenda.next_claim - 1}"
-        self.agenda.next_id += 1
-        return f"{prefix}_{self.agenda.next_id - 1}"
-
     def ask(self, kind: str, question: str, **fields: Any) -> Hole:
-        hole = Hole(self.new_id("hole"), kind, one_line(question), asked=self.agenda.iteration, **fields)
+        hole = Hole(
+            self.agenda.new_id("hole"), kind, one_line(question), asked=self.agenda.iteration, **fields
+        )
         self.agenda.pending.append(hole)
         return hole
 

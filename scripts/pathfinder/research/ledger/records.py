@@ -153,3 +153,10 @@ class Agenda:
     # Steps that were recorded, so that one sent again changes nothing.
     recorded: list[str] = field(default_factory=list)
     extra: Json = field(default_factory=dict)
+
+    def new_id(self, prefix: str) -> str:
+        if prefix == "claim":
+            self.next_claim += 1
+            return f"claim_{self.next_claim - 1}"
+        self.next_id += 1
+        return f"{prefix}_{self.next_id - 1}"

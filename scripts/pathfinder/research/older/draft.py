@@ -39,13 +39,6 @@ class Draft:
     def note(self, name: str, words: str) -> None:
         self.notes.append(one_line(f"{ORIGINALS}/{name}: {words}"))
 
-    def fresh_id(self, prefix: str) -> str:
-        if prefix == "claim":
-            self.agenda.next_claim += 1
-            return f"claim_{self.agenda.next_claim - 1}"
-        self.agenda.next_id += 1
-        return f"{prefix}_{self.agenda.next_id - 1}"
-
     def has(self, name: str) -> bool:
         mine = self.only is None or name.partition("/")[0] in self.only
         return mine and os.path.lexists(self.folder / name)

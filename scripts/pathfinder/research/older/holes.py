@@ -40,7 +40,7 @@ def read(draft: Draft, summary: Outline) -> None:
         or re.sub(r"(?i)^(연구|research)\s*:\s*", "", summary.title)
     )
     _place(draft, explored, pending, told)
-    agenda.gaps += [Hole(draft.fresh_id("hole"), "coverage", line) for line in summary.lines("gaps")]
+    agenda.gaps += [Hole(draft.agenda.new_id("hole"), "coverage", line) for line in summary.lines("gaps")]
 
 
 def _place(draft: Draft, explored: list[Json], pending: list[Json], told: dict[str, Json]) -> None:
@@ -58,7 +58,7 @@ def _place(draft: Draft, explored: list[Json], pending: list[Json], told: dict[s
                 draft.note(FILE, f"a pending hole ({name or 'no id'}) has no question, and was not imported.")
                 continue
             if not name or name in taken:
-                name = draft.fresh_id("hole")
+                name = draft.agenda.new_id("hole")
                 if old := values.line(entry, "id"):
                     draft.note(FILE, f'"{clip(old, 40)}" is now {name}, as its id is taken or has no number.')
             taken[name] = _hole(name, entry)

@@ -65,7 +65,7 @@ def _named(draft: Draft, prefix: str, found: dict[str, Outline]) -> Iterator[tup
         number = values.number(path)
         name = f"{prefix}_{number}"
         if number is None or name in taken:
-            name = draft.fresh_id(prefix)
+            name = draft.agenda.new_id(prefix)
             draft.note(path, f"its number is missing or taken, so it was read as {name}.")
         taken.add(name)
         yield name, path

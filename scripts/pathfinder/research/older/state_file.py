@@ -39,7 +39,7 @@ def _add_question(draft: Draft, entry: Json) -> None:
     if question := values.line(entry, "question", "text"):
         answered = (values.line(entry, "status") or draft.status).lower() in (*FINISHED, "answered")
         holes = draft.agenda.explored if answered else draft.agenda.pending
-        holes.append(Hole(draft.fresh_id("hole"), "explore", question))
+        holes.append(Hole(draft.agenda.new_id("hole"), "explore", question))
 
 
 def _add_hypotheses(draft: Draft, hypotheses: list[Json]) -> None:
@@ -56,7 +56,7 @@ def _add_hypotheses(draft: Draft, hypotheses: list[Json]) -> None:
             continue
         name = f"claim_{number}"
         if number is None or number < first_free or name in draft.claims:
-            name = draft.fresh_id("claim")
+            name = draft.agenda.new_id("claim")
         title = " ".join(filter(None, (old, values.line(entry, "status"))))
         history = past(title, "confidence", values.line(entry, "confidence"))
         draft.claims[name] = Claim(name, statement, history=history)
@@ -72,7 +72,7 @@ def _add_evidence(draft: Draft, entry: Json, link: Link) -> None:
         draft.note(FILE, f"a piece of evidence for {link.claim} is empty, and was not imported.")
         return
     evidence = Evidence(
-        draft.fresh_id("ev"),
+        draft.agenda.new_id("ev"),
         source or UNKNOWN_SOURCE,
         source_type=values.source_type(values.line(entry, "source_type", "type")),
         authority=values.authority(values.line(entry, "authority", "credibility")) or 0.0,
