@@ -395,3 +395,35 @@ def test_a_guess_of_zero_base_is_told_and_made_again_once_there_is_code(call, pr
     again = call("code_start", task="Add coupons")
     assert (again["session"], again["project_type"]) == (first["session"], "existing")
     assert "codebase-worker" in again["workers"][0]["agent"]["subagent_type"]
+
+
+@pytest.mark.parametrize(
+    ("redo", "by_hand", "update"),
+    [
+        ({"incremental": True}, True, None),
+        ({"incremental": True}, True, {"Constraints": "- Coupons expire."}),
+        ({"force_rerun": True}, False, None),
+        ({"force_rerun": True, "team_mode": "team"}, True, None),
+    ],
+)
+def test_what_no_worker_redid_stays_stale(finished, shop, redo, by_hand, update):
+    edit(shop / "shop/settings.py", '"0.1"', '"0.2"')
+    write(shop, {"shop/migrations/0001.sql": "create table coupon;\n"})
+    finished("start", **redo)
+    if by_hand:
+        edit(finished.path, "Amounts stay Decimal", "Amounts stay exact")
+    if update:
+        write(finished.folder, {"research-update.md": sample.markdown(update)})
+    assert [row["id"] for row in finished("finish")["stale"]] == ["RF-002"]
+    assert "<!-- v2: researched again" not in finished.text
+    assert set(finished("start", incremental=True)["redo"]) == {"RF-002", "data"}
+
+
+def test_an_update_may_be_made_by_hand(finished, shop):
+    edit(shop / "shop/settings.py", '"0.1"', '"0.2"')
+    write(shop, {"shop/migrations/0001.sql": "create table coupon;\n"})
+    finished("start", incremental=True)
+    edit(finished.path, "The tax rate is a constant", "Tax is a fifth")
+    edit(finished.path, "## 3. Data Layer\n", "## 3. Data Layer\n\nCoupons have a table.\n")
+    assert finished("finish")["stale"] == []
+    assert finished("start", incremental=True)["workers"] == []

@@ -27,6 +27,10 @@ class Draft:
     deduped: int
     origins: dict[str, str]
     """The files that it was made of, by name, without their secrets."""
+    is_new: bool = False
+    """Whether all of it was researched in this run."""
+    redone: frozenset[str] = frozenset()
+    """Otherwise, the findings and sections that a worker was assigned and has written again."""
 
 
 def assemble(study: Study, run: Run | None, history: History) -> Draft:
@@ -45,7 +49,9 @@ def assemble(study: Study, run: Run | None, history: History) -> Draft:
             f"{study.shown(study.document)} is not written yet. Have its worker write it, then try again."
         )
     [text] = numbering.number([written], history, revising=run is None or run.is_partial)
-    return Draft(merge.without_withdrawn(text), _summary(run, history), 0, {DOCUMENT: written})
+    is_new = bool(run and by_hand and not run.parts)  # a solo worker writes the document itself
+    summary = _summary(run if is_new else None, history) if by_hand else "left as it was"
+    return Draft(merge.without_withdrawn(text), summary, 0, {DOCUMENT: written}, is_new)
 
 
 def examine(study: Study, draft: Draft, source: Source) -> Verdict:
@@ -113,7 +119,8 @@ def _merged(study: Study, run: Run, history: History, written: str | None, parts
         writable = list(outline.SCOPES)
     numbered = numbering.number(list(parts.values()), history, revising=run.is_partial)
     merged = merge.merge(base, numbered, writable)
-    return Draft(merged.text, _summary(run, history), merged.deduped, origins)
+    redone = frozenset(owner for part in parts.values() for owner in _owners(part) if owner in run.redo)
+    return Draft(merged.text, _summary(run, history), merged.deduped, origins, not run.is_partial, redone)
 
 
 def _summary(run: Run | None, history: History) -> str:
@@ -127,9 +134,13 @@ def _summary(run: Run | None, history: History) -> str:
     return "researched again" if history.texts else "first research"
 
 
+def _owners(text: str) -> set[str]:
+    return {finding.id for finding in findings.read(text)} | set(outline.bodies(text))
+
+
 def _left_undone(run: Run, name: str, text: str) -> list[str]:
-    """What an update was assigned and doesn't touch. Finishing would record it as looked at again."""
-    written = {finding.id for finding in findings.read(text)} | set(outline.bodies(text))
+    """What an update was assigned and doesn't touch."""
+    written = _owners(text)
     assigned = [owner for area, owners in run.areas.items() if run.output(area) == name for owner in owners]
     return [
         f"{name}: {owner} is neither restated nor withdrawn"

@@ -63,7 +63,9 @@ def _complete(
 ) -> Study:
     brief = memory_brief.read(study.project, study.work_dir, datetime.now(UTC))
     text = _furnished(study, draft.text, verdict, source, brief, warnings)
-    recorded = _carry_over(ledger.record(text, verdict, source, known.history), known, run, text, source)
+    recorded = ledger.record(text, verdict, source, known.history)
+    if known.pins and not draft.is_new:
+        recorded = _carry_over(recorded, known, run, draft.redone, text, source)
     pruned = len(known.findings.keys() - recorded.findings.keys())
     text = merge.with_log_entry(text, known.log, draft.summary, draft.deduped, pruned)
     commit = git.head(source.root)
@@ -118,11 +120,10 @@ def _furnished(
     return outline.with_section(text, outline.MEMORY, outline.title(outline.MEMORY), quoted)
 
 
-def _carry_over(fresh: Ledger, known: Ledger, run: Run | None, text: str, source: Source) -> Ledger:
+def _carry_over(
+    fresh: Ledger, known: Ledger, run: Run | None, redone: frozenset[str], text: str, source: Source
+) -> Ledger:
     """Keep the old record of whatever nobody looked at again, or finishing would turn stale into true."""
-    if not known.pins or (run and not run.is_partial):
-        return fresh
-    redone = run.redo if run else []
     untouched = {owner for owner, said in fresh.wordings.items() if known.wordings.get(owner) == said}
     kept = {
         each.pin.key: each.pin
@@ -130,14 +131,14 @@ def _carry_over(fresh: Ledger, known: Ledger, run: Run | None, text: str, source
         if each.pin and each.owner not in redone and each.fate.state != "holds"
         if each.owner in untouched or (each.fate.state == "moved" and each.pin.written)
     }
-    searched = {
-        (each.owner, each.text): each for each in known.searches if each.owner in untouched - set(redone)
-    }
+    passed_over = untouched - redone
+    searched = {(each.owner, each.text): each for each in known.searches if each.owner in passed_over}
+    saw_new_files = run and run.mode == "incremental" and all(map(runs.is_finding, passed_over & {*run.redo}))
     return replace(
         fresh,
         pins=[kept.get(pin.key, pin) for pin in fresh.pins],
         searches=[searched.get((each.owner, each.text), each) for each in fresh.searches],
-        inventory=fresh.inventory if run and run.mode == "incremental" else known.inventory,
+        inventory=fresh.inventory if saw_new_files else known.inventory,
     )
 
 
