@@ -31,6 +31,12 @@ SAME = [
     ("In 2019 100 people came.", "100 people came"),
     ("It is old.[12] It is also fast.", "It is old. It is also fast."),
     ("It is old.¹ It is also fast.", "It is old.1 It is also fast."),
+    ("The script¹⁰ is run first.", "The script10 is run first."),
+    ("The script¹⁰ is run first.", "The script is run first."),
+    ("⁵ Normally it is run first.", "5 Normally it is run first."),
+    ("¹¹Obviously it is run first.", "Obviously it is run first."),
+    ("It covers 5 km² or 9 m³.", "It covers 5 km2 or 9 m3."),
+    ("这些特别设备文件很常用。", "设备文件很常用"),
     ("Readers, however many there are, never block writers.", "Readers ... never block writers"),
     ("Readers, however many there are, never block writers.", "…however […] are, never block…"),
     ("It is fast. It is not new. It is small.", "It is fast. [...] It is small."),
@@ -86,6 +92,23 @@ CHANGED = [
     ("Down to 10⁻⁶ seconds.", "Down to 10⁶ seconds."),
     ("It takes n² steps.", "It takes n2 steps."),
     ("It takes n² steps.", "It takes n"),
+    ("It holds 10¹²", "It holds 10^1"),
+    ("¹² rows are left.", "2 rows are left."),
+    ("ﬁrst comes this.", "irst comes this."),
+    ("It covers 5 metres² in all.", "It covers 5 metres in all."),
+    ('Set "react": "^18.2.0" there.', 'Set "react": "18.2.0" there.'),
+    ("It needs ^18.2.0 there.", "18.2.0 there"),
+    ("It is in sys.argv[0], as ever.", "It is in sys.argv, as ever."),
+    ("**kwargs keeps its order.", "*kwargs keeps its order."),
+    ("Globs may use “**”.", "Globs may use “*”."),
+    ("It has == and !=.", "It has == and !."),
+    ("Pass --force to it.", "-force to it"),
+    ("~/.gnupg holds the keys.", "/.gnupg holds the keys."),
+    ("It is no longer safe to use.", "safe to use"),
+    ("It is not always safe to use.", "safe to use"),
+    ("It is no longer safe to use.", "It is"),
+    ("It is sin²x there.", "It is sin2x there."),
+    ("²5 people came.", "25 people came."),
     ("Add 1½ cups.", "Add 11/2 cups."),
     ("The wall is 6' high.", 'The wall is 6" high.'),
     ("It is unsafe to do so.", "safe to do so"),
@@ -114,6 +137,16 @@ CHANGED = [
     ("이 방법은 안전하지 않습니다.", "이 방법은 안전하지"),
     ("이 약은 전혀 효과가 없는 것으로 밝혀졌다.", "이 약은 전혀 효과가 ... 것으로 밝혀졌다"),
     ("아버지가 방에 들어가신다.", "아버지 가방에 들어가신다."),
+    ("이 약은 효과가 없다.", "이 약은 효과"),
+    ("이 방법은 안전하지는 않습니다.", "이 방법은 안전하지"),
+    ("이 패키지를 사용하면 안 됩니다.", "이 패키지를 사용하면"),
+    ("자료를 목록에 보내지 마십시오.", "자료를 목록에 보내지"),
+    ("これを試してはいけません。", "試してはいけま"),
+    ("料金を徴収することはありません。", "料金を徴収する"),
+    ("影響を理解せずに変更する。", "影響を理解せ"),
+    ("你不应该阅读这一节。", "阅读这一节"),
+    ("别回避这些文档。", "回避这些文档"),
+    ("有些软件包没有 diff 文件。", "diff 文件"),
     ("가격은 5만 원입니다.", "가격은 5"),
     ("この方法は安全ではありません。", "この方法は安全で"),
     ("このデータベースは速い。", "ベースは速い"),
@@ -209,6 +242,10 @@ def test_markdown_and_comment_signs_may_be_left_out():
     assert not quotes.find(file("a.md", "It is 2*3 and 4 * 5."), "It is 23 and 4 5")
     code = file("a.py", "x = 1\n\n\n# Retry once, since the\n# lock may be stale.\n")
     assert quotes.find(code, "since the lock may be stale").line == 4
+
+
+def test_a_japanese_line_may_break_before_its_negation():
+    assert not quotes.find(file("a.txt", "この方法は賢明ではありま\nせん。"), "この方法は賢明ではありま")
 
 
 def test_the_nearest_passage_is_a_hint():

@@ -251,6 +251,17 @@ def test_a_pdf_has_pages_headings_and_no_running_footer():
     assert (passages(snapshot)[-1].page, passages(snapshot)[-1].heading) == (3, "Results")
 
 
+def test_a_footnote_does_not_interrupt_a_sentence_that_turns_the_page():
+    data = pdf(
+        [("The lock that the writer takes at first is", 700), ("1 See the manual.", 80, 8)],
+        [("never held across a fetch or a call.", 700), ("Nothing else is locked.", 660)],
+    )
+    snapshot = read_bytes(data, "a.pdf")
+    assert quotes.find(snapshot, "the writer takes at first is never held across a fetch").page == 1
+    assert quotes.find(snapshot, "See the manual").page == 1
+    assert not quotes.find(snapshot, "held across a fetch")
+
+
 def test_invisible_type_in_a_pdf_counts_only_as_a_scans_text():
     unseen = ("Recognised words.", 600, 10, 72, 3)
     assert read_bytes(pdf([("Words that are printed on the page.", 700), unseen]), "a.pdf").text.endswith(

@@ -107,6 +107,10 @@ class Folded:
         """The stretch of the original that became this stretch of `text`."""
         return self._source_of(start)[0], self._source_of(end - 1)[1]
 
+    def parts_one(self, at: int) -> bool:
+        """Whether a cut here falls between the letters of one ligature, or the digits of one exponent."""
+        return at > 0 and self.text[at - 1].isalnum() and self._source_of(at - 1) == self._source_of(at)
+
     def _source_of(self, position: int) -> tuple[int, int]:
         index = bisect_right(self._change_starts, position) - 1
         if index < 0:

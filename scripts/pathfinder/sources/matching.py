@@ -68,7 +68,7 @@ def places(source: Folded, wanted: Phrase, window: range | None = None) -> Itera
     for at in occurrences(source, wanted, window):
         first, last = source.position(at), source.position(at + len(wanted.letters) - 1) + 1
         splits = _splits(source.text[first:last], wanted)
-        if splits is None:
+        if splits is None or source.parts_one(first) or source.parts_one(last):
             continue
         start = _lead_start(source.text, first, wanted.lead)
         end = _trail_end(source.text, last, wanted.trail)

@@ -180,7 +180,7 @@ def _parts(lines: list[Line]) -> list[Part]:
     running = _running_lines(lines)
     words = set(re.findall(r"\w+(?:-\w+)*", " ".join(line.text for line in lines).casefold()))
     parts = []
-    for paragraph in _paragraphs([line for line in lines if line not in running]):
+    for paragraph in _notes_last(_paragraphs([line for line in lines if line not in running]), body):
         first = paragraph[0]
         text = _BROKEN.sub(lambda found: _mended(found, words), "\n".join(line.text for line in paragraph))
         if first.size in levels and len(text) < 200:
@@ -229,6 +229,21 @@ def _paragraphs(lines: list[Line]) -> Iterator[list[Line]]:
         paragraph.append(line)
     if paragraph:
         yield paragraph
+
+
+def _notes_last(paragraphs: Iterator[list[Line]], body: float) -> Iterator[list[Line]]:
+    """A page's footnotes wait for the end of the paragraph that turns the page."""
+    notes: list[list[Line]] = []
+    for _, grouped in groupby(paragraphs, key=lambda paragraph: paragraph[0].page):
+        page = list(grouped)
+        foot = len(page)
+        while foot > 1 and page[foot - 1][0].size < 0.93 * body:
+            foot -= 1
+        runs_on = page[0][0].text[0].islower()
+        yield from [page[0], *notes] if runs_on else [*notes, page[0]]
+        yield from page[1:foot]
+        notes = page[foot:]
+    yield from notes
 
 
 def _starts_paragraph(above: Line, line: Line, leading: float) -> bool:

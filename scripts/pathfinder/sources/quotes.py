@@ -78,6 +78,8 @@ def _readings(snapshot: Snapshot) -> Iterator[Folded]:
     yield _as_written(snapshot)
     if _unmarked_text(snapshot) != snapshot.text:
         yield _without_markup(snapshot)
+    if levelled := _levelled(snapshot):
+        yield levelled
 
 
 @lru_cache(maxsize=256)
@@ -88,6 +90,12 @@ def _as_written(snapshot: Snapshot) -> Folded:
 @lru_cache(maxsize=256)
 def _without_markup(snapshot: Snapshot) -> Folded:
     return Folded(_unmarked_text(snapshot))
+
+
+@lru_cache(maxsize=256)
+def _levelled(snapshot: Snapshot) -> Folded | None:
+    text = markup.levelled(snapshot.text)
+    return None if text == snapshot.text else Folded(text)
 
 
 @lru_cache(maxsize=256)

@@ -19,11 +19,21 @@ _HEDGES = re.compile(
     r"\b(?:only|few|false|falsely|fail(?:s|ed)?|den(?:y|ies|ied)|refus(?:es?|ed)|(?:less|fewer|more) than)\b"
 )
 _SHORT_GAP = 40
-_KOREAN_NEGATION = "않|없|못하|못한|못했|못합|못해|못할|아니|아닌|아닙|아님"
+_KOREAN_NEGATION = (
+    "않|없|못[하한했합해할함]|아[니닌닙님닐]|(?<![가-힣])안 ?[되된될됨됩돼]|"
+    "마(?:십시오|세요|시오)|말(?:아야|아라| 것)"
+)
 _JAPANESE_NEGATION = "ない|なかっ|なく|ません|[ぁ-ん]ず"
+# 别 is "don't" only where it opens a clause.
+_CHINESE_NEGATION = r"[不没沒未非无無勿]|禁止|(?<![^\W请請万萬])[别別]"
+# What stands between a negation and the word that it governs.
+_AUXILIARY = "longer|yet|always|necessarily"
+_CHINESE_AUXILIARY = (
+    "[有法是会會能可应應得要再必用需该該够夠以太]|一定|建[议議]|推[荐薦]|允[许許]|支持|包[含括]"
+)
 _NEGATION = re.compile(
     rf"(?<![^\W_])(?:{_NEGATORS}|{_LIMITERS})(?![^\W_])|n't\b|"
-    rf"{_KOREAN_NEGATION}|{_JAPANESE_NEGATION}|[不没沒未非无無否勿]|!=|≠"
+    rf"{_KOREAN_NEGATION}|{_JAPANESE_NEGATION}|{_CHINESE_NEGATION}|否|!=|≠"
 )
 
 _SPACED_LETTER = rf"[^\W{UNSPACED}]"
@@ -43,20 +53,26 @@ _INSIDE = "|".join(
         r"\d\0-\d|\d(?: \0|\0 )\d{3}(?!\d)(?<!\d{4}.{5})",
         rf"[\d{_NUMERALS}]\0[{_NUMERALS}]|[{_NUMERALS}]\0\d",
         r"\w\^[-+(]?\0|\w\0\^(?<![a-z]{3}\0\^)",
+        r"[<>!=]\0=|\*\0\*|\+\0\+|<\0<|>\0>|&\0&|\|\0\||(?<!\w)-\0-[a-z]|~\0/",
     ]
 )
 _BAD_START = re.compile(
     "|".join(
         [
             _INSIDE,
-            rf"(?:(?<![^\W{UNSPACED}]){DASH}|(?<!-)-|[+±~≈])\0[{_CURRENCY}]?\.?\d",
+            rf"(?:(?<![^\W{UNSPACED}]){DASH}|(?<!-)-|[+±~≈^])\0[{_CURRENCY}]?\.?\d",
             rf"(?:[<>≤≥≠±]=?|!=) ?\0[-+{_CURRENCY}]?\.?\d",
             rf"[{_CURRENCY}] ?\0\d|(?<![\w.)\"'])\.\0\d|[a-z]\0[{_CURRENCY}]|\d\0[.,-]\d",
-            rf"(?:(?<![^\W_])(?:{_NEGATORS})|n't)[*_]*\s+[*_\"']*\0",
-            r"[不没沒未非无無勿]\0\w|(?:没有|沒有|[无無]法|不[是会會能可应應得要再])\0\w",
-            r"!\0[a-z=(]|[<>]\0=",
+            rf"(?:(?<![^\W_])(?:{_NEGATORS})|n't)[*_]*(?:\s+(?:{_AUXILIARY}))?\s+[*_\"']*\0",
+            rf"(?:{_CHINESE_NEGATION})(?:{_CHINESE_AUXILIARY}){{0,2}} ?\0 ?[\"'./]{{0,2}}\w",
+            r"!\0[a-z(]",
         ]
     )
+)
+_BEFORE_NEGATION = (
+    rf"\w\0(?:\s+[*_]*(?:not|never|no longer)(?![^\W_])|\s*(?:[은는이가도] )?(?:{_KOREAN_NEGATION})|"
+    r" ?(?:[ぁ-ん]|出来){0,8}\n?(?:ない|なかっ|ま\n?せん))|"
+    r"ま\0\n?せん|ませ\0\n?ん|な\0\n?(?:い|かっ)|[かさたばらわせ]\0ず"
 )
 _BAD_END = re.compile(
     "|".join(
@@ -64,18 +80,17 @@ _BAD_END = re.compile(
             _INSIDE,
             rf"\d\0 ?(?:[%‰°]|[{_CURRENCY}](?! ?\d)|[만억조]|[x×] ?10\^)|\d\0\+(?!\w)|[a-z]\0(?:\+\+|#)",
             r"\d\0\s+(?:hundred|thousand|[mb]illion|trillion|percent|per cent)",
-            rf"\w\0(?:\s+[*_]*(?:not|never)(?![^\W_])|\s*(?:{_KOREAN_NEGATION}))",
-            r"\w\0[ぁ-ん]{0,4}(?:ない|なかっ|ません)",
+            _BEFORE_NEGATION,
         ]
     )
 )
-_BEFORE_PARTICLE = re.compile(rf"\w\0{_PARTICLE}(?:는|도|의)?(?!\w)")
+_BEFORE_PARTICLE = re.compile(rf"\w\0{_PARTICLE}(?:는|도|의)?(?!\w|\s*(?:{_KOREAN_NEGATION}))")
+_AFTER_NOTE_MARK = re.compile(r"(?<!\w)\^\d{1,3}\0[^\W\d]")
 _UNSPACED = re.compile(f"[{UNSPACED}]")
 _HANGUL = re.compile(f"[{HANGUL}]")
 _BROKEN_WORD = re.compile(r"-\s+")
 _SIGN = re.compile(rf"[\s(\[=:][-{DASH}][{_CURRENCY}]?\.?\Z")
 _POINT = re.compile(r"(?:\A|\s|-)[.,]\Z")
-_NOTE_MARK = re.compile(r"[.,;:!?\"']+\^")
 _DASHES = re.compile(f"[-{DASH}]+")
 _REACH = 24
 
@@ -92,8 +107,6 @@ def same_separator(source: str, quoted: str, left: str, right: str) -> bool:
             return True
         if not source and theirs == "-" and quoted[-1].isspace() and quoted[0] == "-":
             return True
-    if right.isdigit() and _NOTE_MARK.fullmatch(ours) and not left.isdigit():
-        ours = ours if "^" in theirs else ours[:-1]
     if right.isdigit() and _number_prefix(source, left) != _number_prefix(quoted, left):
         return False
     if DASH in ours + theirs:
@@ -138,6 +151,8 @@ def _splits_a_letter(text: str, at: int) -> bool:
 
 def may_start(text: str, at: int) -> bool:
     """Not inside a word or a number, nor just after the sign or the "not" that governs it."""
+    if _cuts(_AFTER_NOTE_MARK, text, at):
+        return True
     return not (_cuts(_BAD_START, text, at) or _splits_a_letter(text, at))
 
 
