@@ -14,6 +14,7 @@ import pytest
 
 from pathfinder.memory import place, status
 from pathfinder.memory.capture import log
+from pathfinder.memory.signature import signature
 from tests.memory.transcripts import exchange, failed, ran, recorded, tree
 from tests.rig.host import LAUNCHER
 
@@ -57,11 +58,40 @@ def test_failures_refusals_and_cancellations_are_told_apart(project, stop):
         ("go test ./... | tail", "Error: provoked on purpose\nok  \tapp\t0.1s"),
         ("pytest | tail", "test_error_handling PASSED\n3 passed"),
         ("./report", "Error: 0 found"),
+        ("./report && git commit -m 'One; two'", "Error: 0 found"),
+        ("./report | tail", "2 failed logins were seen\n0 failed, 3 passed"),
+        ("ruff check --fix | tail", "Found 2 errors (2 fixed, 0 remaining)."),
+        ("./tool --help | head", "Error: is printed for an unknown flag"),
     ],
 )
 def test_talk_of_errors_is_no_failure(project, stop, command, output):
     stop(ran(command, output))
     assert (len(ids(project, "learned")), ids(project)) == (1, [])
+
+
+@pytest.mark.parametrize(
+    ("command", "output"),
+    [
+        ("cargo build 2>&1 | tail -1", 'error: could not compile `x` (bin "x") due to 1 previous error'),
+        ("pytest | tail -1", "==== 1 passed, 1 error in 0.12s ===="),
+        ("npx jest 2>&1 | tail -2", "Tests:       1 failed, 1 passed, 2 total\nTime: 1 s"),
+        ("npx vitest run | tail -1", "      Tests  1 failed | 1 passed (2)"),
+        ("mypy . | tail -1", "Found 2 errors in 1 file (checked 9 source files)"),
+        ("(cd app && go run .) 2>&1 | tail -1", "exit status 1"),
+        ("echo y | npm ci 2>&1 | tail -1", "npm error A complete log of this run can be found in: /a.log"),
+        ("mise run lint\necho done", "[lint] ERROR task failed\ndone"),
+    ],
+)
+def test_a_summary_shows_a_failure_and_no_cause(project, stop, command, output):
+    stop(ran(command, output))
+    (found,) = recorded(project / "memory", "gotchas")
+    assert signature("Bash", found["error"], command) == ("", "")
+
+
+def test_a_cause_is_the_same_behind_a_pipe(project, stop):
+    output = "make: protoc: No such file or directory\nmake: *** [Makefile:2: all] Error 127"
+    stop(failed("make", output), ran("make 2>&1 | tail", output))
+    assert {one["error"] for one in recorded(project / "memory", "gotchas")} == {output.split("\n")[0]}
 
 
 def test_a_readers_own_error_behind_a_pipe_is_a_failure(project, stop):

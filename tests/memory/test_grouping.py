@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from pathfinder.memory.errorline import error_line
 from pathfinder.memory.grouping.threads import steps
+from pathfinder.memory.scan import Selection, scan
 from pathfinder.memory.signature import signature
 from tests.memory.transcripts import exchange, failed, ran, tree
 
@@ -73,6 +74,35 @@ CAUSES = [
     ("bash: ./a.sh: Permission denied", "/bin/bash: line 1: ./b: Permission denied"),
     ("gh: Not Found (HTTP 404)", "gh: Not Found (HTTP 404)\n{}"),
     ("gh: Not Found (HTTP 403)", "gh: Not Found (HTTP 403)"),
+    (
+        "==== ERRORS ====\n___ ERROR at setup of test_a ___\nE       fixture 'db' not found",
+        "E       fixture 'client' not found\n=== 1 passed, 1 error in 0.1s ===",
+    ),
+    (
+        "  + Exception Group Traceback:\n  | ExceptionGroup: g\n    | ValueError: bad port",
+        "ValueError: bad port",
+    ),
+    ("✖ adds two (2.69ms)\n  AssertionError [ERR_ASSERTION]: 1 == 2", "not ok 1 - adds two"),
+    (
+        "npm error code ENOENT\nnpm error syscall open\nnpm error enoent Could not read package.json",
+        "npm ERR! path /a/b\nnpm ERR!\nnpm ERR! enoent Could not read package.json",
+    ),
+    (
+        "npm error code EUSAGE\nnpm error\nnpm error The `npm ci` command needs a lock file",
+        "npm error The `npm ci` command needs a lock file\nnpm error A complete log is in: /a",
+    ),
+    (
+        "thread 'main' (27) panicked at src/a.rs:1:31:\nindex out of bounds: the len is 0",
+        "thread 'main' panicked at src/a.rs:9:2:\nindex out of bounds: the len is 4",
+    ),
+    (
+        "thread 'main' panicked at src/a.rs:1:31:\nno database",
+        "thread 'b' panicked at src/a.rs:2:1:\nno database",
+    ),
+    (
+        "a.c:(.text+0xa): undefined reference to `f'\ncollect2: error: ld returned 1 exit status",
+        "b.c:(.text+0x1): undefined reference to `pow'",
+    ),
 ]
 
 
@@ -91,16 +121,63 @@ def test_different_causes_have_different_templates():
 
 @pytest.mark.parametrize(
     "output",
-    ["", "make: *** [Makefile:3: all] Error 2", "[lint] ERROR task failed", "Running all of the tests..."],
+    [
+        "",
+        "make: *** [Makefile:3: all] Error 2",
+        "[lint] ERROR task failed",
+        "Running all of the tests...",
+        "AssertionError [ERR_ASSERTION]: 1 == 2",
+        "==== ERRORS ====",
+    ],
 )
 def test_output_that_names_no_cause_has_no_template(output):
     assert template(output) == ""
+
+
+@pytest.mark.parametrize(
+    ("command", "output", "wanted"),
+    [
+        (
+            "python -m pytest --cov=a",
+            "ERROR: usage: pytest [options]\npytest: error: unrecognized arguments: --cov=a",
+            ("pytest: unrecognized argument <name>", "--cov"),
+        ),
+        ("./a --fast", "Error: No such option '--fast'.", ("a: no such option <name>", "--fast")),
+        ("git commit --foo", "error: unknown option `foo'", ("git commit: unknown option <name>", "--foo")),
+        (
+            "jest --foo",
+            '● Unrecognized CLI Parameter:\n\n  Unrecognized option "foo". Did you mean "o"?',
+            ("jest: unrecognized option <name>", "--foo"),
+        ),
+        (
+            "python -m ruff",
+            "/usr/bin/python: No module named ruff",
+            ("ModuleNotFoundError: No module named <name>", "ruff"),
+        ),
+        (
+            "./a.py",
+            "a.py: error: the following arguments are required: --db",
+            ("<name> error: the following arguments are required: <name>", "--db"),
+        ),
+        (
+            "gcc a.c",
+            "a.c:1:10: fatal error: z.h: No such file or directory",
+            ("fatal error: <name> No such file or directory", "z.h"),
+        ),
+        ("go vet", "# app\nvet: ./a.go:2:13: undefined: y", ("undefined: <name>", "")),
+    ],
+)
+def test_the_subject_is_what_the_error_is_about(command, output, wanted):
+    assert signature("Bash", error_line(output, "Bash"), command) == wanted
 
 
 PIECES = [
     "a.go:1:2:",
     "--- FAIL:",
     "FAILED",
+    "FAIL",
+    "1",
+    "✖",
     "E",
     "error",
     "Error:",
@@ -163,6 +240,37 @@ def test_retries_count_once_and_are_listed(stop, cli):
 def test_a_fix_is_paired_only_when_the_link_is_clear(stop, cli, following, fixes):
     stop(failed("gh pr diff 7 --stat", "unknown flag: --stat"), *map(ran, following))
     assert clusters(cli, "error", "--min-cluster", "1")[0]["fixes"] == fixes
+
+
+MISSING = ("pytest", "bash: line 1: pytest: command not found")
+NO_SCRIPT = ("npm run test", 'npm error Missing script: "test"')
+
+
+@pytest.mark.parametrize(
+    ("failure", "following", "how"),
+    [
+        (MISSING, ["uv run pytest"], "run instead"),
+        (MISSING, [".venv/bin/pytest"], "run instead"),
+        (MISSING, ["source .venv/bin/activate && pytest"], "run instead"),
+        (MISSING, ["cd api && PYTHONPATH=. pytest"], "run instead"),
+        (MISSING, ["pip install pytest && pytest"], "run instead"),
+        (MISSING, ["pip install pytest", "pytest --version", "pytest"], "run first"),
+        (MISSING, ["pip install pytest"], None),
+        (MISSING, ["which pytest"], None),
+        (MISSING, ["pytest --collect-only"], None),
+        (MISSING, ["pytest\necho done"], None),
+        (MISSING, ["(cd api && pytest) | tail"], None),
+        (MISSING, ["git stash", "pytest"], None),
+        (MISSING, ["make docs", "PATH=.venv/bin pytest"], None),
+        (NO_SCRIPT, ["npm run test:unit"], "run instead"),
+        (NO_SCRIPT, ["npm run build"], None),
+        (("cat a.txt", "cat: a.txt: No such file or directory"), ["cat b.txt"], None),
+    ],
+)
+def test_a_fix_is_the_same_work_done_otherwise(project, stop, failure, following, how):
+    stop(failed(*failure), failed("which nothing", ""), *map(ran, following))
+    (cluster,) = scan(project, Selection("gotchas", None, 1)).clusters
+    assert cluster.fixes == ((f"{how}: {following[0]}",) if how else ())
 
 
 def test_a_sequence_is_specific_and_recurs_across_conversations(stop, cli):

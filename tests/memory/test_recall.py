@@ -86,6 +86,21 @@ def test_a_trigger_warns_a_teammate_who_only_pulled(project, tmp_path, git, teac
     assert "Use --name-only." in warn(hook, "cd a && gh pr diff 3 --stat | head", root=clone)
 
 
+@pytest.mark.parametrize(
+    ("trigger", "command", "warns"),
+    [
+        ("pytest --cov", "python3 -m pytest --cov=app", True),
+        ("pytest --cov", "uv run pytest --cov", True),
+        ("python seed.py --all", "python3 scripts/seed.py --all", True),
+        ("pytest --cov", "grep pytest --cov", False),
+    ],
+)
+def test_a_trigger_knows_its_program_however_it_is_started(teach, hook, trigger, command, warns):
+    teach(triggers=[trigger])
+    hook("capture", "SessionStart")
+    assert bool(warn(hook, command)) == warns
+
+
 def test_a_worktree_has_the_main_checkouts_lessons(tmp_path, git, teach, hook):
     teach()
     git("worktree", "add", "-q", tmp_path / "tree")

@@ -24,14 +24,16 @@ SYSTEM_ERRORS = (
     "address already in use",
     "connection refused",
 )
+_USAGE_THINGS = ("flag", "option", "argument", "command", "shorthand", "switch", "predicate")
 _USAGE_ERRORS = (
     *(
         f"{fault} {thing}"
         for fault in ("unknown", "unrecognized", "invalid", "illegal", "unexpected", "no such")
-        for thing in ("flag", "option", "argument", "command", "shorthand", "switch")
+        for thing in _USAGE_THINGS
     ),
     "flag provided but not defined",
     "bad option",
+    "unknown compiler option",
 )
 _PHRASES = (
     *SYSTEM_ERRORS,
@@ -46,6 +48,10 @@ _PHRASES = (
     "no rule to make target",
     "no module named",
     "import cycle",
+    "undefined reference to",
+    "is not a git command",
+    "*** missing separator",
+    "*** no targets",
     "(http 4",
     "(http 5",
 )
@@ -55,6 +61,8 @@ _WEAK_WORDS = (
     "cannot",
     "can't",
     "could not",
+    "couldn't",
+    "nothing to commit",
     "unable",
     "not found",
     "invalid",
@@ -67,9 +75,20 @@ _NO_CAUSE = (
     "=== ", "--- pass", "--- skip", "fail\t", "fail ", "# ", "$ ", "> ", "* ", "at ", "npm warn",
     "npm notice", "test result:", "error: could not compile", "error: aborting", "error: test failed",
     "error: script ", "error: failed to push", "error command failed", "error: command failed",
-    "npm err! code", "npm error code", "elifecycle", "found ", "for more information",
-    "error: process completed", "error: recipe ", "tests:", "test suites:", "failures:",
+    "elifecycle", "found ", "for more information", "error: process completed", "error: recipe ", "tests:",
+    "test suites:", "failures:", "error: usage:", "collect2:", "====", "____", "!!!!", "✖ failing tests",
 )  # fmt: skip
+# npm lists the fields of an error, a line each, around its message.
+_NPM_FIELDS = (
+    "code ", "syscall ", "path ", "errno ", "command ", "workspace ", "location ", "lifecycle ",
+    "a complete log",
+)  # fmt: skip
+# How a run says that it failed, which is often all that `| tail` leaves.
+_VERDICTS = (
+    "FAIL\t", "FAIL ", "FAILED ", "make: ***", "npm error", "npm ERR!", "error: could not compile",
+    "error: test failed", "test result: FAILED", "BUILD FAILED", "[INFO] BUILD FAILURE",
+)  # fmt: skip
+_TALLIES = ("failed", "failing", "error", "errors")
 _COUNTED = (" failed", " problem", " error", " issue")
 _PLACE = r"(\S+?\.\w{1,6})(?::\d+:\d+:?|:\d+:|\(\d+,\d+\):) (?:- )?"
 
@@ -92,19 +111,43 @@ def error_line(output: str, tool: str) -> str:
 
 
 def hidden_error(output: str) -> str:
-    """The error line of a command that exited 0, when its output leaves no doubt that it failed."""
+    """The error line of a command that exited 0, when its output leaves no doubt that it failed.
+
+    When the output shows only that it failed, and not why, that verdict is the line.
+    """
     rank, line = _best(output)
     lines = output.split("\n")
-    verdict = any(
-        text.startswith(("FAIL\t", "FAIL ", "FAILED ", "make: ***")) or text == "FAIL" for text in lines
-    )
-    if verdict:
-        return (
-            line if rank > PHRASE else next(text for text in lines if text.startswith(("FAIL", "make: ***")))
-        )
+    closing = [text.strip() for text in lines[-8:]]
+    verdicts = [text for text in lines if text.startswith(_VERDICTS) or text == "FAIL"]
+    if verdicts := verdicts or list(filter(_is_verdict, closing)):
+        # Tests log all sorts of phrases, so there it takes more to be named the cause.
+        is_cause = rank > PHRASE or (rank == PHRASE and not verdicts[0].startswith("FAIL"))
+        return line if is_cause else verdicts[0][:LONGEST]
     if rank < PHRASE or (rank <= EXCEPTION and rank != TEST and any(map(_says_passed, lines[-12:]))):
         return ""  # a test that passes may well print the errors that it provokes
     return line
+
+
+def _is_verdict(line: str) -> bool:
+    """Whether a line is a runner's summary of a run that failed."""
+    if line == "FAIL" or line.startswith(_VERDICTS) or line.endswith(" task failed"):
+        return True
+    words = line.strip("=. ").partition(" in ")[0].replace(",", " ").replace("|", " ").split()
+    if words[:2] in (["exit", "status"], ["#", "fail"], ["ℹ", "fail"]):
+        return len(words) == 3 and words[2].isdigit() and words[2] != "0"
+    if words[:1] in (["Tests:"], ["Tests"], ["Found"]):
+        del words[0]
+    # Counts and nothing else, as in `2 failed, 9 passed (11)`.
+    tally = list(zip(words[::2], words[1::2], strict=False))
+    is_plain = all(count.isdigit() for count, _ in tally) and (len(words) % 2 == 0 or words[-1][0] == "(")
+    return is_plain and any(count != "0" and what in _TALLIES for count, what in tally)
+
+
+def names_no_cause(line: str) -> bool:
+    """Whether a line says only that something failed, or that an assertion did, like any other."""
+    if line.startswith("Assertion"):
+        return not any(word.isalpha() for word in line.partition(": ")[2].removeprefix("assert").split())
+    return _is_verdict(line) and _rank(line, indented=False) < PHRASE
 
 
 def _says_passed(line: str) -> bool:
@@ -114,7 +157,7 @@ def _says_passed(line: str) -> bool:
 def usage_error(line: str) -> str:
     """The phrase by which a line says that a program was given a flag or a verb that it doesn't know."""
     lowered = line.lower()
-    if not any(map(lowered.__contains__, ("flag", "option", "argument", "command", "switch"))):
+    if not any(map(lowered.__contains__, _USAGE_THINGS)):
         return ""
     return next((phrase for phrase in _USAGE_ERRORS if phrase in lowered), "")
 
@@ -132,10 +175,13 @@ def _best(output: str) -> tuple[int, str]:
     best, chosen = NONE, ""
     lines = output.split("\n")
     in_traceback = False
-    for raw in lines:
-        line = raw[:LONGEST].strip()
+    for at, raw in enumerate(lines):
+        # Without the margins of a Python exception group and of `go vet`.
+        line = raw[:LONGEST].strip().removeprefix("| ").removeprefix("vet: ")
         if not line or line.startswith(("Exit code ", 'File "')):
             continue
+        if line.endswith(":") and " panicked at " in line:  # Rust says why on the next line
+            line = " ".join([line, *lines[at + 1 : at + 2]])[:LONGEST]
         rank = _rank(line, indented=raw[0] in " \t")
         if line.startswith("Traceback (most"):
             in_traceback = True
@@ -154,11 +200,15 @@ def _best(output: str) -> tuple[int, str]:
 def _rank(line: str, indented: bool) -> int:
     lowered = line.lower()
     if line.startswith(("--- FAIL: ", "FAILED ", "FAIL: ", "not ok ", "● ")) or line.endswith("... FAILED"):
-        return NONE if line.startswith(("● Console", "● Test suite failed", "FAILED (")) else TEST
-    if line.startswith("FAIL ") and " > " in line:
+        is_heading = line.startswith(("● Console", "● Test suite failed", "FAILED (")) or line.endswith(":")
+        return NONE if is_heading else TEST
+    if (line.startswith("FAIL ") and " > " in line) or (line[0] == "✖" and line.endswith("ms)")):
         return TEST
     if lowered.startswith(_NO_CAUSE) or _is_runner(lowered):
         return NONE
+    if lowered.startswith(("npm error", "npm err!")):
+        said = lowered[9:].lstrip()
+        return LABELLED if " " in said and not said.startswith(_NPM_FIELDS) else NONE
     if place := located(line):
         return _rank_located(line, place[1].lower(), indented)
     words = line.removeprefix("E ").split(None, 2)
@@ -176,13 +226,17 @@ def _rank(line: str, indented: bool) -> int:
             return EXCEPTION
     if lowered.startswith(("fatal:", "conflict (", "! [re", "thread '", "exception in thread")):
         return LABELLED
-    if lowered.startswith("cannot find module"):
+    if lowered.startswith(("cannot find module", "unrecognized option")) or line.startswith(
+        "E       fixture "
+    ):
         return LABELLED
     if indented:
         return NONE
-    if lowered.startswith(("error:", "error [", "npm err", "err_", "e: ")) or ": error:" in lowered:
+    if lowered.startswith(("error:", "error [", "error ts", "err_", "e: ")) or ": error:" in lowered:
         return LABELLED if len(words) > 1 else NONE
     if lowered.endswith(": not found") or any(map(lowered.__contains__, _PHRASES)):
+        return PHRASE
+    if lowered.startswith(("(eval):", "zsh:", "bash: ", "/bin/bash: ")) and ": warning" not in lowered:
         return PHRASE
     return WEAK if len(words) > 1 and any(map(lowered.__contains__, _WEAK_WORDS)) else NONE
 

@@ -24,7 +24,7 @@ _WRAPPERS = (
     "{",
 )
 _FILLER = frozenset(
-    "cd export echo printf true false set source . sleep for while done fi } [ [[ test exit".split()  # noqa: SIM905
+    "cd export unset echo printf true false set source . sleep for while done fi } [ [[ test exit".split()  # noqa: SIM905
 )
 _LOOKERS = frozenset(
     """cat head tail less grep egrep rg ag find fd ls tree wc sed awk jq yq sort uniq cut diff stat file which
@@ -39,6 +39,7 @@ _WITH_VERBS = frozenset(
     systemctl aws gcloud az golangci-lint ruff buf composer swift flutter rustup""".split()  # noqa: SIM905
 )
 _TWO_VERBS = ("run", "exec", "mod", "compose", "pip", "pr", "issue", "tool", "stash", "worktree", "release")
+RUNNERS = ("run", "exec", "npx", "bunx", "uvx")
 _INTERPRETERS = ("python", "node", "bash", "sh", "zsh", "ruby", "perl", "php", "tsx")
 
 
@@ -61,13 +62,25 @@ def without_heredocs(command: str, keep_ends: bool = True) -> str:
 
 def pipelines(command: str) -> list[list[list[str]]]:
     """Each pipeline's stages as words, without redirections, leading assignments or wrappers like `sudo`."""
+    return [stages for _, stages in _joined(command)]
+
+
+def _joined(command: str) -> list[tuple[str, list[list[str]]]]:
+    """Each pipeline, after the separator that joins it to the one before."""
     found: list[list[list[str]]] = [[[]]]
+    separators = [""]
     redirected = False
-    for token in re.findall(_TOKEN, without_heredocs(command, keep_ends=False).replace("\\\n", " ")):
+    for token in _tokens(command):
         words = found[-1][-1]
         if token in _SEPARATORS:
-            found.append([[]])
+            if found[-1][0]:
+                found.append([[]])
+                separators.append(token)
+            elif separators[-1] in ("(", ")"):
+                separators[-1] = token
         elif token in ("|", "|&"):
+            if not found[-1][0] and found[1:]:  # `(make) | tail`
+                del found[-1], separators[-1]
             found[-1].append([])
         elif token.lstrip("0123456789&")[:1] in ("<", ">"):
             redirected = token[-1] in "<>"
@@ -75,7 +88,27 @@ def pipelines(command: str) -> list[list[list[str]]]:
         elif not redirected and (words or not _leads_up_to_the_program(token)):
             words.append(token.strip("\"'") if words else token.strip("\"'").rpartition("/")[2])
         redirected = False
-    return [[words for words in stages if words] for stages in found if stages[0]]
+    return [
+        (separator, [words for words in stages if words])
+        for separator, stages in zip(separators, found, strict=True)
+        if stages[0]
+    ]
+
+
+def _tokens(command: str) -> list[str]:
+    return re.findall(_TOKEN, without_heredocs(command, keep_ends=False).replace("\\\n", " "))
+
+
+def setting(command: str, program: str) -> list[str]:
+    """What a line arranges for a program: folders, variables, activations, `sudo`, the path to it."""
+    arranged = ("cd", "export", "unset", "source", ".")
+    found = [" ".join(stages[0]) for stages in pipelines(command) if stages[0][0] in arranged]
+    for token in _tokens(command):
+        if token.rpartition("/")[2] == program:
+            return [*found, token] if "/" in token else found
+        if token == "sudo" or ("=" in token and _leads_up_to_the_program(token) and token[0] != "-"):
+            found.append(token)
+    return found
 
 
 def _leads_up_to_the_program(word: str) -> bool:
@@ -117,6 +150,8 @@ def _is_verb(word: str) -> bool:
 
 def only_looks(words: list[str]) -> bool:
     """Whether a command shows what is there, so that errors in its output are someone else's."""
+    if words[-1] in ("--help", "--version"):
+        return True
     if words[0] in _LOOKERS:
         return not (words[0] == "sed" and any(word.startswith("-i") for word in words))
     return step(words).rpartition(" ")[2] in _LOOKING_VERBS
@@ -124,23 +159,35 @@ def only_looks(words: list[str]) -> bool:
 
 def hides_status(command: str) -> bool:
     """Whether a program in this line could fail while the line as a whole still exits 0."""
-    if not any(mark in command for mark in "|;"):
+    if not any(mark in command for mark in "|;\n"):
         return False
-    lines = pipelines(command)
-    working = [
-        at for at, stages in enumerate(lines) if stages[0][0] not in _FILLER and not only_looks(stages[0])
-    ]
-    if any(len(lines[at]) > 1 for at in working):
-        return True
-    return bool(working) and working[0] < len(lines) - 1 and ("||" in command or ";" in command)
+    has_worked = False
+    for separator, stages in _joined(command):
+        if has_worked and separator != "&&":
+            return True
+        first, *rest = stages[1:] if stages[1:] and stages[0][0] in ("echo", "printf") else stages
+        if first[0] not in _FILLER and first[0][:1] != "#" and not only_looks(first):
+            if rest and "pipefail" not in command:
+                return True
+            has_worked = True
+    return False
+
+
+def programs(words: list[str]) -> set[str]:
+    """The names that a command goes by: `python3 -m pytest` and `uv run pytest` are `pytest` too."""
+    normal = step(words).split() or words
+    run = [name for at, name in enumerate(words[1:3]) if words[at] in RUNNERS]
+    return {words[0], normal[0], *run}
 
 
 def matches(trigger: str, stages: list[list[str]]) -> bool:
     """Whether one of the commands is the trigger's program, given each of the trigger's other words."""
     program, *wanted = trigger.split()
+    program = program.rpartition("/")[2]
     for words in stages:
-        if words[0] == program.rpartition("/")[2]:
-            given = {*words[1:], *(word.partition("=")[0] for word in words[1:] if word.startswith("-"))}
+        if program in programs(words):
+            flags = (word.partition("=")[0] for word in words[1:] if word.startswith("-"))
+            given = {*words[1:], *flags, *step(words).split()[1:]}
             if given.issuperset(wanted):
                 return True
     return False

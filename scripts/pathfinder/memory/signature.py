@@ -8,9 +8,10 @@ from pathfinder.memory import errorline, shell
 
 NAME = "<name>"
 _SHELLS = ("(eval)", "bash", "sh", "zsh", "dash", "-bash", "eval")
-_QUOTED = r"""`[^`]*+[`']|(?<!\w)'[^']*+'|"[^"]*+"|‘[^’]*+’|“[^”]*+”"""
+_QUOTED = r"""`[^`]*+`|`[^']*+'|(?<!\w)'[^']*+'|"[^"]*+"|‘[^’]*+’|“[^”]*+”"""
 _QUOTES = frozenset("'\"`‘“")
 _NOT_IN_WORDS = frozenset("/\\._=@*&{}()$<0123456789")
+_MARKS = "*=[]{}()<>;,. "
 _STATUS_WORDS = ("http", "code", "status", "errno", "error", "error:", "signal")
 _MODULE_WORDS = ("module", "package", "crate", "unresolved import")
 
@@ -18,19 +19,18 @@ _MODULE_WORDS = ("module", "package", "crate", "unresolved import")
 def signature(tool: str, line: str, command: str = "") -> tuple[str, str]:
     """The template and the subject of an error line. The template is "" when the line names no cause."""
     line = " ".join(line.split("\t")).strip().removeprefix("E ").strip()
-    if line in ("", "FAIL") or (line.startswith(("FAIL ", "make: *** [")) and " > " not in line):
+    if not line:
         return "", ""
     if tool != "Bash":
         return f"{tool or 'API'}: {_mask(line.split('. ')[0])[0]}", ""
-    place = errorline.located(line)
-    message = (place[1].strip() if place else "") or line
     if test := _failed_test(line):
         return f"test failed: {test}", ""
-    if rule := _rule(message, is_located=bool(place)):
-        return rule
-    if place:
-        return _diagnostic(message)
-    return _from_shell(line) or _usage(line, command) or _sentence(line)
+    if place := errorline.located(line):
+        message = place[1].strip() or line
+        return _rule(message, is_located=True) or _diagnostic(message)
+    if errorline.names_no_cause(line):
+        return "", ""
+    return _usage(line, command) or _rule(line, is_located=False) or _from_shell(line) or _sentence(line)
 
 
 def _failed_test(line: str) -> str:
@@ -38,14 +38,16 @@ def _failed_test(line: str) -> str:
     words = line.split()
     if line.startswith("--- FAIL: "):
         return words[2].partition("/")[0]
-    if line.startswith(("FAILED ", "FAIL: ")):
+    if line.startswith(("FAILED ", "FAIL: ")) and not words[1].startswith("("):
         return words[1].partition("[")[0]
     if line.endswith("... FAILED"):
         return words[1]
     if line.startswith("not ok "):
         return " ".join(words[3:]).removeprefix("- ")
-    if line.startswith(("● ", "FAIL ")):
+    if line.startswith("● ") or (line.startswith("FAIL ") and " > " in line):
         return " ".join(words[1:])
+    if line.startswith("✖ ") and line.endswith("ms)"):
+        return " ".join(words[1:-1])
     return ""
 
 
@@ -88,6 +90,8 @@ def _module(message: str) -> str:
 def _diagnostic(message: str) -> tuple[str, str]:
     """Compilers state the fault first and describe the operands after it, so the opening words are kept."""
     message = message.removesuffix(" (typecheck)").removeprefix("error: ")
+    if message.startswith("fatal error: "):  # a header that is missing
+        return _sentence(message)
     opening, bracket, _ = message.partition(" (")
     words = _mask(opening)[0].split()
     if bracket and len(words) > 1 and NAME not in words:
@@ -135,34 +139,47 @@ def _usage(line: str, command: str) -> tuple[str, str] | None:
     if not phrase or "Error:" in line[1:]:
         return None
     after = line[line.lower().index(phrase) + len(phrase) :].removeprefix("s").replace(" -- ", " -").split()
-    given = [word.replace("'", "").strip('":,`‘’') for word in after if word not in (":", "flag:")]
+    given = [word.replace("'", "").strip('":,.`‘’') for word in after if word not in (":", "flag:")]
     if not given:
         return None
     flag = given[0].partition("=")[0]
     stages = [words for stages in shell.pipelines(command) for words in stages]
+    typed = {word.partition("=")[0] for words in stages for word in words}
+    if phrase.endswith(("flag", "option", "switch", "shorthand", "defined")):
+        # Many programs name a flag without its dashes, and a trigger needs it as it was typed.
+        bare = flag.lstrip("-")
+        flag = next((one for one in (f"--{bare}", f"-{bare}") if one in typed), flag)
     users = [words for words in stages if any(word.partition("=")[0] == flag for word in words)]
     users = users or [words for words in stages if line.startswith(f"{words[0]}:")] or shell.commands(command)
     return f"{shell.step(users[-1]) if users else 'command'}: {phrase} {NAME}", flag
 
 
 def _sentence(line: str) -> tuple[str, str]:
-    line = line.split(". ")[0].partition(" imported from ")[0].replace("npm ERR!", "npm error")
+    if line.startswith("thread '") and " panicked at " in line:
+        where, _, why = line.partition(" panicked at ")[2].partition(": ")
+        template, subject = _mask(why.partition(" {")[0])
+        return " ".join(["panicked at", where.partition(":")[0], *template.split()[:14]]), subject
+    line = _first_sentence(line).partition(" imported from ")[0].replace("npm ERR!", "npm error")
+    if ": No module named " in line and not line.endswith("'"):  # `python -m` leaves the name unquoted
+        return f"ModuleNotFoundError: No module named {NAME}", line.rpartition(" ")[2]
     head, colon, tail = line.partition(": ")
     if colon and head.endswith(("Error", "Exception")):  # the class may be dotted, and is no variable
         # JavaScript leaves the name unquoted in `x is not a function`.
         name, verb, rest = tail.partition(" is not ")
-        template, subject = _mask(
-            (f"'{name}'{verb}{rest}" if verb and name.isidentifier() else tail).partition(" (")[0]
-        )
-        return f"{head}: {template}", subject
+        said, _, aside = (f"'{name}'{verb}{rest}" if verb and name.isidentifier() else tail).partition(" (")
+        template, subject = _mask(said)
+        return f"{head}: {template}", subject or (_mask(aside)[1] if "'" in aside else "")
     if line.startswith(("CONFLICT (", "error: could not apply ")):
         return "CONFLICT: merge conflict", ""
-    if line.startswith("thread '") and " panicked at " in line:
-        return f"panicked at {line.partition(' panicked at ')[2].partition(':')[0]}", ""
     if line.startswith("! ["):
         return f"{line.partition(']')[0]}] {NAME}", ""
     template, subject = _mask(line)
     return " ".join(template.split()[:14]), subject
+
+
+def _first_sentence(line: str) -> str:
+    """A full stop after a space is a folder, and ends nothing."""
+    return line.replace(" . ", " ./ ").split(". ")[0]
 
 
 def _mask(text: str) -> tuple[str, str]:
@@ -189,13 +206,14 @@ def _mask(text: str) -> tuple[str, str]:
             or (at == len(words) - 1 and before.endswith(":") and core.isidentifier())
         ):
             mask = NAME
-            names.append(core)
+            names += [] if at == 0 and word.endswith(":") else [core]  # not the program that speaks
         else:
             mask = word
         if not (mask.startswith("<") and masked[-1:] == [mask]):
             masked.append(mask)
     subjects = quoted or [name for name in names if not name[0].isdigit()]
-    return " ".join(masked), subjects[0][:100] if subjects else ""
+    subject = next((name for name in subjects if name.strip(_MARKS)), "")
+    return " ".join(masked), subject[:100]
 
 
 def _varies(word: str) -> bool:

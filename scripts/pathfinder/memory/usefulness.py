@@ -30,7 +30,8 @@ def recurrences(root: Path, now: datetime) -> tuple[list[Json], list[str]]:
     by_program: dict[str, list[list[str]]] = defaultdict(list)
     for command in {call.raw_command for call in logs.observations if call.timestamp >= recently}:
         for words in (words for stages in shell.pipelines(command) for words in stages):
-            by_program[words[0]].append(words)
+            for program in shell.programs(words):
+                by_program[program].append(words)
     rows = []
     for lesson in lessons.lessons:
         signatures = [(error["template"], error.get("subject", "")) for error in lesson.recall["errors"]]

@@ -95,7 +95,7 @@ def result(record: Record, block: Record, made: Record, session: str) -> Record:
 
 def hidden_failure(command: str, content: object) -> str:
     """The error line of a command that failed behind a pipe or `|| true`, or ""."""
-    if not any(mark in command for mark in "|;"):
+    if not any(mark in command for mark in "|;\n"):
         return ""
     output = text_of(content)
     if not shell.hides_status(command):

@@ -1,6 +1,7 @@
 """Pair a failed command with what fixed it, only where the link is clear."""
 
 from difflib import SequenceMatcher
+from posixpath import splitext
 
 from pathfinder.core.text import clip, one_line
 from pathfinder.memory import shell
@@ -8,6 +9,12 @@ from pathfinder.memory.grouping.observations import Observation
 from pathfinder.memory.grouping.threads import EDITS, steps
 
 REACH = 8
+_RUNNERS = (*shell.RUNNERS, "-m", "--", "yarn", "pnpm", "xvfb-run", "bash", "sh", "python", "python3", "node")
+# With these a command does less, or only says more, so its success says nothing about the failure.
+_NO_REMEDY = frozenset(
+    """-h --help --version -v -vv --verbose --debug -q --quiet -x --dry-run --collect-only --co --list
+    --no-run""".split()  # noqa: SIM905
+)
 
 
 def fix(failure: Observation, following: list[Observation]) -> str:
@@ -18,18 +25,27 @@ def fix(failure: Observation, following: list[Observation]) -> str:
     failed = shell.commands(failure.raw_command)
     if not failed:
         return ""
+    program = failed[-1][0]
+    setting = set(shell.setting(failure.raw_command, program))
     changes: list[Observation] = []
     for call in following[:REACH]:
+        tried = shell.commands(call.raw_command) if program in call.raw_command else []
+        is_change = call.tool in EDITS or bool(steps(call.raw_command))
         if call.kind != "success":
-            return ""
-        tried = shell.commands(call.raw_command) if failed[-1][0] in call.raw_command else []
+            if is_change or tried == failed:
+                return ""
+            continue  # a look around that found nothing
+        if program != "git" and "git stash" in call.raw_command:
+            return ""  # that shows whose fault it is, and mends nothing
         # Behind a pipe a command exits 0 whatever happens, so its success shows nothing.
         if tried and not shell.hides_status(call.raw_command):
-            if tried == failed:
+            is_rearranged = not setting.issuperset(shell.setting(call.raw_command, program))
+            if tried == failed and not is_rearranged:
                 return _between(failure, changes)
-            if not changes and _corrects(failure, failed, tried):
-                return f"run instead: {_shown(call)}"
-        if tried != failed and (call.tool in EDITS or steps(call.raw_command)):
+            is_prepared = tried[1:] == failed and not shell.only_looks(tried[0])
+            if tried == failed or is_prepared or _corrects(failure, failed, tried):
+                return "" if changes else f"run instead: {_shown(call)}"
+        if tried != failed and is_change:
             changes.append(call)
     return ""
 
@@ -52,18 +68,26 @@ def _corrects(failure: Observation, failed: list[list[str]], tried: list[list[st
         return len(failed) == len(tried) and len(after) > len(before) and _adds_options(before, after)
     if not any(word.partition("=")[0] == failure.subject for word in dropped):
         return False
-    name = failure.subject.rstrip("/").rpartition("/")[2]
-    if "/" in failure.subject and not any(word.rstrip("/").endswith(name) for word in after):
+    is_operand = not failure.subject.startswith("-") and failure.subject != failed[-1][0]
+    if is_operand and not any(_resembles(failure.subject, word) for word in set(after) - set(before)):
         return False  # looking somewhere else is not finding the file
     return SequenceMatcher(None, before, after).ratio() >= 0.5
 
 
+def _resembles(wanted: str, found: str) -> bool:
+    """Whether one name is the other in another folder, with another ending, or spelled a little otherwise."""
+    one, other = (name.rstrip("/").rpartition("/")[2] for name in (wanted, found))
+    if one == other or ("/" not in wanted and other.startswith(f"{one}:")):
+        return True
+    return SequenceMatcher(None, splitext(one)[0], splitext(other)[0]).ratio() >= 0.7
+
+
 def _adds_options(before: list[str], after: list[str]) -> bool:
     """A runner in front or a bare flag counts. Another argument may only have narrowed the work."""
-    added = [word for word in after if word not in before]
-    return after[-len(before) :] == before or all(
-        word.startswith("-") and word not in ("-h", "--help") for word in added
-    )
+    if after[-len(before) :] == before:
+        return after[-len(before) - 1] in _RUNNERS
+    added = set(after) - set(before)
+    return bool(added) and added.isdisjoint(_NO_REMEDY) and all(word[:1] == "-" for word in added)
 
 
 def _shown(call: Observation) -> str:
