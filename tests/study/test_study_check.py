@@ -144,3 +144,14 @@ def test_a_repository_without_a_commit_and_a_shallow_clone_are_checked_alike(res
     assert {row["id"]: row["state"] for row in check.check(tmp_path / "clone")} == HOLDING | {
         "RF-002": "moved"
     }
+
+
+def test_a_stated_search_is_stale_as_soon_as_its_list_is_wrong(research, shop):
+    stated = '- [RF-001] Only these: `search "TAX_RATE" => shop/cart.py, shop/settings.py`.'
+    research.finish(document({"Key Findings": stated}))
+    row = check.check(shop)[0]
+    assert (row["state"], row["path"], row["detail"]) == ("holds", None, "")
+    (shop / "shop/settings.py").rename(shop / "shop/config.py")
+    assert research.states()["RF-001"] == "changed"
+    reason = research("start", incremental=True)["reasons"][0]
+    assert reason.startswith('RF-001: changed: search "TAX_RATE": it does not stand in shop/settings.py')

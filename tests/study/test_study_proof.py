@@ -84,6 +84,14 @@ def test_a_citation_is_read_however_it_is_spelled(judge, shop, spelling):
         '`shop/api.py:10` answers:\n```json\n{"due": 3}\n```',
         "Around `shop/cart.py:13`:\n```\nshop/\n├── api.py\n└── cart.py\n```",
         "```python proposed\ndef coupon(): ...\n```",
+        "```sql proposed\nCREATE TABLE coupon (code text);\n```",
+        "```yaml example\ncoupons: on\n```",
+        "A sample setting:\n```toml\ncoupons = true\n```",
+        'The response:\n```json\n{"due": 3}\n```',
+        '```toml\nname = "shop"\n```',
+        'Named here, and used by `shop/api.py:1`:\n```toml\nname = "shop"\n```',
+        '`search "total(" in {shop,tests}/**/*.{py,pyi} => shop/cart.py, shop/api.py`',
+        '`search "coupon" in ./app/(shop)/[id]/*.tsx => none`',
         "Proposed change to `shop/cart.py:16`:\n```python\ndef tax(amount, rate):\n```",
         "A proposed shape:\n```python\ndef coupon(code):\n    return 1\n```",
         "```python\n# shop/coupons.py (new)\ndef coupon(code):\n    return 1\n```",
@@ -91,7 +99,23 @@ def test_a_citation_is_read_however_it_is_spelled(judge, shop, spelling):
     ],
 )
 def test_what_claims_nothing_about_the_source_is_left_alone(judge, text):
-    assert not faults(judge(text))
+    verdict = judge(text)
+    assert not faults(verdict)
+    assert not verdict.notes
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'The manifest says:\n```json\n{"private": true}\n```',
+        "Checkout runs:\n```sql\nSELECT price FROM item;\n```",
+        "The table behind `shop/models.py:5`:\n```sql\nCREATE TABLE item (name text);\n```",
+    ],
+)
+def test_data_that_may_be_derived_is_noted_when_it_stands_nowhere(judge, text):
+    verdict = judge(text)
+    assert not faults(verdict)
+    assert "stands nowhere" in verdict.notes[0].message
 
 
 PLACINGS = [
@@ -179,6 +203,11 @@ def test_a_snippet_may_be_abridged(judge, code):
         ('`search "total(" => shop/cart.py`', "also stands at shop/api.py:10"),
         ('`search "coupon" => shop/cart.py`', "does not stand in shop/cart.py"),
         ('`search "coupon" in src/** => none`', "no file matches"),
+        ('`search "coupon" in shop/{1..99999} => none`', "no file matches"),
+        ('`search "total(" in shop/**, tests/** => none`', "cannot be run"),
+        ("`search 'total(' => none`", "cannot be run"),
+        ("The schema:\n```sql\nCREATE TABLE item (\n  name text\n);\n```", "stands nowhere"),
+        ("Compose starts:\n```yaml\nservices:\n  redis:\n```", "```yaml example"),
     ],
 )
 def test_a_false_statement_is_refused_with_the_truth(judge, text, said):

@@ -97,7 +97,8 @@ def _subject(seen: Observation) -> tuple[str, str, object]:
     """Equal for two observations that bring the same news."""
     if seen.fate.state == "moved":
         return seen.fate.state, seen.fate.path, None
-    return seen.fate.state, seen.fate.path, (seen.pin and seen.pin.anchor.symbol) or seen.fate.first
+    symbol = seen.pin and seen.pin.anchor.symbol
+    return seen.fate.state, seen.fate.path, symbol or seen.fate.first or seen.fate.detail
 
 
 def _row(study: Study, owner: str, seen: Sequence[Observation]) -> Json:
@@ -108,7 +109,7 @@ def _row(study: Study, owner: str, seen: Sequence[Observation]) -> Json:
     details = dict.fromkeys(each.fate.detail for each in seen if each.fate.state == worst.state)
     return row | {
         "state": worst.state,
-        "path": worst.path,
-        "line": worst.first,
+        "path": worst.path or None,
+        "line": worst.first if worst.path else None,
         "detail": "; ".join(filter(None, details)),
     }

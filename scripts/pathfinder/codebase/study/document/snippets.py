@@ -12,6 +12,9 @@ from pathfinder.codebase.study.document.page import Block, Page
 COMMENT = r"(?:#|//|--|/\*|<!--|;|\{/\*|\{#)"
 _LABEL = re.compile(rf"\s*{COMMENT}\s*(?:(?i:file|path|source|from|in|at|파일):?\s+)?`?(.*)")
 _EDITOR_INFO = re.compile(r"([0-9]{1,9}):([0-9]{1,9}):(\S.*)")
+_EXAMPLE = re.compile(
+    r"(?i)\b(?:examples?|samples?|e\.g|requests?|responses?|payloads?|output|returns|answers)\b|예시|요청|응답"
+)
 _PROPOSAL = re.compile(r"(?i)\b(?:propos\w+|sketch|pseudo-?\w*|suggested|hypothetical)\b|제안")
 _ATTRIBUTION = re.compile(r"(?i)[\s>*_(—–-]*(?:(?:source|from|see|at|출처)[*:]*\s*)?[`*\[]*")
 _INTRODUCED = re.compile(r"(?i)(?:^|\b(?:in|from|file:) )\**`([^`]+)`[*:]*$")
@@ -43,6 +46,8 @@ class Snippet:
     """Citations in the prose that leads up to the block, or in a line of credit below it."""
     lead: str
     proposed: bool
+    example: bool
+    """Whether its fence or the prose above calls it an example, a request, a response or the like."""
 
     @property
     def is_drawing(self) -> bool:
@@ -74,10 +79,13 @@ def read(page: Page, block: Block) -> list[Snippet]:
     proposed = _is_proposal(block, lead, cites=bool(caption))
     introduced = _INTRODUCED.search(lead[-400:]) if not caption else None
     from_lead = (introduced[1],) if introduced and citations.looks_like_a_file(introduced[1]) else ()
+    example = bool(_EXAMPLE.search(f"{block.info} {lead}"))
     found = []
     for row, label, named, lines in _pieces(page, block):
         quoted = _without_gutter(_old_side(lines) if language == "diff" else lines)
-        found.append(Snippet(row, language, quoted, label, named or from_lead, caption, lead, proposed))
+        found.append(
+            Snippet(row, language, quoted, label, named or from_lead, caption, lead, proposed, example)
+        )
     return [snippet for snippet in found if any(map(str.strip, snippet.lines))]
 
 

@@ -9,6 +9,7 @@ from dataclasses import asdict, dataclass
 
 from pathfinder.codebase.study.document import findings, outline
 from pathfinder.codebase.study.proof import references
+from pathfinder.codebase.study.proof.anchors import Fate
 from pathfinder.codebase.study.proof.drift import Drift
 from pathfinder.codebase.study.state import DOCUMENT, Study
 from pathfinder.core.errors import Refusal
@@ -99,10 +100,7 @@ def share(study: Study, owners: Sequence[str]) -> dict[str, list[str]]:
 
 def outdated(drift: Drift) -> tuple[list[str], list[str]]:
     """The findings and sections that an incremental run redoes, and why."""
-    reasons = {
-        (each.owner, f"{each.fate.state} at {each.fate.path}:{each.fate.first}: {each.fate.detail}"): None
-        for each in drift.stale
-    }
+    reasons = {(each.owner, _told(each.fate)): None for each in drift.stale}
     by_folder: dict[str, list[str]] = {}
     for pin in drift.ledger.pins:
         if pin.owner in outline.SCOPES:
@@ -133,6 +131,11 @@ def area_of(path: str, cited_beside: Sequence[str]) -> str:
 
 def is_finding(owner: str) -> bool:
     return bool(findings.TAG.fullmatch(f"[{owner}]"))
+
+
+def _told(fate: Fate) -> str:
+    at = f" at {fate.path}:{fate.first}" if fate.path else ""
+    return f"{fate.state}{at}: {fate.detail}"
 
 
 def _team(study: Study) -> dict[str, tuple[str, ...]]:

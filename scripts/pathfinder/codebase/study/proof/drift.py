@@ -10,10 +10,10 @@ from pathfinder.codebase.study.document import citations
 from pathfinder.codebase.study.document.citations import Citation, place
 from pathfinder.codebase.study.proof import anchors, references, searches, verify
 from pathfinder.codebase.study.proof.anchors import Fate
-from pathfinder.codebase.study.proof.ledger import Ledger, Pin, Searched
+from pathfinder.codebase.study.proof.ledger import Ledger, Pin
 from pathfinder.codebase.study.proof.placing import Located
 from pathfinder.codebase.study.proof.references import References
-from pathfinder.codebase.study.proof.searches import Search
+from pathfinder.codebase.study.proof.searches import Hit, Search
 from pathfinder.codebase.study.proof.source import Source
 
 STALE = ("changed", "gone")
@@ -67,8 +67,9 @@ def measure(text: str, ledger: Ledger, source: Source) -> Drift:
     quoted = [pin for pin in spare if not pin.written and pin.owner in found.statements]
     observations += [_observe(pin, anchors.trace(pin.anchor, source, touched, new)) for pin in quoted]
     for searched in ledger.searches:
-        if searched.text in found.statements.get(searched.owner, "") and (fate := _again(searched, source)):
-            observations.append(Observation(searched.owner, fate))
+        for search in searches.stated_in(found.statements.get(searched.owner, "")):
+            if (search.text, search.glob) == (searched.text, searched.glob):
+                observations.append(Observation(searched.owner, _again(search, searched.hits, source)))
     mended = {id(each.pin): each.mended for each in observations}
     pins = [mended.get(id(pin)) or pin for pin in ledger.pins]
     return Drift(observations, new, citations.rewrite(text, moves), replace(ledger, pins=pins))
@@ -134,11 +135,12 @@ def _unrecorded(citation: Citation, source: Source, text: str) -> Fate | None:
     return Fate("gone", citation.path, citation.start, citation.end, outcome) if outcome else None
 
 
-def _again(searched: Searched, source: Source) -> Fate | None:
-    arrived = searches.arrivals(searched.hits, searches.run(Search(searched.text, searched.glob), source))
-    if not arrived:
-        return None
-    hit = arrived[0]
-    more = f" and {len(arrived) - 1} more" if len(arrived) > 1 else ""
-    detail = f'"{searched.text}" now also stands at {hit.path}:{hit.line}{more}'
-    return Fate("changed", hit.path, hit.line, hit.line, detail)
+def _again(search: Search, before: list[Hit], source: Source) -> Fate:
+    hits = searches.run(search, source)
+    if arrived := searches.arrivals(before, hits):
+        hit = arrived[0]
+        more = f" and {len(arrived) - 1} more" if len(arrived) > 1 else ""
+        detail = f'"{search.text}" now also stands at {hit.path}:{hit.line}{more}'
+        return Fate("changed", hit.path, hit.line, hit.line, detail)
+    faults = verify.search_faults(search, hits, source) if search.expected is not None else []
+    return Fate("changed" if faults else "holds", "", 0, 0, "; ".join(faults))

@@ -18,12 +18,15 @@ from pathfinder.core.redact import redact
 from pathfinder.core.text import clip
 
 _SHELLS = ("sh", "bash", "zsh", "shell")
-# Blocks in these languages show commands, output or payloads, unless they are given a place.
+_SETTINGS = ("yaml", "yml", "toml", "ini", "env")
+_DATA = (*_SETTINGS, "json", "jsonc", "xml", "sql")
+# Blocks in these languages may show commands, output or payloads, unless they are given a place.
 _ILLUSTRATIVE = (
     *_SHELLS,
     *("", "text", "txt", "plaintext", "console", "shell-session", "output", "log", "http", "powershell"),
-    *("json", "jsonc", "yaml", "yml", "toml", "ini", "env", "xml", "sql", "csv", "markdown", "md"),
+    *(*_DATA, "csv", "markdown", "md"),
 )
+_SCHEMA = re.compile(r"(?i)\s*(?:create|alter)\s")
 _USAGE = re.compile(r"(?i)\b(?:usage|example (?:call|use))\b|사용 예")
 
 
@@ -50,6 +53,14 @@ def stand(
         return _at(snippet, label, source, exact=True)
     standing = _unlabelled(snippet, located, source, zero_base=zero_base)
     return None if snippet.proposed and isinstance(standing, str) else standing
+
+
+def doubt(snippet: Snippet, source: Source) -> str | None:
+    """A note on unplaced data that a reader would take for the project's own, though it is not there."""
+    is_offered_as_real = snippet.language in _DATA and not (snippet.example or snippet.proposed)
+    if not is_offered_as_real or quoting.is_empty(snippet.lines) or _search(snippet, [], source):
+        return None
+    return _nowhere(snippet)
 
 
 def _unlabelled(
@@ -138,14 +149,17 @@ def _anywhere(
 ) -> Located | str | None:
     if snippet.is_drawing:
         return None
-    if found := _first(snippet, chain(cited, source.holding(quoting.clue(snippet.lines), source.paths))):
+    if found := _search(snippet, cited, source):
         return found
-    if zero_base or _is_illustration(snippet):
-        return None
+    return None if zero_base or _is_illustration(snippet) else _nowhere(snippet)
+
+
+def _nowhere(snippet: Snippet) -> str:
     opening, language = _shown(next(filter(str.strip, snippet.lines))), snippet.language or "text"
+    if_example = f", or ```{language} example" if language in _DATA else ""
     return (
         f"the snippet that starts `{opening}` stands nowhere in the project. "
-        f"Copy the code under its `path:line`, or open the block with ```{language} proposed"
+        f"Copy the code under its `path:line`, or open the block with ```{language} proposed{if_example}"
     )
 
 
@@ -154,7 +168,14 @@ def _is_illustration(snippet: Snippet) -> bool:
     shows_a_call = _USAGE.search(snippet.lead) or snippet.lines[0].startswith(">>> ")
     if shows_a_call and not snippet.defines:
         return True
+    is_schema = snippet.language == "sql" and any(map(_SCHEMA.match, snippet.lines))
+    if is_schema or snippet.language in _SETTINGS:
+        return snippet.example  # A plan relies on these as it does on code.
     return snippet.language in _ILLUSTRATIVE and not snippet.is_unmarked_code
+
+
+def _search(snippet: Snippet, first: list[File], source: Source) -> Located | None:
+    return _first(snippet, chain(first, source.holding(quoting.clue(snippet.lines), source.paths)))
 
 
 def _first(snippet: Snippet, files: Iterable[File]) -> Located | None:
@@ -167,7 +188,7 @@ def _first(snippet: Snippet, files: Iterable[File]) -> Located | None:
 
 
 def _whereabouts(snippet: Snippet, source: Source, files: list[File]) -> str:
-    if found := _first(snippet, chain(files, source.holding(quoting.clue(snippet.lines), source.paths))):
+    if found := _search(snippet, files, source):
         return f"; it stands at {place(found.file.path, found.start, found.end)}"
     if not files:
         return "; its text stands nowhere in the project"

@@ -11,6 +11,7 @@ from pathfinder.codebase.study.proof.anchors import digest
 from pathfinder.codebase.study.proof.source import Source
 
 _STATED = re.compile(r'`search:? "(.{1,200}?)"(?: in ([^\s`]{1,200}))? (?:=>|->|→) ([^`]*)`')
+_ATTEMPTED = re.compile(r"""`search:? ["'“][^`]{0,500}?(?:=>|->|→)[^`]*`""")
 _NAME = r"`([A-Za-z_$][\w$.]{0,99})(?:\([^`]{0,200}\))?`"
 _USES = r"(?:call|use|usage|import|reference|read|write)"
 _USED = r"(?:called|used|imported|referenced|read|written)"
@@ -52,6 +53,11 @@ def stated_in(text: str) -> list[Search]:
     return [Search(name) for name in dict.fromkeys(names) if name]
 
 
+def unreadable_in(text: str) -> list[str]:
+    """What is meant as a search, and would pass for a checked one, but can't be run."""
+    return _ATTEMPTED.findall(_STATED.sub("", text))
+
+
 def run(search: Search, source: Source) -> list[Hit]:
     before = r"(?<!\w)" if re.match(r"\w", search.text) else ""
     after = r"(?!\w)" if re.match(r"\w", search.text[-1]) else ""
@@ -69,8 +75,14 @@ def scope(search: Search, source: Source) -> list[str]:
         return [path for path in source.paths if not path.endswith(_PROSE)]
     from wcmatch import glob
 
-    flags = glob.GLOBSTAR | glob.DOTGLOB | glob.MATCHBASE
-    return list(glob.globfilter(source.paths, [search.glob, search.glob.rstrip("/") + "/**"], flags=flags))
+    written = search.glob.removeprefix("./").rstrip("/")
+    # In the routes of web frameworks, such as app/[id], brackets are part of the name.
+    globs = [each + below for each in (written, written.replace("[", r"\[")) for below in ("", "/**")]
+    flags = glob.GLOBSTAR | glob.DOTGLOB | glob.MATCHBASE | glob.BRACE
+    try:
+        return list(glob.globfilter(source.paths, globs, flags=flags))
+    except Exception:  # Braces that expand without end; wcmatch keeps that error's class private.
+        return []
 
 
 def arrivals(before: list[Hit], now: list[Hit]) -> list[Hit]:

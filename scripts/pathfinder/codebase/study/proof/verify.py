@@ -90,6 +90,8 @@ def verify(text: str, source: Source, *, zero_base: bool = False) -> Verdict:
             verdict.problems.append(Problem(snippet.row, standing))
         elif standing:
             verdict.add(found, snippet.row, standing)
+        elif not zero_base and (doubt := placing.doubt(snippet, source)):
+            verdict.notes.append(Problem(snippet.row, doubt))
     _search(verdict, found, source)
     verdict.problems.sort(key=lambda problem: problem.row)
     return verdict
@@ -139,18 +141,23 @@ def _nearest(written: str, source: Source) -> str:
 
 def _search(verdict: Verdict, found: References, source: Source) -> None:
     for owner, statement in found.statements.items():
+        row = min(row for row, each in found.owners.items() if each == owner)
+        verdict.problems += [
+            Problem(row, f'{attempt} cannot be run. Write `search "text" in glob => files`, with one glob')
+            for attempt in searches.unreadable_in(statement)
+        ]
         for search in searches.stated_in(statement):
-            row = min(row for row, each in found.owners.items() if each == owner)
             hits = searches.run(search, source)
             verdict.searches.append((owner, search, hits))
             if search.expected is not None:
-                verdict.problems += [Problem(row, fault) for fault in _search_faults(search, hits, source)]
+                verdict.problems += [Problem(row, fault) for fault in search_faults(search, hits, source)]
             elif others := [hit for hit in hits if not _mentions(statement, hit.path)]:
                 message = f"{owner} limits who uses `{search.text}`, which also stands at {_places(others)}"
                 verdict.notes.append(Problem(row, message))
 
 
-def _search_faults(search: Search, hits: list[Hit], source: Source) -> list[str]:
+def search_faults(search: Search, hits: list[Hit], source: Source) -> list[str]:
+    """Where the files that a stated search lists are not those that hold its text."""
     if search.glob and not searches.scope(search, source):
         return [f'search "{search.text}": no file matches {search.glob}']
     expected = {name: source.resolve(name) for name in search.expected or ()}
