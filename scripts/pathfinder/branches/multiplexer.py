@@ -40,8 +40,7 @@ class Multiplexer(Protocol):
 
     def name(self, project: str, branch: str, owner: str, taken: Collection[str] = ()) -> str: ...
 
-    def folder(self, name: str) -> str | None:
-        """Where a session works."""
+    def works_in(self, name: str, path: str) -> bool: ...
 
     def create(self, terminal: Terminal, path: str, layout: Layout, panes: Sequence[Sequence[str]]) -> None:
         """Make a session in the background, whole or not at all."""

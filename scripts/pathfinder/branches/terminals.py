@@ -49,15 +49,11 @@ class Terminals:
         """The session made for `owner`, else one that a person gave the usual name and started in `path`."""
         if owned := [terminal for terminal in self.all if terminal.owner == owner]:
             return max(owned, key=lambda terminal: terminal.alive)
-        for terminal in self.all:
-            mux = self.mux[terminal.mux]
-            unclaimed = terminal.alive and not terminal.owner
-            if (
-                unclaimed
-                and terminal.name == mux.name(project, label, owner)
-                and mux.folder(terminal.name) == path
-            ):
-                return terminal
+        for kind, mux in self.mux.items():
+            unclaimed = [each for each in self.all if each.mux == kind and each.alive and not each.owner]
+            usual = Terminal(kind, mux.name(project, label, owner), "") if unclaimed else None
+            if usual and usual in unclaimed and mux.works_in(usual.name, path):
+                return usual
         return None
 
     def free_name(self, mux: str, project: str, label: str, owner: str, reserved: set[str]) -> str:

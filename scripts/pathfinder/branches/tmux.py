@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Collection, Sequence
+from functools import cached_property
 
 from pathfinder.branches import names
 from pathfinder.branches.layouts import Layout
@@ -30,8 +31,8 @@ class Tmux:
     def name(self, project: str, branch: str, owner: str, taken: Collection[str] = ()) -> str:
         return names.for_tmux(project, branch, owner, taken)
 
-    def folder(self, name: str) -> str | None:
-        return self._run("display-message", "-p", "-t", _exact(name), "#{session_path}").out[:-1] or None
+    def works_in(self, name: str, path: str) -> bool:
+        return f"\n{name}:{path}\n" in self._folders
 
     def create(self, terminal: Terminal, path: str, layout: Layout, panes: Sequence[Sequence[str]]) -> None:
         target = ["-t", _exact(terminal.name)]
@@ -99,6 +100,11 @@ class Tmux:
                 "Run the same command in your own terminal."
             )
         return ["tmux", "-u", "switch-client", "-c", max(watching)[1], "-t", _exact(name)]
+
+    @cached_property
+    def _folders(self) -> str:
+        """One question for all sessions. The answer is not split, as a path may hold a line break."""
+        return "\n" + self._run("list-sessions", "-F", "#{session_name}:#{session_path}").out
 
     def _own_session(self) -> str | None:
         pane = os.environ.get("TMUX_PANE")

@@ -51,10 +51,10 @@ class Zellij:
         held = {terminal.name for terminal in self._ended if terminal.owner != owner}.union(taken)
         return names.for_zellij(project, branch, owner, max(self._budget, names.SHORTEST_BUDGET), held)
 
-    def folder(self, name: str) -> str | None:
+    def works_in(self, name: str, path: str) -> bool:
         layout = self._tell(name, "action", "dump-layout").out
         match = re.search(r'^\s*cwd "(.*)"$', layout, re.MULTILINE)
-        return match[1] if match else None
+        return match is not None and match[1] == path
 
     def create(self, terminal: Terminal, path: str, layout: Layout, panes: Sequence[Sequence[str]]) -> None:
         if len(terminal.name.encode()) > self._budget:
