@@ -142,6 +142,31 @@ def test_commonjs_and_aliases_behind_references(graph):
     assert found.cycles == [["index.js", "lib/index.js"]]
 
 
+def test_types_are_followed_through_comments_and_declarations(graph):
+    found = graph(
+        {
+            "main.js": """/** @import { A } from './a.js' */
+/**
+ * @param {import("./b").B | import('@acme/c').C} given
+ * @example await import('./c.js')
+ */
+// import('./c.js')
+require('./lib.cjs')""",
+            "typed.ts": '/// <reference path="a.d.ts" />\n/** @type {import("./c.js")} */',
+            "index.d.cts": "export * from './lib.cjs'\nexport * from './only.mjs'\nexport * from './b'",
+            **dict.fromkeys(["a.d.ts", "b.js", "b.d.ts", "c.js", "lib.cjs", "lib.d.cts", "only.d.mts"], ""),
+        }
+    )
+    assert [edge[1:4] for edge in found.edges if edge.source == "main.js"] == [
+        ("a.d.ts", "type", 1),
+        ("b.js", "type", 3),
+        ("lib.cjs", "runtime", 7),
+    ]
+    assert found.external == {"main.js": {"@acme/c"}}
+    assert targets(found, "typed.ts") == {"a.d.ts": "type"}
+    assert targets(found, "index.d.cts") == dict.fromkeys(["lib.d.cts", "only.d.mts", "b.d.ts"], "type")
+
+
 def test_go_imports_whole_packages(graph):
     found = graph(
         {
@@ -154,6 +179,44 @@ def test_go_imports_whole_packages(graph):
     )
     assert set(targets(found, "main.go")) == {"cart/a.go", "cart/b.go", "x/x.go"}
     assert found.external == {"main.go": {"gopkg.in/yaml.v3"}}
+
+
+def test_a_go_program_is_a_package_but_a_generator_is_not(graph):
+    found = graph(
+        {
+            "go.mod": "module x.org/m",
+            "cmd/a_test.go": 'package main_test\nimport ("x.org/m/cmd"; "x.org/m/lib")',
+            **dict.fromkeys(["cmd/a.go", "lib/gen.go"], "package main"),
+            "lib/lib.go": "package lib",
+        }
+    )
+    assert set(targets(found, "cmd/a_test.go")) == {"cmd/a.go", "lib/lib.go"}
+
+
+def test_rust_is_read_inside_macros_and_inline_modules(graph):
+    library = """cfg_net! {
+    cfg_unix! { pub mod net; }
+}
+cfg_if::cfg_if! { if #[cfg(unix)] { mod unix; } else { mod other; } }
+mod gen { #[path = "../helper.rs"] pub mod help; }
+fn emit() { quote! { mod theirs; } }"""
+    found = graph(
+        {
+            "Cargo.toml": '[package]\nname = "app"',
+            "src/lib.rs": library,
+            "src/net.rs": "use crate::gen::help::Tool;\nfn f() {\n assert!(\ncrate::unix::ok()); }",
+            **dict.fromkeys(["src/unix.rs", "src/other.rs", "src/helper.rs"], ""),
+        }
+    )
+    assert [edge[:4] for edge in found.edges] == [
+        ("src/lib.rs", "src/helper.rs", "runtime", 5),
+        ("src/lib.rs", "src/net.rs", "runtime", 2),
+        ("src/lib.rs", "src/other.rs", "runtime", 4),
+        ("src/lib.rs", "src/unix.rs", "runtime", 4),
+        ("src/net.rs", "src/helper.rs", "runtime", 1),
+        ("src/net.rs", "src/unix.rs", "function", 4),
+    ]
+    assert found.unresolved == []
 
 
 def test_rust_follows_the_module_tree(graph):
@@ -201,6 +264,18 @@ class Main { Cart cart; Rate rate; }"""
     )
     assert set(targets(found, "Main.java")) == {"Card.java", "Cart.java", "Maths.java", "Rate.java"}
     assert found.external == {"Main.java": {"org.slf4j"}}
+
+
+def test_a_java_name_written_in_full_means_that_type_and_no_namesake(graph):
+    main = """package shop; import tax.*; import other.Zone;
+class Main extends pay.Card { Map.Entry e; java.util.stream.Stream<Cart> s; Zone z;
+int n = pay.Fee.FLAT.cents; }"""
+    types = ["shop.Entry", "shop.Stream", "shop.Cart", "shop.Card", "pay.Card", "pay.Fee", "tax.Zone"]
+    found = graph(
+        {f"{name}.java": "package {}; class {} {{}}".format(*name.split(".")) for name in types}
+        | {"Main.java": main}
+    )
+    assert set(targets(found, "Main.java")) == {"shop.Cart.java", "pay.Card.java", "pay.Fee.java"}
 
 
 @given(st.sets(st.tuples(st.sampled_from("abcdefg"), st.sampled_from("abcdefg"))))

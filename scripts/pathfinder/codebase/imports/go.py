@@ -26,10 +26,13 @@ class GoResolver:
                 self._modules.setdefault(name, []).append(join(parent(path), folder))
             self._required.update(requirements(text))
         self._packages: dict[str, list[str]] = {}
+        programs: dict[str, list[str]] = {}
         for path, outline in outlines.items():
-            # A `main` file in a library's folder is a generator that builds leave out.
-            if path.endswith(".go") and not path.endswith("_test.go") and outline.package != "main":
-                self._packages.setdefault(parent(path), []).append(path)
+            if path.endswith(".go") and not path.endswith("_test.go"):
+                holder = programs if outline.package == "main" else self._packages
+                holder.setdefault(parent(path), []).append(path)
+        # A `main` file in a library's folder is a generator that builds leave out; elsewhere, a program.
+        self._packages = programs | self._packages
 
     def resolve(self, source: str, imported: Import) -> Resolved:
         path = imported.module

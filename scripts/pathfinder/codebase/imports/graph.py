@@ -11,7 +11,7 @@ from pathfinder.codebase.imports.cycles import cycles
 from pathfinder.codebase.imports.resolution import Resolver
 from pathfinder.codebase.manifests import Manifests
 from pathfinder.codebase.parsing.cache import Progress, outlines
-from pathfinder.codebase.parsing.outline import SCRIPTS, Kind, Outline, language
+from pathfinder.codebase.parsing.outline import DECLARATIONS, SCRIPTS, Kind, Outline, language
 
 _STRONGEST_FIRST: tuple[Kind, ...] = ("runtime", "function", "type")
 
@@ -76,7 +76,7 @@ def connect(project: Manifests, parsed: Mapping[str, Outline]) -> Graph:
             resolvers[family] = _resolver(family, project, parsed)
         for imported in outline.imports:
             resolved = resolvers[family].resolve(source, imported)
-            kind = "type" if source.endswith((".pyi", ".d.ts")) else imported.kind
+            kind = "type" if source.endswith((".pyi", *DECLARATIONS)) else imported.kind
             for target in resolved.files:
                 if target != source:
                     edge = Edge(source, target, kind, imported.line, frozenset(imported.names))

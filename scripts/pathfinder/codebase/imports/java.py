@@ -20,13 +20,16 @@ class JavaResolver:
 
     def resolve(self, source: str, imported: Import) -> Resolved:
         outline = self._outlines[source]
+        if INLINE in imported.names and "." in imported.module:
+            return Resolved(self._nearest(source, *imported.module.rsplit(".", 1)))
         if INLINE in imported.names:
             files = self._nearest(source, outline.package, imported.module)
             return Resolved(files if files and not _hides(outline, imported.module) else ())
         if EVERYTHING in imported.names and imported.module in self._types:
             offered = self._types[imported.module]
             used = [each.module for each in outline.imports if each.module in offered]
-            found = (self._nearest(source, imported.module, name) for name in used or offered)
+            meant = (name for name in used or offered if not _hides(outline, name))
+            found = (self._nearest(source, imported.module, name) for name in meant)
             return Resolved(tuple(file for files in found for file in files))
         parts = imported.module.split(".")
         for depth in range(len(parts) - 1, 0, -1):
@@ -45,6 +48,6 @@ class JavaResolver:
 def _hides(outline: Outline, name: str) -> bool:
     """Whether an import or a nested type takes the name from the type in the same package."""
     ending = f".{name}"
-    return any(each.module.endswith(ending) for each in outline.imports) or any(
+    return any(each.module.endswith(ending) and INLINE not in each.names for each in outline.imports) or any(
         symbol.name.endswith(ending) and symbol.kind != "method" for symbol in outline.symbols
     )

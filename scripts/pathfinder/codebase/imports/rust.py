@@ -36,6 +36,7 @@ class RustResolver:
     def __init__(self, project: Manifests, outlines: Mapping[str, Outline]) -> None:
         self._outlines = outlines
         self._modules: dict[str, _Module] = {}
+        self._folders: dict[str, str] = {}
         self._crates: dict[str, str] = {}
         self._dependencies: dict[str, dict[str, str]] = {}
         declared_roots = set()
@@ -61,7 +62,7 @@ class RustResolver:
     def resolve(self, source: str, imported: Import) -> Resolved:
         module = self._modules[source]
         if DECLARED_AT in imported.names:
-            file = join(parent(source), imported.module)
+            file = self._placed(source, imported)
             return Resolved((file,)) if file in self._outlines else Resolved(missing=True)
         first, *rest = imported.module.split("::")
         if DECLARED in imported.names:
@@ -82,8 +83,13 @@ class RustResolver:
             return Resolved((_follow(module.crate(), [first, *rest]).file,))  # The 2015 edition's paths.
         return Resolved(library=library)
 
+    def _placed(self, source: str, imported: Import) -> str:
+        """Where a `#[path]` leads: from beside the file, or in `mod name { }` from that module's folder."""
+        *within, _ = imported.names[1].split("::")
+        return join(self._folders[source] if within else parent(source), *within, imported.module)
+
     def _presumed_outer(self, path: str) -> _Module | None:
-        """For a file declared where it can't be seen, as inside a macro: the module its place implies."""
+        """For a file declared where it can't be seen, as by a macro: the module its place implies."""
         place = path.removesuffix(".rs").removesuffix("/mod")
         folder = parent(place)
         for owner in (f"{folder}.rs", *(join(folder, name) for name in ("mod.rs", "lib.rs", "main.rs"))):
@@ -100,12 +106,13 @@ class RustResolver:
             module, owns_folder = pending.pop()
             owns_folder = owns_folder or module.file.endswith("/mod.rs")
             folder = parent(module.file) if owns_folder else module.file.removesuffix(".rs")
+            self._folders[module.file] = folder
             for imported in self._outlines[module.file].imports:
                 if DECLARED in imported.names:
                     names = imported.module.split("::")
                     places = [join(folder, *names) + ".rs", join(folder, *names, "mod.rs")]
                 elif DECLARED_AT in imported.names:
-                    names, places = [imported.names[1]], [join(parent(module.file), imported.module)]
+                    names, places = imported.names[1].split("::"), [self._placed(module.file, imported)]
                 else:
                     continue
                 if not (file := next((place for place in places if place in self._outlines), None)):

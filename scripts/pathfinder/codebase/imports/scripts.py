@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from pathfinder.codebase.imports.resolution import Resolved
 from pathfinder.codebase.imports.tsconfig import Configs, split_specifier, substitute
 from pathfinder.codebase.manifests import Manifests, folders_above, join, parent, strings, table
-from pathfinder.codebase.parsing.outline import Import, language
+from pathfinder.codebase.parsing.outline import DECLARATIONS, Import, language
 
 ENTRY_FIELDS = ("source", "module", "main", "types", "typings")
 
@@ -71,26 +71,32 @@ class ScriptResolver:
             yield join(folder, "src", rest)
 
     def _first(self, places: Iterable[str], source: str, *, is_folder: bool) -> str | None:
-        from_javascript = source.endswith(_JAVASCRIPT)
-        endings = (*_JAVASCRIPT, *_TYPESCRIPT) if from_javascript else (*_TYPESCRIPT, *_JAVASCRIPT)
         for place in places:
             manifest = self._project.load(join(place, "package.json"))
             entries = _with_sources(place, strings([manifest.get(name) for name in ENTRY_FIELDS]))
             for path in [*([] if is_folder else [place]), *entries, join(place, "index")]:
-                for candidate in _spellings(path, (*endings, *_OTHERS), from_javascript):
+                for candidate in _spellings(path, source):
                     if candidate in self._project.files:
                         return candidate
         return None
 
 
-def _spellings(path: str, endings: tuple[str, ...], from_javascript: bool) -> Iterator[str]:
+def _spellings(path: str, source: str) -> Iterator[str]:
+    """The files that a path may mean. Of code and its declarations, each imports its own kind."""
+    from_javascript, from_declarations = source.endswith(_JAVASCRIPT), source.endswith(DECLARATIONS)
     if from_javascript or not path.endswith(_JAVASCRIPT):
         yield path
     if path.endswith(_JAVASCRIPT):
         # TypeScript imports name the file that will exist after compiling.
         stem, _, ending = path.rpartition(".")
-        yield from (f"{stem}.{ending.replace('j', 't')}", f"{stem}.tsx", path, f"{stem}.d.ts")
-    yield from (path + ending for ending in endings)
+        typed = ending.replace("j", "t")
+        declared = f"{stem}.d.{typed.removesuffix('x')}"
+        yield from (f"{stem}.{typed}", f"{stem}.tsx")
+        yield from (declared, path) if from_declarations else (path, declared)
+    if from_declarations:
+        yield from (f"{path}.ts", f"{path}.d.ts")
+    endings = (*_JAVASCRIPT, *_TYPESCRIPT) if from_javascript else (*_TYPESCRIPT, *_JAVASCRIPT)
+    yield from (path + ending for ending in (*endings, *_OTHERS))
 
 
 def _with_sources(folder: str, targets: Iterable[str]) -> Iterator[str]:

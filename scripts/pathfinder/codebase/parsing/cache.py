@@ -17,7 +17,7 @@ Progress = Callable[[int, int], object]
 Result = TypeVar("Result")
 
 # Raise the number when a parser learns something new, so that old results are not used.
-_DATABASE = "outlines-1"
+_DATABASE = "outlines-2"
 _SCHEMA = "CREATE TABLE IF NOT EXISTS files (path TEXT PRIMARY KEY, size, changed, outline)"
 _FILES_PER_COMMIT = 1000
 _WORTH_REPORTING = 100

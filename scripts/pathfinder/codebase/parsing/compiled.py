@@ -15,16 +15,21 @@ INLINE = "<inline>"
 
 _RUST_QUERY = """
 [(use_declaration) (extern_crate_declaration) (mod_item !body)] @node
-[(scoped_identifier) (scoped_type_identifier)] @node
+[(scoped_identifier) (scoped_type_identifier) (macro_invocation)] @node
 """
 _JAVA_TYPES = """
-(type_identifier) @node
+[(type_identifier) (scoped_type_identifier) (field_access)] @node
 (method_invocation object: (identifier) @node)
 (field_access object: (identifier) @node)
 (method_reference . (identifier) @node)
 (marker_annotation name: (identifier) @node)
 (annotation name: (identifier) @node)
 """
+_JAVA_TYPE = re.compile(r"(?:[a-z_][\w$]*\.)*[A-Z][\w$]*")
+_HOLDS_PATHS = re.compile(r"::|\bmod\s")
+# What these macros hold is data, or code for another crate.
+_QUOTING_MACRO = re.compile(r"quote|stringify")
+_DEEPEST_MACRO = 8
 _PATH_ATTRIBUTE = re.compile(r'#\[\s*path\s*=\s*"([^"]+)"')
 
 
@@ -57,28 +62,26 @@ def _java(root: Node, found: Outline) -> None:
             modifiers = syntax.text(node.children[0])
             if "public" in modifiers.split() and "@" not in modifiers:
                 found.exports.append(syntax.field(node, "name"))
-    # Types of the same package, and those behind a `*`, are used without being named in an import.
+    # Types of the same package, those behind a `*` and those written in full are named in no import.
     first_use: dict[str, int] = {}
+    covered = 0
     for node in syntax.capture("java", _JAVA_TYPES, root):
-        first_use.setdefault(syntax.text(node), syntax.line(node))
-    found.imports += [
-        Import(name, (INLINE,), "runtime", line) for name, line in first_use.items() if name[:1].isupper()
-    ]
+        if node.start_byte >= covered and (name_used := _JAVA_TYPE.match(syntax.text(node))):
+            first_use.setdefault(name_used[0], syntax.line(node))
+            # In `Map.Entry`, the later part is no type of this package.
+            covered = node.end_byte if _is_dotted_name(node) else covered
+    found.imports += [Import(name, (INLINE,), "runtime", line) for name, line in first_use.items()]
+
+
+def _is_dotted_name(node: Node) -> bool:
+    return syntax.text(node).replace(".", "_").isidentifier()
 
 
 def _rust(root: Node, found: Outline) -> None:
-    covered = 0
-    seen: set[tuple[str, tuple[str, ...], Kind]] = set()
-    for node, around in syntax.capture_within("rust", _RUST_QUERY, {"function_item", "mod_item"}, root):
-        if node.start_byte < covered:
-            continue
-        covered = node.end_byte
-        within = [syntax.field(each, "name") for each in around if each.type == "mod_item"]
-        kind: Kind = "function" if len(around) > len(within) else "runtime"
-        for module, names in _rust_paths(node, within):
-            if (module, names, kind) not in seen:
-                seen.add((module, names, kind))
-                found.imports.append(Import(module, names, kind, syntax.line(node)))
+    first_use: dict[tuple[str, tuple[str, ...], Kind], Import] = {}
+    for imported in _rust_imports(root, [], 0, 0):
+        first_use.setdefault((imported.module, imported.names, imported.kind), imported)
+    found.imports += first_use.values()
     for node in root.named_children:
         before = node.prev_named_sibling
         # An attribute may hand the item to a macro or a linker, so such an item counts as used.
@@ -88,13 +91,33 @@ def _rust(root: Node, found: Outline) -> None:
             found.exports.append(syntax.field(node, "name"))
 
 
+def _rust_imports(root: Node, outside: list[Node], lines_above: int, depth: int) -> Iterator[Import]:
+    """A macro's body is mere tokens to the parser, so it is parsed again: `cfg_if!` may hold modules."""
+    covered = 0
+    for node, inside in syntax.capture_within("rust", _RUST_QUERY, {"function_item", "mod_item"}, root):
+        if node.start_byte < covered:
+            continue
+        around = outside + inside
+        if node.type == "macro_invocation":
+            body = node.children[-1]
+            is_code = not _QUOTING_MACRO.search(syntax.field(node, "macro"))
+            if is_code and depth < _DEEPEST_MACRO and _HOLDS_PATHS.search(syntax.text(body)):
+                parsed = syntax.parse("rust", f"{syntax.text(body)};")
+                yield from _rust_imports(parsed, around, lines_above + syntax.line(body) - 1, depth + 1)
+            continue
+        covered = node.end_byte
+        within = [syntax.field(each, "name") for each in around if each.type == "mod_item"]
+        kind: Kind = "function" if len(around) > len(within) else "runtime"
+        for module, names in _rust_paths(node, within):
+            yield Import(module, names, kind, lines_above + syntax.line(node))
+
+
 def _rust_paths(node: Node, within: list[str]) -> Iterator[tuple[str, tuple[str, ...]]]:
     """Paths are written from the file's own module, even when they stand inside `mod name { }`."""
     if node.type == "mod_item":
-        if file := _path_attribute(node):
-            yield file, (DECLARED_AT, syntax.field(node, "name"))
-        else:
-            yield "::".join([*within, syntax.field(node, "name").removeprefix("r#")]), (DECLARED,)
+        declared = "::".join([*within, syntax.field(node, "name").removeprefix("r#")])
+        file = _path_attribute(node)
+        yield (file, (DECLARED_AT, declared)) if file else (declared, (DECLARED,))
     elif node.type == "extern_crate_declaration":
         yield syntax.field(node, "name"), ()
     elif argument := node.child_by_field_name("argument"):

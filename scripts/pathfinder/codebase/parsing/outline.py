@@ -23,6 +23,7 @@ LANGUAGES = {
     "rs": "rust",
     "java": "java",
 }
+DECLARATIONS = (".d.ts", ".d.mts", ".d.cts")
 SCRIPTS = frozenset({"javascript", "typescript", "tsx", "component"})
 
 

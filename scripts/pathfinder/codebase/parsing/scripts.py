@@ -1,6 +1,7 @@
 """JavaScript and TypeScript, and the script blocks of Vue and Svelte components."""
 
 import re
+from collections.abc import Iterator
 
 from tree_sitter import Node
 
@@ -14,14 +15,20 @@ _QUERY = """
 [(import_statement) (export_statement)] @node
 (call_expression function: (import)) @node
 (call_expression function: (identifier) @callee (#eq? @callee "require")) @node
+((comment) @node (#match? @node "import|<reference"))
 """
 _TYPE_POSITIONS = frozenset(
     {"type_annotation", "type_alias_declaration", "type_query", "type_arguments", "interface_declaration"}
 )
+_REFERENCE = re.compile(r"""///\s*<reference\s+path=["']([^"']+)""")
+_JSDOC_TAG = re.compile(r"(?<=[\s*])(?=@\w)")
+_JSDOC_IMPORT = re.compile(r"""@import\s([^"']*)["']([^"']+)""")
+_JSDOC_TYPE = re.compile(r"""\bimport\(["']([^"']+)["']\)(?:\.([\w$]+))?""")
 _SCRIPT_TAG = re.compile(r"<script\b[^<>]*>|</script\s*>")
 
 
 def outline(language: str, text: str) -> Outline:
+    has_jsdoc_types = language in ("javascript", "component")
     if language == "component":
         language, text = "typescript", _script_blocks(text)
     root = syntax.parse(language, text)
@@ -29,7 +36,9 @@ def outline(language: str, text: str) -> Outline:
     for node, around in syntax.capture_within(language, _QUERY, syntax.FUNCTIONS | _TYPE_POSITIONS, root):
         if node.type == "export_statement" and node.parent == root:
             found.exports += _exported(node)
-        if imported := _call(node, around) if node.type == "call_expression" else _statement(node):
+        if node.type == "comment":
+            found.imports += _in_comment(node, has_jsdoc_types=has_jsdoc_types)
+        elif imported := _call(node, around) if node.type == "call_expression" else _statement(node):
             found.imports.append(imported)
     return found
 
@@ -42,6 +51,20 @@ def _script_blocks(text: str) -> str:
         pieces += [between if inside else "\n" * between.count("\n"), "\n" * tag[0].count("\n")]
         position, inside = tag.end(), not tag[0].startswith("</")
     return "".join(pieces)
+
+
+def _in_comment(node: Node, *, has_jsdoc_types: bool) -> Iterator[Import]:
+    """What the TypeScript compiler follows in comments: references, and the types of plain JavaScript."""
+    text, line = syntax.text(node), syntax.line(node)
+    if reference := _REFERENCE.match(text):
+        yield Import(f"./{reference[1]}", (), "type", line)
+    for tag in _JSDOC_TAG.split(text) if has_jsdoc_types and text.startswith("/**") else ():
+        if stated := _JSDOC_IMPORT.match(tag):
+            yield Import(stated[2], tuple(re.findall(r"[\w$]+|\*", stated[1])), "type", line)
+        elif re.match(r"@\w+\s*\{", tag):
+            for module, name in _JSDOC_TYPE.findall(tag):
+                yield Import(module, (name or EVERYTHING,), "type", line)
+        line += tag.count("\n")
 
 
 def _literal(node: Node | None) -> str:

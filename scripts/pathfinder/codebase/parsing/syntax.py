@@ -151,7 +151,7 @@ def problem(root: Node) -> str:
     node = root
     while inner := next((child for child in node.children if child.has_error), None):
         node = inner
-    return f"syntax error near line {line(node)}; read as far as possible"
+    return f"syntax error near line {line(node)}, or syntax newer than the parser; read as far as possible"
 
 
 def definitions(language: str, root: Node) -> list[Symbol]:
