@@ -33,6 +33,20 @@ def rules(*listed):
         ({"package.json": {"devDependencies": {"react": "1"}}}, "react-spa"),
         ({"package.json": {"dependencies": {"react": "1", "hono": "1"}}}, "express-api"),
         ({"package.json": {}}, "node-lib"),
+        ({"package.json": {"exports": "./a.js", "devDependencies": {"next": "1"}}}, "node-lib"),
+        (
+            {"package.json": {"types": "a.d.ts", "private": True, "devDependencies": {"next": "1"}}},
+            "nextjs-app",
+        ),
+        (
+            {
+                "package.json": {"name": "rx"},
+                "src/ajax.ts": "",
+                "ajax/package.json": {"name": "rx/ajax", "main": "../dist/ajax.js"},
+                "cjs/package.json": {"type": "commonjs"},
+            },
+            "node-lib",
+        ),
         ({"requirements.txt": "Django>=4\n"}, "python-web"),
         ({"pyproject.toml": "[tool.poetry.dependencies]\nFlask = '*'"}, "python-web"),
         ({"setup.py": "NEEDS = ['fastapi[all]']\nsetup(install_requires=NEEDS)"}, "python-web"),

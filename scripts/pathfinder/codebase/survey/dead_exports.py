@@ -19,6 +19,7 @@ MOST_ITEMS = 200
 _LOADED_BY_NAME = re.compile(
     r"\.(config|stories|d)\.\w+$|\.pyi$|(^|/)(pages|routes|migrations)/|(^|/)app/(.*/)?"
     r"(page|layout|route|loading|error|not-found|template|default|sitemap|robots)\.\w+$"
+    r"|(^|/)(\.\w+rc|app/(root|entry\.(client|server)))\.[cm]?[jt]sx?$"
     r"|(^|/)(middleware\.[jt]s|__init__\.py|lib\.rs|noxfile\.py|apps\.py)$|^(src/)?(index|main)\.[cm]?[jt]sx?$"
 )
 

@@ -19,7 +19,7 @@ _JVM_ARTIFACT = re.compile(r"<artifactId>\s*([\w.-]+)|[\"'][\w.-]+:([\w.-]+)")
 def declared(project: Manifests, folder: str) -> dict[str, dict[str, str]]:
     cargo, go_mod = join(folder, "Cargo.toml"), join(folder, "go.mod")
     return {
-        "node": dict.fromkeys(node(project, folder), join(folder, "package.json")),
+        "node": dict.fromkeys(_node_foundations(project, folder), join(folder, "package.json")),
         "python": {
             python_name(match[1]): path
             for path, line in _python_requirements(project, folder)
@@ -39,6 +39,13 @@ def node(project: Manifests, folder: str) -> list[str]:
     manifest = project.load(join(folder, "package.json"))
     kinds = ("dependencies", "devDependencies", "peerDependencies")
     return [name for kind in kinds for name in table(manifest, kind)]
+
+
+def _node_foundations(project: Manifests, folder: str) -> list[str]:
+    """What a package is built on. A published library with an adapter for Next.js is no Next.js app."""
+    manifest = project.load(join(folder, "package.json"))
+    is_library = not manifest.get("private") and bool({"exports", "module", "types"} & manifest.keys())
+    return list(table(manifest, "dependencies")) if is_library else node(project, folder)
 
 
 def python_name(name: str) -> str:

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from pathfinder.codebase import roles
+from pathfinder.codebase.imports.scripts import ENTRY_FIELDS
 from pathfinder.codebase.manifests import Table, folders_above, join, parent, strings, table
 from pathfinder.codebase.parsing.outline import extension
 from pathfinder.codebase.survey import dependencies
@@ -57,7 +58,7 @@ class Package(NamedTuple):
 def packages(project: Project) -> list[Package]:
     """One for each folder with a manifest, apart from fixtures, examples and bare workspace roots."""
     known = _topologies(project)
-    folders = {parent(path) for path in project.named(*_MANIFESTS)}
+    folders = {parent(path) for path in project.named(*_MANIFESTS) if not _is_signpost(project, path)}
     folders = {folder for folder in folders if roles.role(join(folder, "any.py")) == "source"} | {""}
     code: dict[str, Counter[str]] = {folder: Counter() for folder in folders}
     for path, role in project.roles.items():
@@ -67,6 +68,15 @@ def packages(project: Project) -> list[Package]:
     root = found[0]
     is_bare = root.topology.id == "generic" or not code[""] or _only_holds_workspaces(project, root)
     return found[1:] if is_bare and len(found) > 1 else found
+
+
+def _is_signpost(project: Project, manifest: str) -> bool:
+    """A package.json that only sets its folder's module type, or points to files of the package around it."""
+    if not manifest.endswith("package.json"):
+        return False
+    said = project.load(manifest)
+    entries = strings([said.get(field) for field in ENTRY_FIELDS])
+    return said.keys() == {"type"} or (bool(entries) and all(each.startswith("../") for each in entries))
 
 
 def _only_holds_workspaces(project: Project, root: Package) -> bool:
