@@ -36,6 +36,12 @@ TOKENS = [
     "ey" + "JhbGciOiJIUzI1NiJ9." + "ey" + "JzdWIiOiIxIn0." + noise(43),
     noise(13) + "/" + noise(7, seed=2) + "+" + noise(18, seed=3),
     "newvendor_" + noise(32, seed=4),
+    "sq" + "p_" + noise(40, "0123456789abcdef"),
+    "fc" + "-" + noise(32, "0123456789abcdef"),
+    "pat" + noise(14) + "." + noise(64, "0123456789abcdef"),
+    "HR" + "KU-0276a600-2f22-4d2b-844c-3feb9c5aa108",
+    "abc" + "8Q~" + noise(12) + "~" + noise(10, seed=2) + "." + noise(10, seed=3),
+    noise(15, seed=5) + "/" + noise(16, seed=6),
 ]
 
 PLACES = [
@@ -86,6 +92,24 @@ PLACES = [
     'secrets: ["@"]',
     'echo "bob:@" | chpasswd',
     "비밀번호: @",
+    "SSHPASS=@ sshpass -e ssh host",
+    "curl -sSu bob:@ example.org",
+    "mysql \\\n  -u root \\\n  -p@",
+    "tool --password \\\n  @",
+    "twine upload -u __token__ -p @",
+    "ssh-keygen -N @ -f id",
+    "smbclient -U bob%@ //host/share",
+    "redis-server --requirepass @",
+    "cargo login @",
+    "aws ssm put-parameter --name /db --value @",
+    "requests.get(url, auth=('bob', '@'))",
+    'user.setPassword("@")',
+    'process.env.JWT_SECRET || "@"',
+    "API_KEY ?= @",
+    "password=b'@'",
+    'SECRET_KEY = (\n    "@"\n)',
+    "STRIPE_API_KEY_LIVE=@",
+    "next=%2F%3Fpassword%3D@",
 ]
 
 ORDINARY = [
@@ -115,6 +139,11 @@ ORDINARY = [
     "git@example.org:team/repo.git https://example.org:8443/@scope/name",
     "Author: Bob <bob@example.org>",
     "--password-file /run/secrets/db",
+    "docker run -u 1000:1000 image curl example.org",
+    "grep -n token src/lexer2.py",
+    "cache_key=394f81f0c1d2e3a4b5c6d7e8f9a0b1c2d3e4f5a6 task-394f81f0c1d2e3a4b5c6d7e8f9a0b1c2",
+    'ssh-keygen -N "" -f id && cargo login failed',
+    'TOKEN_PATTERN = r"[a-z0-9]+"',
     "toolu_01Q6ZFFLZee7j9gMfcy5jRKS",
     '"integrity": "sha512-' + noise(86) + '=="',
     "/var/folders/xq/9k3j2h1g0000gn/T/TestCondenseSession123/001/file.go",
@@ -127,6 +156,11 @@ def test_a_token_is_known_by_its_shape(token):
     assert token[-12:] not in redact(json.dumps(f"line\n{token}"))
 
 
+@pytest.mark.parametrize("lead", ["Bearer%20", "\\u0022", "\\x1b[32m", "backup_", "v1."])
+def test_a_token_is_known_right_after_an_escape_or_a_name(lead):
+    assert redact(f"{lead}sk-{noise(32, '0123456789abcdef')}") == lead + MARK
+
+
 @pytest.mark.parametrize("place", PLACES)
 def test_a_password_is_known_by_its_place(place):
     cleaned = redact(place.replace("@", PASSWORD))
@@ -134,7 +168,9 @@ def test_a_password_is_known_by_its_place(place):
     assert PASSWORD[-4:] not in cleaned
 
 
-@pytest.mark.parametrize("place", ["tool --token @", '{"token": "@"}', "token: @", "APP_KEY=@", "db_pass=@"])
+@pytest.mark.parametrize(
+    "place", ["tool --token @", '{"token": "@"}', "token: @", "APP_KEY=@", "db_pass=@", "DB_PASSWORD_PROD=@"]
+)
 def test_a_plain_word_is_a_secret_where_its_name_leaves_no_doubt(place):
     assert redact(place.replace("@", "correcthorse")) == place.replace("@", MARK)
 

@@ -21,7 +21,7 @@ MARK = "[REDACTED]"
 
 # -- By place. Group 1 is the secret.
 _ARGUMENT = r"""("[^"\n]{1,500}"|'[^'\n]{1,500}'|[^\s"'-][^\s"']*+)"""
-_REST = r"[^\n|;&]{0,200}?"
+_REST = r"(?:\\\n|[^\n|;&]){0,200}?"
 _KEY_END = r"-----END [A-Z0-9 ]{0,30}PRIVATE KEY[A-Z ]{0,9}-----"
 _PLACES = (
     (
@@ -36,6 +36,7 @@ _PLACES = (
         r"://[^\s:/@]{0,200}+:(?!\d{1,5}/)([^\s\"'<>]{1,300}?)@(?=[^\s@\"',]{0,300}+(?!@)|[\w.:-]{0,99}[.:]\w++/)",
     ),
     (("@",), r"://([\w-]{20,300}+)(?::[\w-]{0,20})?@"),
+    (("oracle:", "sqlplus"), r"(?:oracle:\w{1,9}:|sqlplus (?:-\w )?)\w{1,99}/(\S{1,200})@"),
     (("@tcp(",), r"\w:([^\s:]{1,200}?)@tcp\("),
     (
         ("authorization",),
@@ -51,14 +52,23 @@ _PLACES = (
     (("cookie",), r"(?i)cookies?\\*+[\"']?[ :=]{1,9}\\*+[\"']?([\w.%-]{1,99}+=\"?[^\r\n\"'\\]++)"),
     (("hooks.slack.com",), r"hooks\.slack\.com/\w{1,20}/([\w/]++)"),
     (("/api/webhooks/",), r"/api/webhooks/\d{1,30}/([\w-]++)"),
-    (("curl",), r"\s(?:-u ?|--(?:proxy-)?user[ =])[\"']?[^\s:]{0,200}+:([^\s\"']++)"),
+    (
+        ("curl",),
+        r"\s(?:-[a-zA-Z]{0,5}u ?|--(?:proxy-)?user[ =])[\"']?"
+        r"(?!\d++:\d++\s|\$\()[^\s:]{0,200}+:(?!//)([^\s\"']++)",
+    ),
     (("curl",), r"\s-b [\"']?([\w.-]{1,99}+=[^\n\"']++)"),
     (("mysql", "mariadb", "7z"), rf"\b(?:mysql|mariadb|7z){_REST} -p{_ARGUMENT}"),
     (
-        ("sshpass", " login", "mongo"),
-        rf"(?:sshpass|\w login|\bmongo[a-z]{{0,9}})(?= ){_REST} -p ?{_ARGUMENT}",
+        ("sshpass", " login", "mongo", "twine"),
+        rf"(?:sshpass|twine|\w login|\bmongo[a-z]{{0,9}})(?= ){_REST} -p ?{_ARGUMENT}",
     ),
     (("sqlcmd", "zip "), rf"(?:sqlcmd|zip){_REST} -P ?{_ARGUMENT}"),
+    (("ssh-keygen",), rf"ssh-keygen{_REST} -[NP] (?!''|\"\"){_ARGUMENT}"),
+    (("smbclient",), r"\s-U ?[\"']?[^\s%]{1,99}%([^\s\"']++)"),
+    (("requirepass", "add-authtoken"), rf"(?:requirepass|add-authtoken) (?=\S*?\d){_ARGUMENT}"),
+    (("put-parameter",), rf"put-parameter{_REST} --value[ =]{_ARGUMENT}"),
+    (("basicauth", "auth=("), r"(?:[bB]asicAuth|\bauth=)\([^\n,()]{1,99}, ?[\"']([^\n\"']{1,200})[\"']\)"),
     (("redis-cli",), rf"redis-cli{_REST} (?:-a|AUTH) {_ARGUMENT}"),
     (("ldap",), rf"\bldap[a-z]{{3,9}}{_REST} -w {_ARGUMENT}"),
     (("secret set",), rf"secret set{_REST} (?:-b|--body)[ =]{_ARGUMENT}"),
@@ -70,10 +80,14 @@ _PLACES = (
     (("identified", "password '"), r"(?i)(?:identified (?:with \w{1,40} )?by|password) '([^'\n]{1,200})'"),
     (("login",), r"\blogin\s{1,20}\S{1,200}+\s{1,20}password\s{1,20}(\S++)"),
     (("chpasswd",), r"[\w-]:([^\s\"']{1,200}+)[\"']? ?\| ?(?:sudo )?chpasswd"),
-    (("securestring", "vault login"), rf"(?:ConvertTo-SecureString(?: -String)?|vault login) {_ARGUMENT}"),
+    (("securestring",), rf"ConvertTo-SecureString(?: -String)? {_ARGUMENT}"),
+    ((" login ",), rf"(?:vault login|(?:wandb|cargo) login(?= \S*?\d)) {_ARGUMENT}"),
     (("openssl",), rf"openssl{_REST} (?:-k |-pass(?:in|out)? pass:){_ARGUMENT}"),
     (("api key",), r"(?i)api key(?: is| provided| was)?:? [\"']?((?=[^\s\d]{0,99}+\d)[^\s\"']{6,}+)"),
     (("?code=", "&code="), r"[?&]code=([\w%.~/-]{16,}+)"),
+    (("8q~", "7q~"), r"([\w.~-]{3}[78]Q~[\w.~-]{31,34})"),
+    (("django-insecure-",), r"django-insecure-([^\s\"']{20,}+)"),
+    (("fm2_",), r"(fm2_[\w+/=]{40,}+)"),
     ((":aa",), r"\d{8}:(AA[\w-]{30,}+)"),
 )
 _CUED = [(cue, pattern) for cues, pattern in _PLACES for cue in cues]
@@ -84,26 +98,61 @@ _PREFIXES = tuple(
     glsa_ glc_ npm_ pypi- hf_ gsk_ xai- pplx- r8_ dop_v1_ doo_v1_ dckr_pat_ shpat_ shpss_ shpca_ sq0atp-
     sq0csp- lin_api_ ntn_ sbp_ sb_secret_ pscale_ tskey- hvs. hvb. dp.pt. dp.st. PMAK- NRAK- ATATT sntrys_
     sntryu_ figd_ xkeysib- key- dapi lsv2_ pcsk_ tvly- nvapi- rubygems_ pul- AIza GOCSPX- ya29. SG.
-    AGE-SECRET-KEY-""".split()  # noqa: SIM905
+    AGE-SECRET-KEY- HRKU- pat-na pat-eu csk- bkua_ CCIPAT_ sqp_ squ_ sqa_ shppa_ dor_v1_ npg_ napi_ nfp_ sgp_
+    pnu_ e2b_ jina_ AVNS_ LTAI glcbt- gloas- glft- glagent- wandb_v1_""".split()  # noqa: SIM905
 )
+# These are known in the middle of a name too.
+_UNMISTAKABLE = ("sk-ant-", "sk-proj-", "xoxb-", "xoxp-", "ghp_", "glpat-", "AIza", "sk_live_", "AVNS_")
+# Keys that would otherwise pass for plain hashes: Twilio, Mailchimp, Airtable, Firecrawl.
+_HASH_LIKE = r"SK[0-9a-f]{32}|[0-9a-f]{32}-us\d|pat\w{14}\.[0-9a-f]{64}|fc-[0-9a-f]{32}$"
+# What is left, at the start of a run, of an escape in an address, a JSON string or a colour code.
+_ESCAPES = {"%": r"[0-9A-Fa-f]{2}", "\\": r"[nrt]|u[0-9a-fA-F]{4}|x[0-9a-f]{2}", "[": r"\d\d?m"}
 _DIGESTS = ("sha1-", "sha256-", "sha384-", "sha512-", "h1:", "sha256:", "base64,")
 _PUBLIC_IDS = ("toolu_", "srvtoolu_", "msg_", "req_", "call_", "AAAAB3Nza", "AAAAC3Nza")
 
 # -- By name.
 _KOREAN = ("비밀번호", "암호")
-_CUES = ("pass", "pw", "secret", "token", "key", "auth", "cred", "sig", "sess", "salt", "_pat", *_KOREAN)
-_ALWAYS = ("password", "passwd", "passphrase", "passcode", "secret", "apikey", "pwd", "storepass", *_KOREAN)
+_CUES = (
+    "pass",
+    "pw",
+    "secret",
+    "token",
+    "key",
+    "auth",
+    "cred",
+    "sig",
+    "sess",
+    "salt",
+    "_pat",
+    "psk",
+    *_KOREAN,
+)
+_ALWAYS = (
+    "password",
+    "passwd",
+    "passphrase",
+    "passcode",
+    "secret",
+    "apikey",
+    "pwd",
+    "storepass",
+    "sshpass",
+    *_KOREAN,
+)
 _SOMETIMES = ("token", "key", "key data", "credential", "credentials", "signature", "sessionid", "sessid")
-_WHOLE_WORDS = ("pass", "pw", "pat", "auth", "creds", "sig", "salt")
+_WHOLE_WORDS = ("pass", "pw", "pat", "auth", "creds", "sig", "salt", "psk")
 _KEY_KINDS = ("api", "secret", "private", "access", "signing", "encryption", "master", "license", "account")
-_PLAIN_KEYS = ("primary", "foreign", "sort", "partition", "cache", "public", "storage", "config")
+_PLAIN_KEYS = ("foreign", "sort", "partition", "cache", "idempotency")
+_MOSTLY_PLAIN_KEYS = ("primary", "public", "storage", "config")
 _ABOUT_A_SECRET = """file path dir url uri name id ids type count length len size stdin env field prompt
     policy header limit usage expiry expires at ttl ref arn error required enabled label""".split()  # noqa: SIM905
+_STAGES = ("prod", "production", "staging", "dev", "test", "live", "local", "old", "new", "ro", "rw")
 _NOT_VALUES = """true false null nil none undefined yes no str string int bool bytes any optional secretstr
     required await new not lambda function""".split()  # noqa: SIM905
 _AFTER_NAME = (
     r"""(?P<close>\\*+["'])?\]?(?:: ?&?[A-Za-z][\w\[\]| ]{0,20}?(?= = ))?"""
-    r"""(?P<sign>[ \t]{0,40}+(?::=|=>|={1,3}|:(?!:))[ \t]{0,40}+|>| is:? |[ \t]{1,9}|, ?(?=["']))"""
+    r"""(?P<sign>[ \t]{0,40}+(?:[:?]=|=>|%3[Dd]|={1,3}|:(?!:)|(?:\|\||\?\?)(?= ["']))[ \t]{0,40}+|>| is:? """
+    r"""|[ \t]{1,9}(?:\\\n[ \t]*+)?|, ?(?=["'])|\((?=["']))"""
 )
 
 
@@ -140,9 +189,10 @@ def _by_shape(text: str) -> Iterator[Span]:
         before = text[max(0, at - 7) : at].lower()
         if word.startswith(_DIGESTS) or before.endswith(_DIGESTS):
             continue
-        if before.endswith("\\") and word[0] in "nrt":  # a line break or tab inside a JSON string
-            word, at = word[1:], at + 1
-        if len(word) >= 40 and not any(mark in word for mark in "_.-") and _is_random(word):
+        if before[-1:] in _ESCAPES:
+            escape = len(_match(_ESCAPES[before[-1]], word, 0))
+            word, at = word[escape:], at + escape
+        if len(word) >= 32 and not any(mark in word for mark in "_.-") and _is_random(word):
             if not word.startswith(_PUBLIC_IDS):
                 yield at, run.end()
             continue
@@ -158,21 +208,27 @@ def _token_start(word: str) -> int | None:
         return at
     if ("AKIA" in word or "ASIA" in word) and (aws := re.search(r"A[KS]IA[A-Z0-9]{12}", word)):
         return aws.start()
-    if (word.startswith("SK") or "-us" in word[-5:]) and re.match(r"SK[0-9a-f]{32}|[0-9a-f]{32}-us\d", word):
-        return 0  # Twilio's and Mailchimp's keys are otherwise plain hashes
+    if (
+        len(word) > 33
+        and (word.startswith(("SK", "pat", "fc-")) or "-us" in word[-5:])
+        and re.match(_HASH_LIKE, word)
+    ):
+        return 0
     at = len(word) - len(word.lstrip("._-"))
     chunks = word.replace("-", "_").replace(".", "_").split("_")
     longest = max(chunks, key=len)
     if word.startswith(_PREFIXES, at):
-        unmistakable = word.startswith(
-            ("sk-ant-", "sk-proj-", "xox", "ghp_", "glpat-", "AIza", "sk_live_"), at
-        )
+        unmistakable = word.startswith((*_UNMISTAKABLE, "xox"), at)
         if unmistakable or (len(longest) >= 10 and not longest.isalpha()) or len(longest) >= 20:
             return at
         if _is_random(word) and not word.islower():
             return at
     if word.startswith(_PUBLIC_IDS):
         return None
+    if len(longest) >= 20:
+        for start in (end + 1 for end, mark in enumerate(word[:-20]) if mark in "._-"):
+            if word.startswith((*_UNMISTAKABLE, "sk-"), start):
+                return start
     if (len(longest) >= 24 and _is_random(longest)) or (len(word) >= 32 and _is_random("".join(chunks))):
         return at
     return None
@@ -210,17 +266,21 @@ def _secrecy(name: str) -> str | None:
         for last, now in zip(f" {name}", name, strict=False)
     )
     words = spaced.lower().replace("-", " ").replace("_", " ").rstrip("0123456789 ").split()
+    if words[1:] and words[-1] in _STAGES and name.isupper():
+        del words[-1]
     if not words or words[-1] in _ABOUT_A_SECRET or words[0] in ("no", "has", "is", "use"):
         return None
     last, qualified = words[-1], len(words) > 1
     if last.endswith(_ALWAYS) or (qualified and last in ("pass", "pw", "pat", "token")):
         return "always"
-    if qualified and last == "key" and words[-2] in _KEY_KINDS:
-        return "always"
+    if qualified and last == "key" and words[-2] in (*_KEY_KINDS, *_PLAIN_KEYS):
+        return "always" if words[-2] in _KEY_KINDS else None
     if " ".join(words).endswith(_SOMETIMES) or last in _WHOLE_WORDS:
-        is_variable = qualified and name.isupper() and words[-2] not in _PLAIN_KEYS
-        return "literal" if is_variable or words == ["token"] else "opaque"
-    return "opaque" if any(word.rstrip("s") in (*_ALWAYS, "token") for word in words) else None
+        is_variable = qualified and name.isupper() and words[-2] not in _MOSTLY_PLAIN_KEYS
+        return "literal" if is_variable or words in (["token"], ["pass"]) else "opaque"
+    singular = [word.rstrip("s") for word in words]
+    is_key = "key" in singular[1:] and singular[singular.index("key", 1) - 1] in ("api", "secret", "private")
+    return "opaque" if is_key or any(word in (*_ALWAYS, "token") for word in singular) else None
 
 
 def _value_of(text: str, name: re.Match[str], secrecy: str) -> Span | None:
@@ -238,10 +298,13 @@ def _value_of(text: str, name: re.Match[str], secrecy: str) -> Span | None:
     if sign == ">":
         value = text[at : at + 500].partition("</")
         return (at, at + len(value[0])) if before.endswith("<") and value[0].strip() and value[1] else None
+    if sign == "(":
+        is_setter = secrecy == "always" and name[0].lower().startswith(("set", "with"))
+        return _value_at(text, at, secrecy, sign) if is_setter else None
     if sign.startswith(","):
         is_call = link["close"] and before[:-1].endswith("(") and name[0].isupper()
         return _value_at(text, at, secrecy, sign) if is_call else None
-    if sign.isspace() or sign.startswith(" is"):
+    if not sign.replace("\\", "").strip() or sign.startswith(" is"):
         if name[0].startswith("-") or before.endswith(("set ", "ENV ", "setenv ", "setx ")):
             return None if text.startswith("-", at) else _value_at(text, at, secrecy, " ")
         return (
@@ -260,7 +323,9 @@ def _value_of(text: str, name: re.Match[str], secrecy: str) -> Span | None:
 
 
 def _value_at(text: str, at: int, secrecy: str, sign: str) -> Span | None:
-    at += text.startswith(('["', "['"), at)
+    if text.startswith(("\n", "(\n"), at) and secrecy == "always":  # a formatter moved it to the next line
+        at += len(_match(r"""\(?\n[ \t]++(?=["'][^\n"']*+["'],?\n|["'][^\n"']*+["']\)?$)""", text, at))
+    at += text.startswith(('["', "['", 'b"', "b'", *(('r"', "r'") if secrecy == "always" else ())), at)
     ahead = text[at : at + 300]
     quote = ahead.lstrip("\\")[:1]
     if quote and quote in "\"'`":
@@ -313,6 +378,8 @@ def _is_secret(value: str, secrecy: str) -> bool:
         return True
     if " " in value or value.startswith(("/", "./", "~/", "http")):
         return False
+    if secrecy == "prose" and "." in value[-5:-1] and value.rpartition(".")[2].isalpha():
+        return False  # a file, as in `grep token lexer2.py`
     mixed = any(map(str.isdigit, value)) and any(map(str.isalpha, value))
     if secrecy == "literal":
         return len(value) >= 3 and not (value.isdigit() and len(value) < 6)
@@ -321,7 +388,7 @@ def _is_secret(value: str, secrecy: str) -> bool:
 
 def _is_placeholder(value: str) -> bool:
     """Whether a value only stands for a secret: a variable, a template, a mask."""
-    if not value.strip("*.… ") or value.startswith((MARK, "${", "$(", "{{", "%s", "%v", "%w", "%q")):
+    if not value.strip("*.… ") or value.startswith((MARK, "${", "$(", "{{", "%s", "%v", "%w", "%q", "%#v")):
         return True
     if value[0] + value[-1] in ("<>", "{}") and len(value) < 40:
         return True
