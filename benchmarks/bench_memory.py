@@ -122,8 +122,8 @@ def hooks():
         against_baseline("All hooks of a turn, 30 lessons with triggers", lambda: turn(project), 13)
 
 
-def fill(project, count):
-    """`count` observations made by capture, a tenth of them failures, with names that seldom repeat."""
+def fill(project, count, one_in=10):
+    """`count` observations made by capture, one in `one_in` a failure, with names that seldom repeat."""
     chance = random.Random(count)
     errors = (
         "a/m{}.go:3:1: undefined: load{}",
@@ -142,7 +142,7 @@ def fill(project, count):
         for number in range(min(count, 100_000)):
             names, session = (chance.randrange(300), number), f"s{number // 100}"
             command = chance.choice(commands).format(*names)
-            if number % 10 == 0:
+            if number % one_in == 0:
                 file.write(failed(command, chance.choice(errors).format(*names), session=session))
             elif number % 2:
                 file.write(ran(command, session=session))
@@ -177,6 +177,10 @@ def measured_scan(project):
 
 
 def growth():
+    with scratch() as project:
+        fill(project, 100_000, one_in=1)
+        seconds, megabytes = measured_scan(project)
+        result("Scan of 100,000 failures, few alike", f"{seconds:.1f} s CPU, {megabytes:.0f} MB")
     for count in (100_000, 1_000_000):
         with scratch() as project:
             fill(project, count)

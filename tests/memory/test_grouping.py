@@ -318,6 +318,25 @@ def test_the_flags_choose_what_is_scanned(stop, cli):
     assert cli("distill", "--scan", "--apply").code == 2
 
 
+def test_a_secret_in_an_older_log_is_no_subject(project, cli):
+    token = "gh" + "p_a1B2c3D4e5F6g7H8i9J0"
+    log = project / "memory" / "gotchas" / "observations.jsonl"
+    log.parent.mkdir(parents=True)
+    records = (
+        {
+            "event": "tool_error",
+            "tool": "Bash",
+            "session": str(at),
+            "output": f"Error: no access for '{name}'",
+        }
+        for at, name in enumerate(["bob", token, token])
+    )
+    log.write_text("\n".join(map(json.dumps, records)))
+    result = cli("distill", "--apply", "--json")
+    assert [(one["subject"], one["count"]) for one in result.json["clusters"]] == [("", 3)]
+    assert token not in result.out + (project / result.json["written"][0]).read_text(encoding="utf-8")
+
+
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_older_observations_are_read_relabelled_and_scrubbed(project, cli, encoding):
     def older(session, tool, output):

@@ -112,11 +112,11 @@ def _without(cluster: Cluster, apart: set[str]) -> Cluster:
     """A pool without the subjects that have been treated on their own."""
     if cluster.signal != "error" or cluster.subject:
         return cluster
-    subjects = {episode[0].subject for episode in cluster.episodes} - {""}
+    subjects = {episode[0].raw_subject for episode in cluster.episodes} - {""}
     gone = {subject for subject in subjects if cluster_id("error", cluster.template, subject) in apart}
     if not gone:
         return cluster
-    return replace(cluster, episodes=[one for one in cluster.episodes if one[0].subject not in gone])
+    return replace(cluster, episodes=[one for one in cluster.episodes if one[0].raw_subject not in gone])
 
 
 def overlapping(lessons: list[Lesson]) -> dict[str, list[str]]:

@@ -132,6 +132,8 @@ def _is_verdict(line: str) -> bool:
     """Whether a line is a runner's summary of a run that failed."""
     if line == "FAIL" or line.startswith(_VERDICTS) or line.endswith(" task failed"):
         return True
+    if not any(map(line.__contains__, ("fail", "error", "status"))):
+        return False
     words = line.strip("=. ").partition(" in ")[0].replace(",", " ").replace("|", " ").split()
     if words[:2] in (["exit", "status"], ["#", "fail"], ["ℹ", "fail"]):
         return len(words) == 3 and words[2].isdigit() and words[2] != "0"

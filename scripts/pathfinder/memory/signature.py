@@ -13,6 +13,9 @@ _QUOTES = frozenset("'\"`‘“")
 _NOT_IN_WORDS = frozenset("/\\._=@*&{}()$<0123456789")
 _MARKS = "*=[]{}()<>;,. "
 _STATUS_WORDS = ("http", "code", "status", "errno", "error", "error:", "signal")
+_REASONS = frozenset(
+    (*errorline.SYSTEM_ERRORS, "command not found", "no matches found", "unbound variable", "not found")
+)
 _MODULE_WORDS = ("module", "package", "crate", "unresolved import")
 
 
@@ -35,6 +38,8 @@ def signature(tool: str, line: str, command: str = "") -> tuple[str, str]:
 
 def _failed_test(line: str) -> str:
     """The test's name stays in the template: two tests that fail seldom share a cause."""
+    if "FAIL" not in line and not line.startswith(("not ok ", "● ", "✖ ")):
+        return ""
     words = line.split()
     if line.startswith("--- FAIL: "):
         return words[2].partition("/")[0]
@@ -107,19 +112,13 @@ def _diagnostic(message: str) -> tuple[str, str]:
 
 def _from_shell(line: str) -> tuple[str, str] | None:
     """Shells and small tools write `who: what: why`, each in its own order and case."""
-    parts = [part.strip() for part in line.replace(":cd:", ": cd:").split(": ")]
-    speaker = parts[0].partition(":")[0].rpartition("/")[2]
+    parts = line.replace(":cd:", ": cd:").split(": ")
+    speaker = parts[0].strip().partition(":")[0].rpartition("/")[2]
     if len(parts) < 2 or " " in speaker or speaker.lower().endswith(("error", "exception", "fatal", "panic")):
         return None
-    rest = [part for part in parts[1:] if not part.removeprefix("line ").isdigit() and part != "eval"]
-    reasons = (
-        *errorline.SYSTEM_ERRORS,
-        "command not found",
-        "no matches found",
-        "unbound variable",
-        "not found",
-    )
-    reason = next((part.lower() for part in rest if part.lower() in reasons), None)
+    said = map(str.strip, parts[1:])
+    rest = [part for part in said if not part.removeprefix("line ").isdigit() and part != "eval"]
+    reason = next(filter(_REASONS.__contains__, map(str.lower, rest)), None)
     others = [part for part in rest if part.lower() != reason]
     is_shell = speaker in _SHELLS or speaker.endswith(".sh") or len(rest) < len(parts) - 1
     if speaker == "cd" or (others and others[0].partition(":")[0] == "cd"):
@@ -192,6 +191,9 @@ def _mask(text: str) -> tuple[str, str]:
     masked: list[str] = []
     names: list[str] = []
     for at, word in enumerate(words):
+        if word.islower() and word.isalpha() and at < len(words) - 1:  # most are, and a scan reads millions
+            masked.append(word)
+            continue
         core = word.strip("()[],;:.?!")
         before = words[at - 1].lower().lstrip("([") if at else ""
         if core.isdigit() and before in _STATUS_WORDS and len(core) <= 3:
@@ -211,9 +213,10 @@ def _mask(text: str) -> tuple[str, str]:
             mask = word
         if not (mask.startswith("<") and masked[-1:] == [mask]):
             masked.append(mask)
-    subjects = quoted or [name for name in names if not name[0].isdigit()]
-    subject = next((name for name in subjects if name.strip(_MARKS)), "")
-    return " ".join(masked), subject[:100]
+    for name in quoted or names:
+        if name.strip(_MARKS) and (quoted or not name[0].isdigit()):
+            return " ".join(masked), name[:100]
+    return " ".join(masked), ""
 
 
 def _varies(word: str) -> bool:

@@ -24,8 +24,8 @@ _decode = json.JSONDecoder(strict=False).decode
 _scrub = lru_cache(maxsize=1 << 14)(observe.scrub)
 _error_line = lru_cache(maxsize=1 << 12)(errorline.error_line)
 _signature = lru_cache(maxsize=1 << 14)(signature)
-# Each signature met so far, and what it is once its line is scrubbed.
-Cleared = dict[tuple[str, str], tuple[str, str]]
+# For each template, whether it has been met in a line with no secret.
+Cleared = dict[str, bool]
 
 
 @dataclass(slots=True, eq=False)
@@ -40,8 +40,8 @@ class Observation:
     raw_command: str = ""
     raw_file: str = ""
     raw_said: str = ""
+    raw_subject: str = ""
     template: str = ""
-    subject: str = ""
 
     @property
     def command(self) -> str:
@@ -55,6 +55,11 @@ class Observation:
     def said(self) -> str:
         """The error line of a failure, or the reason that the user gave for a refusal."""
         return _scrub(self.raw_said)
+
+    @property
+    def subject(self) -> str:
+        """The module, command or flag that the error is about, unless that is a secret."""
+        return self.raw_subject if self.said == self.raw_said or self.raw_subject in self.said else ""
 
 
 @dataclass
@@ -165,10 +170,12 @@ def _explain(observation: Observation, record: dict[str, Any], root: str, cleare
     # Only an error about usage depends on the command, and leaving it out lets the rest share their work.
     command = observation.command if errorline.usage_error(line) else ""
     found = _signature(observation.tool, line, command)
-    if found not in cleared:
-        # Lines with one signature keep the same words, so scrubbing the first of them does for all.
-        cleared[found] = _signature(observation.tool, observation.said, command)
-    observation.template, observation.subject = cleared[found]
+    # Lines with one template keep the same words, so one that needs no scrubbing vouches for them all.
+    if not cleared.get(found[0]):
+        cleared[found[0]] = observation.said == line
+        if not cleared[found[0]]:
+            found = _signature(observation.tool, observation.said, command)
+    observation.template, observation.raw_subject = found
     located = errorline.located(line)
     path = observation.raw_file or (located[0] if located else "")
     observation.raw_file = _relative(path, root, record.get("cwd")) if path else ""

@@ -51,10 +51,12 @@ def _grouped(
 def _errors(failures: list[Episode], least: int, fix: Callable[[Observation], str]) -> Iterator[Cluster]:
     """By template, then by subject. Subjects too rare to stand alone share one cluster with no subject."""
     for template, same in _grouped(failures, lambda call: filter(None, [call.template])).items():
-        sizes = Counter(episode[0].subject for episode in same)
+        if len(same) < least:
+            continue
+        sizes = Counter(episode[0].raw_subject for episode in same)
         subjects: dict[str, list[Episode]] = defaultdict(list)
         for episode in same:
-            subjects[episode[0].subject if sizes[episode[0].subject] >= least else ""].append(episode)
+            subjects[episode[0].subject if sizes[episode[0].raw_subject] >= least else ""].append(episode)
         for subject, episodes in subjects.items():
             if len(episodes) >= least:
                 seen = Counter(filter(None, (fix(episode[-1]) for episode in episodes[-_FIXES_TRIED:])))
@@ -93,6 +95,8 @@ def _areas(failures: list[Episode], least: int) -> Iterator[Cluster]:
 
 @lru_cache(maxsize=1 << 14)
 def _keywords_in(line: str) -> frozenset[str]:
+    if line.islower() and "_" not in line:
+        return frozenset()
     return frozenset(word for word in _KEYWORD.findall(line) if not word.endswith(("Error", "Exception")))
 
 

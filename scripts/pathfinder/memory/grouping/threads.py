@@ -44,7 +44,7 @@ def episodes(thread: list[Observation]) -> list[Episode]:
 
 
 def _repeats(call: Observation, last: Observation) -> bool:
-    if (call.tool, call.template, call.subject) != (last.tool, last.template, last.subject):
+    if (call.tool, call.template, call.raw_subject) != (last.tool, last.template, last.raw_subject):
         return False
     if call.tool != "Bash" and call.raw_file != last.raw_file:
         return False
