@@ -427,3 +427,17 @@ def test_an_update_may_be_made_by_hand(finished, shop):
     edit(finished.path, "## 3. Data Layer\n", "## 3. Data Layer\n\nCoupons have a table.\n")
     assert finished("finish")["stale"] == []
     assert finished("start", incremental=True)["workers"] == []
+
+
+def test_a_worker_may_restate_an_interface_under_its_heading_without_a_snippet(finished, shop):
+    edit(shop / "shop/cart.py", "amount * TAX_RATE", "amount * 2")
+    assert finished("start", incremental=True)["redo"] == ["RA-001", "patterns"]
+    update = {
+        "1. Architecture & Structure": "- [RA-001] `shop/cart.py:16` — `tax(amount)`",
+        "2. Relevant Patterns": "Small functions.",
+    }
+    write(finished.folder, {"research-update.md": sample.markdown(update)})
+    with pytest.raises(Refusal) as refusal:
+        finished("verify", document="research-update.md")
+    [gap, _] = refusal.value.problems
+    assert '"2. Relevant Patterns" has no code snippet' in gap

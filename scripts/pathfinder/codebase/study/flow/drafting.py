@@ -74,9 +74,12 @@ def examine_file(study: Study, name: str) -> list[str]:
         verdict = examine(study, draft, source)
     else:
         verdict = verify.verify(text, source, zero_base=study.is_zero_base)
-        gaps = checklist.section_gaps(text, shown=verdict.shown, cited=verdict.cited)
+        run = runs.pending(study)
+        # In an update, a heading that was not assigned only holds restated findings.
+        unassigned = set(outline.SCOPES) - set(run.redo) if run and run.is_partial else set()
+        gaps = checklist.section_gaps(text, shown=verdict.shown | unassigned, cited=verdict.cited)
         faults = [at_origin(draft, each) for each in verdict.problems]
-        faults += _left_undone(run, name, text) if (run := runs.pending(study)) else []
+        faults += _left_undone(run, name, text) if run else []
         _refuse(faults + [f"{name}: {gap}" for gap in gaps if not study.is_zero_base])
     return notes(study, draft, verdict)
 
