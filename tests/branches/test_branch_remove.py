@@ -1,6 +1,7 @@
 """`branch remove` never loses what exists only in the worktree."""
 
 import shlex
+import shutil
 
 import pytest
 
@@ -97,6 +98,64 @@ def test_work_inside_a_submodule_and_a_lock_both_hold_it(cli, repo, tmp_path):
     assert cli("branch", "remove", "a", "--discard-ignored").code == 0
 
 
+@pytest.mark.parametrize(
+    "then",
+    ["deinitialised", "removed", "updated", "tagged", "deleted by hand", "nested", "added from a clone"],
+)
+def test_a_commit_in_a_submodule_holds_it_however_it_is_hidden(cli, repo, tmp_path, then):
+    git(repo, "config", "--global", "protocol.file.allow", "always")
+    library = make_repository(tmp_path / "library")
+    git(library, "submodule", "-q", "add", make_repository(tmp_path / "core"), "objects")
+    commit(library, {})
+    git(repo, "submodule", "-q", "add", library, "part")
+    commit(repo, {})
+    _, path = opened(cli, "a")
+    git(path, "submodule", "-q", "update", "--init", "--recursive")
+    name = {"nested": "part/objects", "added from a clone": "other"}.get(then, "part")
+    if then == "added from a clone":
+        git(path, "clone", "-q", library, name)
+        git(path, "submodule", "-q", "add", library, name)
+        commit(path, {})
+    commit(path / name, {"fix": ""}, "An unpushed fix")
+    if then == "tagged":
+        git(path / name, "tag", "mine")
+    if then in ("updated", "tagged"):
+        git(path, "submodule", "-q", "update")
+    elif then == "removed":
+        git(path, "rm", "-qf", "part")
+        commit(path, {})
+    elif then == "deleted by hand":
+        shutil.rmtree(path)
+    else:
+        git(path, "submodule", "-q", "deinit", "--force", "part")
+    refused = cli("branch", "remove", "a")
+    assert refused.code == 1 and f"An unpushed fix (in {name})" in refused.err
+
+
+def test_a_submodule_at_a_fetched_tag_that_no_branch_has_does_not_hold_it(cli, repo, tmp_path):
+    git(repo, "config", "--global", "protocol.file.allow", "always")
+    library = make_repository(tmp_path / "library")
+    git(library, "switch", "-q", "--detach")
+    commit(library, {"release": ""})
+    git(library, "tag", "v1")
+    git(repo, "submodule", "-q", "add", library, "part")
+    commit(repo, {})
+    _, path = opened(cli, "a")
+    git(path, "submodule", "-q", "update", "--init")
+    assert cli("branch", "remove", "a").code == 0
+
+
+@pytest.mark.parametrize(("bare", "keeper"), [("store.git", "store.git"), ("store/.bare", "store")])
+@pytest.mark.parametrize("flags", [[], ["--force"]])
+def test_a_bare_repository_takes_in_the_research(cli, repo, tmp_path, monkeypatch, bare, keeper, flags):
+    git(repo, "clone", "-q", "--bare", ".", tmp_path / bare)
+    monkeypatch.chdir(tmp_path / bare)
+    session = catalog.create(opened(cli, "a")[1], "web", "Made here")
+    assert f"Moved {session.id} to {tmp_path / keeper}." in cli("branch", "remove", "a", *flags).out
+    monkeypatch.chdir(tmp_path / keeper)
+    assert [row["id"] for row in cli("list", "--json").json["sessions"]] == [session.id]
+
+
 def test_a_live_run_holds_it_and_ended_research_moves_to_the_main_checkout(cli, repo, sockets):
     inherited = catalog.create(repo, "web", "Committed before")
     commit(repo, {})
@@ -138,7 +197,7 @@ def test_a_worktree_that_was_switched_keeps_its_new_branch(cli, repo):
     assert cli("branch", "remove", "a").code == 0 and branches(repo) == ["a", "main", "other"]
 
 
-@pytest.mark.parametrize("anchor", ["reflog", "own ref", "autostash"])
+@pytest.mark.parametrize("anchor", ["reflog", "own ref", "autostash", "reflog of a deleted folder"])
 def test_commits_that_only_the_worktrees_git_folder_knows_hold_it(cli, repo, anchor):
     _, path = opened(cli, "a")
     commit(path, {"work": ""})
@@ -152,6 +211,8 @@ def test_commits_that_only_the_worktrees_git_folder_knows_hold_it(cli, repo, anc
             git(path, "update-ref", "refs/worktree/keep", "HEAD")
             git(path, "reset", "-q", "--hard", "a")
         git(path, "switch", "-q", "a")
+    if "deleted" in anchor:
+        shutil.rmtree(path)
     refused = cli("branch", "remove", "a")
     assert refused.code == 1 and ("autostash" if anchor == "autostash" else "A lone commit") in refused.err
 

@@ -11,7 +11,7 @@ from pathfinder.branches import detached
 from pathfinder.core import bundle
 from pathfinder.core.errors import Refusal
 from pathfinder.sessions import catalog
-from tests.branches.ground import need, opened, put, rows, until, written
+from tests.branches.ground import branches, need, opened, put, rows, until, written
 from tests.rig.host import ROOT
 
 STAND_IN = f"""#!{sys.executable}
@@ -63,6 +63,30 @@ def test_a_run_that_cannot_start_is_refused_in_its_own_words(cli, repo):
     with pytest.raises(Refusal, match="Not signed in"):
         start(repo, "--", "fail")
     assert cli("logs").code == 1 and cli("logs", "--list", "--json").json["runs"][0]["exit"] == 1
+
+
+def test_a_run_that_cannot_start_takes_back_only_what_was_made_for_it(cli, repo, sockets):
+    session, path = opened(cli, "older")
+    for branch in ("older", "new"):
+        with pytest.raises(Refusal, match="Not signed in"):
+            start(repo, "--", "fail", branch=branch)
+    assert (branches(repo), sockets.sessions("tmux")) == (["main", "older"], [session])
+    assert list(path.parent.iterdir()) == [path] and "left no research" in cli("logs").err
+
+
+def test_fetched_research_is_not_moved_here_a_second_time(cli, repo):
+    run = start(repo, "--", "Twice?", branch="a")
+    put(Path(run["path"]), {"go": ""})
+    assert cli("logs", "--fetch").code == 0
+    put(catalog.find(repo, None).folder, {"report.json": "{}"})
+    Path(run["path"], "go").unlink()
+    assert cli("branch", "remove", "a").code == 0 and catalog.ids(repo) == [run["session"]]
+
+
+def test_a_remote_result_comes_home_after_its_worktree_is_gone(cli, repo, remote):
+    run = start(repo, "--", "Moved?", branch="a", host="box:clone")
+    assert cli("branch", "remove", "a", "--force", "--json").json["moved_to"] == str(remote.clone)
+    assert cli("logs", "--fetch", "--json").json["fetched"] == run["session"]
 
 
 def test_ending_the_session_stops_the_run_and_records_it(cli, repo, mux):

@@ -1,16 +1,18 @@
 """Start `pathfinder run` in a terminal session, where it outlives its caller."""
 
+import contextlib
 import os
 import re
 import shlex
 import time
+from collections.abc import Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 from itertools import pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from pathfinder.branches import names, opening, remotes, research, runs, ssh
+from pathfinder.branches import names, opening, remotes, removal, research, runs, ssh
 from pathfinder.branches import repository as repositories
 from pathfinder.branches.machine import Machine
 from pathfinder.branches.multiplexer import Terminal, session_environment
@@ -54,6 +56,8 @@ class _Place(NamedTuple):
     terminal: Terminal
     path: str
     branch: str | None
+    keeper: str | None = None
+    created: Sequence[str] = ()
 
 
 def start(
@@ -85,11 +89,16 @@ def start(
         place.branch,
         machine.host,
         _resumed(run_args),
+        place.keeper,
     )
     before = _live_ids(machine, run.path)
-    _launch(machine, run, [*program, "run", *run_args])
-    runs.save(project, run)
-    run = replace(run, session=_await_start(run, before))
+    try:
+        _launch(machine, run, [*program, "run", *run_args])
+        runs.save(project, run)
+        run = replace(run, session=_await_start(run, before))
+    except Refusal:
+        _take_back(project, run, address, place.created)
+        raise
     runs.save(project, run)
     report = {**run.report(), "follow": f"pathfinder logs {run.id}"}
     if run.session and report["state"] == "finished":
@@ -145,7 +154,18 @@ def _checkout_there(project: Path, machine: Machine, address: str | None) -> str
 
 def _in_a_branch(project: Path, branch: str, address: str | None, mux: str | None) -> _Place:
     opened = opening.open_branch(project, Request(branch, mux=mux, host=address, own_folder=False))
-    return _Place(opened.terminal, opened.workspace.path, branch)
+    keeper = opened.workspaces.repository.keeper
+    return _Place(opened.terminal, opened.workspace.path, branch, keeper, opened.created)
+
+
+def _take_back(project: Path, run: Run, address: str | None, created: Sequence[str]) -> None:
+    """Remove what was opened for a run that never began, unless that would lose something."""
+    # The first failure is the one to report.
+    with contextlib.suppress(Refusal):
+        if run.branch and created and run.whereabouts() != run.path:
+            session_only = "worktree" not in created
+            request = removal.Request(run.branch, address, session_only, delete_branch="branch" in created)
+            removal.remove(project, request)
 
 
 def _in_the_checkout(project: Path, machine: Machine, address: str | None, mux: str | None) -> _Place:
@@ -154,7 +174,7 @@ def _in_the_checkout(project: Path, machine: Machine, address: str | None, mux: 
     with one_at_a_time(project):
         if opened := _session_of_checkout(machine, path, mux):
             remotes.remember(project, opened.workspaces, opened.workspace, opened.terminal)
-            return _Place(opened.terminal, path, opened.workspace.branch)
+            return _Place(opened.terminal, path, opened.workspace.branch, opened.workspaces.repository.keeper)
         return _Place(_session_of_folder(machine, path, mux), path, None)
 
 

@@ -113,7 +113,8 @@ def _of_repository(workspaces: Workspaces) -> Report:
         if workspace.missing:
             problems.append(
                 f"The worktree {workspace.path}{workspaces.machine.where} is missing. "
-                f"If it was deleted, run {workspaces.command('remove', workspace.label)}."
+                f"If it was deleted, run {workspaces.command('remove', workspace.label)}. "
+                "If it was moved, run `git worktree repair` in its new place."
             )
     return {"branches": rows, "problems": problems}
 

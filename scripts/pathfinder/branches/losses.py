@@ -2,9 +2,8 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from itertools import pairwise
 
-from pathfinder.branches import include
+from pathfinder.branches import commits, include
 from pathfinder.branches.machine import SLOW
 from pathfinder.branches.repository import Repository
 from pathfinder.core.errors import Refusal
@@ -39,11 +38,6 @@ while [ $# -gt 1 ]; do
     shift 2
 done
 """
-# A rebase or a merge that is under way keeps the changes that it set aside in no ref.
-_AUTOSTASHES = """
-cd "$(git rev-parse --git-dir)" || exit
-cat rebase-merge/autostash rebase-apply/autostash MERGE_AUTOSTASH 2>/dev/null || :
-"""
 
 
 @dataclass
@@ -76,44 +70,7 @@ def of_worktree(repository: Repository, path: str, owner: str) -> Losses:
     safe = {name for name, mark in marks.items() if mark == "="}
     if differing:
         safe |= include.untouched(repository, path, owner, differing)
-    found = found.without(safe.__contains__)
-    # Refs of this worktree's own go with it. The main checkout cannot see them, so it does the asking.
-    if tips := _own_tips(repository, path):
-        found.commits += unreferenced(repository, tips)
-    return found
-
-
-def holders(without_branch: str | None = None) -> list[str]:
-    """git's words for every branch, tag and remote branch, `without_branch` aside."""
-    excluded = [f"--exclude={without_branch}"] if without_branch else []
-    return [*excluded, "--branches", "--tags", "--remotes"]
-
-
-def unreferenced(repository: Repository, tips: list[str], without_branch: str | None = None) -> list[str]:
-    """The commits behind `tips` that none of the `holders` has."""
-    return _log(repository, repository.main.path, *tips, "--not", *holders(without_branch))
-
-
-def left_behind(reflog: list[str]) -> list[str]:
-    """Commits made on a detached HEAD that was then switched away. Entries are `ID ACTION`, newest first."""
-    tips = []
-    for newer, older in pairwise(reflog):
-        commit, _, action = older.partition(" ")
-        made_there = action != "" and not action.startswith(("checkout", "reset"))
-        if made_there and f" checkout: moving from {commit} to " in newer:
-            tips.append(commit)
-    return tips
-
-
-def _own_tips(repository: Repository, path: str) -> list[str]:
-    """The commits that a worktree's own part of the git folder points to."""
-    tips = repository.git("for-each-ref", "--format=%(objectname)", "refs/worktree", cwd=path).split()
-    tips += repository.machine.shell(_AUTOSTASHES, cwd=path).out.split()
-    if head := repository.commit("HEAD", cwd=path):
-        options = ("--walk-reflogs", "-z", "--no-show-signature", "--format=%H %gs")
-        reflog = repository.git("log", *options, "HEAD", "--", cwd=path)
-        tips += [head, *left_behind(reflog.split("\0"))]
-    return tips
+    return found.without(safe.__contains__)
 
 
 def _of_checkout(repository: Repository, path: str) -> Losses:
@@ -142,7 +99,6 @@ def _of_checkout(repository: Repository, path: str) -> Losses:
 
 
 def _add_submodule(found: Losses, repository: Repository, path: str, name: str) -> None:
-    """A worktree has its own clone of each submodule, so even the branches there go with it."""
     place = f"{path}/{name}"
     if not repository.machine.exists(f"{place}/.git"):
         found.untracked += _expand(repository, path, [f"{name}/"] if repository.machine.exists(place) else [])
@@ -151,8 +107,8 @@ def _add_submodule(found: Losses, repository: Repository, path: str, name: str) 
     found.uncommitted += [f"{name}/{file}" for file in inner.uncommitted]
     found.untracked += [f"{name}/{file}" for file in inner.untracked]
     found.ignored += [f"{name}/{file}" for file in inner.ignored]
-    commits = _log(repository, place, "--all", "--not", "--remotes", "--tags") + inner.commits
-    found.commits += [f"{commit} (in {name})" for commit in commits]
+    # A submodule that was added from a clone keeps its git folder to itself.
+    found.commits += commits.of_clones(repository, f"{place}/.git", name) + inner.commits
 
 
 def _expand(repository: Repository, path: str, names: Iterable[str]) -> list[str]:
@@ -168,10 +124,10 @@ def _expand(repository: Repository, path: str, names: Iterable[str]) -> list[str
 
 
 def _compare(repository: Repository, path: str, files: list[str]) -> dict[str, str]:
-    if not files or repository.main.bare:
+    if not files:
         return {}
     listed = "".join(f"./{name}\0" for name in files)
-    marked = _each(repository, path, 'xargs -0 sh -c "$1" "$2"', _COMPARE, repository.main.path, stdin=listed)
+    marked = _each(repository, path, 'xargs -0 sh -c "$1" "$2"', _COMPARE, repository.keeper, stdin=listed)
     return {entry[1:]: entry[0] for entry in marked}
 
 
@@ -181,8 +137,3 @@ def _each(repository: Repository, path: str, script: str, *args: str, stdin: str
     if done.code:
         raise Refusal(f"Could not look through {path}: {done.reason}. Fix that, or use --force.")
     return [entry for entry in done.out.split("\0") if entry]
-
-
-def _log(repository: Repository, path: str, *revisions: str) -> list[str]:
-    listed = repository.git("log", "-z", "--no-show-signature", "--format=%h %s", *revisions, "--", cwd=path)
-    return [entry for entry in listed.split("\0") if entry]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from pathfinder.branches import losses, records, remotes, research
+from pathfinder.branches import commits, losses, records, remotes, research
 from pathfinder.branches.losses import Losses
 from pathfinder.branches.machine import SLOW
 from pathfinder.branches.workspaces import Workspace, Workspaces, one_at_a_time
@@ -61,6 +61,7 @@ def remove(project: Path, request: Request) -> dict[str, Any]:
         "host": workspaces.machine.host,
         "removed": removed,
         "moved": moved,
+        "moved_to": repository.keeper if moved else None,
     }
 
 
@@ -115,23 +116,21 @@ def _check(workspaces: Workspaces, workspace: Workspace, request: Request) -> No
 def _losses(workspaces: Workspaces, workspace: Workspace, request: Request) -> Losses:
     repository, found = workspaces.repository, Losses()
     if workspace.tree and _takes_worktree(workspace, request):
-        if workspace.missing:
-            head = repository.commit(workspace.tree.head)
-            found.commits = losses.unreferenced(repository, [head]) if head else []
-        else:
+        if not workspace.missing:
             moving = tuple(
                 f"{research.SESSIONS}/{name}/" for name in _to_move(workspaces, workspace, request)
             )
             found = losses.of_worktree(repository, workspace.path, workspace.owner)
             found = found.without(lambda name: name in research.DERIVED or name.startswith(moving))
+        found.commits += commits.of_worktree(repository, workspace.path)
     if request.delete_branch and (tip := repository.commit(f"refs/heads/{request.name}")):
-        found.commits += losses.unreferenced(repository, [tip], request.name)
+        found.commits += commits.unreferenced(repository, [tip], request.name)
     return found
 
 
 def _to_move(workspaces: Workspaces, workspace: Workspace, request: Request) -> list[str]:
     """The research that would go with the worktree, or with the commits that go too."""
-    holders = losses.holders(request.name if request.delete_branch else None)
+    holders = commits.holders(request.name if request.delete_branch else None)
     return [] if workspace.missing else research.made_in(workspaces.repository, workspace.path, holders)
 
 
@@ -150,7 +149,7 @@ def _remove_worktree(workspaces: Workspaces, workspace: Workspace, request: Requ
             f"is in it. Run `git worktree repair` in {repository.main.path}, then try again."
         )
     made = _to_move(workspaces, workspace, request)
-    moved = [research.move_to_main(repository, path, name) for name in made]
+    moved = [research.move_to_safety(repository, path, name) for name in made]
     # Ours was the stricter check. `prune` is never used: it would also drop worktrees on unmounted disks.
     repository.git("worktree", "remove", "--force", "--force", "--", path, timeout=SLOW)
     if (parent := os.path.dirname(path)) == f"{repository.home}.worktrees":

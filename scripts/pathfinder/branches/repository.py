@@ -53,6 +53,11 @@ class Repository(NamedTuple):
         return parent if name.startswith(".") else self.main.path.removesuffix(".git")
 
     @property
+    def keeper(self) -> str:
+        """The folder that takes in the research of removed worktrees. A bare `app.git` has no `app`."""
+        return self.main.path if self.home + ".git" == self.main.path else self.home
+
+    @property
     def name(self) -> str:
         return os.path.basename(self.home)
 
@@ -65,7 +70,8 @@ class Repository(NamedTuple):
         done = self.attempt(*args, cwd=cwd, stdin=stdin, timeout=timeout)
         if done.code:
             place = f"{cwd or self.main.path}{self.machine.where}"
-            raise Refusal(f"git {args[0]} failed in {place}: {done.reason}. Fix that and try again.")
+            verb = next(arg for arg in args if not arg.startswith("-"))
+            raise Refusal(f"git {verb} failed in {place}: {done.reason}. Fix that and try again.")
         return done.out
 
     def has_ref(self, ref: str) -> bool:

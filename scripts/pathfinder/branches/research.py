@@ -42,8 +42,9 @@ main=$1; shift
     [ -d "$folder" ] && [ ! -L "$folder" ] || continue
     changes=$(git status --porcelain --untracked-files=all --ignored -- ":(literal)$folder" &&
         git rev-list -1 HEAD --not "$@" -- ":(literal)$folder") || changes=all
-    [ -z "$changes" ] || diff -r -x live "$folder" "$main/$folder" >/dev/null 2>&1 ||
-        printf '%s\\0' "${{folder##*/}}"
+    [ -n "$changes" ] || continue
+    lacking=$(find "$folder" ! -type d ! -exec cmp -s {{}} "$main/{{}}" ";" -print) || lacking=all
+    [ -z "$lacking" ] || printf '%s\\0' "${{folder##*/}}"
 done
 """
 _MOVE = f"""
@@ -76,23 +77,21 @@ def progress(machine: Machine, path: str, name: str) -> dict[str, Any]:
 
 
 def made_in(repository: Repository, path: str, holders: list[str]) -> list[str]:
-    """The ids of a worktree's sessions that neither the refs `holders` nor the main checkout has in full."""
-    if repository.main.bare:
-        return []
-    done = repository.machine.shell(_OWN_SESSIONS, repository.main.path, *holders, cwd=path, timeout=SLOW)
+    """The ids of a worktree's sessions that neither the refs `holders` nor the `keeper` has in full."""
+    done = repository.machine.shell(_OWN_SESSIONS, repository.keeper, *holders, cwd=path, timeout=SLOW)
     return [name for name in done.out.split("\0") if name]
 
 
-def move_to_main(repository: Repository, path: str, name: str) -> str:
-    """The session's id in the main checkout, which is new only if its own was taken."""
+def move_to_safety(repository: Repository, path: str, name: str) -> str:
+    """The session's id in the repository's `keeper`, which is new only if its own was taken."""
     if not repository.machine.host:
         from pathfinder.sessions import catalog
 
-        return catalog.adopt(Path(repository.main.path), Path(path, SESSIONS, name)).id
-    done = repository.machine.shell(_MOVE, name, repository.main.path, cwd=path, timeout=SLOW)
+        return catalog.adopt(Path(repository.keeper), Path(path, SESSIONS, name)).id
+    done = repository.machine.shell(_MOVE, name, repository.keeper, cwd=path, timeout=SLOW)
     if done.code:
         raise Refusal(
-            f"Could not move {name} to {repository.main.path}/{SESSIONS}{repository.machine.where} "
+            f"Could not move {name} to {repository.keeper}/{SESSIONS}{repository.machine.where} "
             f"({done.reason}), so the worktree stays. Move it by hand and try again."
         )
     return done.out
@@ -105,8 +104,7 @@ def bring_home(machine: Machine, path: str, name: str, project: Path) -> str:
     done = machine.shell("COPYFILE_DISABLE=1 tar -cf - .", cwd=f"{path}/{SESSIONS}/{name}", timeout=SLOW)
     if done.code:
         raise Refusal(
-            f"Could not read {name} in {path}{machine.where}: {done.reason}. "
-            "If its worktree was removed, it is in that repository's main checkout."
+            f"Could not read {name} in {path}{machine.where}: {done.reason}. See `pathfinder list` there."
         )
     contents = _unpack(os.fsencode(done.out))
     for earlier in catalog.ids(project):

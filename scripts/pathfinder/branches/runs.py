@@ -53,6 +53,8 @@ class Run:
     branch: str | None = None
     host: str | None = None
     session: str | None = None
+    keeper: str | None = None
+    """Where its research goes when its worktree is removed."""
 
     @cached_property
     def machine(self) -> Machine:
@@ -80,6 +82,12 @@ class Run:
             return self.session
         printed = SESSION_ID.search(self.text())
         return printed[0] if printed else None
+
+    def whereabouts(self) -> str | None:
+        """The folder that has its research now, if it began any."""
+        session = self.research_id()
+        places = filter(None, (self.path, self.keeper) if session else ())
+        return next((at for at in places if self.machine.exists(f"{at}/{research.SESSIONS}/{session}")), None)
 
     def report(self) -> dict[str, Any]:
         state = self.state()
@@ -173,7 +181,7 @@ def fetch(project: Path, run: Run) -> str:
     session = run.research_id()
     if session is None:
         raise Refusal(f"{run.id} ended before it began any research. See `pathfinder logs {run.id}`.")
-    return research.bring_home(run.machine, run.path, session, project)
+    return research.bring_home(run.machine, run.whereabouts() or run.path, session, project)
 
 
 def _index(project: Path) -> Path:

@@ -160,7 +160,8 @@ def remove(
 ) -> None:
     """End the session of NAME and remove its worktree, unless something would be lost.
 
-    Research sessions made in the worktree move to the main checkout. The branch stays.
+    Research sessions made in the worktree move to the main checkout, or into a bare repository. The branch
+    stays.
     """
     from pathfinder.branches import remotes, removal
 
@@ -173,12 +174,10 @@ def remove(
         return
     request = removal.Request(name, host, session_only, discard_ignored, force, delete_branch)
     report = removal.remove(output.project_root(), request)
-    lines = [f"Moved {session} to the main checkout." for session in report["moved"]]
-    lines.append(
-        f"Removed the {' and the '.join(report['removed'])} of {name}."
-        if report["removed"]
-        else f"{name} has no session to end."
-    )
+    place = f"{report['host']}:{report['moved_to']}" if report["host"] else report["moved_to"]
+    lines = [f"Moved {session} to {place}." for session in report["moved"]]
+    removed = " and the ".join(report["removed"]).replace(" and", ",", len(report["removed"]) - 2)
+    lines.append(f"Removed the {removed} of {name}." if removed else f"{name} has no session to end.")
     if report["branch"] and "worktree" in report["removed"] and not delete_branch:
         lines.append(f"The branch stays; `git branch -d {shlex.quote(report['branch'])}` deletes it.")
     output.emit(as_json, report, "\n".join(lines))

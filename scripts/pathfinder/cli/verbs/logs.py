@@ -42,17 +42,20 @@ def command(
         report["fetched"] = runs.fetch(project, run)
     if as_json:
         output.emit(True, {**report, "text": run.text()}, "")
-    elif fetch:
+        return
+    folder = run.whereabouts()
+    if fetch:
         output.note(f"The research is here as {report['fetched']}. Read it with `pathfinder report`.")
-    elif report["state"] == "finished" and (run.host or run.path != str(project)):
+    elif report["state"] == "finished" and folder and (run.host or folder != str(project)):
         output.note(
-            f"It ran in {run.path}{run.machine.where}. `pathfinder logs {run.id} --fetch` copies it here."
+            f"It is in {folder}{run.machine.where}. `pathfinder logs {run.id} --fetch` copies it here."
         )
-    if following and not as_json and report["state"] != "finished":
+    if following and report["state"] != "finished":
         ending = "was killed" if report["exit"] is None else f"ended with status {report['exit']}"
-        raise Refusal(
-            f"The run {ending}. To go on, run `pathfinder run --resume` in {run.path}{run.machine.where}."
+        resume = (
+            f"To go on, run `pathfinder run --resume {report['session']}` in {folder}{run.machine.where}."
         )
+        raise Refusal(f"The run {ending}. " + (resume if folder else "It left no research: start it again."))
 
 
 def _echo(piece: str) -> None:
