@@ -56,6 +56,20 @@ def test_the_best_file_comes_first_with_its_reason(shop, task, path, why):
     assert why in best.why
 
 
+@pytest.mark.parametrize(
+    ("task", "name"),
+    [
+        ("Add a limit on retries", "retryer"),
+        ("Fix the parsing", "parser"),
+        ("Support running twice", "runner"),
+    ],
+)
+def test_a_request_leads_to_what_does_the_deed_and_not_to_its_opening_verb(project, write, task, name):
+    verb = task.split()[0]
+    write({f"{name}.py": "limit = 1\n", "utils.py": f"class {verb}:\n    limit = 1\n"})
+    assert locate(project, task)[0].path == f"{name}.py"
+
+
 def test_an_updated_index_reads_only_what_changed_and_answers_like_a_new_one(shop, write, monkeypatch):
     locate(shop, "cart")
     before = (shop / "shop/auth.py").stat()

@@ -15,6 +15,10 @@ _TITLE_BONUS = 2.0
 _GUESS_WEIGHT = 1.0
 _NAME = re.compile(r"(`?)\b([A-Za-z_]\w*(?:(?:\.|::|#)[A-Za-z_]\w*)*)(\(?)", re.ASCII)
 _LOOKS_LIKE_CODE = re.compile(r"_|[a-z][A-Z]|[A-Z]{2}[a-z]{2}")
+# How a request opens says nothing of its subject.
+_OPENING = re.compile(
+    r"(?i)^(add|allow|ensure|fix|implement|improve|make|provide|support)(e?[sd])?( support for)? (?=\S+ \S)"
+)
 _PATH = re.compile(r"[\w-]+(?:(?:[./\\]|::)[\w-]+)*")
 
 
@@ -34,19 +38,21 @@ class Task:
 def read(text: str, vocabulary: Vocabulary) -> Task:
     text = unicodedata.normalize("NFC", text.strip()[:LONGEST_TASK])
     first_line = text.partition("\n")[0]
-    title, terms = vocabulary.terms(first_line), vocabulary.terms(text)
+    text = _OPENING.sub("", text)
+    subject = text.partition("\n")[0]
+    title, terms = vocabulary.terms(subject), vocabulary.terms(text)
     # Saying a word again adds less each time, so that a pasted log cannot drown the request.
     weights = {term: 3 * count / (count + 2) for term, count in Counter(terms).items()}
     weights |= {term: weights[term] + _TITLE_BONUS for term in title}
     weights = dict(Counter(weights).most_common(_MOST_TERMS))
     spelling = vocabulary.spellings(text)
-    for term, written in _run_together(first_line, vocabulary).items():
+    for term, written in (_doers(title, spelling) | _run_together(subject, vocabulary)).items():
         weights.setdefault(term, _GUESS_WEIGHT)
         spelling.setdefault(term, written)
         title.append(term)
-    pairs = dict.fromkeys(pairwise(terms), 1.0) | dict.fromkeys(pairwise(vocabulary.terms(first_line)), 3.0)
+    pairs = dict.fromkeys(pairwise(terms), 1.0) | dict.fromkeys(pairwise(vocabulary.terms(subject)), 3.0)
     paths = [path for path in dict.fromkeys(_PATH.findall(text)) if not path.islower() or not path.isalnum()]
-    return Task(first_line, weights, frozenset(title), pairs, spelling, _names(text, len(first_line)), paths)
+    return Task(first_line, weights, frozenset(title), pairs, spelling, _names(text, len(subject)), paths)
 
 
 def _run_together(line: str, vocabulary: Vocabulary) -> dict[str, str]:
@@ -55,6 +61,16 @@ def _run_together(line: str, vocabulary: Vocabulary) -> dict[str, str]:
     streams = vocabulary.streams("".join(pair).lower() for pair in neighbours)
     return {
         stream.split()[0]: " ".join(pair) for stream, pair in zip(streams, neighbours, strict=True) if stream
+    }
+
+
+def _doers(terms: list[str], spelling: dict[str, str]) -> dict[str, str]:
+    """People write "parsing" where code says `parser`, and the stemmer leaves so short a word whole."""
+    return {
+        stem + "er": spelling[term]
+        for term in terms
+        if term.isascii() and spelling[term].endswith(("ing", "ies", "ied", "y"))
+        for stem in (term.removesuffix("e"), term + term[-1], re.sub("i$", "y", term))
     }
 
 
