@@ -6,11 +6,16 @@ event=$(cat)
 case $event in
     *'"PostToolUseFailure"'* | *'"<tool_use_error>'*) ;;
     *'"Bash"'*)
-        case $event in *[\|\;]*'"tool_response"'*) ;; *) exit 0 ;; esac
-        # A pipe may have hidden the exit status, so the words must tell.
+        case ${event%\"tool_response\"*} in *[\|\;]* | *\\n*) ;; *) exit 0 ;; esac
+        # A pipe may have hidden the exit status, so the words must tell: those of memory/errorline.py,
+        # without a first letter that may be a capital.
         case $event in
-            *[Ee]rror* | *ERR* | *FAIL* | *fatal* | *panic* | *CONFLICT* | *:[0-9]:\ * | *:[0-9][0-9]:\ *) ;;
-            *not\ found* | *[Nn]o\ such* | *[Uu]nknown* | *nrecognized* | *denied* | *No\ module* | *not\ ok*) ;;
+            *rror* | *ERR* | *FAIL* | *fatal* | *panic* | *xception* | *CONFLICT* | *:[0-9]:\ * | *:[0-9][0-9]:\ *) ;;
+            *not\ found* | *o\ such\ * | *nknown\ * | *nrecognized* | *nvalid\ * | *llegal\ * | *nexpected\ *) ;;
+            *denied* | *refused* | *not\ permitted* | *\ a\ directory* | *ile\ exists* | *not\ empty*) ;;
+            *only\ file* | *o\ space* | *already\ in* | *not\ defined* | *ad\ option* | *ad\ subst* | *o\ matches*) ;;
+            *nbound\ * | *tion\ fault* | *o\ rule* | *o\ module* | *mport\ cycle* | *ndefined\ *) ;;
+            *not\ a\ git* | *\*\*\*\ * | *\([Hh][Tt][Tt][Pp]\ * | *not\ ok* | *sh:\ * | *\(eval\):* | *!\ \[re*) ;;
             *) exit 0 ;;
         esac
         ;;

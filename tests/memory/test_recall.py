@@ -8,6 +8,7 @@ import time
 
 import pytest
 
+from pathfinder.memory import errorline
 from tests.memory.transcripts import failed, recorded
 from tests.rig.host import LAUNCHER
 from tests.rig.model import ApiError, ours, tool
@@ -107,11 +108,30 @@ def test_a_worktree_has_the_main_checkouts_lessons(tmp_path, git, teach, hook):
     assert fail(hook, root=tmp_path / "tree") != ""
 
 
-def test_the_gates_spare_python_yet_notice_an_edit(project, tmp_path, teach, hook):
+@pytest.fixture
+def env(tmp_path):
+    """A Python that only adds a line to `started`."""
     spy = tmp_path / "python"
     spy.write_text(f"#!/bin/sh\ncat >/dev/null; echo >>'{tmp_path}/started'\n")
     spy.chmod(0o755)
-    env = {"PATHFINDER_PYTHON": str(spy)}
+    return {"PATHFINDER_PYTHON": str(spy)}
+
+
+@pytest.mark.parametrize("command", ["build | tail", "build\necho done"])
+def test_the_gate_passes_every_phrase_that_tells_a_hidden_failure(tmp_path, teach, hook, env, command):
+    def passes(output):
+        (tmp_path / "started").unlink(missing_ok=True)
+        call = {"tool_name": "Bash", "tool_input": {"command": command}, "tool_response": output}
+        hook("recall", "PostToolBatch", env=env, tool_calls=[call])
+        return (tmp_path / "started").exists()
+
+    teach()
+    assert not passes("Built 3 files.\nAll is well.")
+    spellings = [spelled for phrase in errorline._PHRASES for spelled in (phrase, phrase.capitalize())]
+    assert [phrase for phrase in spellings if not passes(f"build: {phrase} x")] == []
+
+
+def test_the_gates_spare_python_yet_notice_an_edit(project, tmp_path, teach, hook, env):
     warn(hook, "ls", env=env)
     path = project / teach(triggers=["gh pr diff --stat"])
     for old in project.glob("memory/**/*"):
