@@ -94,6 +94,7 @@ def test_check_covers_sessions_findings_and_lessons(known, cli, project):
     result = cli("check", "--json")
     assert result.code == 1 and {row["state"] for row in result.json["findings"]} == {"gone"}
     assert "claim_1" in result.json["problems"][0] and "009-nothing" in result.json["problems"][-1]
+    assert f"--incremental --session={result.json['findings'][0]['session']}" in cli("check").out
     assert cli("check", known, "--json").json["findings"] == []
 
 

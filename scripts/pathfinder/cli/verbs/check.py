@@ -43,8 +43,9 @@ def _show(result: Json) -> None:
         _show_findings(session, list(findings))
     for problem in result["problems"]:
         output.say(one_line(problem), colour="red")
-    if result["stale"]:
-        output.say("To redo the stale findings: /pathfinder:deep-research --incremental", colour="red")
+    for session in dict.fromkeys(row["session"] for row in result["findings"] if is_stale(row)):
+        command = f"/pathfinder:deep-research --incremental --session={session}"
+        output.say(f"To redo the stale findings: {command}", colour="red")
     if result["ok"]:
         output.say("No problem found.", colour="green")
 
