@@ -30,6 +30,7 @@ def test_striking_a_source_recomputes_everything_and_can_be_undone(begin, cli, f
     study.explore(finding(*facts[0]), finding(*facts[1], "SUPPORTS", claim="claim_1"))
     study.finish()
     moved = cli("steer", "--strike", facts[1][0], "--json").json["claims"]
+    assert "1 claim, 2 pieces of evidence" in cli("status").out
     assert moved == [{"id": "claim_1", "was": 0.6, "strength": 0.3, "standing": "supported"}]
     assert "0.3 (weak)" in study.text("claims/claim_1.md") and "source was struck" in study.text("report.md")
     with pytest.raises(Refusal, match="struck"):
@@ -102,6 +103,20 @@ def test_revised_claims_keep_their_history_and_their_ids(begin, facts):
     study.record(study.finish(until="report"), report="Nobody waits [claim_2].")
     assert "Nobody waits [claim_3] [claim_4]." in study.text("report.md")
     assert "Replaced by claim_1" in study.text("claims/claim_2.md")
+
+
+def test_the_answer_comes_with_the_sources_that_bear_on_its_citations(begin, call, cli, facts):
+    study = begin(iterations=1)
+    bearing = [finding(*facts[n], side, claim="findings[0]") for n, side in ((1, "REBUTS"), (2, "SUPPORTS"))]
+    study.explore(finding(*facts[0]), *bearing, finding(*facts[3]))
+    study.record(study.finish(until="report"), report="It is disputed [claim_1], twice over [claim_1].")
+    cli("steer", "--strike", facts[2][0])
+    listed = call("research_report")["cited_sources"]
+    assert all(source.pop("title") for source in listed)
+    assert listed == [
+        {"address": facts[0][0], "supports": ["claim_1"]},
+        {"address": facts[1][0], "rebuts": ["claim_1"]},
+    ]
 
 
 def test_rewording_voids_the_audit(begin, facts):

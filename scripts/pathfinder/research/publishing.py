@@ -4,8 +4,9 @@ from pathlib import Path
 
 from pathfinder.core import files
 from pathfinder.core.errors import Refusal
+from pathfinder.core.text import clip, one_line
 from pathfinder.research.ledger import book
-from pathfinder.research.report import formats, view
+from pathfinder.research.report import checks, formats, view
 from pathfinder.sessions.catalog import Session
 from pathfinder.store import Json
 
@@ -25,4 +26,20 @@ def publish(session: Session, kind: str, output: Path | None = None) -> Json:
         "path": str(shown),
         **{key: report[key] for key in ("status", "answer", "checks")},
         "flags": [flag["text"] for flag in report["flags"]],
+        "cited_sources": _cited_sources(report),
     }
+
+
+def _cited_sources(report: Json) -> list[Json]:
+    """What the answer's citations rest on, for someone who reads the answer without the report."""
+    claims = {claim["id"]: claim for claim in report["claims"]}
+    evidence = {item["id"]: item for item in report["evidence"]}
+    sources: dict[int, Json] = {}
+    for name in dict.fromkeys(checks.cited(report["answer"])):
+        current = [claims[now] for now in report["replaced"].get(name, [name]) if now in claims]
+        for link in (link for claim in current for link in claim["evidence"] if not link["discounted"]):
+            source = report["sources"][evidence[link["id"]]["source"] - 1]
+            about = {"title": clip(one_line(source["title"]), 120), "address": source["address"]}
+            names = sources.setdefault(source["n"], about).setdefault(link["side"], [])
+            names += [] if name in names else [name]
+    return list(sources.values())

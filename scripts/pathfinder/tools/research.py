@@ -148,7 +148,10 @@ def research_steer(call: Call, args: Json) -> Json:
 
 def research_report(call: Call, args: Json) -> Json:
     result = publishing.publish(_session(call, args.get("session")), args.get("format", "md"))
-    return result | {"answer": shorten(result["answer"], 20_000)}
+    return result | {
+        "answer": shorten(result["answer"], 20_000),
+        "cited_sources": fit(result["cited_sources"], 8000),
+    }
 
 
 def _open(call: Call) -> None:

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import asdict
 from datetime import UTC, datetime
 
 from pathfinder.core import clock
@@ -146,7 +145,7 @@ def _evidence(evidence: Evidence, sources: Mapping[str, Json]) -> Json:
 
 
 def _quote(quote: Quote) -> Json:
-    fields = {key: value for key, value in asdict(quote).items() if key != "seal"}
+    fields = {key: getattr(quote, key) for key in Quote.__dataclass_fields__ if key != "seal"}
     return fields | {"sentence": quote.whole, "checked": bool(quote.seal)}
 
 
