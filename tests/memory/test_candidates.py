@@ -131,7 +131,7 @@ def test_a_write_says_what_recalls_each_lesson_and_says_everything_once(stop, ca
     assert (matched["errors"], "note" in matched) == ([{"template": "Error: one thing"}], False)
     assert "No failure or command recalls" in silent["note"]
     assert (answer["rejected"], str(answer).count("guardrail")) == (1, 2)
-    assert "2 lesson(s) backed up" in call("memory_write", rebuild=True)["report"]
+    assert "2 lessons backed up" in call("memory_write", rebuild=True)["report"]
     assert "To merge: " in cli("distill").out
     assert "Before, After: " in cli("lessons").out
 

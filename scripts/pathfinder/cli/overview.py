@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from pathfinder.cli import output, sessions
-from pathfinder.core.text import clip, one_line
+from pathfinder.core.text import clip, counted, one_line
 from pathfinder.memory import place, status
 from pathfinder.memory.lessons import cards
 from pathfinder.sessions import catalog, index
@@ -64,7 +64,7 @@ def _describe(about: Json) -> None:
         progress = f"{row['iteration']}/{row['budget']}" if row["kind"] == "web" else row["kind"]
         state = "being run" if row["live"] else row["status"]
         output.say(f"  {state:<10} {progress:<7} {clip(one_line(row['question'] or row['id']), 80)}")
-    counts = f"{memory['lessons']} lessons, {memory['observations']:,} observations"
+    counts = f"{counted(memory['lessons'], 'lesson')}, {counted(memory['observations'], 'observation')}"
     output.say(f"Memory: {counts}{'' if memory['enabled'] else ' (capture is off)'}")
     if about["worktrees"]:
         output.say(f"Linked worktrees: {about['worktrees']}")

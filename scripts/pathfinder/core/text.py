@@ -21,6 +21,10 @@ def clip(text: str, limit: int) -> str:
     return text if len(text) <= limit else text[: limit - 1].rstrip() + "…"
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
 @lru_cache(maxsize=2048)  # a summary is written again, mostly unchanged, at every save
 def markdown_text(text: str) -> str:
     """One line that Markdown shows as written, in a paragraph, a list or a table cell."""

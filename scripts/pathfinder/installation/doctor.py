@@ -18,7 +18,7 @@ from pathfinder.branches.terminals import MULTIPLEXERS
 from pathfinder.core import bundle, host, settings
 from pathfinder.core import project as places
 from pathfinder.core.errors import Refusal, explain
-from pathfinder.core.text import clip
+from pathfinder.core.text import clip, counted
 from pathfinder.installation import alias, layout, steps
 from pathfinder.installation.registry import PLUGIN, Registry
 from pathfinder.memory import status as capture
@@ -215,7 +215,7 @@ def _memory(project: Path) -> Findings:
         yield "ok", "off"
         return
     last = f"last capture {found['last_capture']}" if found["last_capture"] else "nothing captured yet"
-    yield "ok", f"{found['observations']:,} observations in {found['folder']}; {last}"
+    yield "ok", f"{counted(found['observations'], 'observation')} in {found['folder']}; {last}"
     if found["drops"]:
         yield (
             "warning",

@@ -9,6 +9,7 @@ from pathfinder import store
 from pathfinder.core import clock, files
 from pathfinder.core.errors import Refusal
 from pathfinder.core.redact import redact
+from pathfinder.core.text import counted
 from pathfinder.memory import coverage, place, scan, status
 from pathfinder.memory.capture import log
 from pathfinder.memory.decisions import Decisions, Desk
@@ -136,17 +137,17 @@ def report(outcome: Outcome, *, rebuilding: bool) -> str:
     if not outcome.changed:
         opening = "The rebuild changed nothing" if rebuilding else "Nothing to write"
         return f"{opening}: the lessons are up to date."
-    lines = [f"{len(outcome.written)} lesson(s) written."]
+    lines = [f"{counted(len(outcome.written), 'lesson')} written."]
     lines += [f"  {path}" for path in outcome.written[:20]]
     if len(outcome.written) > 20:
         lines.append(f"  and {len(outcome.written) - 20} more")
     if outcome.rejected:
-        lines.append(f"{len(outcome.rejected)} cluster(s) rejected.")
+        lines.append(f"{counted(len(outcome.rejected), 'cluster')} rejected.")
     counts = {name: len(getattr(outcome, name)) for name in ("merged", "superseded", "renumbered")}
     if rebuilding or any(counts.values()):
         lines.append(", ".join(f"{count} {name}" for name, count in counts.items()) + ".")
     if outcome.archived:
-        lines.append(f"{len(outcome.archived)} lesson(s) backed up in .archive/ first.")
+        lines.append(f"{counted(len(outcome.archived), 'lesson')} backed up in .archive/ first.")
     return "\n".join(lines)
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from pathfinder.core.errors import Refusal
-from pathfinder.core.text import clip, one_line, web_addresses
+from pathfinder.core.text import clip, counted, one_line, web_addresses
 from pathfinder.research import saving
 from pathfinder.research.cycle import agenda, steps
 from pathfinder.research.ledger.book import Ledger
@@ -48,7 +48,7 @@ def steer(session: Session, wish: Steer) -> Json:
         if wish.extend:
             start = ledger.agenda.iteration if agenda.stop_reason(ledger) else ledger.budget
             renew(ledger, start + wish.extend)
-            changes.append(f"The session now has {ledger.budget} iterations")
+            changes.append(f"The session now has {counted(ledger.budget, 'iteration')}")
         changes += _steer_holes(ledger, wish, problems)
         if problems:
             raise Refusal(*problems, "Nothing was changed.")

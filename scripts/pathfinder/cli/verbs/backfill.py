@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 
 from pathfinder.cli import output
+from pathfinder.core.text import counted
 
 
 @click.command()
@@ -32,11 +33,13 @@ def command(source: Path | None, as_json: bool) -> None:
         output.note(problem)
     folder = status.summary(root)["folder"]
     lines = [
-        f"Read {done.transcripts:,} transcript(s): {done.observations:,} new observation(s) in {folder}/."
+        f"Read {counted(done.transcripts, 'transcript')}: "
+        f"{counted(done.observations, 'new observation')} in {folder}/."
     ]
     if done.already_recorded or done.skipped_lines:
         lines.append(
-            f"{done.already_recorded:,} already recorded; {done.skipped_lines:,} unreadable line(s) skipped."
+            f"{done.already_recorded:,} already recorded; "
+            f"{counted(done.skipped_lines, 'unreadable line')} skipped."
         )
     if done.observations:
         lines.append(f"Next: pathfinder distill, or /memory-distill in Claude Code. {place.HOW_TO_STOP}")

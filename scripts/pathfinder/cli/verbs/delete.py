@@ -3,6 +3,7 @@
 import click
 
 from pathfinder.cli import output, sessions
+from pathfinder.core.text import counted
 from pathfinder.sessions import catalog
 
 
@@ -14,6 +15,6 @@ def command(wanted: str, yes: bool, as_json: bool) -> None:
     """Delete a session for good, after asking."""
     session = sessions.find(wanted)
     claims = len(list(session.folder.glob("claims/claim_*.md")))
-    output.confirm(f"Delete {session.id} and its {claims} claims for good?", yes)
+    output.confirm(f"Delete {session.id} and its {counted(claims, 'claim')} for good?", yes)
     catalog.delete(session)
     output.emit(as_json, {"deleted": [session.id]}, f"Deleted {session.id}.")

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import click
 
 from pathfinder.cli import output
-from pathfinder.core.text import clip
+from pathfinder.core.text import clip, counted
 
 if TYPE_CHECKING:
     from pathfinder.memory.scan import Scan
@@ -90,7 +90,9 @@ def _undo(as_json: bool) -> None:
     from pathfinder.memory.lessons import saving
 
     paths = saving.undo(output.project_root())
-    output.emit(as_json, {"restored": paths}, f"Put back {len(paths)} file(s). Undoing again reverses this.")
+    output.emit(
+        as_json, {"restored": paths}, f"Put back {counted(len(paths), 'file')}. Undoing again reverses this."
+    )
 
 
 def _clusters(found: Scan) -> list[dict[str, object]]:

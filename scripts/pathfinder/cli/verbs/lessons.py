@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 import click
 
 from pathfinder.cli import output
-from pathfinder.core.text import clip
+from pathfinder.core.text import clip, counted
 from pathfinder.store import Json
 
 
@@ -64,4 +64,6 @@ def _set(names: tuple[str, ...] | None, status: str, as_json: bool) -> None:
     from pathfinder.memory import distill
 
     paths = distill.set_status(output.project_root(), names, status)
-    output.emit(as_json, {"changed": paths, "status": status}, f"{len(paths)} lesson(s) are now {status}.")
+    output.emit(
+        as_json, {"changed": paths, "status": status}, f"Now {status}: {counted(len(paths), 'lesson')}."
+    )

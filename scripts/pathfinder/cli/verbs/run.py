@@ -10,7 +10,7 @@ import click
 from pathfinder.cli import output, sessions
 from pathfinder.core import host
 from pathfinder.core.errors import Refusal
-from pathfinder.core.text import clip, one_line
+from pathfinder.core.text import clip, counted, one_line
 from pathfinder.research import publishing, starting, status
 from pathfinder.research.cycle import gathering
 from pathfinder.runner.host import Host
@@ -148,7 +148,7 @@ def _work(
         starting.pause(session, reason)
     for problem in unread:
         output.note(f"Not read: {problem}")
-    tell(f"Gathered {found} passages as checked quotations. They are not judged: no model has read them.")
+    tell(f"Gathered {counted(found, 'passage')}, checked but not judged: no model has read the sources.")
     return True
 
 

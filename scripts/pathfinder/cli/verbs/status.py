@@ -3,7 +3,7 @@
 import click
 
 from pathfinder.cli import output, sessions
-from pathfinder.core.text import clip, one_line
+from pathfinder.core.text import clip, counted, one_line
 from pathfinder.research import status
 from pathfinder.store import Json
 
@@ -27,7 +27,8 @@ def describe(about: Json, most: int | None) -> None:
         output.say("This is codebase research. `pathfinder check` tells which findings still hold.")
         return
     counts = (
-        f"{len(about['claims'])} claims, {about['evidence']} pieces of evidence, {about['pending']} pending"
+        f"{counted(len(about['claims']), 'claim')}, {counted(about['evidence'], 'piece')} of evidence, "
+        f"{about['pending']} pending"
     )
     output.say(f"Iteration {about['iteration']} of {about['budget']}: {counts}, ${about['cost']:.2f}")
     for key in ("sources", "allow", "deny", "struck"):

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from pathfinder.codebase.manifests import Table
-from pathfinder.core.text import clip, one_line
+from pathfinder.core.text import clip, counted, one_line
 
 _LONGEST_LINE = 400
 
@@ -36,7 +36,9 @@ def _lines(report: Table) -> Iterator[str]:
         customs = (" or ".join(tests[key]) for key in ("frameworks", "assertions", "naming", "locations"))
         yield f"Tests in {tests['language']} (like {tests['example']}): {'; '.join(filter(None, customs))}"
     if hotspots := report["hotspots"]:
-        yield "Changed most: " + _few(f"{each['file']} ({each['commits']} commits)" for each in hotspots)
+        yield "Changed most: " + _few(
+            f"{each['file']} ({counted(each['commits'], 'commit')})" for each in hotspots
+        )
     if pairs := report["co_change"]:
         yield "Change together: " + _few(" + ".join(each["files"]) for each in pairs)
     if skipped := report["skipped"]:

@@ -9,6 +9,7 @@ from pathlib import Path
 from pathfinder import git
 from pathfinder.core import host, project, settings
 from pathfinder.core.errors import Refusal, explain
+from pathfinder.core.text import counted
 from pathfinder.memory import place, status
 from pathfinder.memory.capture import log
 from pathfinder.memory.capture.transcript import Reader
@@ -65,7 +66,7 @@ def _read(root: Path, path: Path, done: Backfilled) -> None:
     done.transcripts += 1
     done.skipped_lines += reader.skipped + reader.torn
     if reader.skipped:
-        done.problems.append(f"{path}: skipped {reader.skipped} line(s) that are not JSON records.")
+        done.problems.append(f"{path}: skipped {counted(reader.skipped, 'line')} with no JSON record.")
     if reader.torn:
         done.problems.append(f"{path}: skipped the last line, which is cut short.")
 

@@ -12,6 +12,7 @@ from typing import Any
 
 from pathfinder.core import clock, files, project
 from pathfinder.core.errors import Refusal, explain
+from pathfinder.core.text import counted
 from pathfinder.memory import errorline, place, shell
 from pathfinder.memory.capture import log, observe
 from pathfinder.memory.signature import signature
@@ -98,7 +99,8 @@ def read(root: Path, since: str = "") -> Logs:
             if bad:
                 logs.skipped += len(bad)
                 logs.problems.append(
-                    f"{path}: skipped {len(bad)} line(s) torn or in a newer format, from line {bad[0]}."
+                    f"{path}: skipped {counted(len(bad), 'line')} torn or in a newer format, "
+                    f"from line {bad[0]}."
                 )
     for found in (logs.observations, logs.earlier):
         found.sort(key=lambda observation: observation.timestamp)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from pathfinder.core import text
 from pathfinder.core.redact import redact
+from pathfinder.core.text import counted
 from pathfinder.memory import errorline
 from pathfinder.memory.grouping.cluster import Cluster, confidence
 from pathfinder.memory.grouping.threads import steps
@@ -95,7 +96,7 @@ def evidence(clusters: list[Cluster]) -> Json:
 def draft(cluster: Cluster, now: str) -> Lesson:
     """A lesson that states only what was seen."""
     name = text.markdown_text(text.clip(cluster.name, 120))
-    often = f"{_counted(cluster.count, 'time')} in {_counted(cluster.conversations, 'conversation')}"
+    often = f"{counted(cluster.count, 'time')} in {counted(cluster.conversations, 'conversation')}"
     fix = "No clear fix was seen."
     if cluster.signal == "sequence":
         what = "This sequence, or a variant of it," if cluster.variants else "This sequence"
@@ -122,10 +123,6 @@ def triggers(cluster: Cluster) -> list[str]:
     if not is_usage or not cluster.subject.startswith("-"):
         return []
     return [f"{cluster.template.partition(': ')[0]} {cluster.subject}"]
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'' if count == 1 else 's'}"
 
 
 def _paragraph(markdown: str) -> str:
