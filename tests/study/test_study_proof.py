@@ -287,3 +287,20 @@ def test_a_refusal_shows_no_secret(judge):
     )
     assert "does not stand" in said
     assert "Zx81" not in said
+
+
+@pytest.mark.parametrize(
+    ("row", "doubted"),
+    [
+        ("| `shop/cart.py` | totals | yes |", False),
+        ("| `shop/coupons.py` | discounts | new |", False),
+        ("| `shop/*.py` | everything | no |", False),
+        ("| File | Role | Needs change |", False),
+        ("| `shop/new.py` | discounts | yes |", True),
+        ("- shop/pricing.py holds the rules", True),
+    ],
+)
+def test_a_key_file_that_is_neither_there_nor_called_new_is_pointed_out(judge, row, doubted):
+    verdict = judge(f"## Key Files\n{row}")
+    assert not verdict.problems
+    assert ["is not in the project" in note.message for note in verdict.notes] == [True] * doubted

@@ -10,7 +10,7 @@ from rapidfuzz import fuzz, process
 
 from pathfinder.codebase.study.document import citations
 from pathfinder.codebase.study.document.citations import Citation, place
-from pathfinder.codebase.study.document.page import parse
+from pathfinder.codebase.study.document.page import Page, parse
 from pathfinder.codebase.study.proof import placing, references, searches, signatures
 from pathfinder.codebase.study.proof.placing import Located
 from pathfinder.codebase.study.proof.references import References
@@ -20,6 +20,9 @@ from pathfinder.codebase.study.proof.source import File, Source
 _PRODUCT = re.compile(r"(?:Node|Next|Nuxt|Vue|React|Express)\.js")
 # A dot-file, or a file of any kind in a folder. A registry's image has its dot before the first slash.
 _OTHER_FILE = re.compile(r"\.[a-z]{3,}|[\w-]+/(?:[\w.-]+/)*[\w-]*\.[a-z]+")
+# The first word of a table's row or of a bullet.
+_LISTED = re.compile(r"\s*[-*|]\s*[`*]*([^\s`*|:{<]+)[`*]*(?:[\s|]|$)")
+_TO_BE_WRITTEN = re.compile(r"(?i)\b(?:new|creat\w+|propos\w+|to add|to be)\b|신규|새 |새로|생성")
 
 
 @dataclass(frozen=True)
@@ -93,6 +96,8 @@ def verify(text: str, source: Source, *, zero_base: bool = False) -> Verdict:
         elif not zero_base and (doubt := placing.doubt(snippet, source)):
             verdict.notes.append(Problem(snippet.row, doubt))
     _search(verdict, found, source)
+    if not zero_base:
+        verdict.notes += _unknown_key_files(page, found, source)
     verdict.problems.sort(key=lambda problem: problem.row)
     return verdict
 
@@ -137,6 +142,19 @@ def _nearest(written: str, source: Source) -> str:
     return (
         f". Nearest: {', '.join(near)}" if near else ". Name a file that is yet to be written without a line"
     )
+
+
+def _unknown_key_files(page: Page, found: References, source: Source) -> list[Problem]:
+    """A file named without a line may be yet to be written, so these are doubts and not faults."""
+    rows = [row for row, key in found.sections.items() if key == "files" and row not in page.code_rows]
+    return [
+        Problem(row, f'{listed[1]} is not in the project. Correct it, or say "new" in its row')
+        for row in rows
+        if (listed := _LISTED.match(page.lines[row]))
+        and citations.looks_like_a_file(listed[1])
+        and not source.resolve(listed[1])
+        and not _TO_BE_WRITTEN.search(page.lines[row], listed.end(1))
+    ]
 
 
 def _search(verdict: Verdict, found: References, source: Source) -> None:
