@@ -68,6 +68,18 @@ def test_a_failure_behind_a_pipe_is_recalled(teach, hook):
     assert "Generate the code first." in hook("recall", "PostToolBatch", tool_calls=[call])
 
 
+def test_a_lesson_in_plain_prose_speaks_its_prose_after_a_merge(project, teach, call, hook):
+    ours = teach(title="Don't ask gh for a stat", promotion="habit")
+    assert ours.endswith("001-dont-ask-gh-for-a-stat.md")
+    (project / "memory/gotchas/mine.md").write_text("# gh is not git\n`source: me`\n\nAsk git\nfor it.\n")
+    assert "Ask git for it." in [lesson["fix"] for lesson in call("memory_scan")["lessons"]]
+    assert "MEMORY.md" in call("memory_write")["report"]
+    assert "(gotchas/mine.md)\n" in (project / "memory/gotchas.md").read_text()
+    answer = call("memory_write", merge=[{"lesson": ours, "into": "memory/gotchas/mine.md"}])
+    assert [one["title"] for one in answer["promotion_candidates"]] == ["gh is not git"]
+    assert json.loads(fail(hook).split("\n")[1])["fix"] == "Ask git for it."
+
+
 def test_a_draft_is_silent_until_it_is_accepted(stop, cli, hook):
     stop(*(failed("gh pr diff 1 --stat", "unknown flag: --stat", session=name) for name in "ab"))
     cli("distill", "--apply")
@@ -184,7 +196,7 @@ def test_through_the_real_host_a_failure_comes_back_as_a_lesson(project, host):
     distilled = host.run("/memory-distill --rebuild", [load, ours("memory_scan"), write, "done"])
     assert distilled.denials == []
     assert "The user's flags: --rebuild" in distilled.main[0].text
-    assert distilled.main[-1].answers[0]["written"] == ["memory/gotchas/001-ls-can-t-frobnicate.md"]
+    assert distilled.main[-1].answers[0]["written"] == ["memory/gotchas/001-ls-cant-frobnicate.md"]
 
     later = host.run("again", [broken, tool("Bash", command="mkdir made"), "done"], args=allowed)
     assert [request.text.count("Use FROB.") for request in later.main] == [0, 1, 2]

@@ -14,7 +14,7 @@ from pathfinder.memory import coverage, place, scan, status
 from pathfinder.memory.capture import log
 from pathfinder.memory.decisions import Decisions, Desk
 from pathfinder.memory.grouping import observations
-from pathfinder.memory.lessons import rebuild, saving, shelf
+from pathfinder.memory.lessons import indexes, rebuild, saving, shelf
 from pathfinder.memory.lessons.lesson import Lesson
 from pathfinder.store import Json
 
@@ -148,6 +148,8 @@ def report(outcome: Outcome, *, rebuilding: bool) -> str:
         lines.append(", ".join(f"{count} {name}" for name, count in counts.items()) + ".")
     if outcome.archived:
         lines.append(f"{counted(len(outcome.archived), 'lesson')} backed up in .archive/ first.")
+    if indexes.OVERVIEW in outcome.changed:
+        lines.append(f"The marked block of {indexes.OVERVIEW} was brought up to date.")
     return "\n".join(lines)
 
 

@@ -16,7 +16,7 @@ from pathfinder.memory.lessons.lesson import Lesson
 from pathfinder.store import Json
 
 _RULE = "━" * 62
-_LEGEND = "To merge: clusters that have a lesson already. A rebuild adds their new evidence to it."
+_LEGEND = "To merge: clusters that have a lesson. They need no work: a rebuild adds any new evidence."
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from pathfinder.core.text import clip
 from pathfinder.memory import coverage, distill, handoff, scan
 from pathfinder.memory.decisions import Decisions
 from pathfinder.memory.grouping.cluster import Cluster
-from pathfinder.memory.lessons import quoting, wording
+from pathfinder.memory.lessons import cards, quoting, wording
 from pathfinder.memory.lessons.lesson import Lesson
 from pathfinder.store import Json
 from pathfinder.tools.table import Call
@@ -132,7 +132,7 @@ def _lesson(found: scan.Scan, lesson: Lesson, overlaps: list[str]) -> Json:
         "id": lesson.id,
         "path": found.shelf.path(lesson),
         "title": redact(lesson.title),
-        "fix": clip(redact(lesson.parts.get("fix", "")), 160),
+        "fix": clip(redact(cards.advice(lesson.document.body)), 160),
         "last_seen": lesson.day("last_seen") or lesson.day("date"),
         "by_hand": not lesson.is_untouched,
         **({"overlaps": overlaps} if overlaps else {}),

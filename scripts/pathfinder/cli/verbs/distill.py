@@ -90,9 +90,13 @@ def _undo(as_json: bool) -> None:
     from pathfinder.memory.lessons import saving
 
     paths = saving.undo(output.project_root())
-    output.emit(
-        as_json, {"restored": paths}, f"Put back {counted(len(paths), 'file')}. Undoing again reverses this."
-    )
+    lines = [
+        f"  {path}" if (output.project_root() / path).exists() else f"  {path} (removed)"
+        for path in paths
+        if "/.archive/" not in path
+    ]
+    opening = f"Put back {counted(len(lines), 'file')}. Undoing again reverses this."
+    output.emit(as_json, {"restored": paths}, "\n".join([opening, *lines]))
 
 
 def _clusters(found: Scan) -> list[dict[str, object]]:

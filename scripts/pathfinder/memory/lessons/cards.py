@@ -91,6 +91,20 @@ def sections(body: str) -> dict[str, str]:
     return {part: " ".join(" ".join(lines).split()) for part, lines in found.items()}
 
 
+def advice(body: str) -> str:
+    """The fix; or, of a lesson written as plain prose, that prose."""
+    parts = sections(body)
+    if parts.keys() - {"title"}:
+        return parts.get("fix", "")
+    lines = (line for line in body.split("\n") if not line.startswith("# ") and not _is_field(line.strip()))
+    return " ".join(" ".join(lines).split())
+
+
+def _is_field(line: str) -> bool:
+    """The older form has lines such as `tags: a, b`, backticks and all."""
+    return line[:1] == line[-1:] == "`" and line[1:].partition(": ")[0].replace("-", "_").isidentifier()
+
+
 def active(root: str) -> list[Card]:
     """The lessons that may speak, of this checkout and the main one. Only changed files are read."""
     began = time.time_ns()
@@ -127,7 +141,8 @@ def _card(checkout: str, path: str, root: str) -> Card | None:
     def value(key: str) -> str:
         return (header_line(text, key) or "").partition(" #")[0].strip("\"' ")
 
-    parts = sections(text.partition("\n---")[2] if text.lstrip().startswith("---") else text)
+    body = text.partition("\n---")[2] if text.lstrip().startswith("---") else text
+    parts = sections(body) | {"fix": advice(body)}
     is_older_and_out = "SUPERSEDED" in parts.get("title", "") or "`superseded-by:" in text
     return {
         "id": value("id") or os.path.basename(path),

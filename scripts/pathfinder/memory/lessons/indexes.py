@@ -63,7 +63,10 @@ def index(lessons: list[Lesson]) -> list[str]:
 
 
 def category(lessons: list[Lesson]) -> list[str]:
-    rows = [f"- {_title(lesson)}: {_link(lesson, f'{lesson.type}/')} ({_tags(lesson)})" for lesson in lessons]
+    rows = [
+        f"- {_title(lesson)}: {_link(lesson, f'{lesson.type}/')} ({_tags(lesson)})".removesuffix(" ()")
+        for lesson in lessons
+    ]
     return ["", "## Distilled lessons", "", *rows, ""]
 
 

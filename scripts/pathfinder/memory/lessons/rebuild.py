@@ -59,6 +59,7 @@ def merged(kept: Lesson, other: Lesson) -> Lesson:
         for key in ("tags", "clusters", "except", "variants", "files", "commands")
         if other.listed(key)
     }
+    fields |= {key: other.meta[key] for key in ("type", "promotion") if key in other.meta.keys() - kept.meta}
     if any(other.recall.values()):
         fields["recall"] = {
             key: [*own, *(one for one in other.recall[key] if one not in own)]

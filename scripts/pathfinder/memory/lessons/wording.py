@@ -22,7 +22,7 @@ _KOREAN_TYPES = {
 _SMALL_WORDS = frozenset(
     "the and not for has was are but with been does name one your that this from could edit".split()  # noqa: SIM905
 )
-_LOOSE_END = re.compile(r"(?:-(?:a|an|the|and|or|so|of|to|in|for|with|when|is))+$")
+_LOOSE_END = re.compile(r"(?:-(?:a|an|the|and|or|so|of|to|in|for|with|when|is|are))+$")
 # An escaped character, a code span, or a `<` outside both.
 _CODE_OR_TAG = re.compile(r"\\[^<]|(?<!`)(`++).*?(?<!`)\1(?!`)|<")
 _EXAMPLES = 5
@@ -79,7 +79,7 @@ def write(clusters: list[Cluster], words: Words, now: str, *, draft: bool = Fals
         is_trap=clusters[0].type == "gotchas",
         examples=quoting.related(clusters, _EXAMPLES),
     )
-    plain = re.sub(r"&lt;\w+>|[\W_]", " ", said["title"])
+    plain = re.sub(r"&lt;\w+>|[\W_]", " ", re.sub("['’]", "", said["title"]))
     slug = _LOOSE_END.sub("", text.slug(plain, words=10, separator="-", max_bytes=80)) or "lesson"
     # A slug that opened with digits would be taken for a number.
     stem = f"lesson-{slug}" if slug[0].isdigit() else slug
