@@ -33,6 +33,14 @@ def test_passages_follow_the_page_and_leave_out_its_menus():
     assert quotes.find(snapshot, "© Us")
 
 
+def test_the_title_of_a_warning_heads_nothing_after_its_box():
+    snapshot = page("<h2>Commits</h2><div class=caution><h3>Caution</h3><p>Stop.</p></div><p>It is safe.</p>")
+    assert [(passage.heading, passage.text) for passage in passages(snapshot)] == [
+        ("Commits", "Caution\n\nStop."),
+        ("Commits", "It is safe."),
+    ]
+
+
 def test_a_long_table_repeats_its_columns_in_the_heading():
     rows = "".join(f"<tr><td>row {n}<td>{words(n, 20)}" for n in range(30))
     assert passages(page(f"<table><tr><th>Name<th>Use{rows}</table>"))[-1].heading == "| Name | Use |"

@@ -35,6 +35,7 @@ _ASIDE_NAME = re.compile(
     r"(?:sidebar|comments?|related|disclaimer|legal|newsletter|promo|boilerplate)(?:[-_][a-z]+)?(?:\s|\Z)",
     re.I,
 )
+_BOX_NAME = re.compile(r"(?:\A|\s)(?:admonition|alert|callout|caution|important|note|tip|warning)(?:\s|\Z)")
 _RAISED = str.maketrans("0123456789+-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻")
 _LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 _SPACES = re.compile(r"\s+")
@@ -141,7 +142,7 @@ class Flow:
             return replace(context, in_cell=True)
         self._flush()
         context = _placed(node, context)
-        if tag in _HEADINGS:
+        if tag in _HEADINGS and not _labels_a_box(node):
             return replace(context, kind="heading", level=_HEADINGS[tag])
         if tag == "pre":
             return replace(context, kind="code")
@@ -216,6 +217,12 @@ def _placed(node: LexborNode, context: _Context) -> _Context:
     if not (furniture or aside) or node.css_first("main, [role=main], article h1, h1 ~ p ~ p"):
         return context
     return replace(context, furniture=True) if furniture else replace(context, aside=True)
+
+
+def _labels_a_box(heading: LexborNode) -> bool:
+    """The title of a note or a warning says nothing of the text that follows its box."""
+    names = heading.parent.attributes.get("class") if heading.parent else None
+    return heading.tag not in ("h1", "h2") and bool(_BOX_NAME.search(names or ""))
 
 
 def _holds_data(row: LexborNode) -> bool:
