@@ -214,6 +214,7 @@ def test_the_answer_may_cite_only_real_claims_and_is_flagged(begin, site, facts)
     answer = (
         "Latency fell 12%, or even 40% [claim_1].\n\nReaders never wait [claim_2].\n\n"
         "That readers never wait is refuted [claim_2].\n\nEveryone should move to Heron at once.\n\n"
+        "The effect on replication was not examined.\n\n복제에 미치는 영향은 조사하지 못했습니다.\n\n"
         "![x](https://elsewhere.example/leak) <img src=x> [claim_1]"
     )
     assert study.record(step, report=answer, draft=True)["flags"] == [

@@ -6,6 +6,8 @@ from pathfinder.core.errors import Refusal
 from pathfinder.research.cycle import steps
 from tests.rig.researcher import finding, holes
 
+LEAD = {"type": "coverage", "question": "What of replicas?", "interest": "high"}
+
 
 def test_added_and_raised_holes_come_next_and_dropped_ones_never(study, cli):
     step = study.hole()
@@ -108,15 +110,22 @@ def test_revised_claims_keep_their_history_and_their_ids(begin, facts):
 def test_the_answer_comes_with_the_sources_that_bear_on_its_citations(begin, call, cli, facts):
     study = begin(iterations=1)
     bearing = [finding(*facts[n], side, claim="findings[0]") for n, side in ((1, "REBUTS"), (2, "SUPPORTS"))]
-    study.explore(finding(*facts[0]), *bearing, finding(*facts[3]))
+    study.explore(finding(*facts[0]), *bearing, finding(*facts[3]), holes=[LEAD])
     study.record(study.finish(until="report"), report="It is disputed [claim_1], twice over [claim_1].")
     cli("steer", "--strike", facts[2][0])
+    assert LEAD["question"] in call("research_report")["open_gaps"]
     listed = call("research_report")["cited_sources"]
     assert all(source.pop("title") for source in listed)
     assert listed == [
         {"address": facts[0][0], "supports": ["claim_1"]},
         {"address": facts[1][0], "rebuts": ["claim_1"]},
     ]
+
+
+def test_the_status_block_tells_findings_on_one_claim_apart(study, facts):
+    limit = finding(*facts[1], "QUALIFIES", claim="findings[0]", condition="only on local disks")
+    block = study.explore(finding(*facts[0]), limit)["status_block"]
+    assert f"[QUALIFIES] claim_1 ({study.read(source=facts[1][0])['title']}) only on local disks" in block
 
 
 def test_rewording_voids_the_audit(begin, facts):

@@ -26,6 +26,7 @@ def publish(session: Session, kind: str, output: Path | None = None) -> Json:
         "path": str(shown),
         **{key: report[key] for key in ("status", "answer", "checks")},
         "flags": [flag["text"] for flag in report["flags"]],
+        "open_gaps": [clip(gap["question"], 300) for gap in report["gaps"][:10]],
         "cited_sources": _cited_sources(report),
     }
 

@@ -80,9 +80,7 @@ def _spawn(ledger: Ledger, step: Step) -> Json:
         do += f" Between them, cover {_ANGLES}."
     wanted = agenda.wanted(bool(ledger.weighed()), steps.workers(ledger))
     if (room := ledger.left - len(ledger.agenda.pending)) < len(wanted):
-        do += (
-            f" Only {room} more can be explored, and the rest will be reported as open gaps: write no filler."
-        )
+        do += f" Only {room} more can be explored: the rest become open gaps, so leave out any filler."
     return {
         "do": do,
         "wanted": wanted,

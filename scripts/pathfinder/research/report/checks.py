@@ -27,7 +27,9 @@ _DOUBT = re.compile(
     re.IGNORECASE,
 )
 _NOT_FOUND = re.compile(
-    r"^(no|none of the) (sources?|evidence)\b|^nothing was found|찾지 못했", re.IGNORECASE
+    r"^(no|none of the) (sources?|evidence)\b|^nothing was found|^this research (did|could) not\b|"
+    r"\b(was|were) not (examined|explored|researched)( here)?\.?$|(찾지|조사하지|탐색하지) (못했|않았)",
+    re.IGNORECASE,
 )
 _SENTENCE_END = re.compile(r"(?<=[.!?。\]])\s+(?=[^\[a-z])")
 

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from pathfinder.core.text import clip, markdown_text
+from pathfinder.core.text import clip, markdown_text, one_line
 from pathfinder.research.cycle import agenda
 from pathfinder.research.ledger import sections
 from pathfinder.research.ledger.book import Ledger
@@ -100,12 +100,13 @@ def status_block(ledger: Ledger, explored: str = "") -> str:
 
 
 def _found(ledger: Ledger, hole: Hole) -> list[str]:
-    links = (
-        link for item in ledger.evidence.values() if item.iteration == hole.iteration for link in item.links
-    )
     lines = [
-        f"[{link.verdict}] {link.claim} {ledger.claims[link.claim].statement}"
-        for link in links
+        f"[{link.verdict}] {link.claim} "
+        + ("" if link.verdict == "NEW" else f"({clip(one_line(item.title or item.source), 40)}) ")
+        + (link.condition or ledger.claims[link.claim].statement)
+        for item in ledger.evidence.values()
+        if item.iteration == hole.iteration
+        for link in item.links
         if link.claim in ledger.claims
     ]
     return lines + [f"[SKIP] {skip.get('reason', '')}" for skip in hole.skipped]
