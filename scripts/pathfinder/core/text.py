@@ -14,7 +14,8 @@ def printable(text: str) -> str:
 
 
 def one_line(text: str) -> str:
-    return " ".join(filter(None, map(printable, text.split())))
+    line = " ".join(text.split())
+    return line if line.isprintable() else " ".join(printable(line).split())
 
 
 def clip(text: str, limit: int) -> str:

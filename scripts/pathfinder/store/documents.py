@@ -83,4 +83,6 @@ def _split(text: str, where: str) -> tuple[str | None, str]:
     except ValueError:
         raise Refusal(f"{where}: the header has no closing `---` line. Add one after its last key.") from None
     # Editors indent with tabs, which YAML forbids.
-    return re.sub(r"(?m)^[ \t]*\t[ \t]*", lambda match: match[0].replace("\t", "  "), raw), body
+    if "\t" in raw:
+        raw = re.sub(r"(?m)^[ \t]*\t[ \t]*", lambda match: match[0].replace("\t", "  "), raw)
+    return raw, body
