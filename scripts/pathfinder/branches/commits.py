@@ -36,7 +36,7 @@ def unreferenced(repository: Repository, tips: list[str], without_branch: str | 
 def of_worktree(repository: Repository, path: str) -> list[str]:
     """Read from the git folder alone, which outlives a deleted worktree and a deinitialised submodule."""
     folder = _git_folder(repository, path)
-    tips = _tips(repository, folder, _reflog(repository, folder))
+    tips, _ = _tips_and_reflog(repository, folder)
     own = unreferenced(repository, tips) if tips else []
     return own + of_clones(repository, f"{folder}/modules")
 
@@ -70,10 +70,8 @@ def _made(entry: str) -> str | None:
 
 def _unpushed(repository: Repository, clone: str) -> list[str]:
     """Most tags were fetched, but one on a commit that was made here exists nowhere else."""
-    reflog = _reflog(repository, clone)
-    found = _log(
-        repository, clone, "--all", *_tips(repository, clone, reflog), "--not", "--remotes", "--tags"
-    )
+    tips, reflog = _tips_and_reflog(repository, clone)
+    found = _log(repository, clone, "--all", *tips, "--not", "--remotes", "--tags")
     tagged = repository.git(*_THIS_FOLDER, "rev-list", "--tags", "--not", "--remotes", cwd=clone).split()
     made = sorted(set(tagged).intersection(map(_made, reflog)))
     return found + (_log(repository, clone, "--no-walk", *made) if made else [])
@@ -88,24 +86,16 @@ def _git_folder(repository: Repository, path: str) -> str:
     raise Refusal(f"git's record of {path} cannot be found. Run `git worktree repair`, or use --force.")
 
 
-def _tips(repository: Repository, folder: str, reflog: list[str]) -> list[str]:
-    """What a git folder points to apart from its branches and tags."""
+def _tips_and_reflog(repository: Repository, folder: str) -> tuple[list[str], list[str]]:
+    """What a git folder points to apart from its branches and tags, and where its HEAD has been."""
+    # Empty on a branch that has no commit yet.
+    head = repository.attempt(*_THIS_FOLDER, "rev-parse", "-q", "--verify", "HEAD^{commit}", cwd=folder).out
+    reflog = _log(repository, folder, "--walk-reflogs", "HEAD", shape="%H %gs") if head else []
     refs = repository.git(
         *_THIS_FOLDER, "for-each-ref", "--format=%(objectname)", "refs/worktree", cwd=folder
     )
     autostashes = repository.machine.shell(_AUTOSTASHES, cwd=folder).out
-    return [*f"{refs} {autostashes} {_head(repository, folder)}".split(), *left_behind(reflog)]
-
-
-def _head(repository: Repository, folder: str) -> str:
-    """Empty on a branch that has no commit yet."""
-    return repository.attempt(*_THIS_FOLDER, "rev-parse", "-q", "--verify", "HEAD^{commit}", cwd=folder).out
-
-
-def _reflog(repository: Repository, folder: str) -> list[str]:
-    if not _head(repository, folder):
-        return []
-    return _log(repository, folder, "--walk-reflogs", "HEAD", shape="%H %gs")
+    return [*f"{refs} {autostashes} {head}".split(), *left_behind(reflog)], reflog
 
 
 def _log(repository: Repository, folder: str, *revisions: str, shape: str = "%h %s") -> list[str]:

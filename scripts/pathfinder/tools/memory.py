@@ -132,7 +132,7 @@ def _lesson(found: scan.Scan, lesson: Lesson, overlaps: list[str]) -> Json:
         "id": lesson.id,
         "path": found.shelf.path(lesson),
         "title": redact(lesson.title),
-        "fix": clip(redact(cards.advice(lesson.document.body)), 160),
+        "fix": clip(redact(cards.advice(lesson.document.body, lesson.parts)), 160),
         "last_seen": lesson.day("last_seen") or lesson.day("date"),
         "by_hand": not lesson.is_untouched,
         **({"overlaps": overlaps} if overlaps else {}),

@@ -89,9 +89,10 @@ def command(
 def _undo(as_json: bool) -> None:
     from pathfinder.memory.lessons import saving
 
-    paths = saving.undo(output.project_root())
+    root = output.project_root()
+    paths = saving.undo(root)
     lines = [
-        f"  {path}" if (output.project_root() / path).exists() else f"  {path} (removed)"
+        f"  {path}" if (root / path).exists() else f"  {path} (removed)"
         for path in paths
         if "/.archive/" not in path
     ]

@@ -41,6 +41,7 @@ def read(text: str, vocabulary: Vocabulary) -> Task:
     text = _OPENING.sub("", text)
     subject = text.partition("\n")[0]
     title, terms = vocabulary.terms(subject), vocabulary.terms(text)
+    pairs = dict.fromkeys(pairwise(terms), 1.0) | dict.fromkeys(pairwise(title), 3.0)
     # Saying a word again adds less each time, so that a pasted log cannot drown the request.
     weights = {term: 3 * count / (count + 2) for term, count in Counter(terms).items()}
     weights |= {term: weights[term] + _TITLE_BONUS for term in title}
@@ -50,7 +51,6 @@ def read(text: str, vocabulary: Vocabulary) -> Task:
         weights.setdefault(term, _GUESS_WEIGHT)
         spelling.setdefault(term, written)
         title.append(term)
-    pairs = dict.fromkeys(pairwise(terms), 1.0) | dict.fromkeys(pairwise(vocabulary.terms(subject)), 3.0)
     paths = [path for path in dict.fromkeys(_PATH.findall(text)) if not path.islower() or not path.isalnum()]
     return Task(first_line, weights, frozenset(title), pairs, spelling, _names(text, len(subject)), paths)
 

@@ -91,9 +91,8 @@ def sections(body: str) -> dict[str, str]:
     return {part: " ".join(" ".join(lines).split()) for part, lines in found.items()}
 
 
-def advice(body: str) -> str:
-    """The fix; or, of a lesson written as plain prose, that prose."""
-    parts = sections(body)
+def advice(body: str, parts: dict[str, str]) -> str:
+    """The fix among the body's `sections`; or, of a lesson written as plain prose, that prose."""
     if parts.keys() - {"title"}:
         return parts.get("fix", "")
     lines = (line for line in body.split("\n") if not line.startswith("# ") and not _is_field(line.strip()))
@@ -142,7 +141,8 @@ def _card(checkout: str, path: str, root: str) -> Card | None:
         return (header_line(text, key) or "").partition(" #")[0].strip("\"' ")
 
     body = text.partition("\n---")[2] if text.lstrip().startswith("---") else text
-    parts = sections(body) | {"fix": advice(body)}
+    parts = sections(body)
+    parts["fix"] = advice(body, parts)
     is_older_and_out = "SUPERSEDED" in parts.get("title", "") or "`superseded-by:" in text
     return {
         "id": value("id") or os.path.basename(path),

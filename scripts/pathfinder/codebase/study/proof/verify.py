@@ -158,8 +158,9 @@ def _unknown_key_files(page: Page, found: References, source: Source) -> list[Pr
 
 
 def _search(verdict: Verdict, found: References, source: Source) -> None:
+    first_rows = {owner: row for row, owner in sorted(found.owners.items(), reverse=True)}
     for owner, statement in found.statements.items():
-        row = min(row for row, each in found.owners.items() if each == owner)
+        row = first_rows[owner]
         verdict.problems += [
             Problem(row, f'{attempt} cannot be run. Write `search "text" in glob => files`, with one glob')
             for attempt in searches.unreadable_in(statement)
