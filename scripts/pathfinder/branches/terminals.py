@@ -50,9 +50,9 @@ class Terminals:
         if owned := [terminal for terminal in self.all if terminal.owner == owner]:
             return max(owned, key=lambda terminal: terminal.alive)
         for kind, mux in self.mux.items():
-            unclaimed = [each for each in self.all if each.mux == kind and each.alive and not each.owner]
-            usual = Terminal(kind, mux.name(project, label, owner), "") if unclaimed else None
-            if usual and usual in unclaimed and mux.works_in(usual.name, path):
+            unclaimed = {one.name: one for one in self.all if one.mux == kind and one.alive and not one.owner}
+            usual = unclaimed.get(mux.name(project, label, owner)) if unclaimed else None
+            if usual and mux.works_in(usual.name, path):
                 return usual
         return None
 

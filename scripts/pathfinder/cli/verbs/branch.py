@@ -176,8 +176,12 @@ def remove(
     report = removal.remove(output.project_root(), request)
     place = f"{report['host']}:{report['moved_to']}" if report["host"] else report["moved_to"]
     lines = [f"Moved {session} to {place}." for session in report["moved"]]
-    removed = " and the ".join(report["removed"]).replace(" and", ",", len(report["removed"]) - 2)
-    lines.append(f"Removed the {removed} of {name}." if removed else f"{name} has no session to end.")
+    if report["removed"]:
+        *others, last = report["removed"]
+        removed = f"{', the '.join(others)} and the {last}" if others else last
+        lines.append(f"Removed the {removed} of {name}.")
+    else:
+        lines.append(f"{name} has no session to end.")
     if report["branch"] and "worktree" in report["removed"] and not delete_branch:
         lines.append(f"The branch stays; `git branch -d {shlex.quote(report['branch'])}` deletes it.")
     output.emit(as_json, report, "\n".join(lines))

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 from pathfinder.core import text
 from pathfinder.core.redact import redact
-from pathfinder.core.text import counted
 from pathfinder.memory import errorline
 from pathfinder.memory.grouping.cluster import Cluster, confidence
 from pathfinder.memory.grouping.threads import steps
@@ -96,7 +95,7 @@ def evidence(clusters: list[Cluster]) -> Json:
 def draft(cluster: Cluster, now: str) -> Lesson:
     """A lesson that states only what was seen."""
     name = text.markdown_text(text.clip(cluster.name, 120))
-    often = f"{counted(cluster.count, 'time')} in {counted(cluster.conversations, 'conversation')}"
+    often = f"{text.counted(cluster.count, 'time')} in {text.counted(cluster.conversations, 'conversation')}"
     fix = "No clear fix was seen."
     if cluster.signal == "sequence":
         what = "This sequence, or a variant of it," if cluster.variants else "This sequence"

@@ -181,9 +181,8 @@ class Entering:
         for other in others:
             if any(old.claim == link.claim and _identity(other, old) == identity for old in other.links):
                 return {"evidence": other.id, "repeated": True}
-        name = next(
-            (other.id for other in others if _judges(evidence, other)), ""
-        ) or self.ledger.agenda.new_id("ev")
+        judged = next((other.id for other in others if _judges(evidence, other)), "")
+        name = judged or self.ledger.agenda.new_id("ev")
         self.ledger.put(replace(evidence, id=name, links=(link,), iteration=self.ledger.agenda.iteration))
         self._by_source[evidence.source].append(name)
         self.learned += bool(evidence.checked)
