@@ -23,7 +23,7 @@ from pathfinder.memory.capture.transcript import Reader
 from pathfinder.memory.decisions import Decisions
 from pathfinder.memory.grouping import observations, signals
 from pathfinder.memory.grouping.cluster import Cluster
-from pathfinder.memory.lessons import shelf, wording
+from pathfinder.memory.lessons import builder, lesson_store
 from tests.memory.transcripts import exchange, failed, ran, recorded
 
 HOOKS = json.loads((ROOT / "hooks" / "hooks.json").read_bytes())["hooks"]
@@ -95,10 +95,10 @@ def write_lessons(project, count, triggers):
         call = observations.Observation(str(number), "2026-03-01T00:00:00Z", "s", "", "Bash", "failure")
         cluster = Cluster("error", f"rule E{number:04}", "", [[call]])
         commands = (f"git commit --flag{number}",) if triggers else ()
-        words = wording.Words(
+        words = builder.Words(
             f"Lesson {number}", "It fails.", "Do it otherwise.", "Check.", triggers=commands
         )
-        text = wording.write([cluster], words, clock.now()).document.text
+        text = builder.write([cluster], words, clock.now()).document.text
         (folder / f"{number:03}-lesson-{number}.md").write_text(text, encoding="utf-8")
     time.sleep(0.05)
     fire(project, "SessionStart", source="startup")
@@ -205,7 +205,7 @@ def at_scale(project):
     against_baseline(f"Recall, {size}", lambda: fire(project, "PostToolUseFailure", **failure))
     against_baseline(f"SessionStart, {size}", lambda: fire(project, "SessionStart", source="startup"))
     started = time.process_time()
-    listed = len(shelf.listing(project))
+    listed = len(lesson_store.listing(project))
     result(f"Listing {listed:,} lessons for search", f"{(time.process_time() - started) * 1000:.0f} ms CPU")
 
 
@@ -269,7 +269,7 @@ def replay(project, causes):
         if call.id not in causes:
             continue
         clusters = [one for one in signals.clusters(calls[:at], ["gotchas"], 2) if one.signal == "error"]
-        cards = [{**wording.draft(one, clock.now()).recall, "cluster": one} for one in clusters]
+        cards = [{**builder.draft(one, clock.now()).recall, "cluster": one} for one in clusters]
         spoken = recall.for_failure(cards, call.template, call.subject)
         is_due = earlier[causes[call.id]] >= 2
         tally.update(due=is_due, answered=is_due and bool(spoken), spoke=bool(spoken))

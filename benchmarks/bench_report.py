@@ -6,9 +6,9 @@ import subprocess
 from pathlib import Path
 
 from benchmarks.measure import LAUNCHER, cpu_ms, data_folder, result, scratch, wall_ms
-from pathfinder.research import starting
+from pathfinder.compat.pathfinder_v0.importing import migrate
+from pathfinder.research import lifecycle
 from pathfinder.research.ledger import book
-from pathfinder.research.older.importing import migrate
 from pathfinder.research.report import formats
 from pathfinder.sessions import catalog, index
 from tests.rig.ledgers import large_session
@@ -47,7 +47,7 @@ def forget_records() -> None:
 
 
 def nothing_to_import(project: Path) -> None:
-    first = starting.begin(project, "Is there anything to import?", starting.Options(), 5)
+    first = lifecycle.begin(project, "Is there anything to import?", lifecycle.Options(), 5)
     for number in range(1, SESSIONS):
         shutil.copytree(first.folder, first.folder.with_name(f"{first.id}_{number}"))
     index.listing(project)

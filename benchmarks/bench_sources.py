@@ -11,8 +11,9 @@ from pathlib import Path
 
 from benchmarks.measure import data_folder, result, wall_ms
 from pathfinder.core.errors import Refusal
-from pathfinder.sources import fingerprints, identity, quotes
-from pathfinder.sources.reader import read_bytes
+from pathfinder.documents import fingerprints, identity
+from pathfinder.documents.reader import read_bytes
+from pathfinder.verify.quotations import quotes
 
 # Further edits that change the meaning, made here from the true quotations: (pattern, replacement).
 EDITS = {

@@ -16,7 +16,7 @@ from collections import Counter
 from pathlib import Path
 
 from benchmarks.measure import result, scratch
-from pathfinder.codebase.study import check
+from pathfinder.code_research import check
 from pathfinder.tools.table import Call, invoke
 
 BEFORE, AFTER = "4.1", "4.2"

@@ -24,11 +24,11 @@ def main() -> None:
 
 
 def _command_line(program: str, arguments: list[str]) -> int:
-    from pathfinder.core import dependencies
+    from pathfinder.core import bootstrap
     from pathfinder.core.errors import Refusal
 
     try:
-        dependencies.activate(lambda line: print(line, file=sys.stderr))
+        bootstrap.activate(lambda line: print(line, file=sys.stderr))
     except Refusal as refusal:
         print(refusal, file=sys.stderr)
         if "--json" in arguments or arguments[:1] == ["call"]:

@@ -9,7 +9,7 @@ import click
 from pathfinder.cli.aliases import ALIASES
 from pathfinder.cli.main import pathfinder
 from pathfinder.core import bundle
-from pathfinder.core.text import one_line
+from pathfinder.core.strings import one_line
 from tests.rig.host import ROOT
 
 PAGE = ROOT / "docs" / "reference.md"

@@ -12,12 +12,12 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "scripts"))
 
-from pathfinder.research import checking
+from pathfinder.compat.pathfinder_v0.importing import migrate
+from pathfinder.research import check
 from pathfinder.research.ledger import book
-from pathfinder.research.older.importing import migrate
 from pathfinder.research.report import formats
 from pathfinder.sessions.catalog import Session
-from tests.older.earlier import ID, PROMPT_ONLY, STATE_FILES, contents, put
+from tests.compat.earlier import ID, PROMPT_ONLY, STATE_FILES, contents, put
 from tests.report import inert
 
 PIECES = [
@@ -63,7 +63,7 @@ def attempt(seed, project):
     lines = migrate(project)
     assert any(line.startswith("Imported") for line in lines), lines
     assert contents(session.folder / "original") == written
-    assert not (problems := checking.check(session)["problems"]), problems
+    assert not (problems := check.check(session)["problems"]), problems
     inert.check_page(formats.rendered(book.read(session), *formats.FORMATS)["report.html"])
     assert migrate(project) == []
 

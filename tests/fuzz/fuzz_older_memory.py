@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from pathfinder.core.errors import Refusal
 from pathfinder.memory import distill, scan, usefulness
 from pathfinder.memory.decisions import Decisions
-from pathfinder.memory.lessons import cards, shelf
+from pathfinder.memory.lessons import lesson_store, recall_index
 from tests.fuzz.fuzz_transcript import ANY, TEXT, distil, run
 from tests.memory.transcripts import tree
 
@@ -67,9 +67,9 @@ def check(case):
         (root / "memory" / "gotchas").mkdir(parents=True)
         for stem, text in lessons.items():
             (root / "memory" / "gotchas" / f"{stem}.md").write_bytes(text.encode(errors="replace"))
-        cards.active(str(root))
-        shelf.problems(root)
-        shelf.listing(root)
+        recall_index.active(str(root))
+        lesson_store.problems(root)
+        lesson_store.listing(root)
         usefulness.recurrences(root, datetime.now(UTC))
         trees = [tree(root)]
         for _ in range(2):

@@ -11,12 +11,13 @@ import tempfile
 import time
 from pathlib import Path
 
-from pathfinder.codebase.study.context import memory_brief
-from pathfinder.codebase.study.document import checklist, diagram, findings, merge, numbering, outline
-from pathfinder.codebase.study.document.numbering import History
-from pathfinder.codebase.study.proof import drift, ledger, verify
-from pathfinder.codebase.study.proof.source import Source
-from tests.study import shop
+from pathfinder.code_research import verification
+from pathfinder.code_research.baseline import citation_baseline, drift
+from pathfinder.code_research.context import memory_brief
+from pathfinder.code_research.document import checklist, diagram, findings, merge, numbering, sections
+from pathfinder.code_research.document.numbering import History
+from pathfinder.verify.code.source import Source
+from tests.code_research import shop
 
 PIECES = [
     *'`#->|:[]()*…,/\\"L09²',
@@ -58,18 +59,20 @@ def exercise(text, part, source):
     history = nothing.including(numbered)
     assert numbering.number([numbered], history, revising=True) == [numbered], "numbering does not settle"
     merge.merge(numbered, numbering.number([part], history, revising=True), ["data"])
-    assert [each.key for each in outline.sections(memory_brief.nested(text))] == [""], (
+    assert [each.key for each in sections.sections(memory_brief.nested(text))] == [""], (
         "a brief leaks a section"
     )
-    verdict = verify.verify(numbered, source)
+    verdict = verification.verify(numbered, source)
     if verdict.problems or checklist.gaps(
         numbered, shown=verdict.shown, cited=verdict.cited, zero_base=False
     ):
         return False
     saved = diagram.with_diagram(numbered, diagram.draw(["shop/cart.py"], {}), korean=False)
     saved = merge.with_log_entry(saved, [], "fuzzed", 0, 0)
-    assert not verify.verify(saved, source).problems, "saving made it false"
-    recorded = ledger.load(ledger.record(saved, verdict, source, nothing).dump(), "ledger")
+    assert not verification.verify(saved, source).problems, "saving made it false"
+    recorded = citation_baseline.load(
+        citation_baseline.record(saved, verdict, source, nothing).dump(), "ledger"
+    )
     measured = drift.measure(saved, recorded, source)
     assert {each.fate.state for each in measured.observations} == {"holds"}, "stale at once"
     assert measured.text == saved

@@ -10,11 +10,11 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).parents[2] / "scripts"))
 
 from pathfinder.core.errors import Refusal
-from pathfinder.sources import quotes
-from pathfinder.sources.links import deep_link
-from pathfinder.sources.passages import passages
-from pathfinder.sources.reader import read_bytes
-from tests.sources.documents import pdf
+from pathfinder.documents.passages import passages
+from pathfinder.documents.reader import read_bytes
+from pathfinder.documents.web.deep_links import deep_link
+from pathfinder.verify.quotations import quotes
+from tests.documents.documents import pdf
 
 HTML = """<html><head><meta charset=utf-8><title>T</title><base href=/b/><link rel=canonical href=/c>
 <meta name=citation_date content=2020/1/2><meta http-equiv=refresh content="x"><style>.a{display:none}

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from pathfinder.memory.capture.transcript import Reader
 from pathfinder.memory.grouping import observations, signals
-from pathfinder.memory.lessons import wording
+from pathfinder.memory.lessons import builder
 
 FRAGMENTS = [
     *"\n\t '\"`|;&<>()\\:=#$@-",
@@ -77,7 +77,7 @@ def distil(lines):
     """Everything downstream of a log must cope with whatever is in it."""
     calls = [call for line in lines if (call := observations.parse(line, "/project", {}))]
     for cluster in signals.clusters(calls, ["gotchas", "learned"], 1):
-        assert wording.draft(cluster, "2026-01-01T00:00:00Z").is_untouched
+        assert builder.draft(cluster, "2026-01-01T00:00:00Z").is_untouched
 
 
 def check(raw):

@@ -10,10 +10,10 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from pathfinder.core import bundle
-from pathfinder.core.text import one_line
+from pathfinder.core.strings import one_line
 from pathfinder.memory import distill, scan
 from pathfinder.memory.decisions import Decisions
-from pathfinder.memory.lessons import cards, quoting, shelf
+from pathfinder.memory.lessons import examples, lesson_store, recall_index
 from tests.memory.test_distill import WORDS, lessons, older, twice
 from tests.memory.transcripts import exchange, failed, ran, tree
 from tests.rig.faults import kill_at
@@ -47,7 +47,7 @@ def test_what_was_handled_stays_handled_under_any_flags(project, stop, call, cli
         decide(call, how, cluster, min_cluster=least)
     assert [offered(call, **flags) for flags in FLAGS] == [{}] * len(FLAGS)
     assert cli("distill", "--rebuild", "--json").json["written"] == []
-    assert shelf.problems(project) == []
+    assert lesson_store.problems(project) == []
 
 
 @pytest.mark.parametrize("how", ["lessons", "reject"])
@@ -161,13 +161,13 @@ def test_only_the_projects_own_files_are_named(project, stop, call):
 
 @given(st.text("`<>&\\*[]|a \n", min_size=1).filter(str.strip))
 def test_a_code_span_shows_its_text_as_it_is(text):
-    (span,) = MarkdownIt().parseInline(quoting.code(text))[0].children
+    (span,) = MarkdownIt().parseInline(examples.code(text))[0].children
     assert (span.type, span.content) == ("code_inline", one_line(text))
 
 
 @given(st.integers(0, 400), st.integers(0, 400))
 def test_shortening_keeps_the_part_that_failed(before, after):
-    short = quoting.shortened(f"{'a' * before} --stat {'b' * after}", 200, "--stat")
+    short = examples.shortened(f"{'a' * before} --stat {'b' * after}", 200, "--stat")
     assert "--stat" in short
     assert len(short) <= 202
 
@@ -175,9 +175,9 @@ def test_shortening_keeps_the_part_that_failed(before, after):
 def test_a_lesson_saved_with_a_capital_suffix_is_read_and_keeps_it(project, cli):
     path = older(project, "004-first")
     path.rename(path.with_suffix(".MD"))
-    assert [card["title"] for card in cards.active(str(project))] == ["인코딩"]
+    assert [card["title"] for card in recall_index.active(str(project))] == ["인코딩"]
     cli("distill", "--rebuild")
-    assert cards.names(str(path.parent)) == ["001-first.MD"]
+    assert recall_index.names(str(path.parent)) == ["001-first.MD"]
     assert "(001-first.MD)" in (path.parent / "index.md").read_text(encoding="utf-8")
 
 

@@ -12,7 +12,7 @@ import time
 
 import pytest
 
-from pathfinder.memory import place, status
+from pathfinder.memory import paths, status
 from pathfinder.memory.capture import log
 from pathfinder.memory.signature import signature
 from tests.memory.transcripts import exchange, failed, ran, recorded, tree
@@ -137,7 +137,7 @@ def test_each_call_is_recorded_once_across_resume_fork_and_a_lost_cache(project,
     stop(first)
     stop(second, event="PreCompact")
     stop(first, second, third, name="fork")
-    shutil.rmtree(place.state_folder(project))
+    shutil.rmtree(paths.state_folder(project))
     stop(event="SessionEnd")
     assert len(ids(project)) == len(set(ids(project))) == 3
 
@@ -257,7 +257,7 @@ def test_the_half_line_of_a_killed_writer_is_taken_back(project, stop):
     stop(failed("a", "Error: a"))
     path = project / "memory" / "gotchas" / "observations.jsonl"
     marker = {"path": str(path), "size": path.stat().st_size}
-    with open(os.path.join(place.state_folder(project), "appending.json"), "w") as file:
+    with open(os.path.join(paths.state_folder(project), "appending.json"), "w") as file:
         json.dump(marker, file)
     path.write_bytes(path.read_bytes() + b'{"timestamp":"20')
     stop(failed("b", "Error: b"))

@@ -8,7 +8,7 @@ import pytest
 
 from pathfinder.core.errors import Refusal
 from pathfinder.memory.grouping.cluster import confidence
-from pathfinder.memory.lessons import shelf
+from pathfinder.memory.lessons import lesson_store
 from tests.memory.transcripts import failed, tree
 
 WORDS = {"title": "T", "problem": "P.", "fix": "F.", "lesson": "L.", "tags": ["a", "b", "c"]}
@@ -27,7 +27,7 @@ def older(project, name, *, fix="chcp 65001을 먼저 실행", day="2026-01-01",
 
 
 def lessons(project):
-    return {lesson.stem: lesson for lesson in shelf.load(project).lessons}
+    return {lesson.stem: lesson for lesson in lesson_store.load(project).lessons}
 
 
 def test_confidence_follows_the_table():
@@ -50,7 +50,7 @@ def test_apply_writes_drafts_that_a_model_then_words(project, stop, cli, call):
     assert "CLAUDE.md" in answer["promotion_candidates"][0]["to"]
     assert not (project / "CLAUDE.md").exists()
     assert call("memory_write", lessons=[lesson])["written"] == []
-    assert shelf.problems(project) == []
+    assert lesson_store.problems(project) == []
     for index in ("MEMORY.md", "memory/gotchas.md", "memory/gotchas/index.md"):
         assert "001-clear-it.md" in (project / index).read_text(encoding="utf-8")
 
@@ -91,7 +91,7 @@ def test_tool_output_stays_text(project, stop, cli):
     }
     assert not any("<script>" in text or "[[001" in text for text in texts.values())
     assert texts["memory/gotchas/index.md"].count("<!-- pathfinder:end -->") == 1
-    assert shelf.problems(project) == []
+    assert lesson_store.problems(project) == []
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
@@ -108,7 +108,7 @@ def test_peoples_text_around_the_blocks_is_untouched(project, teach, cli, encodi
     assert overview.startswith("mine\n" * 90)
     assert len(overview.splitlines()) <= 100
     assert cli("distill", "--json").json["totals"]["gotchas"]["lessons"] == 2
-    assert [one["title"] for one in shelf.listing(project)] == ["gh has no stat", "키워드"]
+    assert [one["title"] for one in lesson_store.listing(project)] == ["gh has no stat", "키워드"]
 
 
 def test_a_rebuild_merges_supersedes_renumbers_and_can_be_undone(project, cli):
@@ -187,10 +187,10 @@ def test_two_branches_that_both_added_lessons_merge(project, git, teach, cli, ca
     teach("make", "Error: another thing", title="From main")
     commit()
     git("merge", "-q", "side", "-m", "Merge")
-    assert any("share number 1" in problem for problem in shelf.problems(project))
+    assert any("share number 1" in problem for problem in lesson_store.problems(project))
     call("memory_write", rebuild=True)
     assert sorted(one.number for one in lessons(project).values()) == [1, 2]
-    assert shelf.problems(project) == []
+    assert lesson_store.problems(project) == []
     assert (project / "MEMORY.md").read_text().count("pathfinder:begin") == 1
 
 
@@ -207,7 +207,7 @@ def test_a_model_may_supersede_but_not_merge_away_a_persons_lesson(project, teac
 def test_problems_are_named_and_a_spread_out_recall_line_is_mended(project, cli):
     folder = older(project, "001-a", trap="[[009-gone]] and `[[1-code]]`").parent
     (folder / "002-b.md").write_text("---\nrecall:\n  commands:\n    - git push\nconfidence: 7\n---\n# B\n")
-    assert [problem.split(": ")[1][:22] for problem in shelf.problems(project)] == [
+    assert [problem.split(": ")[1][:22] for problem in lesson_store.problems(project)] == [
         "confidence",
         "hooks can't read `reca",
         "the link [[009-gone]] ",

@@ -3,12 +3,13 @@
 from dataclasses import replace
 
 from pathfinder.core import files
+from pathfinder.documents import reader
 from pathfinder.research.cycle.findings import quoted
 from pathfinder.research.ledger.book import Ledger
-from pathfinder.research.ledger.records import Agenda, Claim, Evidence, Hole, Link, Quote
+from pathfinder.research.ledger.models import Agenda, Claim, Evidence, Hole, Link, Quote
 from pathfinder.sessions import catalog
-from pathfinder.sources import quotes, reader
 from pathfinder.store import Document
+from pathfinder.verify.quotations import quotes
 
 QUESTION = "Can the Heron queue be trusted with payments?"
 KOREAN_QUESTION = "Heron 큐에 결제 메시지를 맡겨도 안전한가?"

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given, settings
 from selectolax.lexbor import LexborHTMLParser
 
-from pathfinder.research.ledger.records import Claim, Evidence, Link
-from pathfinder.research.report import html, pictures, view
+from pathfinder.research.ledger.models import Claim, Evidence, Link
+from pathfinder.research.report import charts, html, view
 from tests.report import inert, sample
 
 
@@ -104,8 +104,8 @@ def test_a_large_picture_keeps_the_claims_of_the_answer(project):
     for n in range(10, 70):
         ledger.put(Claim(f"claim_{n}", f"Statement {n}"))
         ledger.put(Evidence(f"ev_{n}", f"https://s{n}.example/", links=(Link(f"claim_{n}", "NEW"),)))
-    drawn = pictures.support(view.build(ledger))
-    assert len(drawn["works"]) == pictures.MOST_ROWS and drawn["partial"]
+    drawn = charts.support(view.build(ledger))
+    assert len(drawn["works"]) == charts.MOST_ROWS and drawn["partial"]
     assert "claim_69" in {line["claim"] for line in drawn["lines"]}
 
 
@@ -123,7 +123,7 @@ def test_long_context_is_cut_at_a_word_on_the_far_side(project):
 
 def test_growth_is_drawn_to_scale():
     rows = [{"claims": 0, "evidence": 0}, {"claims": 1, "evidence": 2}, {"claims": 2, "evidence": 3}]
-    assert pictures.growth(rows) == {
+    assert charts.growth(rows) == {
         "top": 4,
         "claims": "0,100 50,75 100,50",
         "evidence": "0,100 50,50 100,25",

@@ -10,7 +10,7 @@ import subprocess
 import pytest
 
 from pathfinder.core.errors import Refusal
-from pathfinder.research import checking, status
+from pathfinder.research import check, status
 from pathfinder.sessions import catalog
 from pathfinder.tools.table import Call, invoke
 from tests.rig.faults import in_child, kill_at
@@ -33,7 +33,7 @@ def state(project):
     for name in catalog.ids(project):
         session = catalog.find(project, name)
         about = status.status(session)
-        assert checking.check(session)["problems"] == []
+        assert check.check(session)["problems"] == []
         summary = (session.folder / "summary.md").read_text()
         found.append((about["question"], about["status"], about["iteration"], about["claims"], summary))
     return sorted(found, key=str)

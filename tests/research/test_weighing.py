@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pathfinder.research.ledger.records import Evidence, Link, Quote
-from pathfinder.research.ledger.weighing import Weight, bear, weigh
+from pathfinder.research.ledger.models import Evidence, Link, Quote
+from pathfinder.research.ledger.scoring import Weight, bear, weigh
 from pathfinder.research.report.checks import unquoted_numbers
 
 

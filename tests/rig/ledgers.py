@@ -2,11 +2,12 @@
 
 import random
 
-from pathfinder.research import saving, starting
+from pathfinder.documents import reader
+from pathfinder.research import lifecycle, saving
 from pathfinder.research.cycle.findings import quoted
-from pathfinder.research.ledger.records import Claim, Evidence, Link
-from pathfinder.research.reading.library import shelf_of
-from pathfinder.sources import quotes, reader
+from pathfinder.research.ledger.models import Claim, Evidence, Link
+from pathfinder.research.reading.source_loader import shelf_of
+from pathfinder.verify.quotations import quotes
 
 _SYLLABLES = ("ba", "co", "di", "fen", "gu", "hal", "ki", "lo", "mer", "nu", "pra", "ros", "sil", "tu", "ven")
 _SENTENCES_A_PAGE = 10
@@ -20,7 +21,7 @@ def sentence(chance):
 def large_session(project, claims, evidence_each, question="How does the Heron engine behave?"):
     """A session at its first iteration, with ten checked quotations from each of its stored pages."""
     chance = random.Random(f"{question} {claims}")
-    session = starting.begin(project, question, starting.Options(), 1000)
+    session = lifecycle.begin(project, question, lifecycle.Options(), 1000)
     supply = _evidence(session, chance)
     with saving.editing(session) as ledger:
         made = [Claim(ledger.agenda.new_id("claim"), sentence(chance)) for _ in range(claims)]

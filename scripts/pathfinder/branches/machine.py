@@ -11,7 +11,7 @@ from functools import cached_property
 from typing import IO, NamedTuple
 
 from pathfinder.branches import ssh
-from pathfinder.core import project, text
+from pathfinder.core import project, strings
 from pathfinder.core.errors import Refusal
 
 QUICK = 15.0
@@ -41,7 +41,10 @@ class Done(NamedTuple):
 
     @property
     def reason(self) -> str:
-        return text.clip(text.one_line(text.printable(self.err or self.out)), 500) or f"exit {self.code}"
+        return (
+            strings.clip(strings.one_line(strings.printable(self.err or self.out)), 500)
+            or f"exit {self.code}"
+        )
 
 
 class Login(NamedTuple):
@@ -110,8 +113,8 @@ class Machine:
         if done := _spawn(argv, cwd, env, stdin, timeout):
             return done
         raise Refusal(
-            f"`{text.clip(text.one_line(shlex.join(argv)), 80)}` gave no answer in {timeout:.0f} s and was "
-            f"stopped. See whether {argv[0]} works by hand, then try again."
+            f"`{strings.clip(strings.one_line(shlex.join(argv)), 80)}` gave no answer in "
+            f"{timeout:.0f} s and was stopped. See whether {argv[0]} works by hand, then try again."
         )
 
     def shell(self, script: str, *args: str, cwd: str = "/", stdin: str = "", timeout: float = QUICK) -> Done:

@@ -10,7 +10,7 @@ from pathfinder.branches import commits, losses, records, remotes, research
 from pathfinder.branches.losses import Losses
 from pathfinder.branches.machine import SLOW
 from pathfinder.branches.workspaces import Workspace, Workspaces, one_at_a_time
-from pathfinder.core import text
+from pathfinder.core import strings
 from pathfinder.core.errors import Refusal
 
 _LISTED = 20
@@ -158,6 +158,6 @@ def _remove_worktree(workspaces: Workspaces, workspace: Workspace, request: Requ
 
 
 def _paragraph(title: str, items: list[str]) -> str:
-    lines = [f"  {text.one_line(item)}" for item in items[:_LISTED]]
+    lines = [f"  {strings.one_line(item)}" for item in items[:_LISTED]]
     more = [f"  and {len(items) - _LISTED:,} more"] if len(items) > _LISTED else []
     return "\n".join([f"{title}:", *lines, *more])

@@ -11,7 +11,7 @@ import click
 
 from pathfinder.core import project
 from pathfinder.core.errors import Refusal
-from pathfinder.core.text import one_line, printable
+from pathfinder.core.strings import one_line, printable
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object and nothing else.")
 

@@ -3,9 +3,9 @@
 from pathlib import Path
 
 from pathfinder.cli import output, sessions
-from pathfinder.core.text import clip, counted, one_line
-from pathfinder.memory import place, status
-from pathfinder.memory.lessons import cards
+from pathfinder.core.strings import clip, counted, one_line
+from pathfinder.memory import paths, status
+from pathfinder.memory.lessons import recall_index
 from pathfinder.sessions import catalog, index
 from pathfinder.store import Json
 
@@ -15,7 +15,7 @@ _SHOWN = 5
 def show(as_json: bool) -> None:
     root = sessions.opened_project()
     rows = [row | {"live": catalog.is_live(catalog.home(root) / row["id"])} for row in index.listing(root)]
-    lessons = sum(len(cards.names(str(root / place.folder(root) / kind))) for kind in place.TYPES)
+    lessons = sum(len(recall_index.names(str(root / paths.folder(root) / kind))) for kind in paths.TYPES)
     memory = status.summary(root) | {"lessons": lessons}
     about = {"project": str(root), "sessions": rows, "memory": memory, "worktrees": _worktrees(root)}
     about["next"] = _next_steps(about)

@@ -6,11 +6,11 @@ from pathlib import Path
 import click
 
 from pathfinder.cli import output
+from pathfinder.compat.pathfinder_v0.importing import migrate
 from pathfinder.core.errors import Refusal
-from pathfinder.research.older.importing import migrate
+from pathfinder.documents.identity import is_web
 from pathfinder.sessions import catalog, index
 from pathfinder.sessions.catalog import Session
-from pathfinder.sources.identity import is_web
 
 
 def opened_project() -> Path:

@@ -3,7 +3,7 @@
 import re
 from typing import Literal
 
-from pathfinder.codebase.parsing.outline import LANGUAGES, extension
+from pathfinder.languages.parsed_file import LANGUAGES, extension
 
 Role = Literal["source", "test", "example", "vendored", "markup", "config", "docs", "other"]
 

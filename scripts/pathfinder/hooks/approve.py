@@ -10,7 +10,7 @@ import os
 import re
 
 from pathfinder.core import bundle, conversation, project
-from pathfinder.core.text import web_addresses
+from pathfinder.core.strings import web_addresses
 
 _RESEARCHER = "pathfinder:researcher"
 _EDGE = r"""[\s"'`“”‘’()\[\]<>,;=@]"""

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from pathfinder.core import project
 from pathfinder.core.errors import explain
-from pathfinder.memory import place, status
+from pathfinder.memory import paths, status
 from pathfinder.memory.capture import follow
 
 
 def handle(event: dict[str, object]) -> dict[str, object] | None:
     root = project.root()
-    if not place.is_on(root):
+    if not paths.is_on(root):
         return None
     answer: dict[str, object] = {}
     try:
@@ -38,10 +38,10 @@ def _capture(root: str, event: dict[str, object]) -> str:
 
 def _lessons(root: str, event: dict[str, object]) -> str:
     from pathfinder.memory import recall
-    from pathfinder.memory.lessons import cards
+    from pathfinder.memory.lessons import recall_index
 
     if event.get("source") == "compact":
         recall.forget(str(event.get("session_id")))
-    lessons = cards.active(root)
+    lessons = recall_index.active(root)
     # A conversation that goes on still has the list from its first start.
     return "" if event.get("source") in ("resume", "fork") else recall.at_start(lessons)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from pathfinder.core import conversation, files, host, project
+from pathfinder.core import claude_program, conversation, files, project
 
 JOBS = {
     "dr": "research",
@@ -37,7 +37,9 @@ def _is_our_alias() -> bool:
     """The user-level command that `pathfinder install` wrote, unless the project has one of its own."""
     theirs = ("commands/deep-research.md", "skills/deep-research")
     local = os.path.join(project.root(), ".claude")
-    if local != host.config_folder() and any(os.path.lexists(os.path.join(local, name)) for name in theirs):
+    if local != claude_program.config_folder() and any(
+        os.path.lexists(os.path.join(local, name)) for name in theirs
+    ):
         return False
-    alias = os.path.join(host.config_folder(), "commands", "deep-research.md")
+    alias = os.path.join(claude_program.config_folder(), "commands", "deep-research.md")
     return os.path.isfile(alias) and "pathfinder:deep-research" in files.read_text(alias)

@@ -3,19 +3,19 @@
 from __future__ import annotations
 
 from pathfinder.core import project
-from pathfinder.memory import errorline, place, recall
+from pathfinder.memory import errorline, paths, recall
 from pathfinder.memory.capture import observe
-from pathfinder.memory.lessons import cards
+from pathfinder.memory.lessons import recall_index
 from pathfinder.memory.signature import signature
 
 
 def handle(event: dict[str, object]) -> dict[str, object] | None:
     root = project.root()
-    lessons = cards.active(root)
-    if not lessons or event.get("is_interrupt") or not place.is_on(root):
+    lessons = recall_index.active(root)
+    if not lessons or event.get("is_interrupt") or not paths.is_on(root):
         return None
     calls = event.get("tool_calls")
-    found: list[cards.Card] = []
+    found: list[recall_index.Card] = []
     for call in calls if isinstance(calls, list) else [event]:
         found += [card for card in recall.for_failure(lessons, *_signature(call)) if card not in found]
     return recall.answer(event, found, "failure")

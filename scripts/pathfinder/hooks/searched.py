@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from pathfinder.core import conversation, project
-from pathfinder.research.reading import trail
+from pathfinder.research.reading import history
 
 
 def handle(event: dict[str, object]) -> None:
@@ -17,4 +17,4 @@ def handle(event: dict[str, object]) -> None:
     # The summary among the results is a model's text, so addresses in it don't count.
     groups = [result["content"] for result in response.get("results", ()) if isinstance(result, dict)]
     results = [str(hit["url"]) for group in groups for hit in group if "url" in hit]
-    trail.add(project.root(), str(session), queries=[str(response.get("query", ""))], results=results)
+    history.add(project.root(), str(session), queries=[str(response.get("query", ""))], results=results)

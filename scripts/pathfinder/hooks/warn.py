@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from pathfinder.core import project
-from pathfinder.memory import place, recall
-from pathfinder.memory.lessons import cards
+from pathfinder.memory import paths, recall
+from pathfinder.memory.lessons import recall_index
 
 
 def handle(event: dict[str, object]) -> dict[str, object] | None:
     root, given = project.root(), event.get("tool_input")
     command = given.get("command") if isinstance(given, dict) else None
-    lessons = cards.active(root)
-    if not isinstance(command, str) or not place.is_on(root):
+    lessons = recall_index.active(root)
+    if not isinstance(command, str) or not paths.is_on(root):
         return None
     return recall.answer(event, recall.for_command(lessons, command), "command")

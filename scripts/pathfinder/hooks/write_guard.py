@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from pathfinder.codebase.study import permits
+from pathfinder.code_research import permits
 from pathfinder.core import conversation
 
 _WRITERS = ("pathfinder:research-codebase-worker", "pathfinder:research-zerobase-worker")

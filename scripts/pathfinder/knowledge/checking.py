@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from pathfinder.codebase.study import check as study_check
-from pathfinder.codebase.study import lookup
-from pathfinder.memory.lessons import shelf
-from pathfinder.research import checking
+from pathfinder.code_research import check as study_check
+from pathfinder.code_research import lookup
+from pathfinder.memory.lessons import lesson_store
+from pathfinder.research import check as checking
 from pathfinder.sessions import catalog, index
 from pathfinder.sessions.catalog import Session
 from pathfinder.store import Json
@@ -19,7 +19,7 @@ def check(root: Path, wanted: str | None, mend: bool) -> Json:
         sessions = [] if lookup.find_if_code(root, wanted) else [catalog.find(root, wanted)]
     checked = [checking.check(session) for session in sessions]
     findings = study_check.check(root, wanted, mend=mend)
-    lessons = shelf.problems(root) if wanted is None else []
+    lessons = lesson_store.problems(root) if wanted is None else []
     problems = [f"{result['session']}: {problem}" for result in checked for problem in result["problems"]]
     stale = sum(map(study_check.is_stale, findings))
     return {

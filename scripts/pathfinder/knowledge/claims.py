@@ -6,12 +6,12 @@ from functools import partial
 from pathlib import Path
 
 from pathfinder.core.errors import Refusal
-from pathfinder.core.text import clip
+from pathfinder.core.strings import clip
 from pathfinder.research.ledger import book
 from pathfinder.search.index import Entry, Part
-from pathfinder.search.words import term_set
 from pathfinder.sessions import catalog
 from pathfinder.sessions.catalog import Session
+from pathfinder.text.terms import term_set
 
 _EVIDENCE_SHOWN = 3
 

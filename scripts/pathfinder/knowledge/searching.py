@@ -6,13 +6,13 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 from pathlib import Path
 
-from pathfinder.codebase.study import lookup
+from pathfinder.code_research import lookup
 from pathfinder.core import bundle, project
 from pathfinder.core.errors import Refusal
-from pathfinder.core.text import clip, one_line
+from pathfinder.core.strings import clip, one_line
 from pathfinder.knowledge import claims
-from pathfinder.memory import place
-from pathfinder.memory.lessons import cards
+from pathfinder.memory import paths as place
+from pathfinder.memory.lessons import recall_index
 from pathfinder.search import index
 from pathfinder.search.index import Entry, Part, Progress
 from pathfinder.store import Json
@@ -34,7 +34,9 @@ def search(root: Path, text: str, limit: int, tell: Progress | None = None) -> l
 
 def hits(root: Path, text: str, limit: int, tell: Progress | None = None) -> list[Json]:
     memory = root / place.folder(root)
-    lessons = [memory / kind / name for kind in place.TYPES for name in cards.names(str(memory / kind))]
+    lessons = [
+        memory / kind / name for kind in place.TYPES for name in recall_index.names(str(memory / kind))
+    ]
     lessons += [memory / f"{kind}.md" for kind in place.TYPES]
     studies = [path for study in lookup.readable(root) for path in (study.document, study.state_file)]
     parts = claims.parts(root, thorough=True) | {
@@ -51,7 +53,7 @@ def _version(paths: Iterable[Path]) -> str:
 
 
 def _findings(root: Path) -> Iterator[Entry]:
-    from pathfinder.codebase.study.check import all_findings
+    from pathfinder.code_research.check import all_findings
 
     for finding in all_findings(root):
         places = finding["citations"]
@@ -66,7 +68,7 @@ def _findings(root: Path) -> Iterator[Entry]:
 
 
 def _states(root: Path, session: str) -> dict[str, str]:
-    from pathfinder.codebase.study.check import check
+    from pathfinder.code_research.check import check
 
     try:
         return {row["id"]: row["state"] for row in check(root, session, mend=False)}
@@ -75,7 +77,7 @@ def _states(root: Path, session: str) -> dict[str, str]:
 
 
 def _lessons(root: Path) -> Iterator[Entry]:
-    from pathfinder.memory.lessons.shelf import listing
+    from pathfinder.memory.lessons.lesson_store import listing
 
     for lesson in listing(root):
         data = {

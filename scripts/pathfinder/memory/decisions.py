@@ -5,9 +5,9 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
 from pathfinder.core.errors import Refusal
-from pathfinder.memory import coverage, scan
+from pathfinder.memory import ownership, scan
 from pathfinder.memory.grouping.cluster import Cluster
-from pathfinder.memory.lessons import rebuild, shelf, wording
+from pathfinder.memory.lessons import builder, lesson_store, rebuild
 from pathfinder.memory.lessons.lesson import Lesson
 from pathfinder.store import Json
 
@@ -27,13 +27,13 @@ class Decisions:
 class Desk:
     """The lessons while they are being worked on."""
 
-    def __init__(self, before: shelf.Shelf, found: scan.Scan, now: str) -> None:
+    def __init__(self, before: lesson_store.Shelf, found: scan.Scan, now: str) -> None:
         self.lessons = list(before.lessons)
         # Each lesson that went into another, with that one's id.
         self.gone: list[tuple[Lesson, str]] = []
         self.rejections: list[Json] = []
         self._clusters = {cluster.id: cluster for cluster in found.clusters}
-        self._beside = coverage.beside_pools(found.clusters)
+        self._beside = ownership.beside_pools(found.clusters)
         self._rejected = set(found.rejected)
         self._highest = dict(before.highest)
         self._now = now
@@ -55,11 +55,11 @@ class Desk:
 
     def draft_the_rest(self) -> None:
         clusters = list(self._clusters.values())
-        owned = coverage.owners(self.lessons, clusters)
+        owned = ownership.owners(self.lessons, clusters)
         for cluster in clusters:
             if cluster.id not in owned and cluster.id not in self._rejected:
                 self._add(
-                    wording.draft(cluster, self._now).changed(**coverage.reach([cluster], self._beside))
+                    builder.draft(cluster, self._now).changed(**ownership.reach([cluster], self._beside))
                 )
 
     @contextmanager
@@ -84,12 +84,12 @@ class Desk:
             for key in ("title", "problem", "fix", "lesson", "type", "promotion")
             if key in given
         }
-        words = wording.Words(**said, tags=tuple(given["tags"]), triggers=tuple(given.get("triggers", ())))
-        new = wording.write(clusters, words, self._now).changed(**coverage.reach(clusters, self._beside))
+        words = builder.Words(**said, tags=tuple(given["tags"]), triggers=tuple(given.get("triggers", ())))
+        new = builder.write(clusters, words, self._now).changed(**ownership.reach(clusters, self._beside))
         owners = self._owners(clusters)
         if any(owner.parts == new.parts or owner.id == new.id for owner in owners):
             return  # the same call, sent again
-        outdated = [shelf.find(self.lessons, name) for name in given.get("supersedes", ())]
+        outdated = [lesson_store.find(self.lessons, name) for name in given.get("supersedes", ())]
         drafts = [owner for owner in owners if owner.status == "draft" and owner.is_untouched]
         for owner in owners:
             if owner.is_current and owner not in drafts and owner not in outdated:
@@ -136,7 +136,7 @@ class Desk:
                 "cluster": name,
                 "about": cluster.name,
                 "reason": given["reason"],
-                **coverage.reach([cluster], self._beside),
+                **ownership.reach([cluster], self._beside),
             }
         )
 
@@ -155,7 +155,7 @@ class Desk:
         self._swap(old, rebuild.superseded(old, new))
 
     def _pair(self, standing: str, yielding: str) -> tuple[Lesson, Lesson]:
-        first, second = shelf.find(self.lessons, standing), shelf.find(self.lessons, yielding)
+        first, second = lesson_store.find(self.lessons, standing), lesson_store.find(self.lessons, yielding)
         if first is second or first.status != "active":
             raise Refusal(f"{standing} must be another lesson, and an active one.")
         return first, second
@@ -163,7 +163,7 @@ class Desk:
     def _owners(self, clusters: list[Cluster]) -> list[Lesson]:
         """A pool's draft is left out for one of its subjects: it has the other subjects to stand for."""
         worded = [lesson for lesson in self.lessons if lesson.status != "draft"]
-        found = coverage.owners(worded, clusters) | coverage.owners(
+        found = ownership.owners(worded, clusters) | ownership.owners(
             self.lessons, clusters, through_pools=False
         )
         return list({id(one): one for one in found.values()}.values())
@@ -173,5 +173,5 @@ class Desk:
 
     def _unknown(self, name: str) -> str:
         if name in self._rejected:
-            return f"cluster {name} was rejected. Remove its line from {coverage.REJECTED} to bring it back."
+            return f"cluster {name} was rejected. Remove its line from {ownership.REJECTED} to bring it back."
         return f'no cluster "{name}". Use ids from `memory_scan`, with the same type, since and min_cluster.'

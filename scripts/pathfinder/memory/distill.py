@@ -9,12 +9,12 @@ from pathfinder import store
 from pathfinder.core import clock, files
 from pathfinder.core.errors import Refusal
 from pathfinder.core.redact import redact
-from pathfinder.core.text import counted
-from pathfinder.memory import coverage, place, scan, status
+from pathfinder.core.strings import counted
+from pathfinder.memory import ownership, paths, scan, status
 from pathfinder.memory.capture import log
 from pathfinder.memory.decisions import Decisions, Desk
 from pathfinder.memory.grouping import observations
-from pathfinder.memory.lessons import indexes, rebuild, saving, shelf
+from pathfinder.memory.lessons import indexes, lesson_store, rebuild, saving
 from pathfinder.memory.lessons.lesson import Lesson
 from pathfinder.store import Json
 
@@ -46,7 +46,7 @@ def apply(found: scan.Scan, decisions: Decisions, *, rebuilding: bool, drafts: b
     raw_counts = (observations.read(root) if found.selection.since else found.logs).counts
     with store.transaction(root) as save:
         # Grouping is slow and is done unlocked, so the lessons are read again now.
-        before = shelf.load(root)
+        before = lesson_store.load(root)
         if rebuilding and before.unreadable:
             raise Refusal(*before.unreadable, "Nothing was rebuilt: a rebuild has to read every lesson.")
         desk = Desk(before, found, now)
@@ -72,7 +72,7 @@ def apply(found: scan.Scan, decisions: Decisions, *, rebuilding: bool, drafts: b
         saving.let_indexes_merge(root, before.folder)
         if raw_counts:
             # Lessons are about to be committed, and logs that mnemo left may hold secrets.
-            log.keep_out_of_git(place.raw_folder(root))
+            log.keep_out_of_git(paths.raw_folder(root))
     status.note_distilled(root)
     return _outcome(before, lessons, desk, list(archived), sorted(changes))
 
@@ -99,10 +99,10 @@ def _mender(desk: Desk, final: list[Lesson]) -> saving.Mender:
     return rebuild.link_mender(moved)
 
 
-def _rejections(before: shelf.Shelf, rejections: Sequence[Json], now: str) -> saving.Changes:
+def _rejections(before: lesson_store.Shelf, rejections: Sequence[Json], now: str) -> saving.Changes:
     if not rejections:
         return {}
-    path = f"{before.folder}/{coverage.REJECTED}"
+    path = f"{before.folder}/{ownership.REJECTED}"
     lines = files.decode(saving.current(before.root, path) or b"", path).split("\n")
     lines += [
         json.dumps({**one, "reason": redact(one["reason"]), "date": now[:10]}, ensure_ascii=False)
@@ -112,7 +112,7 @@ def _rejections(before: shelf.Shelf, rejections: Sequence[Json], now: str) -> sa
 
 
 def _outcome(
-    before: shelf.Shelf, lessons: list[Lesson], desk: Desk, archived: list[str], changed: list[str]
+    before: lesson_store.Shelf, lessons: list[Lesson], desk: Desk, archived: list[str], changed: list[str]
 ) -> Outcome:
     was = {lesson.origin: lesson for lesson in before.lessons}
     outcome = Outcome(
@@ -157,11 +157,13 @@ def set_status(root: Path, names: Sequence[str] | None, new: str) -> list[str]:
     """Accept or retire the named lessons, or with no names every draft. Returns the paths that changed."""
     raw_counts = observations.read(root).counts
     with store.transaction(root) as save:
-        before = shelf.load(root)
+        before = lesson_store.load(root)
         drafts = [lesson for lesson in before.lessons if lesson.status == "draft"]
         chosen = {
             one.origin
-            for one in (drafts if names is None else (shelf.find(before.lessons, name) for name in names))
+            for one in (
+                drafts if names is None else (lesson_store.find(before.lessons, name) for name in names)
+            )
         }
         lessons = [_with_status(one, new) if one.origin in chosen else one for one in before.lessons]
         changes = saving.lesson_changes(before, lessons)

@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 from pathfinder import git, store
-from pathfinder.core import clock, text
+from pathfinder.core import clock, strings
 from pathfinder.core.redact import redact
 
 FOLDER = "docs/handoffs"
@@ -13,7 +13,7 @@ FOLDER = "docs/handoffs"
 
 def write(root: Path, title: str, state: str, context: str, next_steps: list[str]) -> str:
     """Save the note, free of secrets, and return its path in the project."""
-    now, title = clock.now(), text.one_line(redact(title))
+    now, title = clock.now(), strings.one_line(redact(title))
     note = store.render(
         "handoff.md.j2",
         title=title,
@@ -23,9 +23,9 @@ def write(root: Path, title: str, state: str, context: str, next_steps: list[str
         state=redact(state).strip(),
         context=redact(context).strip(),
         next_steps=[redact(step) for step in next_steps],
-        korean=text.is_korean(f"{title} {state}"),
+        korean=strings.is_korean(f"{title} {state}"),
     )
-    slug = text.slug(re.sub(r"[\W_]", " ", title), words=6, separator="-") or "handoff"
+    slug = strings.slug(re.sub(r"[\W_]", " ", title), words=6, separator="-") or "handoff"
     name = f"{FOLDER}/{now[:10]}-{now[11:19].replace(':', '')}-{slug}"
     with store.transaction(root) as save:
         while os.path.lexists(root / f"{name}.md"):

@@ -10,7 +10,7 @@ from pathfinder.memory import shell
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from pathfinder.memory.lessons.cards import Card
+    from pathfinder.memory.lessons.recall_index import Card
 
 AT_START = 1500
 _AT_ONCE = 2

@@ -7,11 +7,12 @@ from pathlib import Path
 from pathfinder import store
 from pathfinder.core import clock
 from pathfinder.core.errors import Refusal
-from pathfinder.memory import coverage, place
+from pathfinder.memory import ownership, paths
 from pathfinder.memory.grouping import observations, signals
 from pathfinder.memory.grouping.cluster import Cluster, confidence
 from pathfinder.memory.grouping.threads import EDITS
-from pathfinder.memory.lessons import shelf, wording
+from pathfinder.memory.lessons import builder
+from pathfinder.memory.lessons import lesson_store as shelf
 from pathfinder.memory.lessons.lesson import Lesson
 from pathfinder.store import Json
 
@@ -29,7 +30,7 @@ class Selection:
 
     @property
     def types(self) -> tuple[str, ...]:
-        return place.TYPES if self.type == "both" else (self.type,)
+        return paths.TYPES if self.type == "both" else (self.type,)
 
     @property
     def start(self) -> str:
@@ -72,8 +73,8 @@ def _beside_lessons(
     # Reading under the lock never meets half of another process's save.
     with store.reading(root):
         lessons = shelf.load(root)
-        rejections = coverage.rejections(root, f"{lessons.folder}/{coverage.REJECTED}")
-    kept, rejected = coverage.sifted(clusters, lessons.lessons, rejections, selection.min_cluster)
+        rejections = ownership.rejections(root, f"{lessons.folder}/{ownership.REJECTED}")
+    kept, rejected = ownership.sifted(clusters, lessons.lessons, rejections, selection.min_cluster)
     return Scan(selection, logs, lessons, kept, rejected)
 
 
@@ -83,7 +84,7 @@ def by_promise(clusters: list[Cluster]) -> list[Cluster]:
 
 
 def _rank(cluster: Cluster) -> int:
-    if wording.triggers(cluster) or any(fix.startswith("run ") for fix in cluster.fixes):
+    if builder.triggers(cluster) or any(fix.startswith("run ") for fix in cluster.fixes):
         return 0
     if cluster.signal == "sequence":
         return 2
@@ -98,7 +99,7 @@ def _rank(cluster: Cluster) -> int:
 
 
 def totals(found: Scan) -> dict[str, Json]:
-    owned = coverage.owners(found.shelf.lessons, found.clusters)
+    owned = ownership.owners(found.shelf.lessons, found.clusters)
     return {
         kind: {
             "observations": found.logs.counts[kind],
@@ -131,7 +132,7 @@ def describe(cluster: Cluster, owner: Lesson | None) -> Json:
         "count": cluster.count,
         "conversations": cluster.conversations,
         "confidence": confidence(cluster.count),
-        **{key: value for key, value in wording.evidence([cluster]).items() if key != "observations"},
+        **{key: value for key, value in builder.evidence([cluster]).items() if key != "observations"},
         "fixes": list(cluster.fixes),
         **({"variants": list(cluster.variants)} if cluster.variants else {}),
         "lesson": owner.id if owner else None,

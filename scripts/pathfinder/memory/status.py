@@ -8,7 +8,7 @@ import time
 from pathfinder.core import files, project
 from pathfinder.core.errors import Refusal
 from pathfinder.core.lock import locked
-from pathfinder.memory import place, state
+from pathfinder.memory import json_cache, paths
 from pathfinder.memory.capture import log
 
 TYPE_CHECKING = False
@@ -27,12 +27,12 @@ def summary(root: project.StrPath) -> Status:
     `drops` counts the captures that failed since the last good one, and `last_drop` says why. What they
     missed is still in the transcripts, and the next capture takes it.
     """
-    saved = state.read(_path(root))
+    saved = json_cache.read(_path(root))
     try:
-        enabled = place.is_on(root)
+        enabled = paths.is_on(root)
     except Refusal as refusal:
         enabled, saved = False, {**saved, "last_drop": str(refusal)}
-    folder = place.raw_folder(root)
+    folder = paths.raw_folder(root)
     return {
         "enabled": enabled,
         "folder": os.path.relpath(folder, root) if files.is_inside(root, folder) else folder,
@@ -49,7 +49,7 @@ def summary(root: project.StrPath) -> Status:
 
 def note_capture(root: project.StrPath, added: int, skipped: int, speak: bool = False) -> str:
     """Note a capture that went well. If the user can be told something now, return what is owed."""
-    saved = state.read(_path(root))
+    saved = json_cache.read(_path(root))
     changes: Status = {"drops": 0, "last_drop": None} if saved.get("drops") and added else {}
     if skipped:
         changes["skipped"] = saved.get("skipped", 0) + skipped
@@ -66,7 +66,7 @@ def note_capture(root: project.StrPath, added: int, skipped: int, speak: bool = 
         changes["nudged"] = True
         said.append(f"Pathfinder: {why}. Run /memory-distill to see what could become lessons.")
         path = files.inside(
-            project.main_checkout(root), os.path.join(place.raw_folder(root), place.STATUS_FILE)
+            project.main_checkout(root), os.path.join(paths.raw_folder(root), paths.STATUS_FILE)
         )
         files.replace(path, f"# Memory status\n\n{said[-1]}\n")
     if changes:
@@ -75,23 +75,23 @@ def note_capture(root: project.StrPath, added: int, skipped: int, speak: bool = 
 
 
 def note_drop(root: project.StrPath, why: str) -> None:
-    drops = state.read(_path(root)).get("drops", 0) + 1
+    drops = json_cache.read(_path(root)).get("drops", 0) + 1
     _update(root, {"drops": drops, "last_drop": f"{_stamp(time.time())}: {why}"})
 
 
 def note_distilled(root: project.StrPath) -> None:
     _update(root, {"distilled": time.time(), "baseline": log.count(root), "nudged": False})
-    nudge = os.path.join(place.raw_folder(root), place.STATUS_FILE)
+    nudge = os.path.join(paths.raw_folder(root), paths.STATUS_FILE)
     if os.path.isfile(nudge):
         os.unlink(nudge)
 
 
 def _announcement(root: project.StrPath) -> str:
-    folder = place.folder(project.main_checkout(root))
-    spare = "" if folder == place.USUAL else f" ({place.USUAL}/ is the project's own)"
+    folder = paths.folder(project.main_checkout(root))
+    spare = "" if folder == paths.USUAL else f" ({paths.USUAL}/ is the project's own)"
     return (
         f"Pathfinder now keeps a log of tool calls in {folder}/{spare}, without secrets and out of git, "
-        f"so that /memory-distill can turn failures into lessons. {place.HOW_TO_STOP}"
+        f"so that /memory-distill can turn failures into lessons. {paths.HOW_TO_STOP}"
     )
 
 
@@ -111,11 +111,11 @@ def _undistilled(root: project.StrPath, saved: Status) -> int:
 
 def _older_baseline(root: project.StrPath) -> int:
     """How many observations mnemo had distilled. It counts from the start of the live logs."""
-    folder = place.raw_folder(root)
+    folder = paths.raw_folder(root)
     try:
         offsets = files.read_text(os.path.join(folder, ".mnemo-distill-offset"), 1000).split()
         rotated = [
-            path for kind in place.TYPES for path in log.paths(folder, kind) if not path.endswith(place.LOG)
+            path for kind in paths.TYPES for path in log.paths(folder, kind) if not path.endswith(paths.LOG)
         ]
         return max(
             0, sum(files.read_bytes(path).count(b"\n") for path in rotated) + sum(map(int, offsets[:2]))
@@ -125,14 +125,14 @@ def _older_baseline(root: project.StrPath) -> int:
 
 
 def _path(root: project.StrPath) -> str:
-    return os.path.join(place.state_folder(root), "status.json")
+    return os.path.join(paths.state_folder(root), "status.json")
 
 
 def _update(root: project.StrPath, changes: Status) -> None:
     path = _path(root)
     os.makedirs(os.path.dirname(path), exist_ok=True)
     with locked(os.path.dirname(path), log.LOCK_SECONDS):
-        state.write(path, state.read(path) | changes)
+        json_cache.write(path, json_cache.read(path) | changes)
 
 
 def _stamp(seconds: float | None) -> str | None:

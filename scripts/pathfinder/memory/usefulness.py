@@ -5,10 +5,10 @@ from datetime import datetime, timedelta
 from pathlib import Path
 
 from pathfinder.core import clock
-from pathfinder.memory import place, shell
+from pathfinder.memory import paths, shell
 from pathfinder.memory.grouping import observations, signals
 from pathfinder.memory.grouping.cluster import Episode
-from pathfinder.memory.lessons import shelf
+from pathfinder.memory.lessons import lesson_store
 from pathfinder.memory.lessons.lesson import Lesson
 from pathfinder.store import Json
 
@@ -17,10 +17,10 @@ IDLE_DAYS = 60
 
 def recurrences(root: Path, now: datetime) -> tuple[list[Json], list[str]]:
     """A row for each lesson, and the problems met in reading them."""
-    lessons = shelf.load(root)
+    lessons = lesson_store.load(root)
     logs = observations.read(root) if lessons.lessons else observations.Logs()
     occurrences: dict[object, list[Episode]] = defaultdict(list)
-    for cluster in signals.clusters(logs.observations, place.TYPES, 1):
+    for cluster in signals.clusters(logs.observations, paths.TYPES, 1):
         if cluster.signal == "error":
             for subject in {"", cluster.subject}:
                 occurrences[cluster.template, subject] += cluster.episodes

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from pathfinder import store
 from pathfinder.core import clock, files
-from pathfinder.research.ledger import book, documents
+from pathfinder.research.ledger import book, serialize
 from pathfinder.research.ledger.book import AGENDA_FILE, ANSWER_FILE, Ledger
 from pathfinder.research.report import formats, summary
 from pathfinder.sessions.catalog import STATE_FILE, Session
@@ -35,9 +35,9 @@ def write(ledger: Ledger, save: Save) -> None:
     _write_claims(ledger, save)
     for name in ledger.touched & ledger.evidence.keys():
         path = f"evidence/{name}.md"
-        save.write(path, documents.evidence_text(_old(save, path, "evidence"), ledger.evidence[name]))
+        save.write(path, serialize.evidence_text(_old(save, path, "evidence"), ledger.evidence[name]))
     save.write(STATE_FILE, ledger.state.text)
-    save.write(AGENDA_FILE, documents.agenda_text(ledger.agenda, ledger.question))
+    save.write(AGENDA_FILE, serialize.agenda_text(ledger.agenda, ledger.question))
     if ledger.answer:
         save.write(ANSWER_FILE, ledger.answer.text)
     earlier = save.folder / _SUMMARY_FILE
@@ -60,7 +60,7 @@ def _write_claims(ledger: Ledger, save: Save) -> None:
         if one:
             weight = one.weight
             claim = replace(claim, strength=weight.strength, band=weight.band, standing=weight.standing)
-        text = documents.claim_text(
+        text = serialize.claim_text(
             old, claim, one.bearings if one else (), one.conditions if one else (), korean
         )
         if not old or text != old.text:

@@ -2,7 +2,7 @@
 
 from pathfinder.research.cycle import agenda, briefing, steps
 from pathfinder.research.ledger import book
-from pathfinder.research.ledger.records import Hole
+from pathfinder.research.ledger.models import Hole
 from pathfinder.research.report import summary
 from pathfinder.sessions import catalog
 from pathfinder.sessions.catalog import Session

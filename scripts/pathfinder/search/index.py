@@ -10,7 +10,7 @@ from typing import Any
 
 from pathfinder.core.lock import locked
 from pathfinder.search.ranking import TOKENIZER, expression
-from pathfinder.search.words import terms
+from pathfinder.text.terms import terms
 
 Progress = Callable[[int, int], object]
 

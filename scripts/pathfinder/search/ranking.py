@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from contextlib import closing
 from functools import lru_cache
 
-from pathfinder.search.words import terms
+from pathfinder.text.terms import terms
 
 MAX_QUERY_TERMS = 200
 # The terms are made in Python; `ascii` splits them at the spaces and leaves other scripts whole.

@@ -112,9 +112,9 @@ class Server:
         with self._loading:
             from pathlib import Path
 
-            from pathfinder.core import dependencies
+            from pathfinder.core import bootstrap
 
-            dependencies.activate(lambda line: print(line, file=sys.stderr))
+            bootstrap.activate(lambda line: print(line, file=sys.stderr))
             from pathfinder.tools.table import Call, invoke
 
         only = os.environ.get("PATHFINDER_SESSION")

@@ -13,9 +13,9 @@ from pathlib import Path
 from typing import Any
 
 from pathfinder import store
-from pathfinder.core import clock, files, lock, text
+from pathfinder.core import clock, files, lock, strings
 from pathfinder.core.errors import Refusal
-from pathfinder.store import Document, documents
+from pathfinder.store import Document, frontmatter
 
 STATE_FILE = "session.md"
 MAX_QUESTION, MAX_QUESTION_LINES = 8000, 120
@@ -42,7 +42,7 @@ class Session:
     def update(self, **keys: Any) -> Document:
         with store.transaction(self.folder) as save:
             document = self.read_locked().changed(**keys, updated_at=clock.now())
-            documents.check(document.meta, STATE_FILE, "session")
+            frontmatter.check(document.meta, STATE_FILE, "session")
             save.write(STATE_FILE, document.text)
         return document
 
@@ -62,7 +62,7 @@ def ids(project: Path) -> list[str]:
 
 def tidy_question(question: str) -> str:
     question = unicodedata.normalize("NFC", question.replace("\r\n", "\n").strip())
-    if not text.one_line(question):
+    if not strings.one_line(question):
         raise Refusal('The question is empty. Give one, such as "Is SQLite safe on a network drive?"')
     if len(question) > MAX_QUESTION or len(question.splitlines()) > MAX_QUESTION_LINES:
         limit = f"{MAX_QUESTION:,} characters or {MAX_QUESTION_LINES} lines"
@@ -73,9 +73,9 @@ def tidy_question(question: str) -> str:
 def new_state(kind: str, question: str, **fields: Any) -> Document:
     now = clock.now()
     meta = {"format": store.FORMAT, "kind": kind, "question": question, "status": "running"}
-    body = f"\n# {text.markdown_text(text.clip(question, 200))}\n"
+    body = f"\n# {strings.markdown_text(strings.clip(question, 200))}\n"
     document = Document.new({**meta, "created_at": now, "updated_at": now, **fields}, body)
-    documents.check(document.meta, STATE_FILE, "session")
+    frontmatter.check(document.meta, STATE_FILE, "session")
     return document
 
 
@@ -88,7 +88,7 @@ def create(
     """
     question = tidy_question(question)
     state = new_state(kind, question, **fields)
-    name = f"research_{datetime.now():%Y%m%d_%H%M%S}_{text.slug(question) or 'question'}"
+    name = f"research_{datetime.now():%Y%m%d_%H%M%S}_{strings.slug(question) or 'question'}"
     with _arriving(project) as scratch:
         with store.transaction(scratch) as save:
             for path, data in {STATE_FILE: state.text, **(contents or {})}.items():
@@ -149,7 +149,9 @@ def find(project: Path, wanted: str | None) -> Session:
         return Session(project, hits[0])
     problem = "Several sessions match" if hits else "There is no session"
     recent = ", ".join((hits or known)[:-4:-1])
-    raise Refusal(f'{problem} "{text.clip(wanted, 80)}". Latest: {recent}. `pathfinder list` shows them all.')
+    raise Refusal(
+        f'{problem} "{strings.clip(wanted, 80)}". Latest: {recent}. `pathfinder list` shows them all.'
+    )
 
 
 def current(project: Path) -> str | None:

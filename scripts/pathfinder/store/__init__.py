@@ -1,6 +1,6 @@
 """Frontmatter documents checked by schema, and saves that are all or nothing."""
 
-from pathfinder.store.documents import FORMAT, Document, load, parse
+from pathfinder.store.frontmatter import FORMAT, Document, load, parse
 from pathfinder.store.saves import Save, reading, transaction
 from pathfinder.store.schemas import Json
 from pathfinder.store.templates import render

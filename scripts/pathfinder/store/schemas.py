@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from pathfinder.core import bundle
-from pathfinder.core.text import clip
+from pathfinder.core.strings import clip
 
 if TYPE_CHECKING:
     from jsonschema import ValidationError

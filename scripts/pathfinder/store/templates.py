@@ -4,7 +4,7 @@ import os
 from functools import cache
 from typing import TYPE_CHECKING
 
-from pathfinder.core import bundle, text
+from pathfinder.core import bundle, strings
 
 if TYPE_CHECKING:
     from jinja2 import Environment
@@ -27,5 +27,5 @@ def _environment() -> "Environment":
         keep_trailing_newline=True,
         auto_reload=False,
     )
-    environment.filters.update(md=text.markdown_text, clip=text.clip, one_line=text.one_line)
+    environment.filters.update(md=strings.markdown_text, clip=strings.clip, one_line=strings.one_line)
     return environment

@@ -3,7 +3,7 @@
 import os
 
 from pathfinder.branches import detached, listing, runs
-from pathfinder.core import text
+from pathfinder.core import strings
 from pathfinder.core.errors import Refusal
 from pathfinder.sessions import catalog
 from pathfinder.store import Json
@@ -33,7 +33,7 @@ def branch_list(call: Call, args: Json) -> Json:
 def branch_log(call: Call, args: Json) -> Json:
     run = runs.find(call.project, args.get("run"))
     fetched = {"fetched": runs.fetch(call.project, run)} if args.get("fetch") else {}
-    return {**run.report(), **fetched, "text": text.printable(run.text()[-_LOG_CHARACTERS:])}
+    return {**run.report(), **fetched, "text": strings.printable(run.text()[-_LOG_CHARACTERS:])}
 
 
 def _source(call: Call, source: str) -> str:

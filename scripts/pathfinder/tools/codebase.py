@@ -2,13 +2,13 @@
 
 from pathlib import PurePath
 
-from pathfinder.codebase.study import lookup
-from pathfinder.codebase.study.flow import drafting, finish, gate, peers, review, start
-from pathfinder.codebase.study.flow.briefing import Briefing
-from pathfinder.codebase.study.flow.orientation import optional
+from pathfinder.code_research import lookup
+from pathfinder.code_research.workflow import assemble, cross_review, finish, gate, review, start
+from pathfinder.code_research.workflow.briefing import Briefing
+from pathfinder.code_research.workflow.initial_context import optional
 from pathfinder.core import conversation
 from pathfinder.core.errors import Refusal
-from pathfinder.knowledge import remembered
+from pathfinder.knowledge import related_lessons
 from pathfinder.store import Json
 from pathfinder.tools.table import Call
 
@@ -32,7 +32,7 @@ def _brief(briefing: Briefing) -> list[str]:
     study, found = briefing.study, briefing.orientation
     lines = optional(
         "Searching earlier lessons and claims",
-        lambda: remembered.for_code(study.project, study.task, list(found.files), found.libraries),
+        lambda: related_lessons.for_code(study.project, study.task, list(found.files), found.libraries),
         found.warnings,
     )
     briefing.publish(lines or ())
@@ -44,7 +44,7 @@ def code_verify(call: Call, args: Json) -> Json:
     return {
         "document": name,
         "holds": True,
-        "warnings": drafting.examine_file(lookup.find(call.project, args["session"]), name),
+        "warnings": assemble.examine_file(lookup.find(call.project, args["session"]), name),
     }
 
 
@@ -71,7 +71,7 @@ def code_review(call: Call, args: Json) -> Json:
 def code_cross_review(call: Call, args: Json) -> Json:
     study = lookup.find(call.project, args["session"])
     gate.require_checked(study)
-    return {"reviews": peers.review(study, args["programs"], review.checklist(study))}
+    return {"reviews": cross_review.review(study, args["programs"], review.checklist(study))}
 
 
 def code_gate(call: Call, args: Json) -> Json:

@@ -1,9 +1,9 @@
 """The tool that searches across the jobs."""
 
+from pathfinder.compat.pathfinder_v0.importing import migrate
 from pathfinder.knowledge import searching
-from pathfinder.research.fitting import fit
-from pathfinder.research.older.importing import migrate
 from pathfinder.store import Json
+from pathfinder.text.truncate import fit
 from pathfinder.tools.table import Call
 
 

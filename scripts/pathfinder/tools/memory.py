@@ -4,11 +4,12 @@ from dataclasses import asdict
 
 from pathfinder.core.errors import Refusal
 from pathfinder.core.redact import redact
-from pathfinder.core.text import clip
-from pathfinder.memory import coverage, distill, handoff, scan
+from pathfinder.core.strings import clip
+from pathfinder.memory import distill, handoff, ownership, scan
 from pathfinder.memory.decisions import Decisions
 from pathfinder.memory.grouping.cluster import Cluster
-from pathfinder.memory.lessons import cards, quoting, wording
+from pathfinder.memory.lessons import builder, recall_index
+from pathfinder.memory.lessons import examples as quoting
 from pathfinder.memory.lessons.lesson import Lesson
 from pathfinder.store import Json
 from pathfinder.tools.table import Call
@@ -26,7 +27,7 @@ def memory_scan(call: Call, args: Json) -> Json:
         return _page(found, args.get("page", 1))
     for cluster in found.clusters:
         if cluster.id == args["cluster"]:
-            return _candidate(cluster, coverage.owners(found.shelf.lessons, [cluster]).get(cluster.id), 15)
+            return _candidate(cluster, ownership.owners(found.shelf.lessons, [cluster]).get(cluster.id), 15)
     raise Refusal(
         f'cluster: no cluster "{args["cluster"]}". Use the same type, since and min_cluster as before.'
     )
@@ -84,7 +85,7 @@ def _selection(args: Json) -> scan.Selection:
 
 def _candidates(found: scan.Scan) -> list[tuple[Cluster, Lesson | None]]:
     """The clusters that still need words: those with no lesson, or with a draft that nobody has edited."""
-    owners = coverage.owners(found.shelf.lessons, found.clusters)
+    owners = ownership.owners(found.shelf.lessons, found.clusters)
     pairs = [(cluster, owners.get(cluster.id)) for cluster in scan.by_promise(found.clusters)]
     return [
         (one, owner)
@@ -99,7 +100,7 @@ def _page(found: scan.Scan, page: int) -> Json:
         one for one in found.shelf.lessons if one.status == "active" and one.type in found.selection.types
     ]
     notes = [note for note in found.shelf.notes if note.is_current and note.type in found.selection.types]
-    overlaps = coverage.overlapping(lessons)
+    overlaps = ownership.overlapping(lessons)
     first, first_lesson = (page - 1) * CANDIDATES_A_PAGE, (page - 1) * LESSONS_A_PAGE
     return {
         "preview": scan.preview(found),
@@ -122,7 +123,7 @@ def _candidate(cluster: Cluster, owner: Lesson | None, examples: int) -> Json:
     described = scan.describe(cluster, owner)
     described |= {
         "examples": quoting.examples(cluster, examples),
-        "suggested_triggers": wording.triggers(cluster),
+        "suggested_triggers": builder.triggers(cluster),
     }
     return {key: value for key, value in described.items() if value}
 
@@ -132,7 +133,7 @@ def _lesson(found: scan.Scan, lesson: Lesson, overlaps: list[str]) -> Json:
         "id": lesson.id,
         "path": found.shelf.path(lesson),
         "title": redact(lesson.title),
-        "fix": clip(redact(cards.advice(lesson.document.body, lesson.parts)), 160),
+        "fix": clip(redact(recall_index.advice(lesson.document.body, lesson.parts)), 160),
         "last_seen": lesson.day("last_seen") or lesson.day("date"),
         "by_hand": not lesson.is_untouched,
         **({"overlaps": overlaps} if overlaps else {}),

@@ -6,26 +6,28 @@ import sys
 from contextlib import suppress
 from unicodedata import normalize
 
+from pathfinder.compat.pathfinder_v0.importing import migrate
 from pathfinder.core import conversation
 from pathfinder.core.errors import Refusal
-from pathfinder.core.text import clip
-from pathfinder.knowledge import earlier
-from pathfinder.research import publishing, starting, status, steering
-from pathfinder.research.cycle import briefing, recording, steps
-from pathfinder.research.fitting import fit, shorten
-from pathfinder.research.ledger.records import wording
-from pathfinder.research.older.importing import migrate
-from pathfinder.research.reading import showing
+from pathfinder.core.strings import clip
+from pathfinder.knowledge import related_claims
+from pathfinder.research import lifecycle, status, steer
+from pathfinder.research.cycle import briefing, steps
+from pathfinder.research.cycle import record as recording
+from pathfinder.research.ledger.models import wording
+from pathfinder.research.reading import read_tool
+from pathfinder.research.report import write
 from pathfinder.sessions import catalog, index
 from pathfinder.sessions.catalog import Session
 from pathfinder.store import Json
+from pathfinder.text.truncate import fit, shorten
 from pathfinder.tools.table import Call
 
 ITERATIONS = 12
 
 
 def start(call: Call, args: Json) -> Json:
-    options = starting.Options(
+    options = lifecycle.Options(
         args.get("iterations"),
         args.get("sources", ()),
         args.get("allow", ()),
@@ -39,13 +41,13 @@ def start(call: Call, args: Json) -> Json:
         session = _session(call, args.get("resume") or None)
         if not catalog.is_live(session.folder):
             steps.release(session)
-        starting.resume(session, options)
+        lifecycle.resume(session, options)
     else:
         question = catalog.tidy_question(args.get("question", ""))
         _open(call)
         if not args.get("new") and (matches := index.candidates(call.project, question)):
             return {"matches": [_match(row, question) for row in matches], "do": _JUDGE}
-        session = starting.begin(call.project, question, options, ITERATIONS)
+        session = lifecycle.begin(call.project, question, options, ITERATIONS)
         _set_aside(call)
     conversation.update(call.conversation, session=session.id, pinned=session.id)
     about = status.status(session)
@@ -74,14 +76,14 @@ def _set_aside(call: Call) -> None:
         session = Session(call.project, left)
         with suppress(Refusal):
             if not catalog.is_live(session.folder) and session.read().meta["kind"] == "web":
-                starting.pause(session, "the conversation went on to another question")
+                lifecycle.pause(session, "the conversation went on to another question")
 
 
 def next(call: Call, args: Json) -> Json:
     worker = os.environ.get("PATHFINDER_WORKER") or args.get("worker", "")
     ledger, step = steps.take(_exactly(call, args["session"]), worker)
     bearing = (
-        earlier.for_step(ledger, briefing.subject(ledger, step))
+        related_claims.for_step(ledger, briefing.subject(ledger, step))
         if step.action in ("spawn", "explore")
         else []
     )
@@ -91,10 +93,10 @@ def next(call: Call, args: Json) -> Json:
 def read(call: Call, args: Json) -> Json:
     session = _exactly(call, args["session"])
     if args.get("source"):
-        return showing.source(
+        return read_tool.source(
             session, args["source"], args.get("find", ""), args.get("page"), args.get("around")
         )
-    return showing.search(session, args.get("find", ""))
+    return read_tool.search(session, args.get("find", ""))
 
 
 def record(call: Call, args: Json) -> Json:
@@ -142,12 +144,12 @@ def research_switch(call: Call, args: Json) -> Json:
 
 def research_steer(call: Call, args: Json) -> Json:
     wishes = {"first" if key == "raise" else key: value for key, value in args.items() if key != "session"}
-    result = steering.steer(_session(call, args.get("session")), steering.Steer(**wishes))
+    result = steer.steer(_session(call, args.get("session")), steer.Steer(**wishes))
     return result | {"claims": fit(result["claims"], 10_000)}
 
 
 def research_report(call: Call, args: Json) -> Json:
-    result = publishing.publish(_session(call, args.get("session")), args.get("format", "md"))
+    result = write.publish(_session(call, args.get("session")), args.get("format", "md"))
     return result | {
         "answer": shorten(result["answer"], 20_000),
         "cited_sources": fit(result["cited_sources"], 8000),

@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from pathfinder.cli import output
-from pathfinder.core.text import counted
+from pathfinder.core.strings import counted
 
 
 @click.command()
@@ -23,7 +23,7 @@ def command(source: Path | None, as_json: bool) -> None:
 
     Calls that are already recorded are passed over, so it is safe to run again.
     """
-    from pathfinder.memory import place, status
+    from pathfinder.memory import paths, status
     from pathfinder.memory.capture.backfill import backfill
 
     root = output.project_root()
@@ -42,7 +42,7 @@ def command(source: Path | None, as_json: bool) -> None:
             f"{counted(done.skipped_lines, 'unreadable line')} skipped."
         )
     if done.observations:
-        lines.append(f"Next: pathfinder distill, or /memory-distill in Claude Code. {place.HOW_TO_STOP}")
+        lines.append(f"Next: pathfinder distill, or /memory-distill in Claude Code. {paths.HOW_TO_STOP}")
     elif not done.transcripts:
         lines = ["No transcripts were found. --from DIR names a folder that holds some."]
     output.emit(as_json, {**asdict(done), "folder": folder}, "\n".join(lines))

@@ -10,7 +10,7 @@ import click
 from pathfinder.branches.layouts import LAYOUTS
 from pathfinder.branches.terminals import MULTIPLEXERS
 from pathfinder.cli import output
-from pathfinder.core import text
+from pathfinder.core import strings
 from pathfinder.core.errors import Refusal
 
 _host_option = click.option(
@@ -71,7 +71,7 @@ def open_(
         made,
         f"  folder   {opened.workspace.path}{opened.workspaces.machine.where}",
         f"  session  {opened.terminal.name} ({opened.terminal.mux})",
-        *([f"  copied   {text.clip(', '.join(opened.copied), 200)}"] if opened.copied else []),
+        *([f"  copied   {strings.clip(', '.join(opened.copied), 200)}"] if opened.copied else []),
         *opened.notes,
         f"Go there with {opened.workspaces.command('attach', name)}.",
     ]
@@ -199,7 +199,9 @@ def _show(report: dict[str, Any], *, with_repository: bool) -> None:
 
 def _cells(row: dict[str, Any]) -> list[str]:
     changes = "?" if row["changes"] is None else str(row["changes"] or "clean")
-    runs = (f"{run['iteration']}/{run['budget']} {text.clip(run['question'], 60)}" for run in row["research"])
+    runs = (
+        f"{run['iteration']}/{run['budget']} {strings.clip(run['question'], 60)}" for run in row["research"]
+    )
     return [
         row["repository"],
         row["branch"] or "(detached)",

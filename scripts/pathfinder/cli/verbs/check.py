@@ -6,8 +6,8 @@ from itertools import groupby
 import click
 
 from pathfinder.cli import output, sessions
-from pathfinder.codebase.study.check import is_stale
-from pathfinder.core.text import one_line
+from pathfinder.code_research.check import is_stale
+from pathfinder.core.strings import one_line
 from pathfinder.knowledge import checking
 from pathfinder.store import Json
 

@@ -3,7 +3,7 @@
 import click
 
 from pathfinder.cli import output, sessions
-from pathfinder.core.text import counted
+from pathfinder.core.strings import counted
 from pathfinder.sessions import catalog
 
 

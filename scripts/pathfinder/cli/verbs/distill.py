@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import click
 
 from pathfinder.cli import output
-from pathfinder.core.text import clip, counted
+from pathfinder.core.strings import clip, counted
 
 if TYPE_CHECKING:
     from pathfinder.memory.scan import Scan
@@ -101,9 +101,9 @@ def _undo(as_json: bool) -> None:
 
 
 def _clusters(found: Scan) -> list[dict[str, object]]:
-    from pathfinder.memory import coverage, scan
+    from pathfinder.memory import ownership, scan
 
-    owners = coverage.owners(found.shelf.lessons, found.clusters)
+    owners = ownership.owners(found.shelf.lessons, found.clusters)
     return [
         {
             **scan.describe(cluster, owners.get(cluster.id)),
@@ -116,13 +116,13 @@ def _clusters(found: Scan) -> list[dict[str, object]]:
 def _show(found: Scan) -> None:
     from collections import Counter
 
-    from pathfinder.memory import coverage, scan
+    from pathfinder.memory import ownership, scan
 
     output.say(scan.preview(found))
     if not found.logs.observations:
         output.say("There are no observations to distil. `pathfinder backfill` reads past conversations.")
         return
-    owners = coverage.owners(found.shelf.lessons, found.clusters)
+    owners = ownership.owners(found.shelf.lessons, found.clusters)
     new = [cluster for cluster in found.clusters if cluster.id not in owners]
     shown = []
     met: Counter[str] = Counter()

@@ -16,7 +16,7 @@ def command(as_json: bool) -> int:
 
     Exits 1 on a problem. A warning is about something that Pathfinder can work without.
     """
-    from pathfinder.installation import doctor
+    from pathfinder.claude_code.installation import doctor
 
     checks = doctor.examine(output.project_root())
     healthy = all(check.status != "problem" for check in checks)

@@ -16,7 +16,7 @@ def command(no_alias: bool, no_links: bool, as_json: bool) -> None:
 
     It never overwrites a file of yours, and is safe to run again.
     """
-    from pathfinder.installation import layout, steps
+    from pathfinder.claude_code.installation import layout, steps
 
     outcome = steps.install(not no_alias, () if no_links else (layout.LAUNCHER, *ALIASES))
     if outcome.changes:

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 import click
 
 from pathfinder.cli import output
-from pathfinder.core.text import clip, counted
+from pathfinder.core.strings import clip, counted
 from pathfinder.store import Json
 
 

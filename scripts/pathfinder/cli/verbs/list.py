@@ -3,7 +3,7 @@
 import click
 
 from pathfinder.cli import output, sessions
-from pathfinder.core.text import clip
+from pathfinder.core.strings import clip
 from pathfinder.sessions import index
 
 

@@ -4,7 +4,7 @@ import click
 
 from pathfinder.branches import runs
 from pathfinder.cli import output
-from pathfinder.core import text
+from pathfinder.core import strings
 from pathfinder.core.errors import Refusal
 
 
@@ -59,7 +59,7 @@ def command(
 
 
 def _echo(piece: str) -> None:
-    click.echo(text.printable(piece), nl=False)
+    click.echo(strings.printable(piece), nl=False)
 
 
 def _list(known: list[runs.Run], as_json: bool) -> None:

@@ -8,9 +8,10 @@ import click
 
 from pathfinder.cli import output
 from pathfinder.core.errors import Refusal
-from pathfinder.core.text import clip, one_line
-from pathfinder.sources import decoding, quotes, reader
-from pathfinder.sources.snapshot import Snapshot
+from pathfinder.core.strings import clip, one_line
+from pathfinder.documents import decoding, reader
+from pathfinder.documents.snapshot import Snapshot
+from pathfinder.verify.quotations import quotes
 
 
 @click.command("quote")

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from pathfinder.cli import output, sessions
-from pathfinder.research import publishing
+from pathfinder.research.report import write
 from pathfinder.research.report.formats import FORMATS
 
 
@@ -18,7 +18,7 @@ from pathfinder.research.report.formats import FORMATS
 def command(wanted: str | None, kind: str, target: Path | None, launch: bool, as_json: bool) -> None:
     """Write a session's report from its ledger as it stands. No model is used."""
     session = sessions.find_web(wanted)
-    result = publishing.publish(session, kind, target)
+    result = write.publish(session, kind, target)
     output.emit(as_json, result, result["path"])
     if launch:
         click.launch(str(session.project / result["path"]))

@@ -7,19 +7,20 @@ from typing import Any
 
 import click
 
+from pathfinder.claude_code.runner.loop import Limits, Run
+from pathfinder.claude_code.runner.step import Host
 from pathfinder.cli import output, sessions
-from pathfinder.core import host
+from pathfinder.core import claude_program
 from pathfinder.core.errors import Refusal
-from pathfinder.core.text import clip, counted, one_line
-from pathfinder.research import publishing, starting, status
-from pathfinder.research.cycle import gathering
-from pathfinder.runner.host import Host
-from pathfinder.runner.loop import Limits, Run
+from pathfinder.core.strings import clip, counted, one_line
+from pathfinder.research import lifecycle, status
+from pathfinder.research.cycle import no_model as gathering
+from pathfinder.research.report import write
 from pathfinder.sessions import catalog
 from pathfinder.sessions.catalog import Session
 
 ITERATIONS = 50
-_COUNT = click.IntRange(1, starting.MAX_ITERATIONS)
+_COUNT = click.IntRange(1, lifecycle.MAX_ITERATIONS)
 _NOT_JUDGED = "no model: passages were gathered, and are not judged"
 _UNITS = {"": 1, "s": 1, "m": 60, "h": 3600}
 
@@ -83,14 +84,14 @@ def command(question: str | None, count: int | None, resume: str | None, as_json
     if given["branch"] is not None or given["remote"] is not None:
         words = ["--resume", resume] if question is None else ["--", catalog.tidy_question(question)]
         return _detach([*_flags(given, _SESSION_FLAGS | _RUN_FLAGS), *filter(None, words)], given, as_json)
-    options = starting.Options(
+    options = lifecycle.Options(
         given["iterations"],
         given["sources"],
         given["allow"],
         sessions.rules_from_here(given["deny"]),
         given["parallel"],
     )
-    program = None if given["no_model"] else host.program()
+    program = None if given["no_model"] else claude_program.program()
     session = _session(question, resume, options, program, given["no_model"])
     if given["detach"]:
         return _detach_session(session, given, as_json)
@@ -101,19 +102,19 @@ def command(question: str | None, count: int | None, resume: str | None, as_json
 
 
 def _session(
-    question: str | None, resume: str | None, options: starting.Options, program: str | None, no_model: bool
+    question: str | None, resume: str | None, options: lifecycle.Options, program: str | None, no_model: bool
 ) -> Session:
     session = None if question is not None else sessions.find_web(resume or None)
     meta = session.read().meta if session else {"question": catalog.tidy_question(question or "")}
     finished = meta.get("status") == "completed" and not options.iterations
     if not (program or options.sources or meta.get("sources") or finished):
         alone = "With --sources PATH, Pathfinder can gather quotations from your own files without a model."
-        raise Refusal("--no-model needs sources to read." if no_model else host.MISSING, alone)
+        raise Refusal("--no-model needs sources to read." if no_model else claude_program.MISSING, alone)
     if session is None:
-        return starting.begin(sessions.opened_project(), meta["question"], options, ITERATIONS)
+        return lifecycle.begin(sessions.opened_project(), meta["question"], options, ITERATIONS)
     if catalog.is_live(session.folder):
         raise Refusal(f"{session.id} is already being run. Change it with `pathfinder steer`.")
-    starting.resume(session, options)
+    lifecycle.resume(session, options)
     return session
 
 
@@ -125,7 +126,7 @@ def _work(
     if meta["status"] == "completed":
         return False
     tell(f"{session.id}: {clip(one_line(meta['question']), 200)}")
-    why = "" if given["no_model"] else host.MISSING
+    why = "" if given["no_model"] else claude_program.MISSING
     if program:
         tell(f"At iteration {meta['iteration']} of {meta['budget']}. Ctrl-C pauses.")
         run = Run(
@@ -145,7 +146,7 @@ def _work(
             found, unread = gathering.gather(session, advance)
         reason = _NOT_JUDGED
     finally:
-        starting.pause(session, reason)
+        lifecycle.pause(session, reason)
     for problem in unread:
         output.note(f"Not read: {problem}")
     tell(f"Gathered {counted(found, 'passage')}, checked but not judged: no model has read the sources.")
@@ -158,8 +159,8 @@ def _finish(session: Session, gathered: bool, as_json: bool) -> int:
     result = {key: about[key] for key in ("session", "status", "stop_reason", "iteration", "budget", "cost")}
     lines = [f"{about['status'].capitalize()}: {about['stop_reason']}"]
     with suppress(OSError):  # a full disk may be why the run was paused
-        result["report"] = publishing.publish(session, "md")["path"]
-        result["report_html"] = publishing.publish(session, "html")["path"]
+        result["report"] = write.publish(session, "md")["path"]
+        result["report_html"] = write.publish(session, "html")["path"]
         lines += [f"Report: {result['report']}", f"        {result['report_html']}"]
     if done:
         result["marker"] = about["marker"]
@@ -190,7 +191,7 @@ def _detach_session(session: Session, given: dict[str, Any], as_json: bool) -> i
     try:
         return _detach(["--resume", session.id, *_flags(given, _RUN_FLAGS)], given, as_json)
     except Refusal as refusal:
-        starting.pause(session, "it could not be detached")
+        lifecycle.pause(session, "it could not be detached")
         raise Refusal(*refusal.problems, f"To run it here: {sessions.resume_command(session)}") from None
 
 

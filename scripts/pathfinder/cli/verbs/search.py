@@ -3,7 +3,7 @@
 import click
 
 from pathfinder.cli import output, sessions
-from pathfinder.core.text import clip, one_line
+from pathfinder.core.strings import clip, one_line
 from pathfinder.knowledge import searching
 
 

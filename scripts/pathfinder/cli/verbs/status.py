@@ -3,7 +3,7 @@
 import click
 
 from pathfinder.cli import output, sessions
-from pathfinder.core.text import clip, counted, one_line
+from pathfinder.core.strings import clip, counted, one_line
 from pathfinder.research import status
 from pathfinder.store import Json
 

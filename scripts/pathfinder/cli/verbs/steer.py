@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from pathfinder.cli import output, sessions
-from pathfinder.research import starting, steering
+from pathfinder.research import lifecycle, steer
 
 
 @click.command()
@@ -19,14 +19,14 @@ from pathfinder.research import starting, steering
 @click.option("--restore", multiple=True, metavar="SOURCE", help="Undo a --strike, --allow or --deny.")
 @click.option("--sources", multiple=True, metavar="PATH", help="Add a file, folder or URL.")
 @click.option(
-    "--extend", type=click.IntRange(1, starting.MAX_ITERATIONS), help="Give it so many more iterations."
+    "--extend", type=click.IntRange(1, lifecycle.MAX_ITERATIONS), help="Give it so many more iterations."
 )
 @output.json_option
 def command(wanted: str | None, sources: tuple[str, ...], as_json: bool, **wishes: Any) -> None:
     """Change a session, during a run or after it. Every option but --extend is repeatable."""
     session = sessions.find_web(wanted)
     wishes |= {name: sessions.rules_from_here(wishes[name]) for name in ("strike", "deny", "restore")}
-    result = steering.steer(session, steering.Steer(sources=sessions.from_here(sources), **wishes))
+    result = steer.steer(session, steer.Steer(sources=sessions.from_here(sources), **wishes))
     lines = [
         *result["changes"],
         *("{id}: {was} -> {strength}, {standing}".format(**c) for c in result["claims"]),

@@ -9,7 +9,7 @@ from pathfinder.cli import output
 @output.json_option
 def command(as_json: bool) -> None:
     """Remove the plugin and all that `install` added. Your research, memory and settings stay."""
-    from pathfinder.installation import steps
+    from pathfinder.claude_code.installation import steps
 
     outcome = steps.uninstall()
     changes = outcome.changes or ["Pathfinder is not installed. Nothing was changed."]

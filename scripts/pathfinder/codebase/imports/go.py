@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from pathfinder.codebase.imports.resolution import Resolved, shared_depth
 from pathfinder.codebase.manifests import Manifests, folders_above, join, parent
-from pathfinder.codebase.parsing.outline import Import, Outline
+from pathfinder.languages.parsed_file import Import, Outline
 
 _MODULE = re.compile(r'^[ \t]*module[ \t]+"?([^\s"]+)', re.MULTILINE)
 _REQUIRED = re.compile(r"^(?:require)?[ \t]+([^\s(]+)[ \t]+v\d", re.MULTILINE)

@@ -10,8 +10,8 @@ from pathfinder.codebase import tree
 from pathfinder.codebase.imports.cycles import cycles
 from pathfinder.codebase.imports.resolution import Resolver
 from pathfinder.codebase.manifests import Manifests
-from pathfinder.codebase.parsing.cache import Progress, outlines
-from pathfinder.codebase.parsing.outline import DECLARATIONS, SCRIPTS, Kind, Outline, language
+from pathfinder.codebase.parse_cache import Progress, outlines
+from pathfinder.languages.parsed_file import DECLARATIONS, SCRIPTS, Kind, Outline, language
 
 _STRONGEST_FIRST: tuple[Kind, ...] = ("runtime", "function", "type")
 

@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 
 from pathfinder.codebase.imports.resolution import Resolved, shared_depth
-from pathfinder.codebase.parsing.compiled import INLINE
-from pathfinder.codebase.parsing.outline import EVERYTHING, Import, Outline
+from pathfinder.languages.compiled import INLINE
+from pathfinder.languages.parsed_file import EVERYTHING, Import, Outline
 
 
 class JavaResolver:

@@ -4,7 +4,7 @@ import sys
 
 from pathfinder.codebase.imports.resolution import Resolved, shared_depth
 from pathfinder.codebase.manifests import Manifests, folders_above, join, parent, strings, table
-from pathfinder.codebase.parsing.outline import Import
+from pathfinder.languages.parsed_file import Import
 
 _MODULE_ENDINGS = ("/__init__.py", ".py", "/__init__.pyi", ".pyi")
 

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple, Protocol
 
-from pathfinder.codebase.parsing.outline import Import
+from pathfinder.languages.parsed_file import Import
 
 
 class Resolved(NamedTuple):

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 
 from pathfinder.codebase.imports.resolution import Resolved
 from pathfinder.codebase.manifests import Manifests, folders_above, join, parent, strings, table
-from pathfinder.codebase.parsing.compiled import DECLARED, DECLARED_AT, INLINE
-from pathfinder.codebase.parsing.outline import Import, Outline
+from pathfinder.languages.compiled import DECLARED, DECLARED_AT, INLINE
+from pathfinder.languages.parsed_file import Import, Outline
 
 _STANDARD = frozenset({"std", "core", "alloc", "proc_macro", "test"})
 _ROOT_FOLDERS = frozenset({"bin", "tests", "examples", "benches"})

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from pathfinder.codebase.imports.resolution import Resolved
 from pathfinder.codebase.imports.tsconfig import Configs, split_specifier, substitute
 from pathfinder.codebase.manifests import Manifests, folders_above, join, parent, strings, table
-from pathfinder.codebase.parsing.outline import DECLARATIONS, Import, language
+from pathfinder.languages.parsed_file import DECLARATIONS, Import, language
 
 ENTRY_FIELDS = ("source", "module", "main", "types", "typings")
 

@@ -9,12 +9,11 @@ import sqlite3
 from pathlib import Path
 from typing import NamedTuple
 
-from pathfinder.codebase import roles, tree
-from pathfinder.codebase.locate.documents import Document, Passage, document, guessed_symbols
+from pathfinder.codebase import parse_cache, roles, tree
+from pathfinder.codebase.locate.indexed_file import Document, Passage, document, guessed_symbols
 from pathfinder.codebase.locate.terms import Vocabulary
-from pathfinder.codebase.parsing import cache
-from pathfinder.codebase.parsing.outline import Symbol, language
-from pathfinder.codebase.parsing.symbols import symbols
+from pathfinder.languages.parsed_file import Symbol, language
+from pathfinder.languages.symbols import symbols
 
 # Raise the number when terms, passages or tables change, so that an older index is not used.
 DATABASE = "locate-1"
@@ -62,17 +61,17 @@ class Index:
 
 
 def updated(
-    database: sqlite3.Connection, root: Path, vocabulary: Vocabulary, progress: cache.Progress | None
+    database: sqlite3.Connection, root: Path, vocabulary: Vocabulary, progress: parse_cache.Progress | None
 ) -> Index:
     for statement in _SCHEMA:
         database.execute(statement)
     stamps = tree.scan(root, roles.by_name)
-    unread, outdated = cache.compare(database, stamps)
+    unread, outdated = parse_cache.compare(database, stamps)
     for path in outdated:
         (file,) = database.execute("SELECT id FROM files WHERE path = ?", (path,)).fetchone()
         for table in ("files", "passages", "tokens"):
             database.execute(f"DELETE FROM {table} WHERE rowid = ?", (file,))
-    for path in cache.stepping(database, unread, progress):
+    for path in parse_cache.stepping(database, unread, progress):
         _add(database, root, path, stamps[path], vocabulary)
     return Index(database)
 

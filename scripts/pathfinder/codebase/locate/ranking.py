@@ -10,11 +10,11 @@ from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
 
-from pathfinder.codebase.locate import closeup, overview
+from pathfinder.codebase.locate import rerank, retrieve
 from pathfinder.codebase.locate.index import DATABASE, Index, updated
 from pathfinder.codebase.locate.task import Task, read
 from pathfinder.codebase.locate.terms import Vocabulary
-from pathfinder.codebase.parsing.cache import Progress, with_database
+from pathfinder.codebase.parse_cache import Progress, with_database
 from pathfinder.codebase.roles import Role
 
 CANDIDATES = 40
@@ -79,7 +79,7 @@ def locate(root: Path, task: str, limit: int = 10, progress: Progress | None = N
 
 
 def _candidates(index: Index, task: Task, vocabulary: Vocabulary, count: int) -> list[Candidate]:
-    seen = overview.look(index, task)
+    seen = retrieve.look(index, task)
     factors = _factors(index, task, seen.mentions)
     terms = _scaled(seen.term_scores, factors)
     promise = {file: terms[file] + 0.5 * seen.rare_terms.get(file, 0) for file in terms}
@@ -89,7 +89,7 @@ def _candidates(index: Index, task: Task, vocabulary: Vocabulary, count: int) ->
     chosen = heapq.nsmallest(
         count, promise, key=lambda file: (-factors[file] * promise[file], index.files[file])
     )
-    readings = {file: closeup.read(index.passages(file), task, seen.rarities) for file in chosen}
+    readings = {file: rerank.read(index.passages(file), task, seen.rarities) for file in chosen}
     shares = {
         "terms": terms,
         "rare_terms": seen.rare_terms,
@@ -105,7 +105,7 @@ def _candidates(index: Index, task: Task, vocabulary: Vocabulary, count: int) ->
     found = []
     for file, reading in readings.items():
         path, role, length = index.files[file]
-        fit = closeup.path_fit(path, task, vocabulary)
+        fit = rerank.path_fit(path, task, vocabulary)
         # What makes any file likelier must not lift one that has nothing to do with the task.
         relevance = min(1.0, 10 * promise[file])
         signals = {name: values.get(file, 0.0) for name, values in shares.items()} | {
@@ -128,7 +128,7 @@ def _centrality(name: str, task: Task) -> float:
     return max(0.05, len(name) / len(task.first_line) if name in task.first_line else 0)
 
 
-def _factors(index: Index, task: Task, mentioned: Mapping[int, overview.Evidence]) -> dict[int, float]:
+def _factors(index: Index, task: Task, mentioned: Mapping[int, retrieve.Evidence]) -> dict[int, float]:
     asked = (role for role, pattern in _ASKS_FOR.items() if pattern.search(task.first_line.lower()))
     by_role = _ROLE_FACTORS | dict.fromkeys(asked, _ASKED_FOR_FACTOR)
     named = (
@@ -143,7 +143,7 @@ def _scaled(scores: Mapping[int, float], factors: Mapping[int, float]) -> dict[i
     return {file: min(score / best, 1.25) for file, score in scores.items()}
 
 
-def _phrase_scores(readings: Mapping[int, closeup.Reading], task: Task) -> dict[int, float]:
+def _phrase_scores(readings: Mapping[int, rerank.Reading], task: Task) -> dict[int, float]:
     holders = Counter(pair for reading in readings.values() for pair in reading.pairs)
     worth = {
         pair: task.pairs[pair] * math.log((len(readings) + 1) / count) for pair, count in holders.items()
@@ -153,10 +153,10 @@ def _phrase_scores(readings: Mapping[int, closeup.Reading], task: Task) -> dict[
 
 def _why(
     task: Task,
-    reading: closeup.Reading,
+    reading: rerank.Reading,
     name_fit: float,
-    defined: overview.Evidence | None,
-    mentioned: overview.Evidence | None,
+    defined: retrieve.Evidence | None,
+    mentioned: retrieve.Evidence | None,
 ) -> str:
     reasons = []
     if mentioned:

@@ -77,7 +77,7 @@ class Vocabulary:
 
 def _parts(word: str) -> list[str]:
     if not word.isascii():
-        from pathfinder.search import words
+        from pathfinder.text import terms as words
 
         return words.terms(word)
     word = word.lstrip(string.digits)

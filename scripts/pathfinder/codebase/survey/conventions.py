@@ -6,9 +6,9 @@ from collections.abc import Iterable
 
 from pathfinder.codebase import tree
 from pathfinder.codebase.manifests import Table, parent
-from pathfinder.codebase.parsing.outline import SCRIPTS, extension, language
 from pathfinder.codebase.survey import dependencies
 from pathfinder.codebase.survey.project import Project
+from pathfinder.languages.parsed_file import SCRIPTS, extension, language
 
 _SAMPLE = 300
 # By the start of an imported module's name.

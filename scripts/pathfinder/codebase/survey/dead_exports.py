@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from pathfinder.codebase import tree
 from pathfinder.codebase.imports.scripts import ENTRY_FIELDS, ScriptResolver
 from pathfinder.codebase.manifests import Table, parent, strings
-from pathfinder.codebase.parsing.outline import EVERYTHING, SCRIPTS, language
-from pathfinder.codebase.parsing.scripts import PASSED_ON
 from pathfinder.codebase.survey.project import Project, findings, not_checked
 from pathfinder.core.errors import Refusal, explain
+from pathfinder.languages.parsed_file import EVERYTHING, SCRIPTS, language
+from pathfinder.languages.scripts import PASSED_ON
 
 IGNORE_FILE = ".deep-work/health-ignore.json"
 MOST_ITEMS = 200

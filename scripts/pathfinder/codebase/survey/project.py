@@ -7,10 +7,10 @@ from pathlib import Path
 from pathfinder.codebase import roles, tree
 from pathfinder.codebase.imports.graph import Graph, connect
 from pathfinder.codebase.manifests import Manifests, Table, parse_json
-from pathfinder.codebase.parsing.cache import Progress, outlines
-from pathfinder.codebase.parsing.outline import Outline
+from pathfinder.codebase.parse_cache import Progress, outlines
 from pathfinder.core import files
 from pathfinder.core.errors import Refusal
+from pathfinder.languages.parsed_file import Outline
 
 
 class Project(Manifests):

@@ -6,9 +6,9 @@ from wcmatch import glob
 
 from pathfinder.codebase import roles
 from pathfinder.codebase.manifests import Table, folders_above, join, parent
-from pathfinder.codebase.parsing.outline import SCRIPTS, extension, language
 from pathfinder.codebase.survey.project import Project
 from pathfinder.codebase.survey.topology import Package
+from pathfinder.languages.parsed_file import SCRIPTS, extension, language
 
 _LAYERS = ("routes", "controllers", "handlers", "services", "repositories")
 _GENERAL_CAP = 500

@@ -6,9 +6,8 @@ from typing import TypeVar
 
 from pathfinder import git
 from pathfinder.codebase.manifests import Table
-from pathfinder.codebase.parsing.cache import Progress
+from pathfinder.codebase.parse_cache import Progress
 from pathfinder.codebase.survey import (
-    audits,
     conventions,
     coverage,
     dead_exports,
@@ -18,8 +17,9 @@ from pathfinder.codebase.survey import (
     stale_config,
     topology,
 )
+from pathfinder.codebase.survey import vulnerabilities as audits
 from pathfinder.codebase.survey.project import Project, findings, not_checked
-from pathfinder.codebase.survey.wording import summary
+from pathfinder.codebase.survey.summary import summary
 from pathfinder.core import clock
 from pathfinder.core.errors import explain
 

@@ -13,7 +13,7 @@ from pathfinder.codebase.manifests import Table, parent, strings, table
 from pathfinder.codebase.survey import patterns
 from pathfinder.codebase.survey.project import Project
 from pathfinder.core.redact import redact
-from pathfinder.core.text import clip
+from pathfinder.core.strings import clip
 
 RULE_SECONDS = 20
 

@@ -9,9 +9,9 @@ from pathfinder.codebase.imports.python import PythonResolver
 from pathfinder.codebase.imports.scripts import ENTRY_FIELDS, ScriptResolver
 from pathfinder.codebase.imports.tsconfig import split_specifier
 from pathfinder.codebase.manifests import Table, folders_above, join, parent, strings, table
-from pathfinder.codebase.parsing.outline import Import
 from pathfinder.codebase.survey import dependencies
 from pathfinder.codebase.survey.project import Project, findings, not_checked
+from pathfinder.languages.parsed_file import Import
 
 _BUILD_OUTPUT = re.compile(r"(\./)?(dist|build|lib|out|es|esm|cjs|types)/")
 _ESLINT_FILES = (".eslintrc", ".eslintrc.json", ".eslintrc.yml", ".eslintrc.yaml")

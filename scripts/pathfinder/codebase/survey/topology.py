@@ -7,11 +7,11 @@ from typing import NamedTuple
 from pathfinder.codebase import roles
 from pathfinder.codebase.imports.scripts import ENTRY_FIELDS
 from pathfinder.codebase.manifests import Table, folders_above, join, parent, strings, table
-from pathfinder.codebase.parsing.outline import extension
 from pathfinder.codebase.survey import dependencies
 from pathfinder.codebase.survey.project import Project, json_object
 from pathfinder.core import bundle, files, settings
 from pathfinder.core.errors import Refusal, explain
+from pathfinder.languages.parsed_file import extension
 
 PROJECT_FOLDER = ".pathfinder/topologies"
 

@@ -7,10 +7,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from pathfinder import git
-from pathfinder.core import host, project, settings
+from pathfinder.core import claude_program, project, settings
 from pathfinder.core.errors import Refusal, explain
-from pathfinder.core.text import counted
-from pathfinder.memory import place, status
+from pathfinder.core.strings import counted
+from pathfinder.memory import paths as place
+from pathfinder.memory import status
 from pathfinder.memory.capture import log
 from pathfinder.memory.capture.transcript import Reader
 
@@ -73,7 +74,7 @@ def _read(root: Path, path: Path, done: Backfilled) -> None:
 
 def _host_folders(root: Path) -> list[Path]:
     """The host names a project's folder after its path, with a dash for everything but letters and digits."""
-    projects = Path(host.config_folder(), "projects")
+    projects = Path(claude_program.config_folder(), "projects")
     listed = (git.attempt(root, "worktree", "list", "--porcelain") or "").splitlines()
     checkouts = {str(root), project.main_checkout(root)}
     if project.git_top(root) == str(root):

@@ -9,7 +9,7 @@ import os
 import time
 import zlib
 
-from pathfinder.memory import place, state
+from pathfinder.memory import json_cache, paths
 from pathfinder.memory.capture import log
 from pathfinder.memory.capture.transcript import Reader
 
@@ -26,8 +26,8 @@ _KEEP_OPEN = 7 * _DAY
 
 def conversation(root: str, transcript: str) -> tuple[int, int]:
     """Record what is new in a transcript and its subagents' files. Returns the counts added and skipped."""
-    path = os.path.join(place.state_folder(root), "cursors", _name(transcript))
-    cursors = state.read(path)
+    path = os.path.join(paths.state_folder(root), "cursors", _name(transcript))
+    cursors = json_cache.read(path)
     deadline = time.monotonic() + SECONDS
     added = skipped = 0
     for name in _files(transcript):
@@ -46,7 +46,7 @@ def conversation(root: str, transcript: str) -> tuple[int, int]:
                     "waiting": reader.waiting,
                     "read": [status.st_size, status.st_mtime_ns] if reader.ended else None,
                 }
-                state.write(path, cursors)
+                json_cache.write(path, cursors)
                 if late:
                     return added, skipped + reader.skipped
             skipped += reader.skipped
@@ -55,17 +55,17 @@ def conversation(root: str, transcript: str) -> tuple[int, int]:
 
 def opened(root: str, transcript: str) -> list[str]:
     """Note that a conversation began, and return the others that never reported their end."""
-    cache = place.state_folder(root)
-    state.write(os.path.join(cache, "open", _name(transcript)), {"transcript": transcript})
+    cache = paths.state_folder(root)
+    json_cache.write(os.path.join(cache, "open", _name(transcript)), {"transcript": transcript})
     _prune(os.path.join(cache, "cursors"), _KEEP_CURSOR)
     folder = os.path.join(cache, "open")
-    others = [state.read(os.path.join(folder, name)).get("transcript") for name in os.listdir(folder)]
+    others = [json_cache.read(os.path.join(folder, name)).get("transcript") for name in os.listdir(folder)]
     _prune(folder, _KEEP_OPEN)
     return [other for other in others if other and other != transcript]
 
 
 def closed(root: str, transcript: str) -> None:
-    path = os.path.join(place.state_folder(root), "open", _name(transcript))
+    path = os.path.join(paths.state_folder(root), "open", _name(transcript))
     if os.path.exists(path):
         os.unlink(path)
 

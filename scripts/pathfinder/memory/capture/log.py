@@ -15,7 +15,8 @@ import zlib
 
 from pathfinder.core import files, project
 from pathfinder.core.lock import locked
-from pathfinder.memory import place, state
+from pathfinder.memory import json_cache
+from pathfinder.memory import paths as place
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -70,7 +71,7 @@ def keep_out_of_git(folder: str) -> None:
 
 def count(root: project.StrPath) -> int:
     """How many observations the logs held at the last capture."""
-    marks = state.read(os.path.join(place.state_folder(root), "indexed.json"))
+    marks = json_cache.read(os.path.join(place.state_folder(root), "indexed.json"))
     return sum(lines for _, lines in marks.values())
 
 
@@ -86,7 +87,7 @@ def _write(path: str, observations: list[Record], cache: str, main: str) -> None
         data = files.encode(
             lines if not size or os.pread(file.fileno(), 1, size - 1) == b"\n" else f"\n{lines}"
         )
-        state.write(marker, {"path": path, "size": size})
+        json_cache.write(marker, {"path": path, "size": size})
         try:
             while data:
                 data = data[file.write(data) :]
@@ -105,7 +106,7 @@ def _line(observation: Record) -> str:
 def _undo_torn_append(cache: str) -> None:
     """Cut off the half line of a writer that was killed. Its cursor never moved, so the line comes again."""
     marker = os.path.join(cache, "appending.json")
-    if not (interrupted := state.read(marker)):
+    if not (interrupted := json_cache.read(marker)):
         return
     if os.path.isfile(interrupted["path"]):
         with open(interrupted["path"], "r+b") as file:
@@ -129,7 +130,7 @@ class _Index:
         self._seen = os.path.join(cache, "seen")
         self._marks_path = os.path.join(cache, "indexed.json")
         # By inode, which rotation keeps: the bytes and the lines read so far.
-        self._marks = state.read(self._marks_path)
+        self._marks = json_cache.read(self._marks_path)
 
     def catch_up(self) -> None:
         found = {path: os.stat(path) for kind in place.TYPES for path in paths(self._folder, kind)}
@@ -144,7 +145,7 @@ class _Index:
                     added = file.read(status.st_size - read).splitlines()
                 self._remember(filter(None, map(_id_in, added)))
                 self._marks[str(status.st_ino)] = (status.st_size, lines + len(added))
-                state.write(self._marks_path, self._marks)
+                json_cache.write(self._marks_path, self._marks)
 
     def unseen(self, observations: list[Record]) -> list[Record]:
         by_id: dict[bytes, Record] = {}
@@ -170,7 +171,7 @@ class _Index:
 
     def _forget(self) -> None:
         self._marks = {}
-        state.write(self._marks_path, self._marks)
+        json_cache.write(self._marks_path, self._marks)
         for name in os.listdir(self._seen):
             os.unlink(os.path.join(self._seen, name))
 

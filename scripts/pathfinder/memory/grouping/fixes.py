@@ -3,7 +3,7 @@
 from difflib import SequenceMatcher
 from posixpath import splitext
 
-from pathfinder.core.text import clip, one_line
+from pathfinder.core.strings import clip, one_line
 from pathfinder.memory import shell
 from pathfinder.memory.grouping.observations import Observation
 from pathfinder.memory.grouping.threads import EDITS, steps

@@ -12,8 +12,8 @@ from typing import Any
 
 from pathfinder.core import clock, files, project
 from pathfinder.core.errors import Refusal, explain
-from pathfinder.core.text import counted
-from pathfinder.memory import errorline, place, shell
+from pathfinder.core.strings import counted
+from pathfinder.memory import errorline, paths, shell
 from pathfinder.memory.capture import log, observe
 from pathfinder.memory.signature import signature
 
@@ -80,8 +80,8 @@ def read(root: Path, since: str = "") -> Logs:
     logs = Logs()
     seen: set[str] = set()
     cleared: Cleared = {}
-    folder, main = place.raw_folder(root), project.main_checkout(root)
-    for kind in place.TYPES:
+    folder, main = paths.raw_folder(root), project.main_checkout(root)
+    for kind in paths.TYPES:
         for path in log.paths(folder, kind):
             bad = []
             try:

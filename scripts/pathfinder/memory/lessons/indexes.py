@@ -8,7 +8,7 @@ from urllib.parse import quote
 from pathfinder.core import files
 from pathfinder.core.errors import Refusal
 from pathfinder.core.redact import redact
-from pathfinder.core.text import clip, markdown_text
+from pathfinder.core.strings import clip, markdown_text
 from pathfinder.memory.lessons.lesson import Lesson
 
 BEGIN = "<!-- pathfinder:begin (written by pathfinder distill; edit outside this block) -->"

@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import Any
 
 from pathfinder.core import clock
-from pathfinder.memory.lessons import cards
+from pathfinder.memory.lessons import recall_index
 from pathfinder.store import FORMAT, Document, Json
 
 BACKTICK_LINE = re.compile(
@@ -66,7 +66,7 @@ class Lesson:
 
     @cached_property
     def parts(self) -> dict[str, str]:
-        return cards.sections(BACKTICK_LINE.sub("", self.document.body))
+        return recall_index.sections(BACKTICK_LINE.sub("", self.document.body))
 
     @property
     def title(self) -> str:
@@ -106,7 +106,10 @@ class Lesson:
 
     @cached_property
     def recall(self) -> Json:
-        return cards.parse_recall(json.dumps(self.meta.get("recall"))) or {"errors": [], "commands": []}
+        return recall_index.parse_recall(json.dumps(self.meta.get("recall"))) or {
+            "errors": [],
+            "commands": [],
+        }
 
     def listed(self, key: str) -> list[str]:
         return list(self.meta.get(key, ()))

@@ -8,9 +8,9 @@ from dataclasses import replace
 from rapidfuzz import fuzz
 
 from pathfinder.memory.grouping.cluster import Cluster, confidence
-from pathfinder.memory.lessons import cards, wording
+from pathfinder.memory.lessons import builder, recall_index
 from pathfinder.memory.lessons.lesson import BACKTICK_LINE, LINK, Lesson, digest, split_name
-from pathfinder.memory.lessons.shelf import composed
+from pathfinder.memory.lessons.lesson_store import composed
 from pathfinder.store import Document, Json, header
 
 _SAME_WORDS = 95
@@ -23,9 +23,9 @@ def refreshed(lesson: Lesson, clusters: Mapping[str, Cluster]) -> Lesson:
     """With its figures brought up to date. They only grow: a teammate's logs hold a part of the evidence."""
     own = [clusters[name] for name in lesson.listed("clusters") if name in clusters]
     if own and lesson.is_current:
-        lesson = _with_evidence(lesson, wording.evidence(own))
-    line = cards.header_line(lesson.document.text, "recall")
-    if line is not None and cards.parse_recall(line) is None and any(lesson.recall.values()):
+        lesson = _with_evidence(lesson, builder.evidence(own))
+    line = recall_index.header_line(lesson.document.text, "recall")
+    if line is not None and recall_index.parse_recall(line) is None and any(lesson.recall.values()):
         # An editor spread the line out as YAML, which hooks don't read.
         folded = header.rewrite(lesson.document.header or "", {"recall": lesson.recall})
         lesson = replace(lesson, document=Document(lesson.document.meta, lesson.document.body, folded))
@@ -125,7 +125,7 @@ def _trap(lesson: Lesson) -> tuple[str, frozenset[str], str]:
 
 def _subjects(lesson: Lesson) -> list[object]:
     # A draft's sentences are stock ones, so only its clusters say what it is about.
-    is_stock = lesson.is_untouched and lesson.parts.get("lesson") == wording.UNWRITTEN
+    is_stock = lesson.is_untouched and lesson.parts.get("lesson") == builder.UNWRITTEN
     return [*lesson.listed("clusters"), *([] if is_stock else [_trap(lesson)])]
 
 

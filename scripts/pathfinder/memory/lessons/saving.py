@@ -10,10 +10,10 @@ from pathlib import Path
 from pathfinder import git, store
 from pathfinder.core import files, project
 from pathfinder.core.errors import Refusal
-from pathfinder.memory import place, state
+from pathfinder.memory import json_cache, paths
 from pathfinder.memory.lessons import indexes
 from pathfinder.memory.lessons.lesson import Lesson, digest
-from pathfinder.memory.lessons.shelf import Shelf
+from pathfinder.memory.lessons.lesson_store import Shelf
 
 # A file's new bytes by its path in the project; None deletes it.
 Changes = dict[str, bytes | None]
@@ -54,7 +54,7 @@ def index_changes(
             changes[path] = new
 
     counts = {}
-    for kind in place.TYPES:
+    for kind in paths.TYPES:
         own = [lesson for lesson in lessons if lesson.type == kind]
         counts[kind] = (raw_counts.get(kind, 0), len(own) + sum(note.type == kind for note in shelf.notes))
         index = f"{shelf.folder}/{kind}/index.md"
@@ -78,7 +78,7 @@ def _whole(lines: list[str], room: int) -> list[str]:
 def archive_changes(shelf: Shelf, lessons: list[Lesson], today: str) -> Changes:
     """A dated copy of each of these lessons, unless the archive holds those very bytes already."""
     changes: Changes = {}
-    for kind in place.TYPES:
+    for kind in paths.TYPES:
         folder = f"{shelf.folder}/{kind}/.archive"
         origins = [lesson.origin for lesson in lessons if lesson.origin and lesson.type == kind]
         archive = Path(files.inside(shelf.root, folder))
@@ -146,7 +146,7 @@ def _outline(shelf: Shelf, changes: Changes) -> str:
 
 def is_as_rebuilt(shelf: Shelf) -> bool:
     """Whether the lessons are just as the last rebuild left them."""
-    return state.read(_record_path(shelf.root)).get("outline") == _outline(shelf, {})
+    return json_cache.read(_record_path(shelf.root)).get("outline") == _outline(shelf, {})
 
 
 def undo_record(shelf: Shelf, changes: Changes, to_lessons: Changes) -> dict[str, object]:
@@ -162,13 +162,13 @@ def undo_record(shelf: Shelf, changes: Changes, to_lessons: Changes) -> dict[str
 
 
 def remember(root: Path, record: dict[str, object]) -> None:
-    state.write(_record_path(root), record)
+    json_cache.write(_record_path(root), record)
 
 
 def undo(root: Path) -> list[str]:
     """Put back every file that the last rebuild changed, and return their paths. Undoing again redoes it."""
     with store.transaction(root) as save:
-        record = state.read(_record_path(root))
+        record = json_cache.read(_record_path(root))
         if not record.get("before"):
             raise Refusal(
                 "There is no rebuild to undo. Earlier versions of lessons are in their .archive/ folders."

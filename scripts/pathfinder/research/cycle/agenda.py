@@ -3,10 +3,10 @@
 import math
 from collections.abc import Callable, Collection
 
-from pathfinder.core.text import clip
+from pathfinder.core.strings import clip
 from pathfinder.research.ledger.book import Ledger
-from pathfinder.research.ledger.records import Agenda, Hole, number
-from pathfinder.research.report.labels import words
+from pathfinder.research.ledger.models import Agenda, Hole, number
+from pathfinder.text.labels import words
 
 SPAWN_BELOW = 3
 # A hole rises one level of interest for each this many iterations that it waits.

@@ -3,20 +3,20 @@
 from collections.abc import Iterable, Sequence
 
 from pathfinder.core import clock
-from pathfinder.core.text import clip
-from pathfinder.research.cycle import agenda, audits, steps
+from pathfinder.core.strings import clip
+from pathfinder.research.cycle import agenda, entailment, steps
 from pathfinder.research.cycle.steps import Step
-from pathfinder.research.fitting import fit, shorten, size
 from pathfinder.research.ledger.book import Ledger, Weighed
-from pathfinder.research.ledger.records import Hole
-from pathfinder.research.ledger.weighing import Bearing
-from pathfinder.research.reading import trail
+from pathfinder.research.ledger.models import Hole
+from pathfinder.research.ledger.scoring import Bearing
+from pathfinder.research.reading import history
 from pathfinder.research.reading.access import Access
-from pathfinder.research.reading.library import shelf_of
-from pathfinder.research.reading.showing import NOTICE
+from pathfinder.research.reading.read_tool import NOTICE
+from pathfinder.research.reading.source_loader import shelf_of
 from pathfinder.research.report import checks, formats
 from pathfinder.search.ranking import rank
 from pathfinder.store import Json
+from pathfinder.text.truncate import fit, shorten, size
 
 ROOM = 23_500
 DONE = "<complete>DONE</complete>"
@@ -41,7 +41,7 @@ def brief(ledger: Ledger, step: Step, extra: Json) -> Json:
         do = "Judge each item from its own words alone, then `record` `audits`."
         return shown | {
             "do": do,
-            "items": [audits.shown(item) for item in audits.covered(ledger, step.items)],
+            "items": [entailment.shown(item) for item in entailment.covered(ledger, step.items)],
         }
     shown |= {
         "question": shorten(ledger.question, 6000),
@@ -122,7 +122,7 @@ def _report(ledger: Ledger, step: Step) -> Json:
 
 def _background(ledger: Ledger) -> Json:
     access = Access(ledger, shelf_of(ledger.session))
-    tried = trail.read(ledger.session.project, ledger.session.id)
+    tried = history.read(ledger.session.project, ledger.session.id)
     explored = ledger.agenda.explored
     cited = [evidence.source for evidence in ledger.evidence.values()]
     skipped = [skip["source"] for hole in explored for skip in hole.skipped]

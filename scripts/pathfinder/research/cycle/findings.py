@@ -6,19 +6,19 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from pathfinder.core.errors import Refusal
-from pathfinder.core.text import clip, one_line
+from pathfinder.core.strings import clip, one_line
+from pathfinder.documents.errors import Unreadable
+from pathfinder.documents.passages import passages
+from pathfinder.documents.snapshot import Snapshot
 from pathfinder.research.ledger.book import Ledger
-from pathfinder.research.ledger.records import SUPPORTING, Claim, Evidence, Link, Quote, number, wording
-from pathfinder.research.ledger.weighing import LEAST_AUTHORITY
-from pathfinder.research.reading.library import Library
+from pathfinder.research.ledger.models import SUPPORTING, Claim, Evidence, Link, Quote, number, wording
+from pathfinder.research.ledger.scoring import LEAST_AUTHORITY
+from pathfinder.research.reading.source_loader import Library
 from pathfinder.research.report import checks
-from pathfinder.search.words import likeness, term_set
-from pathfinder.sources import quotes
-from pathfinder.sources.failures import Unreadable
-from pathfinder.sources.passages import passages
-from pathfinder.sources.quotes import Match
-from pathfinder.sources.snapshot import Snapshot
 from pathfinder.store import Json
+from pathfinder.text.terms import likeness, term_set
+from pathfinder.verify.quotations import quotes
+from pathfinder.verify.quotations.quotes import Match
 
 _NEEDS = {
     "NEW": ("statement", "source", "source_type", "authority"),

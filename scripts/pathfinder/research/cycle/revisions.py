@@ -7,9 +7,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from pathfinder.core.errors import Refusal
-from pathfinder.core.text import one_line
+from pathfinder.core.strings import one_line
 from pathfinder.research.ledger.book import Ledger
-from pathfinder.research.ledger.records import Claim, Link
+from pathfinder.research.ledger.models import Claim, Link
 from pathfinder.store import Json
 
 

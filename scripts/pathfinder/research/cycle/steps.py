@@ -10,7 +10,7 @@ from dataclasses import asdict, dataclass, field
 from pathfinder import store
 from pathfinder.core import files
 from pathfinder.core.errors import Refusal
-from pathfinder.research.cycle import agenda, audits
+from pathfinder.research.cycle import agenda, entailment
 from pathfinder.research.ledger import book
 from pathfinder.research.ledger.book import Ledger
 from pathfinder.sessions import catalog
@@ -76,9 +76,9 @@ def open_steps(ledger: Ledger) -> list[Step]:
         if step.action == "explore":
             return step.hole in pending
         if step.action == "audit":
-            return any(audits.key(item) in step.items for item in audits.due(ledger))
+            return any(entailment.key(item) in step.items for item in entailment.due(ledger))
         if step.action == "report":
-            return not exploring and next(audits.due(ledger), None) is None
+            return not exploring and next(entailment.due(ledger), None) is None
         return exploring
 
     steps = [] if ledger.status == "completed" else _read(ledger.session)
@@ -122,9 +122,9 @@ def _finishing(ledger: Ledger, held: list[Step]) -> Iterator[Step]:
     if any(step.action != "audit" for step in held):
         return
     in_hand = {key for step in held for key in step.items}
-    if waiting := [item for item in audits.due(ledger) if audits.key(item) not in in_hand]:
+    if waiting := [item for item in entailment.due(ledger) if entailment.key(item) not in in_hand]:
         share = math.ceil(len(waiting) / max(1, workers(ledger) - len(held)))
-        yield Step("audit", items=[audits.key(item) for item in audits.batch(waiting, share)])
+        yield Step("audit", items=[entailment.key(item) for item in entailment.batch(waiting, share)])
     elif not held:
         yield Step("report")
 

@@ -8,14 +8,14 @@ from typing import Any, NamedTuple
 from pathfinder import store
 from pathfinder.core import files
 from pathfinder.core.errors import Refusal
-from pathfinder.core.text import clip, is_korean, one_line
-from pathfinder.research.ledger import cache, documents, scope
-from pathfinder.research.ledger.records import Agenda, Claim, Evidence, Hole, Link, number, seal
-from pathfinder.research.ledger.weighing import STANDINGS, Bearing, Weight, bear, weigh
-from pathfinder.search.words import likeness
+from pathfinder.core.strings import clip, is_korean, one_line
+from pathfinder.documents import identity
+from pathfinder.research.ledger import cache, scope, serialize
+from pathfinder.research.ledger.models import Agenda, Claim, Evidence, Hole, Link, number, seal
+from pathfinder.research.ledger.scoring import STANDINGS, Bearing, Weight, bear, weigh
 from pathfinder.sessions.catalog import Session
-from pathfinder.sources import identity
 from pathfinder.store import Document
+from pathfinder.text.terms import likeness
 
 AGENDA_FILE, ANSWER_FILE = "holes.json", "answer.md"
 
@@ -209,16 +209,16 @@ def _plan(session: Session) -> Ledger:
         raise Refusal(
             f"{session.id} is codebase research: read its research.md, or go on with /deep-research."
         )
-    return Ledger(session, state, documents.read_agenda(session.folder / AGENDA_FILE))
+    return Ledger(session, state, serialize.read_agenda(session.folder / AGENDA_FILE))
 
 
 def read_locked(session: Session, *, glance: bool = False) -> Ledger:
     """Every file that can't be read is named at once, and nothing is worked out from the rest."""
     folder, plan = session.folder, _plan(session)
     state, agenda = plan.state, plan.agenda
-    claims, problems = cache.read_folder(Path(files.inside(folder, "claims")), "claim", documents.read_claim)
+    claims, problems = cache.read_folder(Path(files.inside(folder, "claims")), "claim", serialize.read_claim)
     evidence, more = cache.read_folder(
-        Path(files.inside(folder, "evidence")), "ev", documents.read_evidence, glance=glance
+        Path(files.inside(folder, "evidence")), "ev", serialize.read_evidence, glance=glance
     )
     if problems or more:
         raise Refusal(*(problems + more)[:20])

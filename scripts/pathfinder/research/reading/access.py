@@ -5,14 +5,14 @@ from pathlib import Path
 
 from pathfinder.core import settings
 from pathfinder.core.errors import Refusal
-from pathfinder.core.text import clip
+from pathfinder.core.strings import clip
+from pathfinder.documents.errors import Forbidden
+from pathfinder.documents.identity import is_web
+from pathfinder.documents.snapshot import locator
+from pathfinder.documents.snapshot_store import Shelf
 from pathfinder.research.ledger import scope
 from pathfinder.research.ledger.book import Ledger
-from pathfinder.research.reading import named, trail
-from pathfinder.sources.failures import Forbidden
-from pathfinder.sources.identity import is_web
-from pathfinder.sources.shelf import Shelf
-from pathfinder.sources.snapshot import locator
+from pathfinder.research.reading import history, user_sources
 
 
 class Access:
@@ -58,7 +58,13 @@ class Access:
         """Nothing here comes from the session's own files, which may have arrived in a clone."""
         session = self._ledger.session
         return set(
-            map(_bare, [*(named.vouched(session) or ()), *trail.read(session.project, session.id)["results"]])
+            map(
+                _bare,
+                [
+                    *(user_sources.vouched(session) or ()),
+                    *history.read(session.project, session.id)["results"],
+                ],
+            )
         )
 
 

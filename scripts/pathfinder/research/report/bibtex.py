@@ -5,8 +5,8 @@ import unicodedata
 from collections import Counter
 from urllib.parse import quote
 
-from pathfinder.core.text import one_line
-from pathfinder.sources.links import deep_link
+from pathfinder.core.strings import one_line
+from pathfinder.documents.web.deep_links import deep_link
 from pathfinder.store import Json
 
 # BibTeX counts braces even after a backslash, so a lone one has to be spelled as a command.

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from itertools import pairwise
 
-from pathfinder.core.text import clip, one_line, web_addresses
+from pathfinder.core.strings import clip, one_line, web_addresses
 from pathfinder.research.ledger.book import Ledger, Weighed
 
 # `[claim_3]`, or several in one pair of brackets.

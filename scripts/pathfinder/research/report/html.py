@@ -8,13 +8,13 @@ from pathlib import Path
 
 from pathfinder import store
 from pathfinder.core import bundle
-from pathfinder.core.text import printable
-from pathfinder.research.ledger.weighing import STANDINGS
-from pathfinder.research.report import pictures, prose
-from pathfinder.research.report.labels import words
+from pathfinder.core.strings import printable
+from pathfinder.documents.web.deep_links import deep_link
+from pathfinder.research.ledger.scoring import STANDINGS
+from pathfinder.research.report import answer_html, charts
 from pathfinder.research.report.markdown import source_facts
-from pathfinder.sources.links import deep_link
 from pathfinder.store import Json
+from pathfinder.text.labels import words
 
 # Characters shown on either side of a quoted sentence. With more, the quotation is hard to find on a phone.
 _CONTEXT = 220
@@ -35,7 +35,7 @@ def render(report: Json) -> str:
             f"default-src 'none'; style-src {_digest(style)}; script-src {_digest(script)}; "
             "base-uri 'none'; form-action 'none'"
         ),
-        answer=prose.render(report, label),
+        answer=answer_html.render(report, label),
         groups={
             standing: claims
             for standing in STANDINGS
@@ -43,8 +43,8 @@ def render(report: Json) -> str:
         },
         sources=sources,
         evidence=evidence,
-        support=pictures.support(report),
-        growth=pictures.growth(report["growth"]),
+        support=charts.support(report),
+        growth=charts.growth(report["growth"]),
     )
     # Escaping leaves the characters that reverse the direction of the text around them.
     return printable(page)

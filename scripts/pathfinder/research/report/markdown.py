@@ -5,12 +5,12 @@ from collections.abc import Mapping
 from urllib.parse import quote
 
 from pathfinder import store
-from pathfinder.core.text import markdown_text, printable
-from pathfinder.research.ledger.weighing import STANDINGS
+from pathfinder.core.strings import markdown_text, printable
+from pathfinder.documents.identity import is_web
+from pathfinder.research.ledger.scoring import STANDINGS
 from pathfinder.research.report.checks import CITATION, cited
-from pathfinder.research.report.labels import words
-from pathfinder.sources.identity import is_web
 from pathfinder.store import Json
+from pathfinder.text.labels import words
 
 
 def render(report: Json) -> str:

@@ -4,13 +4,13 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from pathfinder.core.text import clip, markdown_text, one_line
+from pathfinder.core.strings import clip, markdown_text, one_line
 from pathfinder.research.cycle import agenda
 from pathfinder.research.ledger import sections
 from pathfinder.research.ledger.book import Ledger
-from pathfinder.research.ledger.records import Hole
-from pathfinder.research.ledger.weighing import BANDS
-from pathfinder.research.report.labels import words
+from pathfinder.research.ledger.models import Hole
+from pathfinder.research.ledger.scoring import BANDS
+from pathfinder.text.labels import words
 
 MAX_LINES = 200
 _PENDING, _GAPS = 5, 15

@@ -5,15 +5,15 @@ from collections.abc import Mapping
 from datetime import UTC, datetime
 
 from pathfinder.core import clock
+from pathfinder.documents import identity
 from pathfinder.research.cycle import agenda
 from pathfinder.research.ledger.book import Ledger, Weighed
-from pathfinder.research.ledger.records import Evidence, Quote
-from pathfinder.research.ledger.weighing import STANDINGS, Bearing, is_primary
+from pathfinder.research.ledger.models import Evidence, Quote
+from pathfinder.research.ledger.scoring import STANDINGS, Bearing, is_primary
 from pathfinder.research.report import checks
 from pathfinder.research.report.checks import AnswerCheck, Flag
-from pathfinder.research.report.labels import words
-from pathfinder.sources import identity
 from pathfinder.store import FORMAT, Json
+from pathfinder.text.labels import words
 
 
 def build(ledger: Ledger) -> Json:

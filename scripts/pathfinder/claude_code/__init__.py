@@ -1,0 +1,1 @@
+"""Driving Claude Code: unattended runs, and installing the plugin."""

@@ -1,0 +1,141 @@
+"""One `claude -p` call that does one step, with only the tools that the step needs."""
+
+import json
+import os
+import shlex
+import signal
+import subprocess
+import threading
+import time
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from pathfinder import store
+from pathfinder.core import bundle
+from pathfinder.core.strings import clip, one_line
+from pathfinder.research.cycle.steps import LEASE_SECONDS, Step
+from pathfinder.sessions.catalog import Session
+from pathfinder.store import Json
+
+STEP_SECONDS = LEASE_SECONDS - 5 * 60
+# The host's default waits three minutes on a quota error. Pausing costs less than that.
+_RETRIES = "4"
+
+
+@dataclass(frozen=True)
+class Outcome:
+    cost: float = 0.0
+    # Set when another call would fare no better.
+    fatal: str = ""
+    logged_out: bool = False
+    over_budget: bool = False
+    # The last thing that the host said, for when the step saved nothing.
+    said: str = ""
+
+
+@dataclass(frozen=True)
+class Host:
+    program: str
+    session: Session
+    model: str | None = None
+
+    def run(self, step: Step, dollars: float | None, cancel: threading.Event) -> Outcome:
+        try:
+            process = subprocess.Popen(
+                self.command(step, dollars),
+                cwd=self.session.project,
+                env=self._environment(step),
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.PIPE,
+                start_new_session=True,  # so that it and its tool server can be ended together
+            )
+        except OSError as error:
+            return Outcome(fatal=f"Claude Code ({self.program}) could not be started: {error.strerror}")
+        deadline = time.monotonic() + STEP_SECONDS
+        try:
+            while not cancel.is_set() and time.monotonic() < deadline:
+                with suppress(subprocess.TimeoutExpired):
+                    return _outcome(*process.communicate(timeout=0.2))
+                if process.poll() is not None:
+                    _end(process)  # a killed host's children still hold its pipes
+            return Outcome(said=f"the step was ended after {STEP_SECONDS // 60} minutes")
+        finally:
+            _end(process)
+
+    def command(self, step: Step, dollars: float | None) -> list[str]:
+        program, *arguments = bundle.command()
+        # Under the plugin's own name, so that the tools are named as they are in a conversation.
+        name = bundle.TOOL_PREFIX.removeprefix("mcp__").removesuffix("__")
+        server = {"command": program, "args": [*arguments, "serve"], "alwaysLoad": True}
+        hook = f"PATHFINDER_DISABLE= {shlex.join([program, *arguments])} hook searched || true"
+        hooks = {"PostToolUse": [{"matcher": "WebSearch", "hooks": [{"type": "command", "command": hook}]}]}
+        searching = ["WebSearch"] if step.action == "explore" else []
+        ours = [bundle.TOOL_PREFIX + tool for tool, spec in bundle.tool_specs().items() if spec.get("worker")]
+        return [
+            *(self.program, "-p", "--output-format", "json", "--no-session-persistence"),
+            # `-p` shows no trust dialog, and a cloned project's settings can name commands.
+            *("--setting-sources", "user", "--settings", json.dumps({"hooks": hooks})),
+            *("--strict-mcp-config", "--mcp-config", json.dumps({"mcpServers": {name: server}})),
+            *("--permission-mode", "dontAsk", "--tools", ",".join(searching)),
+            *("--allowedTools", ",".join(searching + ours)),
+            *("--system-prompt", store.load(Path(bundle.root(), "agents", "researcher.md")).body.strip()),
+            *(("--model", self.model) if self.model else ()),
+            *(("--max-budget-usd", f"{max(dollars, 0.0001):.4f}") if dollars is not None else ()),
+            *("--", f"Do the next step of research session {self.session.id}"),
+        ]
+
+    def _environment(self, step: Step) -> dict[str, str]:
+        return {
+            "CLAUDE_CODE_MAX_RETRIES": _RETRIES,
+            "MCP_TIMEOUT": "120000",
+            **os.environ,
+            "CLAUDE_PROJECT_DIR": str(self.session.project),
+            "PATHFINDER_SESSION": self.session.id,
+            "PATHFINDER_WORKER": step.worker,
+            # An installed copy of the plugin has no business in a step: no lessons in, no captures out.
+            "PATHFINDER_DISABLE": "1",
+        }
+
+
+def _end(process: "subprocess.Popen[bytes]") -> None:
+    with suppress(ProcessLookupError, PermissionError):
+        os.killpg(process.pid, signal.SIGKILL)
+    process.wait()
+
+
+def _outcome(output: bytes, errors: bytes) -> Outcome:
+    result = _result(output)
+    said = clip(
+        one_line(str(result.get("result") or (errors or output).decode(errors="replace")[-300:])), 300
+    )
+    said = said.replace("<", "‹")  # the model's words are shown, but can't pass for the completion marker
+    cost = float(result.get("total_cost_usd") or 0)
+    status = result.get("api_error_status")
+    if not result or result.get("is_error"):
+        if "not logged in" in said.lower():
+            return Outcome(
+                cost, "Claude Code is not logged in: run `claude` once and log in", logged_out=True
+            )
+        if status or result.get("terminal_reason") == "api_error":
+            kind = (
+                "rate limit or quota reached (429)" if status == 429 else f"API error {status or ''}".strip()
+            )
+            return Outcome(cost, f"{kind}: {said}", logged_out=status == 401)
+    return Outcome(
+        cost,
+        over_budget=result.get("terminal_reason") == "budget_exhausted",
+        said=said or "Claude Code ended without a result",
+    )
+
+
+def _result(output: bytes) -> Json:
+    """The last result event. A user's `verbose` setting makes the output a list of events."""
+    for line in reversed(output.splitlines()):
+        with suppress(ValueError):
+            found = json.loads(line)
+            for event in reversed(found if isinstance(found, list) else [found]):
+                if isinstance(event, dict) and event.get("type") == "result":
+                    return event
+    return {}

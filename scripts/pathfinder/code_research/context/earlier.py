@@ -1,0 +1,52 @@
+"""Earlier researches of this project, which the user may want the workers to start from."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from pathlib import Path
+
+from pathfinder.code_research import lookup
+from pathfinder.code_research.baseline import storage
+from pathfinder.code_research.state import DOCUMENT, Study
+from pathfinder.core import files
+from pathfinder.core.errors import Refusal
+from pathfinder.core.strings import clip, one_line
+from pathfinder.search.ranking import rank
+from pathfinder.store import Json
+
+_MOST = 3
+
+
+def known(study: Study) -> list[Json]:
+    """Every other research.md of the project, with its `task`, and its `session` where known."""
+    found: dict[Path, Json] = {
+        other.document: {"session": other.id, "task": clip(one_line(other.task), 200)}
+        for other in lookup.readable(study.project)
+        if other.document.is_file() and (storage.was_completed(other) or not other.is_own)
+    }
+    for path in sorted(study.project.glob(f".deep-work/*/{DOCUMENT}"), reverse=True):
+        with suppress(Refusal, OSError):
+            found.setdefault(path, {"session": None, "task": _title(study.project, path)})
+    return [{"document": study.shown(path), **row} for path, row in found.items() if path != study.document]
+
+
+def offered(study: Study) -> list[Json]:
+    """The few worth asking about: those whose task is most like this one, then the latest."""
+    rows = known(study)
+    alike = [rows[position] for position in rank(study.task, [row["task"] for row in rows], _MOST)]
+    return (alike + [row for row in rows if row not in alike])[:_MOST]
+
+
+def choose(study: Study, wanted: str) -> str:
+    """The document of the earlier research that `wanted` names, by path or by session."""
+    rows = known(study)
+    for row in rows:
+        if wanted in (row["document"], row["session"]):
+            return str(row["document"])
+    choices = ", ".join(row["document"] for row in rows[:5]) or "there is none"
+    raise Refusal(f'baseline: "{wanted}" is not an earlier research of this project ({choices}).')
+
+
+def _title(project: Path, path: Path) -> str:
+    opening = files.read_text(files.inside(project, path)).lstrip().partition("\n")[0]
+    return clip(one_line(opening.lstrip("# ").removeprefix("Research:")), 200)

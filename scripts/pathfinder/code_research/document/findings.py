@@ -1,0 +1,90 @@
+"""The tagged statements of a document: key findings (RF) and interfaces (RA)."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+
+from pathfinder.code_research.document import sections
+from pathfinder.text.markdown import Page, parse
+
+TAG = re.compile(r"\[(R[FA])-([0-9]{1,6}|new|NEW|NNN|\?{1,3})\]")
+_OPENING = re.compile(
+    rf"(\s*)(?:[-*+]\s+(?:\[[ xX]\]\s+)?|[0-9]{{1,3}}[.)]\s+|#{{3,6}}\s+|\|\s*)?[*_`]{{0,3}}{TAG.pattern}"
+)
+_WITHDRAWN = re.compile(r"(?i)\W*(?:withdrawn|철회)\b")
+
+
+@dataclass(frozen=True)
+class Finding:
+    kind: str
+    number: int | None
+    """None for `[RF-new]`, which code has yet to number."""
+    text: str
+    rows: range
+
+    @property
+    def id(self) -> str:
+        return tag(self.kind, self.number)
+
+    @property
+    def withdrawn(self) -> bool:
+        return bool(_WITHDRAWN.match(self.text))
+
+
+def tag(kind: str, number: int | None) -> str:
+    return f"{kind}-new" if number is None else f"{kind}-{number:03d}"
+
+
+def read(text: str) -> list[Finding]:
+    """Each line that opens with a tag, with the lines that continue it.
+
+    A finding is stated in its own section. Elsewhere, a line that opens with a stated tag refers to it.
+    """
+    page = parse(text)
+    opened = [
+        (section.key == "findings" if finding.kind == "RF" else section.key == "architecture", finding)
+        for section in sections.sections(text)
+        if section.key != sections.MEMORY
+        for row in section.rows
+        if (finding := _finding_at(page, row, section.rows.stop))
+    ]
+    stated = {finding.id for at_home, finding in opened if at_home}
+    found = []
+    for at_home, finding in opened:
+        if at_home or finding.number is None or finding.id not in stated:
+            stated.add(finding.id)
+            found.append(finding)
+    return found
+
+
+def _finding_at(page: Page, row: int, limit: int) -> Finding | None:
+    opening = None if row in page.code_rows else _OPENING.match(page.lines[row])
+    if not opening:
+        return None
+    stop = row + 1
+    for later in range(row + 1, limit):
+        if page.lines[later].strip():
+            if not _continues(page, row, later, adjacent=later == stop):
+                break
+            stop = later + 1
+    prose = (page.lines[later] for later in range(row + 1, stop) if later not in page.code_rows)
+    said = " ".join([page.lines[row][opening.end() :].lstrip("*_`:"), *prose])
+    number = int(opening[3]) if opening[3].isdigit() else None
+    return Finding(opening[2], number, " ".join(said.split()), range(row, stop))
+
+
+def _continues(page: Page, first: int, row: int, *, adjacent: bool) -> bool:
+    line = page.lines[row]
+    if row in page.code_rows:
+        if row - 1 in page.code_rows and row not in (block.rows.start for block in page.blocks):
+            return True
+    elif page.heading(row) or _OPENING.match(line) or sections.LOG_LINE.fullmatch(line):
+        return False
+    if page.heading(first) or _indent(line) > _indent(page.lines[first]):
+        return True
+    return adjacent and not (page.is_bullet(row) or row in page.code_rows or line.lstrip().startswith("|"))
+
+
+def _indent(line: str) -> int:
+    return len(line) - len(line.lstrip())

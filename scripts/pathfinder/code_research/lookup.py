@@ -1,0 +1,125 @@
+"""Find a research: by id, by the signs that deep-work leaves of its active session, or all of them."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from pathfinder import store
+from pathfinder.code_research.state import Study
+from pathfinder.core import files
+from pathfinder.core.errors import Refusal
+from pathfinder.sessions import catalog, index
+
+# The single-session file of older deep-work is deep-work.local.md, so its id is "local".
+_DEEP_WORK_ID = re.compile(r"[\w-]{1,100}")
+
+
+def find(project: Path, session: str) -> Study:
+    study = find_if_code(project, session)
+    if study is None:
+        raise Refusal(f"{session} is a web research. Give a code session, or a task to start a new one.")
+    return study
+
+
+def find_if_code(project: Path, session: str) -> Study | None:
+    session = session.strip()
+    if state_file := _state_file(project, session):
+        meta = store.load(state_file).meta
+        if not meta:
+            raise Refusal(
+                f"{state_file} has no header between `---` lines. Restore it; it was left as it is."
+            )
+        return Study(project, session, state_file, meta, is_own=False)
+    if session.startswith("s-") or not catalog.ids(project):
+        known = ", ".join(ids(project)[:5]) or "none"
+        raise Refusal(
+            f'There is no session "{session}". Code sessions here: {known}. Give a task to start a new one.'
+        )
+    own = catalog.find(project, session)
+    meta = own.read().meta
+    return (
+        Study(project, own.id, own.folder / catalog.STATE_FILE, meta, True)
+        if meta["kind"] == "code"
+        else None
+    )
+
+
+def ids(project: Path) -> list[str]:
+    """Our code sessions, the latest first, then deep-work's."""
+    own = [row["id"] for row in index.listing(project) if row["kind"] == "code"]
+    return own + _deep_work_ids(project)
+
+
+def readable(project: Path) -> Iterator[Study]:
+    """Every research whose state can be read, for callers that have no way to report the others."""
+    for session in ids(project):
+        with suppress(Refusal, OSError):
+            study = find(project, session)
+            if study.work_dir.is_dir():
+                yield study
+
+
+def with_task(project: Path, task: str) -> Study | None:
+    """Our latest session for the very same task."""
+    wanted = catalog.tidy_question(task).casefold().split()
+    rows = (row for row in index.listing(project) if row["kind"] == "code")
+    same = next((row for row in rows if row["question"].casefold().split() == wanted), None)
+    return find(project, same["id"]) if same else None
+
+
+def active(project: Path, bound: object) -> Study:
+    """The session meant when none is named: this conversation's, deep-work's, or else our latest."""
+    known = ids(project)
+    for session in (bound, os.environ.get("DEEP_WORK_SESSION_ID"), _pointer(project)):
+        if isinstance(session, str) and session in known:
+            return find(project, session)
+    registered = [find(project, session) for session in _registered(project) if session in known]
+    # The registry's own phase is often wrong, so the state files decide.
+    researching = [study for study in registered if study.meta.get("current_phase") == "research"]
+    if len(researching) > 1:
+        listed = "; ".join(f"{study.id} ({study.task})" for study in researching)
+        raise Refusal(f"Several deep-work sessions are in research: {listed}. Name one with --session=ID.")
+    if researching:
+        return researching[0]
+    own = [session for session in known if session.startswith("research_")]
+    fallback = [*(["local"] if "local" in known else []), *own, *(study.id for study in registered)]
+    if not fallback:
+        raise Refusal(
+            'There is no session to go on with. Give a task: /pathfinder:deep-research "add coupons"'
+        )
+    return find(project, fallback[0])
+
+
+def _state_file(project: Path, session: str) -> Path | None:
+    if not _DEEP_WORK_ID.fullmatch(session):
+        return None
+    path = project / ".claude" / f"deep-work.{session}.md"
+    return Path(files.inside(project, path)) if os.path.isfile(path) else None
+
+
+def _deep_work_ids(project: Path) -> list[str]:
+    names = (path.name[len("deep-work.") : -len(".md")] for path in project.glob(".claude/deep-work.*.md"))
+    return sorted(filter(_DEEP_WORK_ID.fullmatch, names))
+
+
+def _pointer(project: Path) -> str | None:
+    try:
+        return files.read_text(files.inside(project, ".claude/deep-work-current-session"), 4096).strip()
+    except (OSError, Refusal):
+        return None
+
+
+def _registered(project: Path) -> list[str]:
+    path = project / ".claude" / "deep-work-sessions.json"
+    if not path.exists():
+        return []
+    try:
+        registry = files.read_json(files.inside(project, path))
+    except Refusal as refusal:
+        raise Refusal(*refusal.problems, "Or name the session with --session=ID.") from None
+    sessions = registry.get("sessions") if isinstance(registry, dict) else None
+    return list(sessions) if isinstance(sessions, dict) else []

@@ -1,0 +1,96 @@
+"""Hand a run to its workers: the file that they all read first, and the Agent call for each."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from pathfinder import store
+from pathfinder.code_research import permits
+from pathfinder.code_research.baseline import drift
+from pathfinder.code_research.document import sections
+from pathfinder.code_research.state import DOCUMENT, Study
+from pathfinder.code_research.workflow import runs
+from pathfinder.code_research.workflow.initial_context import Orientation
+from pathfinder.code_research.workflow.runs import Run
+from pathfinder.core.redact import redact
+from pathfinder.core.strings import clip, one_line
+from pathfinder.store import Json
+
+CONTEXT = "research-context.md"
+_MODELS = ("sonnet", "opus", "haiku")
+
+
+@dataclass(frozen=True)
+class Briefing:
+    study: Study
+    run: Run
+    orientation: Orientation
+
+    def publish(self, remembered: Sequence[str] = ()) -> None:
+        """Write what the workers are shown. `remembered` are lines from earlier lessons and research."""
+        study, run = self.study, self.run
+        text = store.render(
+            "study/context.md.j2",
+            study=study,
+            root=study.source_root(),
+            run=run,
+            found=self.orientation,
+            remembered=remembered,
+            assignments=[self._assignment(area) for area in run.areas],
+        )
+        with store.transaction(study.work_dir) as save:
+            save.write(CONTEXT, redact(text))
+        permits.open_only(study.work_dir, [DOCUMENT, *run.parts])
+
+    def _assignment(self, area: str) -> Json:
+        owners = self.run.areas[area]
+        shared = [] if self.run.is_partial else [*sections.OPENING, "files"]
+        keys = [key for key in sections.ORDER if key in (*shared, *owners)]
+        keys += [key for key in owners if key not in keys and not runs.is_finding(key)]
+        return {
+            "area": area,
+            "output": self.run.output(area),
+            "titles": [self._title(key) for key in keys],
+            "findings": list(filter(runs.is_finding, owners)),
+        }
+
+    def _title(self, key: str) -> str:
+        return sections.title(key, zero_base=self.study.is_zero_base, korean=self.study.is_korean)
+
+
+def agent_call(study: Study, run: Run, area: str) -> Json:
+    """The arguments of one worker's Agent call, with the `area` and `output` that they stand for."""
+    commit = study.meta.get("last_research_commit")
+    output = study.work_dir / run.output(area)
+    fields = {
+        "area": area,
+        "work_dir": study.work_dir,
+        "output": output,
+        "context": study.work_dir / CONTEXT,
+        "session": study.id,
+        "re_run_area": run.redo[0] if run.mode == "scope" else "null",
+        "incremental_since": commit if run.mode == "incremental" and drift.is_commit(commit) else "null",
+        # Last and quoted, so that a semicolon in it can't pass for another field.
+        "task": json.dumps(clip(one_line(redact(study.task)), 300), ensure_ascii=False),
+    }
+    call = {
+        "subagent_type": f"pathfinder:research-{'zerobase' if study.is_zero_base else 'codebase'}-worker",
+        "model": _model(study),
+        "description": f"Research: {area}",
+        "prompt": "; ".join(f"{key}={value}" for key, value in fields.items()),
+    }
+    return {
+        "area": area,
+        "output": study.shown(output),
+        "agent": {key: value for key, value in call.items() if value},
+    }
+
+
+def _model(study: Study) -> str | None:
+    """None leaves the choice to the conversation's own model."""
+    named = str(study.option("model") or study.mapping("model_routing").get("research")).lower()
+    if named in ("main", "inherit"):
+        return None
+    return next((model for model in _MODELS if model in named), _MODELS[0])

@@ -1,0 +1,216 @@
+"""Open a research: choose its session, see how far it has come, and plan what is left."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from pathfinder import store
+from pathfinder.code_research import lookup
+from pathfinder.code_research.baseline import citation_baseline, storage
+from pathfinder.code_research.context import earlier
+from pathfinder.code_research.state import DOCUMENT, NOT_APPROVED, Study
+from pathfinder.code_research.workflow import briefing, gate, initial_context, runs
+from pathfinder.code_research.workflow.briefing import Briefing
+from pathfinder.code_research.workflow.runs import Run
+from pathfinder.core import clock, files
+from pathfinder.core.errors import Refusal
+from pathfinder.core.redact import redact
+from pathfinder.sessions import catalog
+from pathfinder.store import Json
+from pathfinder.verify.code.citations import looks_like_a_file
+
+_ANNOUNCEMENTS = {
+    "full": (
+        "Starting the analysis of the codebase, mapping its main directories first.",
+        "코드베이스 분석을 시작합니다. 주요 디렉토리부터 매핑합니다.",
+    ),
+    "partial": ("Updating the research. To redo: {}.", "연구를 갱신합니다. 다시 분석할 항목: {}."),
+    "nothing": (
+        "Every finding still holds, so there is nothing to redo.",
+        "모든 발견이 여전히 유효하여 다시 분석할 것이 없습니다.",
+    ),
+}
+_NOT_CODE = (".md", ".txt", ".rst", ".json", ".toml", ".yaml", ".yml", ".lock", ".ini", ".cfg")
+
+
+@dataclass(frozen=True)
+class Request:
+    task: str | None = None
+    session: str | None = None
+    scope: str | None = None
+    incremental: bool = False
+    force_rerun: bool = False
+    new: bool = False
+    baseline: str | None = None
+    options: Json = field(default_factory=dict)
+    """`team_mode`, `cross_model`, `worktree_path`, `project_type` and `model`, which outrank the state's."""
+
+    @property
+    def redoes(self) -> bool:
+        return bool(self.scope or self.incremental or self.force_rerun)
+
+
+@dataclass(frozen=True)
+class Started:
+    result: Json
+    briefing: Briefing | None = None
+    """For the caller to publish, when there is work for workers."""
+
+
+def start(project: Path, request: Request, bound: object = None) -> Started:
+    """`bound` is the session that this conversation last worked on."""
+    study = _choose(project, request, bound)
+    _require_startable(study, request)
+    unfinished = runs.pending(study)
+    resumes = study.is_own or unfinished or not request.redoes
+    options = (study.mapping("research_options") if resumes else {}) | request.options
+    if not request.redoes and not unfinished and (result := gate.resume(study, options)):
+        return Started(result)
+    study = study.assuming(research_options=options)
+    # A guess is made again until there is a document, since code may have arrived meanwhile.
+    guessed = options.pop("project_type_guessed", False) and "project_type" not in request.options
+    if not study.option("project_type") or (guessed and not study.document.exists()):
+        options |= {"project_type": _project_type(study), "project_type_guessed": True}
+        study = study.assuming(research_options=options)
+    study.source_root()
+    baseline = earlier.choose(study, request.baseline) if request.baseline else None
+    study, run = _plan(study, request, unfinished)
+    if not run.areas:
+        return Started(gate.heading(study, "research") | _nothing_to_redo(study))
+    run = replace(run, baseline=baseline or run.baseline)
+    return _begin(study, run, request, options, unfinished)
+
+
+def _choose(project: Path, request: Request, bound: object) -> Study:
+    if request.session:
+        return lookup.find(project, request.session)
+    if request.task is None:
+        return lookup.active(project, bound)
+    if not request.task.strip():
+        raise Refusal('The task is empty. Give one, such as "add coupon codes to checkout".')
+    task = redact(request.task)
+    if not request.new and (same := lookup.with_task(project, task)):
+        return same
+    # What can be refused is tried on a session that isn't saved, so that a refusal leaves none behind.
+    trial = Study(
+        project, "", catalog.home(project) / "new" / catalog.STATE_FILE, request.options, is_own=True
+    )
+    trial.source_root()
+    if request.scope:
+        runs.scope_of(request.scope, zero_base=trial.is_zero_base)
+    if request.baseline:
+        earlier.choose(trial, request.baseline)
+    return lookup.find(project, catalog.create(project, "code", task).id)
+
+
+def _require_startable(study: Study, request: Request) -> None:
+    where = study.shown(study.state_file)
+    gate.require_research_phase(study)
+    if not study.task.strip():
+        raise Refusal(f"{where}: task_description is empty. Write the task there.")
+    if "research" in str(study.meta.get("skipped_phases")) and not request.force_rerun:
+        raise Refusal(f"{where}: skipped_phases holds research. --force-rerun does it anyway.")
+
+
+def _project_type(study: Study) -> str:
+    paths = study.source().paths
+    has_code = any(looks_like_a_file(path) and not path.endswith(_NOT_CODE) for path in paths)
+    return "existing" if has_code or len(paths) > 10 else "zero-base"
+
+
+def _plan(study: Study, request: Request, unfinished: Run | None) -> tuple[Study, Run]:
+    """`scope` outranks `incremental`, and both outrank `force_rerun`. Without a document, all is done."""
+    scope = runs.scope_of(request.scope, zero_base=study.is_zero_base) if request.scope else None
+    if unfinished and not request.redoes:
+        return study, unfinished if unfinished.is_partial else replace(unfinished, areas=runs.full(study))
+    if not (scope or request.incremental) or not study.document.exists():
+        return study, Run("full", runs.full(study), study.fingerprint(), [])
+    audited, drift = storage.audit(study, mend=not unfinished or unfinished.base == study.fingerprint())
+    study = study.assuming(research_approved_hash=audited.meta.get("research_approved_hash"))
+    owners, reasons = runs.outdated(drift)
+    if scope:
+        # A citation that has become false stops any run, so the worker is told of those too.
+        return study, Run("scope", runs.share(study, [scope]), study.fingerprint(), reasons)
+    return study, Run("incremental", runs.share(study, owners), study.fingerprint(), reasons)
+
+
+def _begin(study: Study, run: Run, request: Request, options: Json, unfinished: Run | None) -> Started:
+    found = initial_context.gather(study)
+    goes_on = bool(unfinished and (not request.redoes or unfinished.mode == run.mode == "full"))
+    keys = found.state | {"research_options": options, "research_run": run.as_state(), "status": "running"}
+    if not goes_on:
+        keys |= _keep_the_last_version(study) | NOT_APPROVED
+        keys |= {"research_started_at": clock.now(), "research_complete": False}
+        keys |= {"review_state": "idle", "research_review_round": 0}
+    study = study.update(**keys)
+    written = [area for area in run.areas if _is_written(study, run, area) and not request.redoes]
+    warnings = found.warnings
+    if (request.scope or request.incremental) and not run.is_partial:
+        warnings.append(f"There is no {DOCUMENT} to update yet, so every area is researched.")
+    if not found.files and not study.is_zero_base:
+        warnings.append(
+            "No file ranks for this task. For a project that is yet to be written, pass --zero-base."
+        )
+    if study.is_zero_base and options.get("project_type_guessed"):
+        warnings.append(
+            f"No source was found in {study.source_root()}, so this is researched as a new project."
+        )
+    announcement = _ANNOUNCEMENTS["partial" if run.is_partial else "full"][study.is_korean]
+    asks = not (unfinished or request.redoes or request.baseline)
+    result = gate.heading(study, "research") | {
+        "announcement": announcement.format(", ".join(run.redo)),
+        "mode": run.mode,
+        "team_mode": "team" if study.option("team_mode") == "team" else "solo",
+        "project_type": "zero-base" if study.is_zero_base else "existing",
+        "topology": found.state.get("topology"),
+        "survey": found.survey,
+        "files": list(found.files),
+        "libraries": found.libraries,
+        "harnessability": found.harnessability.lines,
+        "insights": found.insights.lines,
+        "cross_project_memory": found.brief.provenance,
+        "warnings": warnings,
+        "earlier": earlier.offered(study) if asks else [],
+        "redo": run.redo if run.is_partial else [],
+        "reasons": run.reasons,
+        "kept": [study.shown(study.work_dir / run.output(area)) for area in written],
+        "workers": [briefing.agent_call(study, run, area) for area in run.areas if area not in written],
+        "next": "Start every worker in one message. When all have returned, call code_finish.",
+    }
+    return Started(result, Briefing(study, run, found))
+
+
+def _is_written(study: Study, run: Run, area: str) -> bool:
+    if run.output(area) == DOCUMENT:
+        return study.fingerprint() not in (None, run.base)
+    return bool((study.raw(run.output(area)) or b"").strip())
+
+
+def _keep_the_last_version(study: Study) -> Json:
+    """Back up the document, and move its parts aside so that they can't pass for this run's."""
+    raw = study.raw(DOCUMENT)
+    if raw is None:
+        return {}
+    number = study.free_version()
+    text = files.decode(raw, study.shown(study.document))
+    known = storage.current(study, text) if storage.was_completed(study) else None
+    with store.transaction(study.work_dir) as save:
+        save.write(f"research.v{number}.md", raw if redact(text) == text else redact(text))
+        if known:
+            save.write(citation_baseline.NAME, known.dump())
+        for name in runs.PARTS:
+            if (part := study.raw(name)) is not None:
+                save.write(name.replace("research-", f"research.v{number}-"), part)
+                save.delete(name)
+    return {"iteration_count": number}
+
+
+def _nothing_to_redo(study: Study) -> Json:
+    return {
+        "announcement": _ANNOUNCEMENTS["nothing"][study.is_korean],
+        "mode": "incremental",
+        "redo": [],
+        "workers": [],
+        "next": "Every finding holds and there are no new files. Call code_finish.",
+    }

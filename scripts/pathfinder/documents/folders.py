@@ -1,0 +1,140 @@
+"""Which files of a folder that the user named count as sources."""
+
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from pathfinder import git
+from pathfinder.core.errors import Refusal
+from pathfinder.documents import decoding, media_types
+
+MOST_FILES = 5000
+MOST_ENTRIES = 200_000
+
+_SKIPPED_FOLDERS = {"node_modules", "__pycache__"}
+# A page about secrets is a source; a file of them is not. So documents and programs are not judged by name.
+_SECRET_NAME = re.compile(
+    r"id_(?:rsa|dsa|ecdsa|ed25519)\w*|.*\.(?:pem|key|p12|pfx|p8|ppk|jks|keystore|kdbx|gpg|ovpn|env|tfvars|secret)|"
+    r".*\.tfstate(?:\.backup)?|kubeconfig|shadow|_?netrc|htpasswd|wp-config\.php|"
+    r"(?:.*[._-])?(?:secrets?|credentials?|passwords?|passwd|tokens?|api[_-]?keys?|service[_-]?account)"
+    r"(?:(?:[._-].*)?\.(?:json|ya?ml|toml|ini|cfg|conf|xml|csv|properties)|\.txt)?",
+    re.I,
+)
+_PRIVATE_KEY = re.compile(rb"-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(?:\s|\\n)+[\w+/:-]{8}")
+
+
+def files_under(folder: Path) -> list[Path]:
+    """The readable source files below a folder, sorted."""
+    if not folder.is_dir():
+        raise Refusal(f"{folder} is not a folder. Check the name.")
+    found = []
+    for path in _walk(folder):
+        if holds(folder, path) if path.is_symlink() else _is_source(path):
+            found.append(path)
+        if len(found) > MOST_FILES:
+            raise Refusal(
+                f"{folder} has more than {MOST_FILES:,} source files. Name the folders in it that matter."
+            )
+    return sorted(found)
+
+
+def holds(folder: Path, path: Path) -> bool:
+    """Whether `files_under(folder)` would list this file. A relative path starts at the working folder."""
+    try:
+        top = folder.resolve()
+        # A link is judged both by its own name and by what it leads to.
+        routes = {(path.parent.resolve() / path.name).relative_to(top), path.resolve().relative_to(top)}
+    except (ValueError, OSError, RuntimeError):
+        return False
+    named = all(route.parts and not any(map(_is_skipped, route.parts)) for route in routes)
+    return named and all(_is_source(top / route) and not _is_ignored(top, route) for route in routes)
+
+
+def _is_skipped(name: str) -> bool:
+    return name.startswith(".") or name in _SKIPPED_FOLDERS
+
+
+def _walk(top: Path) -> Iterator[Path]:
+    waiting = [(top, _ignored_under(top))]
+    entries = 0
+    while waiting:
+        folder, ignored = waiting.pop()
+        try:
+            children = list(os.scandir(folder))
+        except OSError as error:
+            if folder == top:
+                raise Refusal(f"{top} can't be read: {error.strerror}. Check its permissions.") from error
+            continue
+        entries += len(children)
+        if entries > MOST_ENTRIES:
+            raise Refusal(
+                f"{top} has more than {MOST_ENTRIES:,} entries. Name the folders in it that matter."
+            )
+        for child in children:
+            path = folder / child.name
+            if _is_skipped(child.name) or path in ignored:
+                continue
+            if child.is_dir(follow_symlinks=False):
+                waiting.append((path, _ignored_under(path) if _is_repository(path) else ignored))
+            else:
+                yield path
+
+
+def _is_repository(folder: Path) -> bool:
+    return os.path.lexists(folder / ".git")
+
+
+def _obeys_git(folder: Path) -> bool:
+    """Naming an ignored folder is asking for it, though git would ignore every file in it."""
+    real = folder.resolve()
+    if _is_repository(real):
+        return True
+    # The probe is a name that no rule would single out, so `papers/*` counts as ignoring `papers` too.
+    return any(map(_is_repository, real.parents)) and not _git_ignores(
+        real, "any-source-at-all", "--no-index"
+    )
+
+
+def _git_ignores(folder: Path, name: str, *options: str) -> bool:
+    return git.attempt(folder, "check-ignore", "--quiet", *options, "--", f"./{name}") is not None
+
+
+def _ignored_under(folder: Path) -> set[Path]:
+    if not _obeys_git(folder):
+        return set()
+    listed = git.attempt(
+        folder, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"
+    )
+    return {folder / name for name in (listed or "").split("\0") if name}
+
+
+def _is_ignored(top: Path, route: Path) -> bool:
+    """Each repository on the way down is asked about its own stretch of the route."""
+    path = top / route
+    nested = [top / parent for parent in reversed(route.parents[:-1]) if _is_repository(top / parent)]
+    return any(
+        _obeys_git(owner) and _git_ignores(owner, str(inner.relative_to(owner)))
+        for owner, inner in zip([top, *nested], [*nested, path], strict=True)
+    )
+
+
+def _is_source(path: Path) -> bool:
+    name = path.name.removesuffix(".gz")
+    kind = media_types.by_name(name)
+    if kind == "binary" or _SECRET_NAME.fullmatch(name):
+        return False
+    try:
+        if not path.is_file() or not 0 < path.stat().st_size <= decoding.LARGEST:
+            return False
+        with path.open("rb") as file:
+            start = file.read(4096)
+    except OSError:
+        return False
+    if name != path.name:
+        return kind is not None
+    return (
+        kind == "pdf"
+        or start.startswith(b"%PDF-")
+        or not (_PRIVATE_KEY.search(start) or decoding.is_binary(start))
+    )

@@ -1,0 +1,1 @@
+"""Reading a web page as a person sees it."""

@@ -1,0 +1,255 @@
+"""The visible text of an HTML tree as blocks, in reading order."""
+
+import re
+from dataclasses import dataclass, replace
+from itertools import count
+from typing import NamedTuple
+
+from selectolax.lexbor import LexborNode
+
+from pathfinder.documents.snapshot import SEAM, STRIKE, UNSTRIKE, Part, plain
+
+
+def _names(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
+_UNREAD = _names(
+    "head title script style template noscript svg canvas iframe object embed audio video select datalist "
+    "textarea rp rt noembed noframes map"
+)
+_BLOCKS = _names(
+    "address article aside blockquote body caption center dd details dialog div dl dt fieldset figcaption "
+    "figure footer form h1 h2 h3 h4 h5 h6 header hgroup hr legend li main menu nav ol p pre section summary "
+    "table tbody td tfoot th thead tr ul"
+)
+_HEADINGS = {f"h{level}": level for level in range(1, 7)}
+_FURNITURE_ROLES = _names("navigation banner contentinfo search menu menubar dialog")
+_FURNITURE_NAME = re.compile(
+    r"(?:\A|\s)(?:(?:site|main|top|page|global)[-_]?)?(?:nav(?:bar|igation|header|footer)?|menu|footer|"
+    r"breadcrumbs?|toc|sphinxsidebar|cookie[-_]?(?:banner|notice|consent|bar))(?:\s|\Z)",
+    re.I,
+)
+_ASIDE_NAME = re.compile(
+    r"(?:\A|\s)(?:[a-z]+[-_])?(?<!with-)(?<!has-)(?<!no-)"
+    r"(?:sidebar|comments?|related|disclaimer|legal|newsletter|promo|boilerplate)(?:[-_][a-z]+)?(?:\s|\Z)",
+    re.I,
+)
+_BOX_NAME = re.compile(r"(?:\A|\s)(?:admonition|alert|callout|caution|important|note|tip|warning)(?:\s|\Z)")
+_RAISED = str.maketrans("0123456789+-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻")
+_LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
+_SPACES = re.compile(r"\s+")
+_IDLE_BREAK = re.compile(r"(?<=\|)(?: +·)+| ·(?= +[|·])")
+_LONGEST_HEADING = 200
+_LONGEST_SCRIPT = 40
+_LONGEST_CELL = 1500
+
+
+class Piece(NamedTuple):
+    """A part with what is known of its place on the page."""
+
+    part: Part
+    in_article: bool
+    aside: bool
+    linked: bool  # nearly all of it is links
+
+
+@dataclass(frozen=True)
+class _Context:
+    kind: str = "text"
+    level: int = 0
+    zone: int = 0
+    furniture: bool = False
+    in_article: bool = False
+    aside: bool = False
+    struck: bool = False
+    link: bool = False
+    in_cell: bool = False
+
+
+class _Close(NamedTuple):
+    """What is left to do when an element's children have been read."""
+
+    tag: str
+    mark: int
+
+
+class Flow:
+    """Walks a tree once. It keeps its own stack, as pages nest deeper than Python recurses."""
+
+    def __init__(self, hidden: set[int], struck: set[int]) -> None:
+        self._hidden = hidden
+        self._struck = struck
+        self._pieces: list[Piece] = []
+        self._run: list[str] = []
+        self._linked = 0
+        self._bullet = ""
+        self._counts: dict[int, int] = {}
+        self._zones = count(1)
+        self._context = _Context()
+
+    def read(self, root: LexborNode) -> list[Piece]:
+        """The blocks below an element."""
+        stack: list[tuple[LexborNode | _Close, _Context]] = [(root, _Context())]
+        while stack:
+            node, context = stack.pop()
+            if isinstance(node, _Close):
+                self._close(node, context)
+            elif node.is_text_node:
+                self._add(plain(node.text_content or ""), context)
+            elif node.is_element_node and node.tag not in _UNREAD and node.mem_id not in self._hidden:
+                inner = self._open(node, context)
+                if inner:
+                    stack.append((_Close(node.tag or "", len(self._run)), context))
+                    stack += [(child, inner) for child in reversed(list(node.iter(include_text=True)))]
+        self._flush()
+        return self._pieces
+
+    def _add(self, text: str, context: _Context) -> None:
+        if text.strip():
+            self._context = context
+            self._linked += len(text.strip()) if context.link else 0
+        text = text if context.kind == "code" else _SPACES.sub(" ", text)
+        if text[:1].isalnum() and self._run and self._run[-1][-1:].isalnum() and not context.struck:
+            text = SEAM + text
+        self._run.append(f"{STRIKE}{text}{UNSTRIKE}" if context.struck else text)
+
+    def _open(self, node: LexborNode, context: _Context) -> _Context | None:
+        """The context for an element's children, or None when they are not to be read."""
+        tag = node.tag
+        if tag in ("del", "s", "strike") or node.mem_id in self._struck:
+            context = replace(context, struck=True)
+        if tag == "br":
+            self._run.append(" · " if context.in_cell else "\n")
+        elif tag == "math":
+            self._add(_formula(node), context)
+            return None
+        elif tag == "a" and (target := node.attributes.get("href")):
+            permalink = "#" in target and node.text(strip=True) in ("¶", "#", "§", "🔗")
+            return None if permalink else replace(context, link=True)
+        elif tag in ("button", "label"):
+            self._run.append(" ")
+        elif tag in _BLOCKS:
+            return self._open_block(node, context)
+        return context
+
+    def _open_block(self, node: LexborNode, context: _Context) -> _Context:
+        tag = node.tag or ""
+        if context.in_cell or context.kind == "code":
+            self._run.append(" " if context.in_cell else "")
+            return context
+        if tag in ("td", "th") and context.kind in ("row", "head"):
+            return replace(context, in_cell=True)
+        self._flush()
+        context = _placed(node, context)
+        if tag in _HEADINGS and not _labels_a_box(node):
+            return replace(context, kind="heading", level=_HEADINGS[tag])
+        if tag == "pre":
+            return replace(context, kind="code")
+        if tag == "li":
+            self._bullet = self._bullet_of(node)
+            return replace(context, kind="item")
+        if tag == "tr" and _holds_data(node):
+            self._run.append("| ")
+            return replace(context, kind="row" if node.css_first("td") else "head")
+        if tag in ("td", "th"):
+            # A table that lays out a page puts unrelated things side by side.
+            return replace(context, zone=next(self._zones), kind="text")
+        return context
+
+    def _bullet_of(self, item: LexborNode) -> str:
+        owner = item.parent
+        if owner is None or owner.tag != "ol":
+            return "• "
+        start = owner.attributes.get("start") or ""
+        first = int(start) if re.fullmatch(r"\d{1,6}", start) else 1
+        number = self._counts[owner.mem_id] = self._counts.get(owner.mem_id, first - 1) + 1
+        return f"{number}. "
+
+    def _close(self, closing: _Close, context: _Context) -> None:
+        if closing.tag in ("sup", "sub") and closing.mark < len(self._run):
+            before = "".join(self._run[max(0, closing.mark - 2) : closing.mark])[-1:]
+            self._run[closing.mark :] = [_script(closing.tag, "".join(self._run[closing.mark :]), before)]
+        elif closing.tag in ("button", "label") or (closing.tag in _BLOCKS and context.in_cell):
+            self._run.append(" ")
+        elif closing.tag in ("td", "th") and context.kind in ("row", "head"):
+            self._run.append(" | ")
+        elif closing.tag in _BLOCKS and context.kind == "code":
+            self._run.append("" if "".join(self._run[-2:]).endswith("\n") else "\n")
+        elif closing.tag in _BLOCKS:
+            self._flush()
+            self._bullet = "" if closing.tag == "li" else self._bullet
+
+    def _flush(self) -> None:
+        text, context = "".join(self._run).replace(UNSTRIKE + STRIKE, ""), self._context
+        linked = self._linked >= 0.8 * len(text.strip())
+        self._run, self._linked = [], 0
+        if not text.strip(f"| \n{STRIKE}{UNSTRIKE}"):
+            return
+        if context.kind == "code":
+            paragraphs = [text.strip("\n")]
+        else:
+            text = _IDLE_BREAK.sub("", text) if context.in_cell else text
+            paragraphs = re.sub(r" ?\n ?", "\n", re.sub(" {2,}", " ", text)).split("\n\n")
+        for paragraph in filter(str.strip, paragraphs):
+            words = paragraph if context.kind == "code" else paragraph.strip()
+            kind = "text" if context.kind == "heading" and len(words) > _LONGEST_HEADING else context.kind
+            bullet = self._bullet if kind == "item" else ""
+            part = Part(bullet + words, kind, context.level, context.zone, context.furniture)
+            self._pieces.append(Piece(part, context.in_article, context.aside, linked))
+            self._bullet = ""
+
+
+def _placed(node: LexborNode, context: _Context) -> _Context:
+    """Note whether an element is the article, something beside it, or the site's furniture."""
+    attributes, tag = node.attributes, node.tag
+    role, names = attributes.get("role"), f"{attributes.get('class') or ''} {attributes.get('id') or ''}"
+    if tag == "main" or role == "main" or attributes.get("itemprop") == "articleBody":
+        return replace(context, in_article=True, furniture=False, aside=False)
+    if tag == "article":
+        return replace(context, in_article=True)
+    if tag == "body":
+        return context
+    outer = tag in ("header", "footer") and not context.in_article
+    furniture = tag == "nav" or outer or role in _FURNITURE_ROLES or _FURNITURE_NAME.search(names)
+    aside = tag in ("aside", "footer", "form") or role == "complementary" or _ASIDE_NAME.search(names)
+    # Wrappers of the whole page have names like "content-sidebar" too.
+    if not (furniture or aside) or node.css_first("main, [role=main], article h1, h1 ~ p ~ p"):
+        return context
+    return replace(context, furniture=True) if furniture else replace(context, aside=True)
+
+
+def _labels_a_box(heading: LexborNode) -> bool:
+    """The title of a note or a warning says nothing of the text that follows its box."""
+    names = heading.parent.attributes.get("class") if heading.parent else None
+    return heading.tag not in ("h1", "h2") and bool(_BOX_NAME.search(names or ""))
+
+
+def _holds_data(row: LexborNode) -> bool:
+    cells = [cell for cell in row.iter() if cell.tag in ("td", "th")]
+    if len(cells) < 2 or row.css_first("table, h1, h2, h3, h4, pre, nav"):
+        return False
+    return all(len(" ".join(cell.text().split())) <= _LONGEST_CELL for cell in cells)
+
+
+def _script(tag: str, text: str, before: str) -> str:
+    """Raised or lowered text, written so that 10<sup>6</sup> does not become 106."""
+    if len(text) > _LONGEST_SCRIPT:
+        return text
+    text = text.replace(SEAM, "")
+    words = text.strip()
+    if tag == "sub":
+        lowered = words.translate(_LOWERED) if words.isdecimal() else f"_{words}"
+        return text.replace(words, lowered) if words and before.isalnum() else text
+    if re.fullmatch(r"[-−+]?[0-9]+|[-−+]|[0-9]+[-−+]", words):
+        return text.replace(words, words.translate(_RAISED))
+    ordinal_or_note = re.fullmatch(r"st|nd|rd|th|e|er|re|ème|o|a|TM|\[.*\]|\W*", words)
+    if ordinal_or_note or not (before.isalnum() or before == ")"):
+        return text
+    return text.replace(words, f"^{words}" if words.isalnum() else f"^({words})")
+
+
+def _formula(node: LexborNode) -> str:
+    """The TeX of a formula where it has some: its bare symbols would run 10 and 6 into 106."""
+    tex = node.css_first("annotation[encoding*=tex]")
+    return plain(node.attributes.get("alttext") or (tex.text() if tex else node.text(separator=" ")))

@@ -1,0 +1,201 @@
+"""Which addresses and texts are one work, and who publishes it."""
+
+import ipaddress
+import re
+from collections.abc import Sequence
+from functools import cache, lru_cache
+from typing import TYPE_CHECKING
+from urllib.parse import SplitResult, parse_qsl, unquote, urlencode, urlsplit
+
+from pathfinder.documents import fingerprints
+from pathfinder.documents.snapshot import digest
+
+if TYPE_CHECKING:
+    from publicsuffixlist import PublicSuffixList
+
+LOCAL = "local"
+_LONGEST_KEY = 160
+
+_WEB = re.compile(r"https?://", re.I)
+# Addresses that only carry another.
+_CARRIERS = [
+    re.compile(pattern + r"(?P<inner>.+)", re.I)
+    for pattern in (
+        r"https?://(?:web\.|www\.|wayback\.)?archive\.org(?::\d+)?/web/(?:[\d*]+(?:[a-z]{2}_)?/)?",
+        r"https?://archive\.(?:today|is|ph|li|vn|md|fo)/(?:[\d.-]+|newest|oldest|o/\w+)/",
+        r"https?://[\w-]+\.(?:cdn\.ampproject\.org|bing-amp\.com)/[a-z]+/(?:s/)?",
+        r"https?://(?:www\.)?google\.[a-z.]{2,6}/amp/(?:s/)?",
+        r"https?://webcache\.googleusercontent\.com/search\?q=cache:(?:[\w-]{12}:)?",
+    )
+]
+_TRACKING = re.compile(
+    r"utm_.*|mc_[ce]id|_hs.*|hsa_.*|pk_.*|mtm_.*|at_(?:medium|campaign|custom\d)|ns_.*|__twitter_impression|"
+    r"[a-z]{1,3}clid|[gw]braid|gclsrc|gad_source|_ga|_gl|igshid|mkt_tok|ref_src|ref_url|srcref|referr?er|"
+    r"cmpid|ocid|ncid|smid|smtyp|ito|xtor|wt\.mc_id|srsltid|guccounter|guce_.*|spm|"
+    r"phpsessid|jsessionid|_?amp|amp[-_].*|is_?amp|usqp"
+)
+_MIRROR_LABEL = re.compile(r"\A(?:(?:www\d?|m|mobile|amp)\.)+(?=.*\.)|(?<=\.)m\.(?=wik\w+\.org)")
+_AMP_PATH = re.compile(
+    r"/(?:(?:platform/)?\.?amp(?:html)?|[a-z]{2}-amp)(?=/|\Z)|[._]amp(?=(?:\.html?)?/?\Z)|(?<=/)amp_(?=article)|"
+    r"/article(?=/[^/-]+(?:-[^/-]+){3,}\Z)"  # some sites put "amp" in this word's place, before the headline
+)
+_PAGE_SUFFIX = re.compile(r"(?:/index\.(?:html?|php)|\.html?|/+|;jsessionid=.*)\Z", re.I)
+_ARXIV_ID = r"(\d{4}\.\d{4,5}|[a-z-]+(?:\.[a-z]{2})?/\d{7})"
+_ARXIV = re.compile(
+    rf"(?:(?:[\w.]+\.)?(?:arxiv|alphaxiv|ar5iv)\.org/(?:abs|pdf|html|format|ps)/|10\.48550/arxiv\.){_ARXIV_ID}",
+    re.I,
+)
+_DOI = re.compile(r"(?<![\w.])10\.\d{4,9}/[^\s\"?#]+")
+_DOI_VIEW = re.compile(r"(?:[/.](?:full|abstract|e?pdf|meta|html|fulltext|short|long|full-text)|[/.,;])+\Z")
+_PREPRINT_VERSION = re.compile(r"(?<=\d)v\d+\Z")
+
+
+def is_web(address: str) -> bool:
+    """Whether the address is an http(s) one, and not a file's name."""
+    return bool(_WEB.match(address))
+
+
+@lru_cache(maxsize=65536)
+def address_key(url: str) -> str:
+    """A key that is the same for the addresses at which one work is commonly found."""
+    parts = _split(url)
+    if parts is None:
+        return _short(f"file:{url}")
+    host = _MIRROR_LABEL.sub("", _host(parts))
+    path = unquote(parts.path)
+    query = _query(host, parts.query)
+    if scholarly := _scholarly_key(host, path, query):
+        return _short(scholarly)
+    if host == "youtu.be":
+        host, path, query = "youtube.com", "/watch", [("v", path.strip("/"))]
+    elif host == "youtube.com" and path == "/watch":
+        query = [pair for pair in query if pair[0] == "v"]
+    port = "" if parts.port in (None, 80, 443) else f":{parts.port}"
+    # Single-page applications keep the name of the page in the fragment.
+    route = f"#{parts.fragment}" if re.match(r"!?/.|!.", parts.fragment) else ""
+    search = f"?{urlencode(query)}" if query else ""
+    return _short(f"{host}{port}{_without_amp(path)}{search}{route}")
+
+
+def doi_key(text: str) -> str | None:
+    """The key of the DOI in a text, if it has one."""
+    if arxiv := _ARXIV.search(text):
+        return f"arxiv:{arxiv[1].lower()}"
+    found = _DOI.search(text)
+    if not found:
+        return None
+    doi = _DOI_VIEW.sub("", found[0].lower())
+    return "doi:" + (_PREPRINT_VERSION.sub("", doi) if doi.startswith("10.1101/") else doi)
+
+
+@lru_cache(maxsize=65536)
+def publisher(address: str) -> str:
+    """The registrable domain behind an address, or "local" for a file."""
+    parts = _split(address)
+    if parts is None:
+        return LOCAL
+    host = _host(parts)
+    try:
+        return str(ipaddress.ip_address(host))
+    except ValueError:
+        return str(_suffixes().privatesuffix(host) or host)
+
+
+def original(url: str) -> str:
+    """The address inside an archive's or a cache's address; any other is given back as it is."""
+    for carrier in _CARRIERS:
+        if found := carrier.fullmatch(url):
+            inner = found["inner"]
+            inner = unquote(inner) if re.match(r"https?%3a", inner, re.I) else inner
+            # Unwrapping shortens the address, so this ends; the cap keeps the stack shallow.
+            return original(re.sub(r"\A(?:(https?):/+)?", lambda m: f"{m[1] or 'http'}://", inner[:4000]))
+    return url
+
+
+def group(items: Sequence[tuple[Sequence[str], str]]) -> list[int]:
+    """A number for each `(works, fingerprint)`, shared by those that are one work.
+
+    Items are one work when a chain of shared keys or near-duplicate texts joins them. Groups are
+    numbered from 0 as they first appear; which items share a group does not depend on their order.
+    """
+    parents = list(range(len(items)))
+
+    def root(index: int) -> int:
+        while parents[index] != index:
+            parents[index] = parents[parents[index]]
+            index = parents[index]
+        return index
+
+    by_key: dict[str, int] = {}
+    by_text: dict[str, int] = {}
+    joined = []
+    for index, (works, fingerprint) in enumerate(items):
+        for key in works:
+            if (first := by_key.setdefault(key, index)) != index:
+                joined.append((first, index))
+        if fingerprint and (first := by_text.setdefault(fingerprint, index)) != index:
+            joined.append((first, index))
+    joined += [(by_text[one], by_text[other]) for one, other in fingerprints.near_pairs(frozenset(by_text))]
+    for one, other in joined:
+        parents[root(one)] = root(other)
+    numbers: dict[int, int] = {}
+    return [numbers.setdefault(root(index), len(numbers)) for index in range(len(items))]
+
+
+def _split(url: str) -> SplitResult | None:
+    if not is_web(url.strip()):
+        return None
+    try:
+        parts = urlsplit(original(url.strip().replace("&amp;", "&")))
+        return parts if parts.hostname and parts.port != 0 else None
+    except ValueError:
+        return None
+
+
+def _host(parts: SplitResult) -> str:
+    host = (parts.hostname or "").rstrip(".")
+    try:
+        return host.encode("idna").decode()
+    except UnicodeError:
+        return host
+
+
+def _query(host: str, query: str) -> list[tuple[str, str]]:
+    """The parameters that may choose a page. Unknown ones stay, as a false merge hides a source."""
+    pairs = parse_qsl(query, keep_blank_values=True, errors="backslashreplace")
+    if host in ("twitter.com", "x.com"):
+        pairs = [pair for pair in pairs if pair[0] not in ("s", "t")]
+    return sorted(
+        (name, value)
+        for name, value in pairs
+        if not _TRACKING.fullmatch(name.lower())
+        and not (
+            value == "amp" and name.lower() in ("outputtype", "output", "format", "view", "mode", "type")
+        )
+    )
+
+
+def _without_amp(path: str) -> str:
+    """`/story/amp` is `/story`. `/amp` and `/wiki/amp` are pages about amps, so a story must remain."""
+    bare = _AMP_PATH.sub("", path)
+    about_amps = re.fullmatch(r"(?:/(?:wiki|tags?|topics?|category|products?|docs|package|project))?/?", bare)
+    path = path if about_amps else bare
+    return _PAGE_SUFFIX.sub("", re.sub("/{2,}", "/", path))
+
+
+def _scholarly_key(host: str, path: str, query: list[tuple[str, str]]) -> str | None:
+    if host == "nature.com" and (article := re.fullmatch(r"/articles/([\w.-]+?)(?:\.pdf)?/?", path)):
+        return f"doi:10.1038/{article[1].lower()}"
+    named = [value for name, value in query if name.lower() in ("doi", "id")]
+    return next(filter(None, map(doi_key, [host + path, *named])), None)
+
+
+def _short(key: str) -> str:
+    return key if len(key) <= _LONGEST_KEY else f"{key[: _LONGEST_KEY - 17]}~{digest(key)[:16]}"
+
+
+@cache
+def _suffixes() -> "PublicSuffixList":
+    from publicsuffixlist import PublicSuffixList
+
+    return PublicSuffixList()

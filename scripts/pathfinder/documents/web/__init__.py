@@ -1,0 +1,1 @@
+"""Downloading documents safely, and linking back into them."""

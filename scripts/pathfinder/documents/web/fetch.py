@@ -1,0 +1,130 @@
+"""Download an address: redirects, retries, and what each kind of failure means."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from email.utils import parsedate_to_datetime
+
+import httpx
+
+from pathfinder.documents.decoding import LARGEST
+from pathfinder.documents.errors import Forbidden, Gone, Unreachable, Unreadable
+from pathfinder.documents.web import transfer
+
+Permit = Callable[[str], object]
+
+_REDIRECTS = (301, 302, 303, 307, 308)
+_PASSING = (408, 425, 429, 500, 502, 503, 504)
+_WALLS = (401, 402, 403, 407, 451, 999)
+_LONGEST_ADDRESS = 4000
+
+
+@dataclass(frozen=True)
+class Limits:
+    """`seconds` covers everything: lookups, redirects, waits and retries."""
+
+    seconds: float = 40.0
+    size: int = LARGEST
+    redirects: int = 8
+    retries: int = 2
+    first_wait: float = 0.5
+    longest_wait: float = 15.0
+
+
+@dataclass(frozen=True)
+class Download:
+    """A body, with the address that it finally came from."""
+
+    url: str
+    content_type: str
+    body: bytes
+
+
+class Visit:
+    """The requests made for one source, which share cookies, a deadline and a count of redirects."""
+
+    def __init__(self, permit: Permit | None, limits: Limits) -> None:
+        self._permit = permit
+        self._limits = limits
+        self._deadline = time.monotonic() + limits.seconds
+        self._cookies = httpx.Cookies()
+        self._hops = 0
+
+    def download(self, address: str) -> Download:
+        """The document at the address, or at the end of its redirects."""
+        url = _checked(address)
+        while self._hops <= self._limits.redirects:
+            self._hops += 1
+            reply = self._reply(url)
+            if reply.status not in _REDIRECTS or "location" not in reply.headers:
+                _refuse_failure(url, reply)
+                return Download(str(url), reply.headers.get("content-type", ""), reply.body)
+            url = _checked(reply.headers["location"], url)
+        raise Unreachable(
+            f"{address} redirects more than {self._limits.redirects} times. Try another source."
+        )
+
+    def _reply(self, url: httpx.URL) -> transfer.Reply:
+        attempt = 0
+        while True:
+            if self._permit:
+                self._permit(str(url))
+            try:
+                reply = transfer.request(url, self._cookies, self._limits.size, self._deadline)
+            except (TimeoutError, httpx.TimeoutException) as error:
+                raise Unreachable(f"{url} timed out. Try again later, or use another source.") from error
+            except httpx.TransportError as error:
+                if "CERTIFICATE" in str(error) or not self._waited(attempt, None):
+                    reason = str(error).rstrip(".") or type(error).__name__
+                    raise Unreachable(f"{url} could not be fetched: {reason}. Try again later.") from error
+            else:
+                passing = reply.status in _PASSING and "cf-mitigated" not in reply.headers
+                if not (passing and self._waited(attempt, retry_after(reply.headers, time.time()))):
+                    return reply
+            attempt += 1
+
+    def _waited(self, attempt: int, asked: float | None) -> bool:
+        """Wait for the next try, unless there is none. A server is never asked sooner than it said."""
+        wait = self._limits.first_wait * 2**attempt if asked is None else asked
+        room = min(self._limits.longest_wait, self._deadline - time.monotonic())
+        if attempt >= self._limits.retries or wait > room:
+            return False
+        time.sleep(wait)
+        return True
+
+
+def retry_after(headers: httpx.Headers, now: float) -> float | None:
+    """The seconds that a Retry-After header asks for, whether it gives a count or a date."""
+    value = headers.get("retry-after", "").strip()
+    try:
+        return float(value) if value.isdecimal() else max(0.0, parsedate_to_datetime(value).timestamp() - now)
+    except (ValueError, OverflowError):
+        return None
+
+
+def _checked(address: str, base: httpx.URL | None = None) -> httpx.URL:
+    shown = repr(address[:200])
+    try:
+        url = (base.join(address) if base else httpx.URL(address.strip())).copy_with(fragment=None)
+        host = url.host
+    except (httpx.InvalidURL, ValueError) as error:
+        raise Forbidden(f"{shown} is not a valid address. Give a whole http(s) address.") from error
+    if url.scheme not in ("http", "https") or not host or not 0 < (url.port or 80) < 65536:
+        raise Forbidden(f"{shown} was not fetched: only http and https addresses are.")
+    if url.userinfo:
+        raise Forbidden(f"The address at {host} holds a user name or password. Give it without them.")
+    if len(str(url)) > _LONGEST_ADDRESS:
+        raise Forbidden(f"{shown} is longer than {_LONGEST_ADDRESS} characters. Give a shorter address.")
+    return url
+
+
+def _refuse_failure(url: httpx.URL, reply: transfer.Reply) -> None:
+    answer = f"{url} answered {reply.status} {httpx.codes.get_reason_phrase(reply.status)}".rstrip()
+    if reply.status in (404, 410):
+        raise Gone(f"{answer}. Check the address, or use another source.")
+    if reply.status in _WALLS or "cf-mitigated" in reply.headers or "x-amzn-waf-action" in reply.headers:
+        raise Unreadable(f"{answer}: it is unreadable without a login or a bot check. Use another source.")
+    if not httpx.codes.is_success(reply.status):
+        wait = retry_after(reply.headers, time.time())
+        when = f"in {wait:.0f} seconds" if wait else "later"
+        raise Unreachable(f"{answer}. Try again {when}, or use another source.")

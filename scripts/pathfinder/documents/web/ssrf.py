@@ -1,0 +1,64 @@
+"""Which addresses may be fetched. Nothing here touches the network."""
+
+import os
+import re
+import socket
+from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
+
+from pathfinder.documents.errors import Forbidden
+
+ALLOW_VARIABLE = "PATHFINDER_ALLOW_HOSTS"
+
+_NAT64 = ip_network("64:ff9b::/96")
+# Not the public internet, though some versions of Python count them as global.
+_SPECIAL = [
+    ip_network(each) for each in ("192.0.0.0/24", "192.88.99.0/24", "168.63.129.16/32", "64:ff9b:1::/48")
+]
+_PRIVATE_NAME = re.compile(
+    r"[^.]*|.*\.(?:localhost|local|localdomain|internal|intranet|lan|corp|home|home\.arpa)"
+)
+
+Address = IPv4Address | IPv6Address
+
+
+def is_public(address: Address) -> bool:
+    """Whether an IP address is on the public internet, also when it wraps an IPv4 address."""
+    if isinstance(address, IPv6Address):
+        if address in _NAT64:
+            return is_public(IPv4Address(int(address) & 0xFFFFFFFF))
+        if inner := address.ipv4_mapped or address.sixtofour:
+            return is_public(inner)
+        if address.is_site_local or address.teredo:
+            return False
+    special = address.is_multicast or address.is_reserved or any(address in each for each in _SPECIAL)
+    return address.is_global and not special
+
+
+def literal(host: str) -> Address | None:
+    """The IP address that a host spells in any way that resolvers accept: 0x7f.1 and 2130706433 too."""
+    try:
+        return ip_address(host.strip("[]"))
+    except ValueError:
+        try:
+            return IPv4Address(socket.inet_aton(host.rstrip(".")))
+        except (OSError, ValueError):
+            return None
+
+
+def allowed_hosts() -> frozenset[str]:
+    """The private hosts that the user lets be fetched, each as `host` or `host:port`."""
+    return frozenset(os.environ.get(ALLOW_VARIABLE, "").lower().replace(",", " ").split())
+
+
+def check(host: str, port: int, resolved: list[Address], allowed: frozenset[str]) -> None:
+    """Refuse a host that is private by its spelling or by any address that it resolved to."""
+    name = host.lower().rstrip(".")
+    if allowed & {name, f"{name}:{port}", f"[{name}]", f"[{name}]:{port}"}:
+        return
+    spelled = literal(name)
+    public = is_public(spelled) if spelled else not _PRIVATE_NAME.fullmatch(name)
+    if not (public and all(map(is_public, resolved))):
+        raise Forbidden(
+            f"{host} is a private, loopback or link-local address, so it was not fetched. "
+            f"If it is yours and you want it read, set {ALLOW_VARIABLE}={name}."
+        )

@@ -1,0 +1,156 @@
+"""Make a lesson from clusters, in a model's words or as a factual draft. Code supplies every figure."""
+
+import re
+from dataclasses import dataclass
+
+from pathfinder.core import strings
+from pathfinder.core.redact import redact
+from pathfinder.memory import errorline
+from pathfinder.memory.grouping.cluster import Cluster, confidence
+from pathfinder.memory.grouping.threads import steps
+from pathfinder.memory.lessons import examples
+from pathfinder.memory.lessons.lesson import Lesson, digest
+from pathfinder.store import FORMAT, Document, Json, render
+
+_KOREAN_TYPES = {
+    "CLI mistake": "CLI 오답",
+    "environment trap": "환경 함정",
+    "workflow pattern": "워크플로우 패턴",
+    "verified success": "검증된 성공",
+}
+_SMALL_WORDS = frozenset(
+    "the and not for has was are but with been does name one your that this from could edit".split()  # noqa: SIM905
+)
+_LOOSE_END = re.compile(r"(?:-(?:a|an|the|and|or|so|of|to|in|for|with|when|is|are))+$")
+# An escaped character, a code span, or a `<` outside both.
+_CODE_OR_TAG = re.compile(r"\\[^<]|(?<!`)(`++).*?(?<!`)\1(?!`)|<")
+_EXAMPLES = 5
+UNWRITTEN = "Not written yet."
+
+
+@dataclass(frozen=True)
+class Words:
+    """What a lesson says, as Markdown."""
+
+    title: str
+    problem: str
+    fix: str
+    lesson: str
+    tags: tuple[str, ...] = ()
+    type: str = ""
+    triggers: tuple[str, ...] = ()
+    promotion: str = "unclear"
+
+
+def write(clusters: list[Cluster], words: Words, now: str, *, draft: bool = False) -> Lesson:
+    """A lesson that has no number yet."""
+    said = {part: _paragraph(getattr(words, part)) for part in ("title", "problem", "fix", "lesson")}
+    korean = not draft and strings.is_korean(" ".join(said.values()))
+    kind = words.type or _type(clusters[0])
+    facts = evidence(clusters)
+    identity = f"l_{digest(sorted(cluster.id for cluster in clusters), said['title'], said['fix'])}"
+    meta = {
+        "format": FORMAT,
+        "id": identity,
+        "status": "draft" if draft else "active",
+        "tags": _tags([_paragraph(tag) for tag in words.tags], clusters),
+        "type": _KOREAN_TYPES[kind] if korean else kind,
+        "date": now[:10],
+        "source": "memory-distill",
+        "observations": facts["observations"],
+        "confidence": confidence(facts["observations"]),
+        "first_seen": facts.get("first_seen", now[:10]),
+        "last_seen": facts.get("last_seen", now[:10]),
+        "created": now,
+        "promotion": words.promotion,
+        **examples.concerns(clusters, _EXAMPLES),
+        "clusters": [cluster.id for cluster in clusters],
+        "recall": {
+            "errors": [_signature(cluster) for cluster in clusters if cluster.signal == "error"],
+            "commands": [strings.one_line(redact(trigger)) for trigger in words.triggers],
+        },
+    }
+    body = render(
+        "lesson.md.j2",
+        **said,
+        draft=draft,
+        korean=korean,
+        is_trap=clusters[0].type == "gotchas",
+        examples=examples.related(clusters, _EXAMPLES),
+    )
+    plain = re.sub(r"&lt;\w+>|[\W_]", " ", re.sub("['’]", "", said["title"]))
+    slug = _LOOSE_END.sub("", strings.slug(plain, words=10, separator="-", max_bytes=80)) or "lesson"
+    # A slug that opened with digits would be taken for a number.
+    stem = f"lesson-{slug}" if slug[0].isdigit() else slug
+    return Lesson(clusters[0].type, stem, Document.new(meta, body)).sealed()
+
+
+def evidence(clusters: list[Cluster]) -> Json:
+    """How often and when. A call that two clusters share counts once."""
+    count = len({episode[0].id for cluster in clusters for episode in cluster.episodes})
+    days = sorted(day for cluster in clusters for day in cluster.days)
+    return {"observations": count, **({"first_seen": days[0], "last_seen": days[-1]} if days else {})}
+
+
+def draft(cluster: Cluster, now: str) -> Lesson:
+    """A lesson that states only what was seen."""
+    name = strings.markdown_text(strings.clip(cluster.name, 120))
+    times = strings.counted(cluster.count, "time")
+    often = f"{times} in {strings.counted(cluster.conversations, 'conversation')}"
+    fix = "No clear fix was seen."
+    if cluster.signal == "sequence":
+        what = "This sequence, or a variant of it," if cluster.variants else "This sequence"
+        title, problem, fix = name, f"{what} ran without a failure {often}.", f"In order: {name}."
+    elif cluster.signal == "error":
+        last = cluster.episodes[-1][0]
+        title = name
+        problem = f'Seen {often}, most recently as: "{strings.markdown_text(last.said)}"'
+        if cluster.fixes:
+            how, _, command = cluster.fixes[0].partition(": ")
+            is_command = how.startswith("run ")
+            done = (
+                f"{how}: {examples.code(command)}" if is_command else strings.markdown_text(cluster.fixes[0])
+            )
+            fix = f"What worked next: {done}"
+    else:
+        title = f"Repeated trouble {'in' if cluster.signal == 'area' else 'with'} {name}"
+        problem = f"Calls went wrong here {often}."
+    words = Words(title, problem, fix, UNWRITTEN, triggers=tuple(triggers(cluster)))
+    return write([cluster], words, now, draft=True)
+
+
+def triggers(cluster: Cluster) -> list[str]:
+    """A flag that a program doesn't know fails every time, so warning of it takes no judgement."""
+    is_usage = cluster.signal == "error" and errorline.usage_error(cluster.template)
+    if not is_usage or not cluster.subject.startswith("-"):
+        return []
+    return [f"{cluster.template.partition(': ')[0]} {cluster.subject}"]
+
+
+def _paragraph(markdown: str) -> str:
+    """One line with no secret, in which no HTML can open outside code."""
+    line = strings.one_line(redact(markdown))
+    return _CODE_OR_TAG.sub(lambda found: "&lt;" if found[0] == "<" else found[0], line)
+
+
+def _signature(cluster: Cluster) -> dict[str, str]:
+    return {"template": cluster.template, **({"subject": cluster.subject} if cluster.subject else {})}
+
+
+def _type(cluster: Cluster) -> str:
+    if cluster.signal == "sequence":
+        return "workflow pattern"
+    is_misuse = errorline.usage_error(cluster.template) or cluster.episodes[0][0].tool != "Bash"
+    return "CLI mistake" if is_misuse else "environment trap"
+
+
+def _tags(given: list[str], clusters: list[Cluster]) -> list[str]:
+    """The tags given, or else five from the evidence; three at the least."""
+    first = clusters[0].episodes[-1][0]
+    programs = [step.split()[0] for step in steps(first.command)]
+    named = re.findall(r"[^\W\d][\w.-]{2,30}", f"{clusters[0].subject} {clusters[0].template}".lower())
+    spare = [*programs, *(word for word in named if word not in _SMALL_WORDS), first.tool.lower()]
+    tags = list(
+        dict.fromkeys(filter(None, [*given, *spare, clusters[0].signal, clusters[0].type, "distilled"]))
+    )
+    return tags[: max(3, len(set(given))) if given else 5]

@@ -1,0 +1,84 @@
+"""Verifying a session offline: its references, and its quotations against the stored pages."""
+
+import re
+from collections.abc import Iterator
+
+from pathfinder.core import files
+from pathfinder.core.errors import Refusal
+from pathfinder.core.strings import clip, one_line
+from pathfinder.documents.snapshot_store import Shelf
+from pathfinder.research.ledger import book, sections, serialize
+from pathfinder.research.ledger.book import Ledger
+from pathfinder.research.ledger.models import Evidence
+from pathfinder.research.reading.source_loader import shelf_of
+from pathfinder.research.report import checks
+from pathfinder.sessions.catalog import Session
+from pathfinder.store import Json
+from pathfinder.verify.quotations import quotes
+
+
+def check(session: Session) -> Json:
+    """`problems` are faults. Quotations whose page isn't here, as after a clone, are only counted."""
+    result: Json = {"session": session.id, "problems": [], "found": 0, "no_stored_page": 0, "unverified": 0}
+    try:
+        ledger = book.read(session)
+    except Refusal as refusal:
+        return result | {"problems": refusal.problems}
+    problems = [*_references(ledger), *_bodies(ledger)]
+    shelf = shelf_of(session)
+    for evidence in ledger.evidence.values():
+        result["unverified"] += len(evidence.quotes) - len(evidence.checked)
+        try:
+            _check_quotes(evidence, shelf, result)
+        except Refusal as refusal:
+            problems.append(f"evidence/{evidence.id}.md: {refusal}")
+    return result | {"problems": problems}
+
+
+def _check_quotes(evidence: Evidence, shelf: Shelf, counts: Json) -> None:
+    if evidence.note == serialize.EDITED:
+        raise Refusal(f"{evidence.note}, so it has no weight. Undo it, or run `pathfinder refresh`.")
+    snapshot = shelf.version(evidence.snapshot) if evidence.checked else None
+    if snapshot is None:
+        counts["no_stored_page"] += len(evidence.checked)
+        return
+    if snapshot.address != evidence.source:
+        raise Refusal(f"its stored page is {snapshot.address}, not {evidence.source}. Undo the edit.")
+    for quote in evidence.checked:
+        if not quotes.find(snapshot, quote.whole):
+            raise Refusal(f'"{clip(one_line(quote.whole), 80)}" is not in the stored page. Undo the edit.')
+        counts["found"] += 1
+
+
+def _references(ledger: Ledger) -> Iterator[str]:
+    plan = ledger.agenda
+    cites = [(f"evidence/{e.id}.md", link.claim) for e in ledger.evidence.values() for link in e.links]
+    cites += [
+        (f"claims/{claim.id}.md", heir) for claim in ledger.claims.values() for heir in claim.replaced_by
+    ]
+    cites += [(book.AGENDA_FILE, h.target_claim) for h in (*plan.pending, *plan.explored) if h.target_claim]
+    cites += [(book.ANSWER_FILE, name) for name in checks.cited(ledger.answer.body if ledger.answer else "")]
+    for where, name in dict.fromkeys(cites):
+        if name not in ledger.claims:
+            yield f"{where}: it refers to {name}, which does not exist. Restore that file."
+
+
+def _bodies(ledger: Ledger) -> Iterator[str]:
+    """The sections for people, where an edit changes nothing that is computed and so must not mislead."""
+    folder = ledger.session.folder
+    for name in ledger.claims:
+        body = files.read_text(folder / "claims" / f"{name}.md")
+        for cited in re.findall(r"(?m)^- (ev_\d+)\b", body):
+            if cited not in ledger.evidence:
+                yield f"claims/{name}.md: it lists {cited}, which does not exist. Restore that file."
+    for name, evidence in ledger.evidence.items():
+        body = files.read_text(folder / "evidence" / f"{name}.md")
+        header = {f"{link.claim}: {link.verdict}" for link in evidence.links}
+        header |= {
+            f"URL: {one_line(evidence.source)}",
+            f"Type: {evidence.source_type}",
+            f"Authority: {evidence.authority}",
+        }
+        for shown in re.findall(r"(?m)^- ((?:claim_\d+: [A-Z]+$)|(?:URL|Type|Authority): .*)", body):
+            if sections.plain(shown) not in header:
+                yield f'evidence/{name}.md: "{clip(shown, 80)}" differs from the header, which counts.'

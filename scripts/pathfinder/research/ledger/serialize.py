@@ -1,0 +1,208 @@
+"""Claims, evidence and the agenda as files, and back."""
+
+import dataclasses
+import json
+import re
+from collections.abc import Sequence
+from itertools import takewhile
+from pathlib import Path
+from typing import Any
+
+from pathfinder import store
+from pathfinder.core import files
+from pathfinder.core.errors import Refusal
+from pathfinder.core.strings import clip, markdown_text, one_line
+from pathfinder.research.ledger import sections
+from pathfinder.research.ledger.models import Agenda, Claim, Evidence, Hole, Link, Quote, seal
+from pathfinder.research.ledger.scoring import Bearing
+from pathfinder.store import Document, Json, frontmatter
+
+EDITED = "the quotation was edited by hand after it was checked"
+_LISTS = ("pending", "explored", "gaps", "dropped")
+_CONDITIONS = r"단, |Provided that: "
+_EVIDENCE_LINE = r"- (ev_\d+)(?: \([^)]*\))?: ?(.*)"
+
+
+def read_claim(path: Path) -> Claim:
+    document = _load(path, "claim")
+    claim: Claim = _record(Claim, document.meta)
+    # The statement stands in the header and in the body. The seal tells which of them was edited.
+    shown = sections.plain(" ".join(_statement_lines(document.body)))
+    sealed = document.meta.get("seal") == seal(claim.statement)
+    conditions = (*claim.conditions, *_added_conditions(document))
+    return dataclasses.replace(
+        claim,
+        conditions=tuple(dict.fromkeys(conditions)),
+        statement=one_line(shown if shown and sealed else claim.statement),
+    )
+
+
+def _added_conditions(document: Document) -> list[str]:
+    """What stands in the body's line of conditions that code did not put there."""
+    lines = (line for line in sections.lines(document.body, "Statement") if re.match(_CONDITIONS, line))
+    shown = (
+        part.strip()
+        for line in lines
+        for part in sections.plain(re.sub(_CONDITIONS, "", line, count=1)).split(";")
+    )
+    written = {part.strip() for part in one_line(document.meta.get("shown_conditions", "")).split(";")}
+    return [part for part in shown if part and part not in written]
+
+
+def claim_text(
+    old: Document | None, claim: Claim, bearings: Sequence[Bearing], conditions: Sequence[str], korean: bool
+) -> str:
+    title = f"# Claim {claim.id.removeprefix('claim_')}: "
+    body = old.body if old else f"\n{title}{_headline(claim.statement)}\n"
+    if old:
+        body = body.replace(title + _headline(old.meta["statement"]), title + _headline(claim.statement), 1)
+    statement = [markdown_text(claim.statement)]
+    if conditions:
+        statement += ["", ("단, " if korean else "Provided that: ") + markdown_text("; ".join(conditions))]
+    rest = "\n".join(sections.lines(body, "Statement")).strip().split("\n")[len(_statement_lines(body)) :]
+    kept = [line for line in rest if not re.match(_CONDITIONS, line)]
+    body = sections.rewrite(body, ["Statement"], statement, kept)
+    strength = f"{claim.strength} ({claim.band}), {claim.standing}"
+    if claim.replaced_by:
+        strength = f"Replaced by {', '.join(claim.replaced_by)}"
+    body = sections.update(body, ["Strength"], [strength], r"[\d.]+ \(\w+\)(, \w+)?$|Replaced by claim_")
+    told = dict(re.findall(f"(?m)^{_EVIDENCE_LINE}", body))
+    for name, rebutting in (("Evidence", False), ("Rebuttals", True)):
+        listed = [_evidence_line(b, told) for b in bearings if (b.link.verdict == "REBUTS") == rebutting]
+        body = sections.update(body, [name], listed, _EVIDENCE_LINE)
+    return _text(old, claim, body, seal=seal(claim.statement), shown_conditions="; ".join(conditions))
+
+
+def _headline(statement: str) -> str:
+    return markdown_text(clip(statement, 80))
+
+
+def _statement_lines(body: str) -> list[str]:
+    first, *rest = "\n".join(sections.lines(body, "Statement")).strip().split("\n")
+    return [first, *takewhile(lambda line: line.strip() and not re.match(_CONDITIONS, line), rest)]
+
+
+def _evidence_line(bearing: Bearing, told: dict[str, str]) -> str:
+    evidence = bearing.evidence
+    marks = ["QUALIFIES"] if bearing.link.verdict == "QUALIFIES" else []
+    marks += ["answered"] if bearing.link.verdict == "REBUTS" and bearing.link.condition else []
+    marks += [f"no weight, {bearing.discounted.replace('_', ' ')}"] if bearing.discounted else []
+    about = told.get(evidence.id) or markdown_text(clip(evidence.summary or evidence.source, 200))
+    return f"- {evidence.id}{' (' + ', '.join(marks) + ')' if marks else ''}: {about}"
+
+
+def read_evidence(path: Path) -> Evidence:
+    """A quotation that was edited, in the header or in the body, is read as not checked."""
+    document = _load(path, "evidence")
+    evidence: Evidence = _record(Evidence, document.meta)
+    quotes = [_record(Quote, quote) for quote in document.meta.get("quotes", ())]
+    shown = sections.quotations(sections.lines(document.body, "Quotes"))
+    note = evidence.note
+    for position, quote in enumerate(quotes):
+        if quote.seal and quote.seal != quote.expected_seal(evidence.source):
+            quotes[position], note = Quote(quote.whole if quote.text in quote.whole else quote.text), EDITED
+        elif position < len(shown) and seal(shown[position]) != seal(one_line(quote.whole)):
+            quotes[position], note = Quote(shown[position]), EDITED
+    if added := shown[len(quotes) :]:
+        quotes, note = [*quotes, *map(Quote, added)], EDITED
+    links = tuple(_record(Link, link) for link in document.meta.get("links", ()))
+    return dataclasses.replace(evidence, quotes=tuple(quotes), links=links, note=note)
+
+
+def evidence_text(old: Document | None, evidence: Evidence) -> str:
+    body = old.body if old else f"\n# Evidence {evidence.id.removeprefix('ev_')}\n"
+    checked = "yes" if evidence.checked else f"no ({markdown_text(evidence.note)})"
+    fields = {"URL": "source", "Type": "source_type", "Authority": "authority"}
+    # A line stays as it is, perhaps edited, for as long as the header's value does.
+    shown = dict(re.findall(r"(?m)^- (URL|Type|Authority): (.*)", body))
+    kept = {
+        name: shown[name]
+        for name, key in fields.items()
+        if old and name in shown and old.meta.get(key) == getattr(evidence, key)
+    }
+    about = [
+        f"- {name}: {kept.get(name) or markdown_text(str(getattr(evidence, key)))}"
+        for name, key in fields.items()
+    ]
+    body = sections.update(
+        body, ["Source"], [*about, f"- Checked: {checked}"], r"- (URL|Type|Authority|Checked): "
+    )
+    if not any(sections.lines(body, "Summary")):
+        body = sections.rewrite(body, ["Summary"], [markdown_text(evidence.summary)], [])
+    quoted = "\n\n".join(f"> {markdown_text(quote.whole)}" for quote in evidence.quotes)
+    body = sections.update(body, ["Quotes"], [quoted], ">")
+    related = [f"- {link.claim}: {link.verdict}" for link in evidence.links]
+    return _text(old, evidence, sections.update(body, ["Related Claims"], related, r"- claim_\d+: [A-Z]+$"))
+
+
+def read_agenda(path: Path) -> Agenda:
+    try:
+        found: Any = files.read_json(path)
+    except FileNotFoundError:
+        raise Refusal(f"{path} is missing. Restore it, from git or a backup.") from None
+    frontmatter.check(found, str(path), "holes")
+    found = {key: value for key, value in found.items() if key not in ("format", "question")}
+    holes = {name: [_open_record(Hole, hole) for hole in found.get(name, ())] for name in _LISTS}
+    agenda: Agenda = _open_record(Agenda, found | holes)
+    return agenda
+
+
+def agenda_text(agenda: Agenda, question: str) -> str:
+    """One line for each hole, so that a diff shows what an iteration did."""
+    rows = []
+    for key, value in ({"format": store.FORMAT, "question": question} | vars(agenda) | agenda.extra).items():
+        if key in _LISTS and value:
+            holes = ",\n".join(f"  {_json(hole_json(hole))}" for hole in getattr(agenda, key))
+            rows.append(f' "{key}": [\n{holes}\n ]')
+        elif key != "extra":
+            rows.append(f" {_json(key)}: {_json(value)}")
+    return "{\n" + ",\n".join(rows) + "\n}\n"
+
+
+def hole_json(hole: Hole) -> Json:
+    optional = {key: value for key, value in vars(hole).items() if value and key != "extra"}
+    return {"id": hole.id, "type": hole.type, "question": hole.question} | optional | hole.extra
+
+
+def _json(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False)
+
+
+def _load(path: Path, schema: str) -> Document:
+    document = store.load(path, schema)
+    if document.meta["id"] != path.stem:
+        raise Refusal(f"{path}: its id is {document.meta['id']}, not {path.stem}. Make the two agree.")
+    return document
+
+
+def _record(kind: Any, meta: Json) -> Any:
+    known = {key: value for key, value in meta.items() if key in kind.__dataclass_fields__}
+    return kind(**{key: tuple(value) if isinstance(value, list) else value for key, value in known.items()})
+
+
+def _open_record(kind: Any, values: Json) -> Any:
+    """A record that carries the keys it doesn't know along in `extra`."""
+    names = kind.__dataclass_fields__.keys() - {"extra"}
+    known = {key: value for key, value in values.items() if key in names and value is not None}
+    known |= {key: int(value) for key, value in known.items() if isinstance(value, float)}  # 9.0 is 9
+    return kind(**known, extra={key: value for key, value in values.items() if key not in names})
+
+
+def _text(old: Document | None, record: Claim | Evidence, body: str, **more: str) -> str:
+    document = old or Document.new({"format": store.FORMAT})
+    meta = {item.name: _plain(getattr(record, item.name)) for item in dataclasses.fields(record)} | more
+    worth = {key: value for key, value in meta.items() if _is_set(value) or key in document.meta}
+    return document.changed(body, **worth).text
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, tuple):
+        return [_plain(item) for item in value]
+    if isinstance(value, Quote | Link):
+        fields = ((item, getattr(value, item.name)) for item in dataclasses.fields(value))
+        return {item.name: held for item, held in fields if held != item.default}
+    return value
+
+
+def _is_set(value: object) -> bool:
+    return value is not False and value not in ("", [])

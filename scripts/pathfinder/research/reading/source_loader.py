@@ -1,0 +1,168 @@
+"""A session's sources: opening one, and searching them all."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+
+from pathfinder.core import bundle, files, project
+from pathfinder.core.errors import Refusal
+from pathfinder.core.strings import clip
+from pathfinder.documents import folders, reader
+from pathfinder.documents.errors import Forbidden
+from pathfinder.documents.identity import is_web
+from pathfinder.documents.passages import Passage, passages
+from pathfinder.documents.snapshot import Snapshot, locator
+from pathfinder.documents.snapshot_store import Shelf
+from pathfinder.research.ledger.book import Ledger
+from pathfinder.research.reading import user_sources
+from pathfinder.research.reading.access import Access
+from pathfinder.search import index
+from pathfinder.sessions import catalog
+from pathfinder.sessions.catalog import Session
+from pathfinder.store import Json
+from pathfinder.verify.quotations import quotes
+
+_HITS_PER_SOURCE = 4
+
+
+def shelf_of(session: Session) -> Shelf:
+    return Shelf(Path(files.inside(session.folder, "sources")))
+
+
+def passage_json(passage: Passage) -> Json:
+    place = {"heading": clip(passage.heading, 200), "page": passage.page, "line": passage.line}
+    return {"n": passage.n, "text": passage.text} | {key: value for key, value in place.items() if value}
+
+
+class Library:
+    """What `open` reads stays in memory until `keep`, so that a refused call stores nothing."""
+
+    def __init__(self, ledger: Ledger) -> None:
+        self.session = ledger.session
+        self.shelf = shelf_of(self.session)
+        self.access = Access(ledger, self.shelf)
+        self._listed = ledger.listed("sources")
+        self._roots = user_sources.local_roots(self.session, self._listed)
+        self._opened: dict[str, Snapshot | Refusal] = {}
+        self._unstored: list[Snapshot] = []
+
+    def address(self, source: str) -> str:
+        """The one spelling of `source`, or a refusal if this session may not use it."""
+        source = source.strip()
+        user_sources.refuse_other_schemes(source)
+        if is_web(source):
+            address = locator(source)
+        elif path := user_sources.find(self._roots, self.session.project, source):
+            address = user_sources.address_of(self.session.project, path)
+        elif self._listed and self.shelf.get(source):
+            address = source
+        else:
+            raise Forbidden(self._not_named(source))
+        self.access.permit(address)
+        return address
+
+    def _not_named(self, source: str) -> str:
+        problem = f'"{clip(source, 200)}" is neither an http(s) address nor a file among the named sources.'
+        local = [name for name in self._listed if not is_web(name)]
+        if len(local) > len(self._roots):
+            return (
+                f"{problem} This session came from elsewhere, so the user must name its sources again here."
+            )
+        return f"{problem} Call `read` with `find` alone to search those." if local else problem
+
+    def open(self, source: str, quote: str = "") -> Snapshot:
+        """The stored page, else a fresh one; or an earlier session's copy, if `quote` stands in that."""
+        if source not in self._opened:
+            try:
+                address = self.address(source)
+                self._opened[source] = self.shelf.get(address) or self._obtain(address, quote)
+            except Refusal as refusal:
+                self._opened[source] = refusal
+        if isinstance(found := self._opened[source], Refusal):
+            raise found
+        self.access.permit(found.final_address)
+        return found
+
+    def _obtain(self, address: str, quote: str) -> Snapshot:
+        snapshot = self._borrow(address, quote) if quote and is_web(address) else None
+        if snapshot is None:
+            if is_web(address):
+                self.access.permit_fetch(address)
+            snapshot = self.fresh(address)
+        self._unstored.append(snapshot)
+        return snapshot
+
+    def _borrow(self, address: str, quote: str) -> Snapshot | None:
+        home = catalog.home(self.session.project)
+        for name in reversed(catalog.ids(self.session.project)):
+            try:
+                snapshot = Shelf(home / name / "sources").get(address)
+            except Refusal:
+                continue
+            made_here = snapshot and user_sources.vouched(Session(self.session.project, name)) is not None
+            if snapshot and made_here and quotes.find(snapshot, quote):
+                return snapshot
+        return None
+
+    def fresh(self, address: str) -> Snapshot:
+        """The source as it is now, whatever is stored."""
+        if is_web(address):
+            return reader.read_url(address, self.access.permit)
+        path = self.session.project / address
+        covered = any(path.is_relative_to(root) for root in self._roots)
+        if not covered or (
+            path.exists() and not user_sources.find(self._roots, self.session.project, address)
+        ):
+            raise Forbidden(self._not_named(address))
+        return reader.read_file(path, address)
+
+    def keep(self) -> None:
+        while self._unstored:
+            self.shelf.put(self._unstored.pop())
+
+    def search(self, query: str, limit: int, tell: Callable[[int, int], object] | None = None) -> Json:
+        """The best `passages` of the stored pages and named folders, and the named sources `unread`."""
+        unread = []
+        for name in self._listed:
+            try:
+                if is_web(name) or not (self.session.project / name).is_dir():
+                    self.open(name)
+            except Refusal as refusal:
+                unread += refusal.problems
+        self.keep()
+        cache = Path(project.project_cache(self.session.folder), f"passages-{bundle.version()}")
+        taken: Counter[str] = Counter()
+        parts = dict(self._parts())
+        most = max(_HITS_PER_SOURCE, -(-limit // max(len(parts), 1)))
+        hits: dict[str, Json] = {}
+        for hit in index.search(cache, parts, query, 20 * limit, tell):
+            taken[hit["source"]] += 1
+            if taken[hit["source"]] <= most and not self.access.objection(hit["source"]):
+                hits.setdefault(hit["text"], hit)  # documentation repeats itself from page to page
+        return {"passages": list(hits.values())[:limit], "unread": unread}
+
+    def _parts(self) -> Iterator[tuple[str, index.Part]]:
+        """Files of a folder are only indexed. One is stored when it is read or quoted, and that then wins."""
+        for root in filter(Path.is_dir, self._roots):
+            for path in folders.files_under(root):
+                address, status = user_sources.address_of(self.session.project, path), path.stat()
+                entries = partial(_file_entries, path, address)
+                yield address, index.Part(f"{status.st_ctime_ns}-{status.st_size}", entries)
+        for snapshot in self.shelf.latest():
+            yield snapshot.address, index.Part(snapshot.id, partial(_entries, snapshot))
+
+
+def _file_entries(path: Path, address: str) -> list[index.Entry]:
+    try:
+        return _entries(reader.read_file(path, address))
+    except Refusal:
+        return []
+
+
+def _entries(snapshot: Snapshot) -> list[index.Entry]:
+    about = {"source": snapshot.address, "title": clip(snapshot.title, 120)}
+    return [
+        index.Entry(f"{snapshot.title} {passage.heading}", passage.text, about | passage_json(passage))
+        for passage in passages(snapshot)
+    ]

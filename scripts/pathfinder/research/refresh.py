@@ -1,0 +1,142 @@
+"""Reading a session's sources again, to see which quotations still stand."""
+
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+
+from pathfinder.core.errors import Refusal
+from pathfinder.core.strings import clip
+from pathfinder.documents.errors import Gone
+from pathfinder.documents.snapshot import Snapshot
+from pathfinder.research import saving, steer
+from pathfinder.research.cycle.findings import quoted
+from pathfinder.research.ledger import book
+from pathfinder.research.ledger.book import Ledger
+from pathfinder.research.ledger.models import Evidence, Link, Quote
+from pathfinder.research.reading.source_loader import Library
+from pathfinder.sessions.catalog import Session
+from pathfinder.store import Json
+from pathfinder.text.labels import words
+from pathfinder.verify.quotations import quotes
+from pathfinder.verify.quotations.quotes import Match
+
+# Worst first. `verified` and `not_found` are the fates of a quotation that had never been checked.
+STATES = ("vanished", "changed", "unreachable", "not_found", "verified", "unchanged")
+_AT_ONCE = 4
+
+
+def refresh(session: Session, tell: Callable[[int, int], object]) -> Json:
+    ledger = book.read(session)
+    library = Library(ledger)
+    addresses = list(dict.fromkeys(e.source for e in ledger.evidence.values() if not ledger.is_struck(e)))
+    pages: dict[str, Snapshot | Refusal] = {}
+    with ThreadPoolExecutor(_AT_ONCE) as pool:
+        for address, page in zip(addresses, pool.map(lambda a: _read(library, a), addresses), strict=True):
+            pages[address] = page
+            tell(len(pages), len(addresses))
+    with saving.editing(session) as ledger:
+        states = {
+            name: _compare(ledger, evidence, pages[evidence.source])
+            for name, evidence in list(ledger.evidence.items())
+            if evidence.source in pages
+        }
+        claims = [_claim(ledger, name, states) for name in ledger.weighed()]
+        steer.make_room(ledger)
+        for page in pages.values():
+            if isinstance(page, Snapshot):
+                library.shelf.put(page)
+    sources = [_source(ledger, address, page, states) for address, page in pages.items()]
+    return {"session": session.id, "status": ledger.status, "sources": sources, "claims": claims}
+
+
+def _read(library: Library, address: str) -> Snapshot | Refusal:
+    try:
+        return library.fresh(address)
+    except Refusal as refusal:
+        return refusal
+
+
+def _compare(ledger: Ledger, evidence: Evidence, page: Snapshot | Refusal) -> str:
+    """Bring one piece of evidence up to date, and give its state."""
+    if isinstance(page, Refusal):
+        # A page that is down, walled or ruled out says nothing about the quotation.
+        return (
+            "unreachable" if not isinstance(page, Gone) else "vanished" if evidence.checked else "not_found"
+        )
+    if page.sha256 == evidence.sha256 and evidence.checked == evidence.quotes:
+        ledger.put(replace(evidence, fetched_at=page.fetched_at, note=""))
+        return "unchanged"
+    matches = [_find(page, quote) for quote in evidence.quotes]
+    lost = [quote for quote, match in zip(evidence.quotes, matches, strict=True) if match is None]
+    if any(quote.seal for quote in lost):
+        # It keeps its stored page and its weight: the source did say this. A verify hole takes it from here.
+        return "changed"
+    if len(lost) == len(matches):
+        if evidence.quotes:
+            ledger.put(replace(evidence, note="the quotation was not found in the source"))
+        return "not_found"
+    fresh = quoted(evidence, page, [match for match in matches if match])
+    fresh = replace(fresh, quotes=(*fresh.quotes, *lost))
+    if len(fresh.checked) > len(evidence.checked):
+        ledger.put(
+            replace(
+                fresh, links=tuple(Link(link.claim, link.verdict, link.condition) for link in fresh.links)
+            )
+        )
+        return "verified"
+    ledger.put(fresh)
+    return "unchanged"
+
+
+def _find(page: Snapshot, quote: Quote) -> Match | None:
+    """A checked quotation must stand with its whole sentence, since a new "not" may lie outside its span."""
+    around = quotes.find(page, quote.whole)
+    if around is None or not quote.seal:
+        return around
+    if around.struck and not quote.struck_out:
+        return None
+    same = quotes.find(page, quote.text)
+    if same and same.sentence == around.sentence and len(around.sentence) <= len(around.text) + 2:
+        return same
+    return around if len(around.sentence) <= len(around.text) + 2 else None
+
+
+def _worst(states: list[str]) -> str:
+    return min(states, key=STATES.index, default="unchanged")
+
+
+def _claim(ledger: Ledger, name: str, states: dict[str, str]) -> Json:
+    one = ledger.weighed()[name]
+    evidence = [
+        {"id": b.evidence.id, "source": b.evidence.source, "state": states[b.evidence.id]}
+        for b in one.bearings
+        if b.evidence.id in states
+    ]
+    state = _worst([item["state"] for item in evidence])
+    row: Json = {"id": name, "statement": one.claim.statement, "state": state, "evidence": evidence}
+    if state in ("vanished", "changed"):
+        row["hole"] = _verify_hole(
+            ledger, name, [item["id"] for item in evidence if item["state"] in STATES[:2]]
+        )
+    return row | {"strength": one.weight.strength, "standing": one.weight.standing}
+
+
+def _verify_hole(ledger: Ledger, name: str, stale: list[str]) -> str:
+    """The hole for this change. It is opened once, however often the session is refreshed."""
+    statement = clip(ledger.claims[name].statement, 600)
+    question = f"{words(ledger.korean)['recheck_question'].format(statement)} ({', '.join(stale[:20])})"
+    plan = ledger.agenda
+    asked = (hole for hole in (*plan.pending, *plan.explored, *plan.dropped) if hole.question == question)
+    hole = next(asked, None) or ledger.ask(
+        "verify", question, target_claim=name, interest="high", raised=True
+    )
+    for evidence in map(ledger.evidence.__getitem__, stale):
+        ledger.put(replace(evidence, note=words(ledger.korean)["source_changed"]))
+    return hole.id
+
+
+def _source(ledger: Ledger, address: str, page: Snapshot | Refusal, states: dict[str, str]) -> Json:
+    state = _worst([state for name, state in states.items() if ledger.evidence[name].source == address])
+    return {"address": address, "state": state} | (
+        {"problem": str(page)} if isinstance(page, Refusal) else {}
+    )

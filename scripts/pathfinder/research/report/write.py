@@ -1,0 +1,46 @@
+"""Writing the report on request. It needs no model, so it works at any moment."""
+
+from pathlib import Path
+
+from pathfinder.core import files
+from pathfinder.core.errors import Refusal
+from pathfinder.core.strings import clip, one_line
+from pathfinder.research.ledger import book
+from pathfinder.research.report import checks, formats, view
+from pathfinder.sessions.catalog import Session
+from pathfinder.store import Json
+
+
+def publish(session: Session, kind: str, output: Path | None = None) -> Json:
+    report = view.build(book.read(session))
+    name, render = formats.FORMATS[kind]
+    if output and output.is_dir():
+        output /= name
+    if output and not output.parent.is_dir():
+        raise Refusal(f"There is no folder {output.parent}. Make it, or choose another.")
+    path = output.absolute() if output else Path(files.inside(session.folder, name))
+    files.replace(path, render(report))
+    shown = path.relative_to(session.project) if path.is_relative_to(session.project) else path
+    return {
+        "session": session.id,
+        "path": str(shown),
+        **{key: report[key] for key in ("status", "answer", "checks")},
+        "flags": [flag["text"] for flag in report["flags"]],
+        "open_gaps": [clip(gap["question"], 300) for gap in report["gaps"][:10]],
+        "cited_sources": _cited_sources(report),
+    }
+
+
+def _cited_sources(report: Json) -> list[Json]:
+    """What the answer's citations rest on, for someone who reads the answer without the report."""
+    claims = {claim["id"]: claim for claim in report["claims"]}
+    evidence = {item["id"]: item for item in report["evidence"]}
+    sources: dict[int, Json] = {}
+    for name in dict.fromkeys(checks.cited(report["answer"])):
+        current = [claims[now] for now in report["replaced"].get(name, [name]) if now in claims]
+        for link in (link for claim in current for link in claim["evidence"] if not link["discounted"]):
+            source = report["sources"][evidence[link["id"]]["source"] - 1]
+            about = {"title": clip(one_line(source["title"]), 120), "address": source["address"]}
+            names = sources.setdefault(source["n"], about).setdefault(link["side"], [])
+            names += [] if name in names else [name]
+    return list(sources.values())

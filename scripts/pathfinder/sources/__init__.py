@@ -1,1 +1,0 @@
-"""Sources: fetch or open them, keep their text, find quotations in it, and tell works apart."""

@@ -1,0 +1,1 @@
+"""Working with plain text and Markdown: normal forms, sentences, search terms and translated labels."""

@@ -1,0 +1,1 @@
+"""Checking statements against their sources. Nothing here knows of sessions or ledgers."""

@@ -1,0 +1,1 @@
+"""Checking citations, snippets and signatures against source code."""

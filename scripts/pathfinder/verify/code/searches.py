@@ -1,0 +1,112 @@
+"""Statements that something is absent ("nothing else calls X"), kept as searches that can be run again."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from pathfinder.verify.code.anchors import digest
+from pathfinder.verify.code.source import Source
+
+_STATED = re.compile(r'`search:? "(.{1,200}?)"(?: in ([^\s`]{1,200}))? (?:=>|->|→) ([^`]*)`')
+_ATTEMPTED = re.compile(r"""`search:? ["'“][^`]{0,500}?(?:=>|->|→)[^`]*`""")
+_NAME = r"`([A-Za-z_$][\w$.]{0,99})(?:\([^`]{0,200}\))?`"
+_USES = r"(?:call|use|usage|import|reference|read|write)"
+_USED = r"(?:called|used|imported|referenced|read|written)"
+_IMPLIED = tuple(
+    re.compile(pattern, re.IGNORECASE)
+    for pattern in (
+        rf"\b(?:nothing|nobody|no one|no other \w+|no code|only \S+)(?: else)? {_USES}s {_NAME}",
+        rf"\b(?:no(?: other)?|only|sole) {_USES}e?r?s?(?: sites?)? (?:of|to) {_NAME}",
+        rf"{_NAME}[^.;]{{0,80}}?\b(?:(?:only|never) {_USED}|{_USED} (?:only|nowhere)|no(?: other)? callers?)",
+        rf"{_NAME}[^;]{{0,120}}?\b(?:nothing|nobody)(?: else)? {_USES}s it\b",
+        rf"{_NAME}[^;]{{0,80}}?(?:에서만 (?:호출|사용)|(?:호출|사용)하는 곳[은이] 없)",
+    )
+)
+_PROSE = (".md", ".mdx", ".rst", ".txt", ".adoc")
+
+
+@dataclass(frozen=True)
+class Search:
+    """Literal text, matched as whole words, in the files of a glob or else in all but prose."""
+
+    text: str
+    glob: str = ""
+    expected: tuple[str, ...] | None = None
+    """The files that the document says hold it; None where the search is only implied by a sentence."""
+
+
+@dataclass(frozen=True)
+class Hit:
+    path: str
+    line: int
+    digest: str
+
+
+def stated_in(text: str) -> list[Search]:
+    found = [Search(match[1], match[2] or "", tuple(_files(match[3]))) for match in _STATED.finditer(text)]
+    if found:
+        return found
+    names = (match[1].rpartition(".")[2] for pattern in _IMPLIED for match in pattern.finditer(text))
+    return [Search(name) for name in dict.fromkeys(names) if name]
+
+
+def unreadable_in(text: str) -> list[str]:
+    """What is meant as a search, and would pass for a checked one, but can't be run."""
+    return _ATTEMPTED.findall(_STATED.sub("", text))
+
+
+def run(search: Search, source: Source) -> list[Hit]:
+    before = r"(?<!\w)" if re.match(r"\w", search.text) else ""
+    after = r"(?!\w)" if re.match(r"\w", search.text[-1]) else ""
+    pattern = re.compile(before + re.escape(search.text) + after)
+    return [
+        Hit(file.path, number, digest(line))
+        for file in source.holding(search.text, scope(search, source))
+        for number, line in enumerate(map(str.strip, file.lines), 1)
+        if pattern.search(line) and not file.is_comment(line)
+    ]
+
+
+def scope(search: Search, source: Source) -> list[str]:
+    if not search.glob:
+        return [path for path in source.paths if not path.endswith(_PROSE)]
+    from wcmatch import glob
+
+    written = search.glob.removeprefix("./").rstrip("/")
+    # In the routes of web frameworks, such as app/[id], brackets are part of the name.
+    globs = [each + below for each in (written, written.replace("[", r"\[")) for below in ("", "/**")]
+    flags = glob.GLOBSTAR | glob.DOTGLOB | glob.MATCHBASE | glob.BRACE
+    try:
+        return list(glob.globfilter(source.paths, globs, flags=flags))
+    except Exception:  # Braces that expand without end; wcmatch keeps that error's class private.
+        return []
+
+
+def arrivals(before: list[Hit], now: list[Hit]) -> list[Hit]:
+    """The hits that are new. A line that was only moved, or only edited within its file, is not."""
+    sameness: list[Callable[[Hit], object]] = [
+        lambda hit: (hit.path, hit.digest),
+        lambda hit: hit.digest,
+        lambda hit: hit.path,
+    ]
+    for key in sameness:
+        before, now = _unmatched(before, now, key), _unmatched(now, before, key)
+    return now
+
+
+def _unmatched(hits: list[Hit], others: list[Hit], key: Callable[[Hit], object]) -> list[Hit]:
+    spare = Counter(map(key, others))
+    left = []
+    for hit in hits:
+        spare[key(hit)] -= 1
+        if spare[key(hit)] < 0:
+            left.append(hit)
+    return left
+
+
+def _files(listed: str) -> list[str]:
+    names = (re.sub(r":[0-9-]+$", "", name.strip()) for name in listed.split(","))
+    return [name for name in names if name and name.lower() not in ("none", "nothing", "0")]

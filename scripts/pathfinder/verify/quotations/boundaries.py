@@ -1,0 +1,168 @@
+"""The rules for when a quotation says what its source says. All of them take folded text."""
+
+import re
+import unicodedata
+
+from pathfinder.text.normalize import DASH, HANGUL, UNSPACED
+
+_CURRENCY = "$¢£¤¥₠-₿฿"
+_NUMERALS = "〇零一二两三四五六七八九十百千万萬億亿兆"
+_NEGATORS = (
+    "not|no|never|none|nor|neither|nothing|nobody|nowhere|cannot|without|hardly|scarcely|barely|rarely|"
+    "seldom|nicht|nie|niemals|kein|keine[mnrs]?|ohne|ne|pas|jamais|sans|aucune?|non|não|nunca|nem|"
+    "niet|geen|tidak|bukan|не|нет|ни|без|никогда|안|못"
+)
+# A gap may not swallow these either, though a quotation may begin or end beside one.
+_LIMITERS = "unless|except|unlikely|unable|impossible|untrue"
+# These turn round only the words next to them, so they matter in a short gap.
+_HEDGES = re.compile(
+    r"\b(?:only|few|false|falsely|fail(?:s|ed)?|den(?:y|ies|ied)|refus(?:es?|ed)|(?:less|fewer|more) than)\b"
+)
+_SHORT_GAP = 40
+_KOREAN_NEGATION = (
+    "않|없|못[하한했합해할함]|아[니닌닙님닐]|(?<![가-힣])안 ?[되된될됨됩돼]|"
+    "마(?:십시오|세요|시오)|말(?:아야|아라| 것)"
+)
+_JAPANESE_NEGATION = "ない|なかっ|なく|ません|[ぁ-ん]ず"
+# 别 is "don't" only where it opens a clause.
+_CHINESE_NEGATION = r"[不没沒未非无無勿]|禁止|(?<![^\W请請万萬])[别別]"
+# What stands between a negation and the word that it governs.
+_AUXILIARY = "longer|yet|always|necessarily"
+_CHINESE_AUXILIARY = (
+    "[有法是会會能可应應得要再必用需该該够夠以太]|一定|建[议議]|推[荐薦]|允[许許]|支持|包[含括]"
+)
+_NEGATION = re.compile(
+    rf"(?<![^\W_])(?:{_NEGATORS}|{_LIMITERS})(?![^\W_])|n't\b|"
+    rf"{_KOREAN_NEGATION}|{_JAPANESE_NEGATION}|{_CHINESE_NEGATION}|否|!=|≠"
+)
+
+_SPACED_LETTER = rf"[^\W{UNSPACED}]"
+_PARTICLE = (
+    "(?:은|는|이|가|을|를|의|에|에서|에게|와|과|도|로|으로|부터|까지|보다|이다|입니다|이며|이고|라고|이라고)"
+)
+# Each pattern is tried on the text round a cut, with a NUL at the cut.
+_INSIDE = "|".join(
+    [
+        rf"{_SPACED_LETTER}\0{_SPACED_LETTER}",
+        rf"{_SPACED_LETTER}(?:-\s*\0|\0-\n?){_SPACED_LETTER}(?<!\0\d)",
+        rf"{_SPACED_LETTER}-\0\d",
+        rf"{_SPACED_LETTER}'\0{_SPACED_LETTER}",
+        rf"{_SPACED_LETTER}\0'(?!s\b)[a-z]",
+        r"[ァ-ヺー]\0[ァ-ヺー]",
+        rf"\d(?:[.,:/'{DASH}~-]\0|\0[.,:/'{DASH}~-])\d",
+        r"\d\0-\d|\d(?: \0|\0 )\d{3}(?!\d)(?<!\d{4}.{5})",
+        rf"[\d{_NUMERALS}]\0[{_NUMERALS}]|[{_NUMERALS}]\0\d",
+        r"\w\^[-+(]?\0|\w\0\^(?<![a-z]{3}\0\^)",
+        r"[<>!=]\0=|\*\0\*|\+\0\+|<\0<|>\0>|&\0&|\|\0\||(?<!\w)-\0-[a-z]|~\0/",
+    ]
+)
+_BAD_START = re.compile(
+    "|".join(
+        [
+            _INSIDE,
+            rf"(?:(?<![^\W{UNSPACED}]){DASH}|(?<!-)-|[+±~≈^])\0[{_CURRENCY}]?\.?\d",
+            rf"(?:[<>≤≥≠±]=?|!=) ?\0[-+{_CURRENCY}]?\.?\d",
+            rf"[{_CURRENCY}] ?\0\d|(?<![\w.)\"'])\.\0\d|[a-z]\0[{_CURRENCY}]|\d\0[.,-]\d",
+            rf"(?:(?<![^\W_])(?:{_NEGATORS})|n't)[*_]*(?:\s+(?:{_AUXILIARY}))?\s+[*_\"']*\0",
+            rf"(?:{_CHINESE_NEGATION})(?:{_CHINESE_AUXILIARY}){{0,2}} ?\0 ?[\"'./]{{0,2}}\w",
+            r"!\0[a-z(]",
+        ]
+    )
+)
+_BEFORE_NEGATION = (
+    rf"\w\0(?:\s+[*_]*(?:not|never|no longer)(?![^\W_])|\s*(?:[은는이가도] )?(?:{_KOREAN_NEGATION})|"
+    r" ?(?:[ぁ-ん]|出来){0,8}\n?(?:ない|なかっ|ま\n?せん))|"
+    r"ま\0\n?せん|ませ\0\n?ん|な\0\n?(?:い|かっ)|[かさたばらわせ]\0ず"
+)
+_BAD_END = re.compile(
+    "|".join(
+        [
+            _INSIDE,
+            rf"\d\0 ?(?:[%‰°]|[{_CURRENCY}](?! ?\d)|[만억조]|[x×] ?10\^)|\d\0\+(?!\w)|[a-z]\0(?:\+\+|#)",
+            r"\d\0\s+(?:hundred|thousand|[mb]illion|trillion|percent|per cent)",
+            _BEFORE_NEGATION,
+        ]
+    )
+)
+_BEFORE_PARTICLE = re.compile(rf"\w\0{_PARTICLE}(?:는|도|의)?(?!\w|\s*(?:{_KOREAN_NEGATION}))")
+_AFTER_NOTE_MARK = re.compile(r"(?<!\w)\^\d{1,3}\0[^\W\d]")
+_UNSPACED = re.compile(f"[{UNSPACED}]")
+_HANGUL = re.compile(f"[{HANGUL}]")
+_BROKEN_WORD = re.compile(r"-\s+")
+_SIGN = re.compile(rf"[\s(\[=:][-{DASH}][{_CURRENCY}]?\.?\Z")
+_POINT = re.compile(r"(?:\A|\s|-)[.,]\Z")
+_DASHES = re.compile(f"[-{DASH}]+")
+_REACH = 24
+
+
+def same_separator(source: str, quoted: str, left: str, right: str) -> bool:
+    """Whether two runs of spaces and marks say the same between the characters `left` and `right`."""
+    if source == quoted:
+        return True
+    ours, theirs = "".join(source.split()), "".join(quoted.split())
+    if not ours and not theirs:
+        return bool(source and quoted) or _space_is_optional(source + quoted, left, right)
+    if left.isalpha() and right.isalpha():
+        if not quoted and _BROKEN_WORD.fullmatch(source):
+            return True
+        if not source and theirs == "-" and quoted[-1].isspace() and quoted[0] == "-":
+            return True
+    if right.isdigit() and _number_prefix(source, left) != _number_prefix(quoted, left):
+        return False
+    if DASH in ours + theirs:
+        ours, theirs = _DASHES.sub("-", ours), _DASHES.sub("-", theirs)
+    if left.isdigit() and {ours[:1], theirs[:1]} == {"'", '"'}:
+        return False  # feet and inches
+    return _one_quote_mark(ours) == _one_quote_mark(theirs)
+
+
+def _one_quote_mark(marks: str) -> str:
+    return marks.replace("''", "'").replace('"', "'").replace("''", "'")
+
+
+def _space_is_optional(space: str, left: str, right: str) -> bool:
+    """A space parts words ("not able") and numbers, except in scripts that do without."""
+    if _UNSPACED.match(left) or _UNSPACED.match(right):
+        return True
+    korean = len(_HANGUL.findall(left + right))
+    # Korean lines break in mid-word, with no hyphen.
+    return korean == 1 or (korean == 2 and "\n" in space)
+
+
+def _number_prefix(separator: str, left: str) -> tuple[bool, bool]:
+    """Whether a number takes a sign and a decimal point from what stands before it."""
+    point = bool(_POINT.search(separator)) and (left.isdigit() or len(separator) > 1)
+    return bool(_SIGN.search(separator)), point
+
+
+def _cuts(pattern: re.Pattern[str], text: str, at: int) -> bool:
+    return bool(pattern.search(f"{text[max(0, at - _REACH) : at]}\0{text[at : at + _REACH]}"))
+
+
+def _splits_a_letter(text: str, at: int) -> bool:
+    """Vowel signs and accents belong to their word, though `re` takes them for punctuation."""
+    if not 0 < at < len(text):
+        return False
+    before, after = (unicodedata.category(character)[0] for character in text[at - 1 : at + 1])
+    return (after == "M" and before in "LM") or (
+        before == "M" and after == "L" and not _UNSPACED.match(text[at])
+    )
+
+
+def may_start(text: str, at: int) -> bool:
+    """Not inside a word or a number, nor just after the sign or the "not" that governs it."""
+    if _cuts(_AFTER_NOTE_MARK, text, at):
+        return True
+    return not (_cuts(_BAD_START, text, at) or _splits_a_letter(text, at))
+
+
+def may_end(text: str, at: int) -> bool:
+    """Not inside a word or a number, nor just before its "%", its "million" or its negation."""
+    if _cuts(_BEFORE_PARTICLE, text, at):
+        return True
+    return not (_cuts(_BAD_END, text, at) or _splits_a_letter(text, at))
+
+
+def negates(omitted: str) -> bool:
+    """Whether leaving these words out of a sentence may turn it round."""
+    return bool(_NEGATION.search(omitted) or (len(omitted) <= _SHORT_GAP and _HEDGES.search(omitted)))
