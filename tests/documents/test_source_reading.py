@@ -307,7 +307,8 @@ def test_only_regular_files_are_opened(tmp_path):
 
 def test_checking_quotations_loads_no_fetcher_or_parser():
     code = (
-        "import sys; from pathfinder.documents import identity, links, passages, quotes, shelf, snapshot;"
+        "import sys; from pathfinder.documents import identity, passages, snapshot, snapshot_store;"
+        "from pathfinder.documents.web import deep_links; from pathfinder.verify.quotations import quotes;"
         "print(*{'httpx', 'selectolax', 'pypdfium2', 'rapidfuzz', 'publicsuffixlist'} & set(sys.modules))"
     )
     scripts = Path(metadata.__file__).parents[2]

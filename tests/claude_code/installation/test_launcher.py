@@ -88,8 +88,8 @@ def test_launches_at_once_install_the_libraries_once_and_whole(clone, tmp_path):
     (libraries / "building" / "left by a kill").mkdir(parents=True)
     env = {"PATH": "", "PIP_NO_INDEX": "1", "PIP_FIND_LINKS": str(tmp_path), "PIP_CONFIG_FILE": os.devnull}
     code = (
-        "import sys; sys.path.append(sys.argv[1]); from pathfinder.core import dependencies; "
-        f"dependencies.activate(print); import {', '.join(names)}"
+        "import sys; sys.path.append(sys.argv[1]); from pathfinder.core import bootstrap; "
+        f"bootstrap.activate(print); import {', '.join(names)}"
     )
     command = [PYTHON, "-I", "-S", "-X", "utf8", "-c", code, clone / "scripts"]
     env["PATHFINDER_CACHE"] = str(libraries.parent)
