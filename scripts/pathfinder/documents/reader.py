@@ -11,7 +11,7 @@ from pathfinder.core import clock
 from pathfinder.documents import canonical, decoding, fingerprints, identity, media_types, metadata
 from pathfinder.documents.errors import Gone, Unreachable, Unreadable
 from pathfinder.documents.formats import plaintext
-from pathfinder.documents.snapshot import Extract, Snapshot, digest, lay_out, locator, version_id
+from pathfinder.documents.snapshot import Extract, Snapshot, digest, lay_out, stored_address, version_id
 
 if TYPE_CHECKING:
     from pathfinder.documents.web.fetch import Limits, Permit
@@ -30,7 +30,7 @@ def read_url(url: str, permit: "Permit | None" = None, limits: "Limits | None" =
         download = visit.download(target)
         media, extract = _extract(download.body, download.url, download.content_type)
         if not extract.forwards_to:
-            return _snapshot(locator(url), download.url, media, extract)
+            return _snapshot(stored_address(url), download.url, media, extract)
         target = extract.forwards_to
 
 
@@ -51,7 +51,9 @@ def read_file(path: Path, address: str) -> Snapshot:
 
 def read_bytes(data: bytes, address: str, content_type: str = "", name: str = "") -> Snapshot:
     """A snapshot of a document that is already at hand. Its kind is told from `name`, else from `address`."""
-    return _snapshot(locator(address), locator(address), *_extract(data, address, content_type, name))
+    return _snapshot(
+        stored_address(address), stored_address(address), *_extract(data, address, content_type, name)
+    )
 
 
 def _name(address: str) -> str:

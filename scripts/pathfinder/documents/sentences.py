@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from pathfinder.documents.snapshot import Block, Snapshot
+from pathfinder.text import boundaries
 from pathfinder.text.normalize import fold
-from pathfinder.verify.quotations import boundaries
 
 LONGEST = 1200
 

@@ -105,7 +105,7 @@ def digest(text: str) -> str:
     return hashlib.sha256(text.encode("utf-8", "surrogatepass")).hexdigest()
 
 
-def locator(address: str) -> str:
+def stored_address(address: str) -> str:
     """An address as snapshots record it: a web address loses its fragment, a file's name stays whole."""
     return address.strip().partition("#")[0] if re.match(r"\s*https?://", address, re.I) else address
 

@@ -16,7 +16,7 @@ from pathlib import Path
 
 from pathfinder.core import files
 from pathfinder.core.errors import Refusal
-from pathfinder.documents.snapshot import MEDIA, Block, Snapshot, digest, locator, version_id
+from pathfinder.documents.snapshot import MEDIA, Block, Snapshot, digest, stored_address, version_id
 
 FORMAT = 1
 _ID = re.compile(r"[0-9a-f]{12}-[0-9a-f]{10}")
@@ -24,7 +24,7 @@ _ID = re.compile(r"[0-9a-f]{12}-[0-9a-f]{10}")
 Stamp = tuple[int, int, int]
 
 
-class Shelf:
+class SnapshotStore:
     """The stored pages of one session."""
 
     def __init__(self, folder: Path) -> None:
@@ -32,7 +32,7 @@ class Shelf:
 
     def get(self, address: str) -> Snapshot | None:
         """The newest version of an address."""
-        return self._newest(version_id(locator(address), "").rstrip("-") + ".ref")
+        return self._newest(version_id(stored_address(address), "").rstrip("-") + ".ref")
 
     def put(self, snapshot: Snapshot) -> None:
         """Store a version and make it the newest. Older ones stay, as evidence may rest on them."""

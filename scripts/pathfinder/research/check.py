@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathfinder.core import files
 from pathfinder.core.errors import Refusal
 from pathfinder.core.strings import clip, one_line
-from pathfinder.documents.snapshot_store import Shelf
+from pathfinder.documents.snapshot_store import SnapshotStore
 from pathfinder.research.ledger import book, sections, serialize
 from pathfinder.research.ledger.book import Ledger
 from pathfinder.research.ledger.models import Evidence
@@ -35,7 +35,7 @@ def check(session: Session) -> Json:
     return result | {"problems": problems}
 
 
-def _check_quotes(evidence: Evidence, shelf: Shelf, counts: Json) -> None:
+def _check_quotes(evidence: Evidence, shelf: SnapshotStore, counts: Json) -> None:
     if evidence.note == serialize.EDITED:
         raise Refusal(f"{evidence.note}, so it has no weight. Undo it, or run `pathfinder refresh`.")
     snapshot = shelf.version(evidence.snapshot) if evidence.checked else None

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from pathfinder.core.errors import Refusal
 from pathfinder.core.strings import clip, counted, one_line, web_addresses
-from pathfinder.documents.snapshot import locator
+from pathfinder.documents.snapshot import stored_address
 from pathfinder.research import saving
 from pathfinder.research.cycle import agenda, steps
 from pathfinder.research.ledger.book import Ledger
@@ -77,7 +77,7 @@ def steer(session: Session, wish: Steer) -> Json:
 
 def rules(project: Path, given: Iterable[str]) -> list[str]:
     """Domains, addresses and paths as they are kept in the allow, deny and struck lists."""
-    tidied = [locator(one_line(rule)) for rule in given]
+    tidied = [stored_address(one_line(rule)) for rule in given]
     if not all(tidied):
         raise Refusal("A domain or address is empty. Give one, such as example.org.")
     paths = (project / os.path.expanduser(rule) for rule in tidied)

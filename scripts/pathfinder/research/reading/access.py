@@ -8,15 +8,15 @@ from pathfinder.core.errors import Refusal
 from pathfinder.core.strings import clip
 from pathfinder.documents.errors import Forbidden
 from pathfinder.documents.identity import is_web
-from pathfinder.documents.snapshot import locator
-from pathfinder.documents.snapshot_store import Shelf
+from pathfinder.documents.snapshot import stored_address
+from pathfinder.documents.snapshot_store import SnapshotStore
 from pathfinder.research.ledger import scope
 from pathfinder.research.ledger.book import Ledger
 from pathfinder.research.reading import history, user_sources
 
 
 class Access:
-    def __init__(self, ledger: Ledger, shelf: Shelf) -> None:
+    def __init__(self, ledger: Ledger, shelf: SnapshotStore) -> None:
         self._ledger = ledger
         self._shelf = shelf
         project = ledger.session.project
@@ -69,7 +69,7 @@ class Access:
 
 
 def _bare(address: str) -> str:
-    return locator(address).rstrip("/")
+    return stored_address(address).rstrip("/")
 
 
 def _settings(project: Path, key: str) -> list[list[str]]:

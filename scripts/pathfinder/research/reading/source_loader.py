@@ -12,8 +12,8 @@ from pathfinder.documents import folders, reader
 from pathfinder.documents.errors import Forbidden
 from pathfinder.documents.identity import is_web
 from pathfinder.documents.passages import Passage, passages
-from pathfinder.documents.snapshot import Snapshot, locator
-from pathfinder.documents.snapshot_store import Shelf
+from pathfinder.documents.snapshot import Snapshot, stored_address
+from pathfinder.documents.snapshot_store import SnapshotStore
 from pathfinder.research.ledger.book import Ledger
 from pathfinder.research.reading import user_sources
 from pathfinder.research.reading.access import Access
@@ -26,8 +26,8 @@ from pathfinder.verify.quotations import quotes
 _HITS_PER_SOURCE = 4
 
 
-def shelf_of(session: Session) -> Shelf:
-    return Shelf(Path(files.inside(session.folder, "sources")))
+def shelf_of(session: Session) -> SnapshotStore:
+    return SnapshotStore(Path(files.inside(session.folder, "sources")))
 
 
 def passage_json(passage: Passage) -> Json:
@@ -52,7 +52,7 @@ class Library:
         source = source.strip()
         user_sources.refuse_other_schemes(source)
         if is_web(source):
-            address = locator(source)
+            address = stored_address(source)
         elif path := user_sources.find(self._roots, self.session.project, source):
             address = user_sources.address_of(self.session.project, path)
         elif self._listed and self.shelf.get(source):
@@ -97,7 +97,7 @@ class Library:
         home = catalog.home(self.session.project)
         for name in reversed(catalog.ids(self.session.project)):
             try:
-                snapshot = Shelf(home / name / "sources").get(address)
+                snapshot = SnapshotStore(home / name / "sources").get(address)
             except Refusal:
                 continue
             made_here = snapshot and user_sources.vouched(Session(self.session.project, name)) is not None

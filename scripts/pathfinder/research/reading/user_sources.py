@@ -16,7 +16,7 @@ from pathfinder.core.errors import Refusal
 from pathfinder.core.strings import clip
 from pathfinder.documents import folders
 from pathfinder.documents.identity import is_web
-from pathfinder.documents.snapshot import locator
+from pathfinder.documents.snapshot import stored_address
 from pathfinder.sessions import catalog
 from pathfinder.sessions.catalog import Session
 
@@ -54,7 +54,7 @@ def _tidy(project: Path, source: str) -> str:
     if is_web(source):
         try:
             if urlsplit(source).hostname:
-                return locator(source)
+                return stored_address(source)
         except ValueError:
             pass
         raise Refusal(f"{clip(source, 200)} is not a whole address. Check it.")

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from pathfinder.text import boundaries
 from pathfinder.text.normalize import DASH, Folded
-from pathfinder.verify.quotations import boundaries
 
 _SEPARATORS = re.compile(r"([\W_]+)")
 # What a writer puts round a quotation to fit it into a sentence of their own.

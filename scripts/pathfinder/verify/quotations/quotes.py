@@ -10,8 +10,9 @@ from itertools import islice, pairwise
 from pathfinder.documents import sentences
 from pathfinder.documents.passages import Passage, line_at, passages
 from pathfinder.documents.snapshot import Snapshot
+from pathfinder.text import boundaries
 from pathfinder.text.normalize import Folded, fold
-from pathfinder.verify.quotations import boundaries, markup, matching
+from pathfinder.verify.quotations import markup, matching
 
 CONTEXT = 300
 LONGEST_GAP = 600
