@@ -7,7 +7,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pathfinder.branches import include, losses, names, ssh
+from pathfinder.branches import names
+from pathfinder.branches.machines import ssh
+from pathfinder.branches.worktrees import include, unsaved_work
 from pathfinder.core.errors import Refusal
 
 texts = st.text(min_size=1, max_size=60) | st.text("ab/-.:$#({[;' 가é\udcff", min_size=1, max_size=40)
@@ -99,8 +101,8 @@ def test_anything_else_is_no_address(address):
 
 
 def test_only_folders_that_tools_own_are_regenerable():
-    assert all(map(losses.regenerable, ["node_modules/", "a/__pycache__/b.pyc", "a.egg-info/PKG-INFO"]))
-    assert not any(map(losses.regenerable, ["build/model.bin", "venv", "my_node_modules/a", "dist/"]))
+    assert all(map(unsaved_work.regenerable, ["node_modules/", "a/__pycache__/b.pyc", "a.egg-info/PKG-INFO"]))
+    assert not any(map(unsaved_work.regenerable, ["build/model.bin", "venv", "my_node_modules/a", "dist/"]))
 
 
 def test_include_patterns_read_as_git_reads_them():

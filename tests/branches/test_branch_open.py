@@ -9,8 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from pathfinder.branches.layouts import LAYOUTS
-from pathfinder.branches.machine import Machine
+from pathfinder.branches.machines.machine import Machine
+from pathfinder.branches.terminals.layouts import LAYOUTS
 from pathfinder.core.errors import Refusal
 from tests.branches.ground import (
     branches,

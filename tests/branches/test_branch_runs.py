@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from pathfinder.branches import detached
+from pathfinder.branches.runs import start as detached
 from pathfinder.core import bundle
 from pathfinder.core.errors import Refusal
 from pathfinder.sessions import catalog

@@ -16,7 +16,9 @@ from hypothesis import strategies as st
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "scripts"))
 
-from pathfinder.branches import include, listing, opening, records, removal, ssh
+from pathfinder.branches.machines import ssh
+from pathfinder.branches.workspaces import listing, metadata, open, removal
+from pathfinder.branches.worktrees import include
 from pathfinder.core.errors import Refusal
 
 EXAMPLES = int(sys.argv[1]) if len(sys.argv) > 1 else 300
@@ -35,14 +37,14 @@ values = st.none() | st.booleans() | st.integers() | st.text(max_size=5) | st.li
 
 @fuzz
 @given(
-    st.text() | st.dictionaries(st.sampled_from(["format", *records.Record._fields]), values).map(json.dumps)
+    st.text() | st.dictionaries(st.sampled_from(["format", *metadata.Record._fields]), values).map(json.dumps)
 )
 def parsers_read_or_refuse(text):
     assert all(include.patterns(text))
     with suppress(Refusal):
         assert not ssh.parse(text)[0].startswith("-")
     with suppress(Refusal):
-        assert records.parse(text, "a folder").owner.isalnum()
+        assert metadata.parse(text, "a folder").owner.isalnum()
 
 
 def asks(*argv, cwd):
@@ -53,7 +55,7 @@ def asks(*argv, cwd):
 @given(name=branch_names)
 def whatever_git_accepts_opens(project, name):
     try:
-        opened = opening.open_branch(project, opening.Request(name))
+        opened = open.open_branch(project, open.Request(name))
     except Refusal as refusal:
         accepted = (
             "\0" not in name and asks("git", "check-ref-format", "--branch", name, cwd=project) == name + "\n"

@@ -2,7 +2,9 @@
 
 import os
 
-from pathfinder.branches import detached, listing, runs
+from pathfinder.branches.runs import run as runs
+from pathfinder.branches.runs import start
+from pathfinder.branches.workspaces import listing
 from pathfinder.core import strings
 from pathfinder.core.errors import Refusal
 from pathfinder.sessions import catalog
@@ -17,7 +19,7 @@ def branch_research(call: Call, args: Json) -> Json:
     words = ["--iterations", str(args["iterations"])] if "iterations" in args else []
     for source in args.get("sources", []):
         words += ["--sources", _source(call, source)]
-    return detached.start(
+    return start.start(
         call.project,
         [*words, "--", question],
         branch=args.get("branch"),

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Literal
 
 from pathfinder import git
-from pathfinder.branches.terminals import MULTIPLEXERS
+from pathfinder.branches.api import MULTIPLEXERS
 from pathfinder.claude_code.installation import alias, layout, steps
 from pathfinder.claude_code.installation.registry import PLUGIN, Registry
 from pathfinder.compat.pathfinder_v0 import layouts

@@ -7,8 +7,8 @@ from typing import Any
 
 import click
 
-from pathfinder.branches.layouts import LAYOUTS
-from pathfinder.branches.terminals import MULTIPLEXERS
+from pathfinder.branches.terminals.layouts import LAYOUTS
+from pathfinder.branches.terminals.registry import MULTIPLEXERS
 from pathfinder.cli import output
 from pathfinder.core import strings
 from pathfinder.core.errors import Refusal
@@ -60,7 +60,7 @@ def open_(
     as_json: bool,
 ) -> None:
     """Make or reuse the branch NAME, its worktree and its session. Your screen stays where it is."""
-    from pathfinder.branches import opening
+    from pathfinder.branches.workspaces import open as opening
 
     request = opening.Request(name, base, not no_worktree, mux, host, layout, commands)
     opened = opening.open_branch(output.project_root(), request)
@@ -88,7 +88,7 @@ def attach(name: str | None, mux: str | None, host: str | None, as_json: bool) -
 
     Inside tmux this switches your client. With --json it only gets the session ready.
     """
-    from pathfinder.branches import attaching
+    from pathfinder.branches.workspaces import attach as attaching
 
     opened = attaching.prepare(output.project_root(), name, host, mux)
     if as_json:
@@ -111,7 +111,7 @@ def attach(name: str | None, mux: str | None, host: str | None, as_json: bool) -
 @output.json_option
 def list_(host: str | None, as_json: bool) -> None:
     """Show every worktree with its session, its changes and the research running in it."""
-    from pathfinder.branches import listing
+    from pathfinder.branches.workspaces import listing
 
     report = listing.of_project(output.project_root(), host)
     output.emit(as_json, report, lambda: _show(report, with_repository=False))
@@ -126,7 +126,7 @@ def list_(host: str | None, as_json: bool) -> None:
 @output.json_option
 def scan(folder: str, depth: int, host: str | None, as_json: bool) -> None:
     """List the worktrees of every repository under DIR."""
-    from pathfinder.branches import listing
+    from pathfinder.branches.workspaces import listing
 
     report = listing.scan(folder, host, depth)
     if report["branches"] or report["problems"]:
@@ -163,7 +163,7 @@ def remove(
     Research sessions made in the worktree move to the main checkout, or into a bare repository. The branch
     stays.
     """
-    from pathfinder.branches import remotes, removal
+    from pathfinder.branches.workspaces import remotes, removal
 
     if session_only + delete_branch + forget > 1:
         raise click.UsageError("Give only one of --session-only, --delete-branch and --forget.")

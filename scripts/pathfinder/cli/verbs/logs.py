@@ -2,7 +2,7 @@
 
 import click
 
-from pathfinder.branches import runs
+from pathfinder.branches.runs import run as runs
 from pathfinder.cli import output
 from pathfinder.core import strings
 from pathfinder.core.errors import Refusal

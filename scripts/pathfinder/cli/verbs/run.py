@@ -196,9 +196,9 @@ def _detach_session(session: Session, given: dict[str, Any], as_json: bool) -> i
 
 
 def _detach(words: list[str], given: dict[str, Any], as_json: bool) -> int:
-    from pathfinder.branches import detached
+    from pathfinder.branches.api import start_run
 
-    started = detached.start(
+    started = start_run(
         output.project_root(), words, branch=given["branch"], host=given["remote"], mux=given["mux"]
     )
     follow = started.get("follow", "pathfinder logs")

@@ -5,9 +5,9 @@ import os
 import unicodedata
 from collections.abc import Iterable
 
-from pathfinder.branches import records
-from pathfinder.branches.machine import SLOW
-from pathfinder.branches.repository import Repository
+from pathfinder.branches.machines.machine import SLOW
+from pathfinder.branches.workspaces import metadata
+from pathfinder.branches.worktrees.repository import Repository
 from pathfinder.core.errors import Refusal
 from pathfinder.core.files import decode
 
@@ -87,4 +87,4 @@ def _joined(files: Iterable[str]) -> str:
 
 
 def _ledger(repository: Repository, owner: str) -> str:
-    return f"{records.folder(repository)}/{owner}.copies"
+    return f"{metadata.folder(repository)}/{owner}.copies"

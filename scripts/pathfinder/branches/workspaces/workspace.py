@@ -8,11 +8,12 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from pathfinder.branches import names, records
-from pathfinder.branches.multiplexer import Terminal
-from pathfinder.branches.records import Record
-from pathfinder.branches.repository import Repository, Worktree
-from pathfinder.branches.terminals import Terminals
+from pathfinder.branches import names
+from pathfinder.branches.terminals.multiplexer import Terminal
+from pathfinder.branches.terminals.registry import Terminals
+from pathfinder.branches.workspaces import metadata
+from pathfinder.branches.workspaces.metadata import Record
+from pathfinder.branches.worktrees.repository import Repository, Worktree
 from pathfinder.core import lock
 from pathfinder.core import project as projects
 
@@ -51,7 +52,7 @@ class Workspaces:
         self.repository = repository
         self.machine = repository.machine
         self.terminals = terminals or Terminals(repository.machine)
-        self.records = records.load(repository)
+        self.records = metadata.load(repository)
 
     @cached_property
     def all(self) -> list[Workspace]:

@@ -4,8 +4,8 @@ import os
 from pathlib import Path
 from typing import NamedTuple
 
-from pathfinder.branches import ssh
-from pathfinder.branches.machine import QUICK, Done, Machine
+from pathfinder.branches.machines import ssh
+from pathfinder.branches.machines.machine import QUICK, Done, Machine
 from pathfinder.core import project as projects
 from pathfinder.core.errors import Refusal
 

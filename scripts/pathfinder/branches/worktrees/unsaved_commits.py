@@ -3,8 +3,8 @@
 import os
 from itertools import pairwise
 
-from pathfinder.branches.machine import SLOW
-from pathfinder.branches.repository import Repository
+from pathfinder.branches.machines.machine import SLOW
+from pathfinder.branches.worktrees.repository import Repository
 from pathfinder.core.errors import Refusal
 
 # A rebase or a merge that is under way keeps the changes that it set aside in no ref.

@@ -6,9 +6,9 @@ from collections.abc import Collection, Sequence
 from functools import cached_property
 
 from pathfinder.branches import names
-from pathfinder.branches.layouts import Layout
-from pathfinder.branches.machine import Done, Machine
-from pathfinder.branches.multiplexer import Terminal, session_environment
+from pathfinder.branches.machines.machine import Done, Machine
+from pathfinder.branches.terminals.layouts import Layout
+from pathfinder.branches.terminals.multiplexer import Terminal, session_environment
 from pathfinder.core.errors import Refusal
 
 _OWNER = "@pathfinder-owner"

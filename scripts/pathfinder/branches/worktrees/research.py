@@ -11,8 +11,8 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-from pathfinder.branches.machine import SLOW, Machine
-from pathfinder.branches.repository import Repository
+from pathfinder.branches.machines.machine import SLOW, Machine
+from pathfinder.branches.worktrees.repository import Repository
 from pathfinder.core import files, lock
 from pathfinder.core.errors import Refusal
 

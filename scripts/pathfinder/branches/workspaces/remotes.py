@@ -2,25 +2,27 @@
 
 from pathlib import Path
 
-from pathfinder.branches import names, records, ssh
-from pathfinder.branches import repository as repositories
-from pathfinder.branches.multiplexer import Terminal
-from pathfinder.branches.records import Record
-from pathfinder.branches.repository import NoRepository, Repository
-from pathfinder.branches.workspaces import Workspace, Workspaces
+from pathfinder.branches import names
+from pathfinder.branches.machines import ssh
+from pathfinder.branches.terminals.multiplexer import Terminal
+from pathfinder.branches.workspaces import metadata
+from pathfinder.branches.workspaces.metadata import Record
+from pathfinder.branches.workspaces.workspace import Workspace, Workspaces
+from pathfinder.branches.worktrees import repository as repositories
+from pathfinder.branches.worktrees.repository import NoRepository, Repository
 from pathfinder.core.errors import Refusal
 
 
 def pointers(project: Path) -> list[Record]:
     local = _local(project)
-    return [record for record in records.load(local).values() if record.address] if local else []
+    return [record for record in metadata.load(local).values() if record.address] if local else []
 
 
 def address(project: Path, host: str | None) -> str | None:
     """`--host` completed with the path that was last used there."""
     if host is None or ssh.parse(host)[1]:
         return host
-    known = {record.address for record in pointers(project) if records.host_of(record) == ssh.parse(host)[0]}
+    known = {record.address for record in pointers(project) if metadata.host_of(record) == ssh.parse(host)[0]}
     return known.pop() if len(known) == 1 else host
 
 
@@ -28,12 +30,12 @@ def remember(project: Path, workspaces: Workspaces, workspace: Workspace, termin
     if workspaces.address and (local := _local(project)):
         owner = names.digest(workspaces.address, workspace.owner)
         record = Record(owner, workspace.label, workspace.path, terminal.mux, terminal.name)
-        records.save(local, record._replace(address=workspaces.address))
+        metadata.save(local, record._replace(address=workspaces.address))
 
 
 def forget(project: Path, workspaces: Workspaces, workspace: Workspace) -> None:
     if workspaces.address and (local := _local(project)):
-        records.forget(local, names.digest(workspaces.address, workspace.owner))
+        metadata.forget(local, names.digest(workspaces.address, workspace.owner))
 
 
 def abandon(project: Path, name: str, host: str | None) -> list[Record]:
@@ -45,12 +47,12 @@ def abandon(project: Path, name: str, host: str | None) -> list[Record]:
             f"No workspace {name!r} on another machine is remembered. See `pathfinder branch list`."
         )
     for record in chosen:
-        records.forget(local, record.owner)
+        metadata.forget(local, record.owner)
     return chosen
 
 
 def on_host(known: list[Record], host: str | None) -> list[Record]:
-    return [record for record in known if host is None or records.host_of(record) == ssh.parse(host)[0]]
+    return [record for record in known if host is None or metadata.host_of(record) == ssh.parse(host)[0]]
 
 
 def find(project: Path, name: str | None, host: str | None) -> tuple[Workspaces, Workspace]:

@@ -6,13 +6,16 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from pathfinder.branches import include, layouts, names, records, remotes
-from pathfinder.branches import repository as repositories
-from pathfinder.branches.machine import SLOW
-from pathfinder.branches.multiplexer import Terminal
-from pathfinder.branches.records import Record
-from pathfinder.branches.repository import Repository, Worktree
-from pathfinder.branches.workspaces import Workspace, Workspaces, one_at_a_time
+from pathfinder.branches import names
+from pathfinder.branches.machines.machine import SLOW
+from pathfinder.branches.terminals import layouts
+from pathfinder.branches.terminals.multiplexer import Terminal
+from pathfinder.branches.workspaces import metadata, remotes
+from pathfinder.branches.workspaces.metadata import Record
+from pathfinder.branches.workspaces.workspace import Workspace, Workspaces, one_at_a_time
+from pathfinder.branches.worktrees import include
+from pathfinder.branches.worktrees import repository as repositories
+from pathfinder.branches.worktrees.repository import Repository, Worktree
 from pathfinder.core.errors import Refusal
 
 
@@ -85,7 +88,7 @@ def revive(workspaces: Workspaces, workspace: Workspace, request: Request) -> Op
         undo.append(lambda: workspaces.terminals.mux[mux].end(terminal.name))
         branch = workspace.branch or ""
         record = Record(workspace.owner, branch, workspace.path, mux, terminal.name, layout, workspace.shared)
-        records.save(workspaces.repository, record)
+        metadata.save(workspaces.repository, record)
     return Opened(workspaces, workspace, terminal, created=["session"], copied=[], notes=[])
 
 
@@ -134,9 +137,9 @@ def _release_name(workspaces: Workspaces, name: str, owner: str) -> None:
         if other.owner == owner or other.record is None:
             continue
         if other.branch == name and not other.alive:
-            records.forget(workspaces.repository, other.owner)
+            metadata.forget(workspaces.repository, other.owner)
         elif other.record.branch == name:
-            records.save(workspaces.repository, other.record._replace(branch=other.branch or ""))
+            metadata.save(workspaces.repository, other.record._replace(branch=other.branch or ""))
 
 
 def _existing(workspaces: Workspaces, request: Request) -> Workspace | None:
@@ -235,7 +238,7 @@ def _free_path(workspaces: Workspaces, name: str) -> str:
 def _take_back(repository: Repository, workspace: Workspace) -> None:
     repository.attempt("worktree", "remove", "--force", "--force", "--", workspace.path, timeout=SLOW)
     repository.machine.run(["rmdir", os.path.dirname(workspace.path)])
-    records.forget(repository, workspace.owner)
+    metadata.forget(repository, workspace.owner)
 
 
 @contextlib.contextmanager

@@ -4,11 +4,11 @@ import os
 from collections.abc import Sequence
 from functools import cached_property
 
-from pathfinder.branches import layouts
-from pathfinder.branches.machine import Machine
-from pathfinder.branches.multiplexer import Multiplexer, Terminal
-from pathfinder.branches.tmux import Tmux
-from pathfinder.branches.zellij import Zellij
+from pathfinder.branches.machines.machine import Machine
+from pathfinder.branches.terminals import layouts
+from pathfinder.branches.terminals.multiplexer import Multiplexer, Terminal
+from pathfinder.branches.terminals.tmux import Tmux
+from pathfinder.branches.terminals.zellij import Zellij
 from pathfinder.core import settings
 from pathfinder.core.errors import Refusal
 

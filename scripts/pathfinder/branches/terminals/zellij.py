@@ -8,9 +8,9 @@ from functools import cached_property
 from pathlib import Path
 
 from pathfinder.branches import names
-from pathfinder.branches.layouts import Layout
-from pathfinder.branches.machine import QUICK, Done, Machine
-from pathfinder.branches.multiplexer import Terminal, session_environment
+from pathfinder.branches.machines.machine import QUICK, Done, Machine
+from pathfinder.branches.terminals.layouts import Layout
+from pathfinder.branches.terminals.multiplexer import Terminal, session_environment
 from pathfinder.core.errors import Refusal
 
 _ROW = re.compile(r"^(.+) \[Created [^\]]*\] ?(\(EXITED)?", re.MULTILINE)

@@ -3,8 +3,8 @@
 from collections.abc import Collection, Sequence
 from typing import NamedTuple, Protocol
 
-from pathfinder.branches.layouts import Layout
-from pathfinder.branches.machine import Machine
+from pathfinder.branches.machines.machine import Machine
+from pathfinder.branches.terminals.layouts import Layout
 
 # These describe the caller's own pane, folder, login or conversation, and would be false in a new session.
 _CALLER_ONLY = frozenset(

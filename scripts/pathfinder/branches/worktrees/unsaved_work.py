@@ -3,9 +3,10 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
-from pathfinder.branches import commits, include
-from pathfinder.branches.machine import SLOW
-from pathfinder.branches.repository import Repository
+from pathfinder.branches.machines.machine import SLOW
+from pathfinder.branches.worktrees import include
+from pathfinder.branches.worktrees import unsaved_commits as commits
+from pathfinder.branches.worktrees.repository import Repository
 from pathfinder.core.errors import Refusal
 
 # Only names that a tool owns. `build`, `dist`, `target` and `out` often hold results, so they are not here.

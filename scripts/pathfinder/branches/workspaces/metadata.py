@@ -3,9 +3,10 @@
 import json
 from typing import NamedTuple
 
-from pathfinder.branches import layouts, ssh
-from pathfinder.branches.repository import Repository
-from pathfinder.branches.terminals import MULTIPLEXERS
+from pathfinder.branches.machines import ssh
+from pathfinder.branches.terminals import layouts
+from pathfinder.branches.terminals.registry import MULTIPLEXERS
+from pathfinder.branches.worktrees.repository import Repository
 from pathfinder.core.errors import Refusal
 
 FORMAT = 1

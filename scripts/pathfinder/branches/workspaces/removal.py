@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from pathfinder.branches import commits, losses, records, remotes, research
-from pathfinder.branches.losses import Losses
-from pathfinder.branches.machine import SLOW
-from pathfinder.branches.workspaces import Workspace, Workspaces, one_at_a_time
+from pathfinder.branches.machines.machine import SLOW
+from pathfinder.branches.workspaces import metadata, remotes
+from pathfinder.branches.workspaces.workspace import Workspace, Workspaces, one_at_a_time
+from pathfinder.branches.worktrees import research, unsaved_commits, unsaved_work
+from pathfinder.branches.worktrees.unsaved_work import Losses
 from pathfinder.core import strings
 from pathfinder.core.errors import Refusal
 
@@ -47,7 +48,7 @@ def remove(project: Path, request: Request) -> dict[str, Any]:
             moved = _remove_worktree(workspaces, workspace, request)
             removed.append("worktree")
         if not request.session_only:
-            records.forget(repository, workspace.owner)
+            metadata.forget(repository, workspace.owner)
             remotes.forget(project, workspaces, workspace)
         if request.delete_branch and repository.has_ref(f"refs/heads/{request.name}"):
             repository.git("branch", "-D", "--", request.name)
@@ -120,17 +121,17 @@ def _losses(workspaces: Workspaces, workspace: Workspace, request: Request) -> L
             moving = tuple(
                 f"{research.SESSIONS}/{name}/" for name in _to_move(workspaces, workspace, request)
             )
-            found = losses.of_worktree(repository, workspace.path, workspace.owner)
+            found = unsaved_work.of_worktree(repository, workspace.path, workspace.owner)
             found = found.without(lambda name: name in research.DERIVED or name.startswith(moving))
-        found.commits += commits.of_worktree(repository, workspace.path)
+        found.commits += unsaved_commits.of_worktree(repository, workspace.path)
     if request.delete_branch and (tip := repository.commit(f"refs/heads/{request.name}")):
-        found.commits += commits.unreferenced(repository, [tip], request.name)
+        found.commits += unsaved_commits.unreferenced(repository, [tip], request.name)
     return found
 
 
 def _to_move(workspaces: Workspaces, workspace: Workspace, request: Request) -> list[str]:
     """The research that would go with the worktree, or with the commits that go too."""
-    holders = commits.holders(request.name if request.delete_branch else None)
+    holders = unsaved_commits.holders(request.name if request.delete_branch else None)
     return [] if workspace.missing else research.made_in(workspaces.repository, workspace.path, holders)
 
 

@@ -5,12 +5,14 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
-from pathfinder.branches import losses, records, remotes, research, ssh
-from pathfinder.branches import repository as repositories
-from pathfinder.branches.machine import SLOW, Machine, Unreachable
-from pathfinder.branches.records import Record
-from pathfinder.branches.terminals import Terminals
-from pathfinder.branches.workspaces import Workspace, Workspaces
+from pathfinder.branches.machines import ssh
+from pathfinder.branches.machines.machine import SLOW, Machine, Unreachable
+from pathfinder.branches.terminals.registry import Terminals
+from pathfinder.branches.workspaces import metadata, remotes
+from pathfinder.branches.workspaces.metadata import Record
+from pathfinder.branches.workspaces.workspace import Workspace, Workspaces
+from pathfinder.branches.worktrees import repository as repositories
+from pathfinder.branches.worktrees import research, unsaved_work
 from pathfinder.core.errors import Refusal
 
 Report = dict[str, Any]
@@ -41,7 +43,9 @@ def scan(folder: str, host: str | None, depth: int) -> Report:
     machine = Machine(ssh.parse(host)[0] if host else None)
     top = repositories.absolute(machine, folder) if host else os.path.abspath(folder)
     skipped = [
-        word for name in sorted({*losses.REGENERABLE, "venv"}) for word in ("-name", name, "-prune", "-o")
+        word
+        for name in sorted({*unsaved_work.REGENERABLE, "venv"})
+        for word in ("-name", name, "-prune", "-o")
     ]
     search = ["find", "-H", top, "-maxdepth", str(depth + 1), *skipped, "-name", "*.git", "-prune", "-print0"]
     if machine.run(["test", "-d", top]).code:
@@ -147,7 +151,7 @@ def _unreachable(record: Record) -> Report:
         "path": record.path,
         "session": record.session,
         "mux": record.mux,
-        "host": records.host_of(record),
+        "host": metadata.host_of(record),
         "state": "unreachable",
         "shared": record.shared,
         "missing": False,

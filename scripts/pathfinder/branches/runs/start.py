@@ -12,15 +12,19 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from pathfinder.branches import names, opening, remotes, removal, research, runs, ssh
-from pathfinder.branches import repository as repositories
-from pathfinder.branches.machine import Machine
-from pathfinder.branches.multiplexer import Terminal, session_environment
-from pathfinder.branches.opening import Opened, Request
-from pathfinder.branches.repository import NoRepository
-from pathfinder.branches.runs import Run
-from pathfinder.branches.terminals import Terminals
-from pathfinder.branches.workspaces import Workspaces, one_at_a_time
+from pathfinder.branches import names
+from pathfinder.branches.machines import ssh
+from pathfinder.branches.machines.machine import Machine
+from pathfinder.branches.runs import run as runs
+from pathfinder.branches.runs.run import Run
+from pathfinder.branches.terminals.multiplexer import Terminal, session_environment
+from pathfinder.branches.terminals.registry import Terminals
+from pathfinder.branches.workspaces import open, remotes, removal
+from pathfinder.branches.workspaces.open import Opened, Request
+from pathfinder.branches.workspaces.workspace import Workspaces, one_at_a_time
+from pathfinder.branches.worktrees import repository as repositories
+from pathfinder.branches.worktrees import research
+from pathfinder.branches.worktrees.repository import NoRepository
 from pathfinder.core import bundle
 from pathfinder.core import project as projects
 from pathfinder.core.errors import Refusal
@@ -68,7 +72,7 @@ def start(
     Returns once the research is under way, so a run that cannot start is refused here, with its own words.
     """
     if branch is not None:
-        opening.check_name(branch)
+        open.check_name(branch)
     address = remotes.address(project, host)
     machine = Machine(ssh.parse(address)[0] if address else None)
     program = _program(machine)
@@ -153,7 +157,7 @@ def _checkout_there(project: Path, machine: Machine, address: str | None) -> str
 
 
 def _in_a_branch(project: Path, branch: str, address: str | None, mux: str | None) -> _Place:
-    opened = opening.open_branch(project, Request(branch, mux=mux, host=address, own_folder=False))
+    opened = open.open_branch(project, Request(branch, mux=mux, host=address, own_folder=False))
     keeper = opened.workspaces.repository.keeper
     return _Place(opened.terminal, opened.workspace.path, branch, keeper, opened.created)
 
@@ -184,7 +188,7 @@ def _session_of_checkout(machine: Machine, path: str, mux: str | None) -> Opened
     except NoRepository:
         return None
     workspace = workspaces.current()
-    return opening.revive(workspaces, workspace, Request(workspace.label, mux=mux)) if workspace else None
+    return open.revive(workspaces, workspace, Request(workspace.label, mux=mux)) if workspace else None
 
 
 def _session_of_folder(machine: Machine, path: str, mux: str | None) -> Terminal:

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import IO, NamedTuple
 
-from pathfinder.branches import ssh
+from pathfinder.branches.machines import ssh
 from pathfinder.core import project, strings
 from pathfinder.core.errors import Refusal
 

@@ -2,16 +2,16 @@
 
 from pathlib import Path
 
-from pathfinder.branches import opening, remotes
-from pathfinder.branches.opening import Opened, Request
-from pathfinder.branches.workspaces import one_at_a_time
+from pathfinder.branches.workspaces import open, remotes
+from pathfinder.branches.workspaces.open import Opened, Request
+from pathfinder.branches.workspaces.workspace import one_at_a_time
 
 
 def prepare(project: Path, name: str | None, host: str | None, mux: str | None) -> Opened:
     """A lost session comes back with its layout but not its commands, which may not bear a second run."""
     with one_at_a_time(project):
         workspaces, workspace = remotes.find(project, name, host)
-        opened = opening.revive(workspaces, workspace, Request(workspace.label, mux=mux))
+        opened = open.revive(workspaces, workspace, Request(workspace.label, mux=mux))
         remotes.remember(project, workspaces, workspace, opened.terminal)
     return opened
 

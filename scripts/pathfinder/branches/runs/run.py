@@ -11,8 +11,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from pathfinder.branches import research
-from pathfinder.branches.machine import Machine, Unreachable
+from pathfinder.branches.machines.machine import Machine, Unreachable
+from pathfinder.branches.worktrees import research
 from pathfinder.core import files
 from pathfinder.core import project as projects
 from pathfinder.core.errors import Refusal

@@ -1,0 +1,1 @@
+"""Terminal sessions in tmux and zellij. They know nothing of git."""
