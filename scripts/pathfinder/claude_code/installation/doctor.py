@@ -38,6 +38,7 @@ LIBRARIES = (
     "httpx",
     "jinja2",
     "fastjsonschema",
+    "json_repair",
     "jsonschema",
     "markdown_it",
     "publicsuffixlist",
