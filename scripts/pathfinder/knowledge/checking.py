@@ -2,8 +2,7 @@
 
 from pathlib import Path
 
-from pathfinder.code_research import check as study_check
-from pathfinder.code_research import lookup
+from pathfinder.code_research import api as code_research
 from pathfinder.memory.lessons import lesson_store
 from pathfinder.research import check as checking
 from pathfinder.sessions import catalog, index
@@ -16,12 +15,12 @@ def check(root: Path, wanted: str | None, mend: bool) -> Json:
     if wanted is None:
         sessions = [Session(root, row["id"]) for row in index.listing(root) if row["kind"] == "web"]
     else:
-        sessions = [] if lookup.find_if_code(root, wanted) else [catalog.find(root, wanted)]
+        sessions = [] if code_research.find_if_code(root, wanted) else [catalog.find(root, wanted)]
     checked = [checking.check(session) for session in sessions]
-    findings = study_check.check(root, wanted, mend=mend)
+    findings = code_research.check(root, wanted, mend=mend)
     lessons = lesson_store.problems(root) if wanted is None else []
     problems = [f"{result['session']}: {problem}" for result in checked for problem in result["problems"]]
-    stale = sum(map(study_check.is_stale, findings))
+    stale = sum(map(code_research.is_stale, findings))
     return {
         "ok": not (problems or lessons or stale),
         "problems": problems + lessons,

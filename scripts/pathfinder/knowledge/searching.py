@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 from pathlib import Path
 
-from pathfinder.code_research import lookup
+from pathfinder.code_research import api as code_research
 from pathfinder.core import bundle, project
 from pathfinder.core.errors import Refusal
 from pathfinder.core.strings import clip, one_line
@@ -38,9 +38,11 @@ def hits(root: Path, text: str, limit: int, tell: Progress | None = None) -> lis
         memory / kind / name for kind in place.TYPES for name in recall_index.names(str(memory / kind))
     ]
     lessons += [memory / f"{kind}.md" for kind in place.TYPES]
-    studies = [path for study in lookup.readable(root) for path in (study.document, study.state_file)]
+    code_files = []
+    for research in code_research.readable(root):
+        code_files += [research.document, research.state_file]
     parts = claims.parts(root, thorough=True) | {
-        "findings": Part(_version(studies), partial(_findings, root)),
+        "findings": Part(_version(code_files), partial(_findings, root)),
         "lessons": Part(_version(lessons), partial(_lessons, root)),
     }
     folder = Path(project.project_cache(root), f"knowledge-{bundle.version()}")
@@ -53,9 +55,7 @@ def _version(paths: Iterable[Path]) -> str:
 
 
 def _findings(root: Path) -> Iterator[Entry]:
-    from pathfinder.code_research.check import all_findings
-
-    for finding in all_findings(root):
+    for finding in code_research.all_findings(root):
         places = finding["citations"]
         data = {
             "kind": "finding",
@@ -68,10 +68,8 @@ def _findings(root: Path) -> Iterator[Entry]:
 
 
 def _states(root: Path, session: str) -> dict[str, str]:
-    from pathfinder.code_research.check import check
-
     try:
-        return {row["id"]: row["state"] for row in check(root, session, mend=False)}
+        return {row["id"]: row["state"] for row in code_research.check(root, session, mend=False)}
     except (Refusal, OSError):
         return {}
 

@@ -6,7 +6,7 @@ from itertools import groupby
 import click
 
 from pathfinder.cli import output, sessions
-from pathfinder.code_research.check import is_stale
+from pathfinder.code_research.api import is_stale
 from pathfinder.core.strings import one_line
 from pathfinder.knowledge import checking
 from pathfinder.store import Json

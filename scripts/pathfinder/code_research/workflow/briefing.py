@@ -32,7 +32,7 @@ class Briefing:
         """Write what the workers are shown. `remembered` are lines from earlier lessons and research."""
         study, run = self.study, self.run
         text = store.render(
-            "study/context.md.j2",
+            "code_research/context.md.j2",
             study=study,
             root=study.source_root(),
             run=run,

@@ -48,7 +48,7 @@ def review(study: Study, programs: Sequence[str], checklist: Sequence[str]) -> l
     """Each program's `answer`, or why it `failed`. They run side by side."""
     # Gemini reads the file named after an @ sign, and the document may quote anything.
     document = redact(study.text(DOCUMENT) or "").replace("@", "＠")
-    prompt = store.render("study/peer.md.j2", checklist=checklist, document=document)
+    prompt = store.render("code_research/peer.md.j2", checklist=checklist, document=document)
     with ThreadPoolExecutor() as pool:
         return list(pool.map(lambda name: {"reviewer": name} | _ask(study.project, name, prompt), programs))
 

@@ -177,5 +177,6 @@ def _open_round(study: Study) -> Json:
 def _write_report(save: store.Save, round_: Json) -> None:
     save.write(_REPORT, json.dumps(round_, ensure_ascii=False, indent=1) + "\n")
     save.write(
-        "research-review.md", store.render("study/review.md.j2", verdict=verdict(round_["score"]), **round_)
+        "research-review.md",
+        store.render("code_research/review.md.j2", verdict=verdict(round_["score"]), **round_),
     )
