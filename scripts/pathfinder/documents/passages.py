@@ -30,6 +30,12 @@ def passages(snapshot: Snapshot) -> list[Passage]:
     return list(_passages(snapshot))
 
 
+def heading_at(snapshot: Snapshot, position: int) -> str:
+    """The heading of the passage that holds, or last began before, this position."""
+    above = [passage for passage in _passages(snapshot) if passage.start <= position]
+    return above[-1].heading if above else ""
+
+
 def line_at(snapshot: Snapshot, position: int) -> int | None:
     """The line of the original file on which this position stands, where the source has lines."""
     block = snapshot.blocks[sentences.block_index(snapshot, position)]

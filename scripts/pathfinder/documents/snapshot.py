@@ -70,6 +70,11 @@ class Snapshot:
     # Where a style sheet may or may not have shown a space, so that a quotation may have one or none.
     seams: tuple[int, ...] = field(default=(), repr=False)
 
+    @property
+    def has_pages(self) -> bool:
+        """Whether the document has numbered pages of its own."""
+        return self.media == "pdf"
+
     def __hash__(self) -> int:
         return hash(self.id)
 

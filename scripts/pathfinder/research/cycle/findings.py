@@ -8,7 +8,6 @@ from dataclasses import dataclass, field, replace
 from pathfinder.core.errors import Refusal
 from pathfinder.core.strings import clip, one_line
 from pathfinder.documents.errors import Unreadable
-from pathfinder.documents.passages import passages
 from pathfinder.documents.snapshot import Snapshot
 from pathfinder.research.ledger.book import Ledger
 from pathfinder.research.ledger.models import SUPPORTING, Claim, Evidence, Link, Quote, number, wording
@@ -34,7 +33,7 @@ _NEGATION = re.compile(r"\b(?:not|no|never|cannot|without)\b|n['’]t\b|않|없|
 def quoted(evidence: Evidence, snapshot: Snapshot, matches: Sequence[Match]) -> Evidence:
     """`evidence` with these quotations, sealed, and with what the report needs from their source."""
     found = [
-        Quote(m.text, m.sentence, m.before, m.after, m.page, m.line, m.struck, _heading(snapshot, m))
+        Quote(m.text, m.sentence, m.before, m.after, m.page, m.line, m.struck, clip(m.heading, 300))
         for m in matches
     ]
     return replace(
@@ -53,12 +52,6 @@ def quoted(evidence: Evidence, snapshot: Snapshot, matches: Sequence[Match]) -> 
         fingerprint=snapshot.fingerprint,
         abstract_only=snapshot.abstract_only,
     )
-
-
-def _heading(snapshot: Snapshot, match: Match) -> str:
-    start = snapshot.text.find(match.before + match.sentence)
-    above = [part.heading for part in passages(snapshot) if part.start <= start + len(match.before)]
-    return clip(above[-1], 300) if above and start >= 0 else ""
 
 
 def verify(library: Library, finding: Json) -> Evidence | None:

@@ -82,14 +82,14 @@ def _page(snapshot: Snapshot, every: Sequence[Passage], page: int | None) -> Jso
     for passage in every:
         shown = passage_json(passage)
         used += size(shown)
-        if snapshot.media == "pdf":
+        if snapshot.has_pages:
             current = passage.page or current
         elif used > _ROOM:
             current, used = current + 1, size(shown)
         pages.setdefault(current, []).append(shown)
     if page is not None and page > current:
         raise Refusal(f"page: this source has pages 1 to {current}.")
-    if page is None and snapshot.media == "pdf":
+    if page is None and snapshot.has_pages:
         opening = fit(map(passage_json, every), _ROOM)
         rest = {"next_page": every[len(opening)].page} if len(opening) < len(every) else {}
         return {"pages": current, **rest, "passages": opening}

@@ -8,7 +8,7 @@ from functools import lru_cache
 from itertools import islice, pairwise
 
 from pathfinder.documents import sentences
-from pathfinder.documents.passages import Passage, line_at, passages
+from pathfinder.documents.passages import Passage, heading_at, line_at, passages
 from pathfinder.documents.snapshot import Snapshot
 from pathfinder.text import boundaries
 from pathfinder.text.normalize import Folded, fold
@@ -37,6 +37,9 @@ class Match:
     page: int | None
     line: int | None
     struck: bool
+    start: int
+    end: int
+    heading: str
 
 
 def find(snapshot: Snapshot, quote: str, passage: int | None = None) -> Match | None:
@@ -242,4 +245,7 @@ def _match(snapshot: Snapshot, span: Span) -> Match:
         page=snapshot.blocks[sentences.block_index(snapshot, span[0])].page,
         line=line_at(snapshot, span[0]),
         struck=_is_struck(snapshot, span),
+        start=span[0],
+        end=span[1],
+        heading=heading_at(snapshot, span[0]),
     )
