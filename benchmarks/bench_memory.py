@@ -16,11 +16,12 @@ from pathlib import Path
 
 from benchmarks.measure import BASELINE, LAUNCHER, ROOT, data_folder, result, scratch
 from pathfinder.core import clock
-from pathfinder.memory import distill, recall, scan
+from pathfinder.memory import recall
 from pathfinder.memory.capture import log
 from pathfinder.memory.capture.backfill import backfill
 from pathfinder.memory.capture.transcript import Reader
-from pathfinder.memory.decisions import Decisions
+from pathfinder.memory.distillation import apply, scan
+from pathfinder.memory.distillation.decisions import Decisions
 from pathfinder.memory.grouping import observations, signals
 from pathfinder.memory.grouping.cluster import Cluster
 from pathfinder.memory.lessons import builder, lesson_store
@@ -293,7 +294,7 @@ def older_memory(data):
         for path, raw in before.items():
             (project / path).parent.mkdir(parents=True, exist_ok=True)
             (project / path).write_bytes(raw)
-        distill.apply(scan.scan(project, scan.Selection()), Decisions(), rebuilding=True, drafts=True)
+        apply.apply(scan.scan(project, scan.Selection()), Decisions(), rebuilding=True, drafts=True)
         entries = before[Path("memory/gotchas.md")].split(b"\n### ")[1:]
         kept = sum(entry in (project / "memory" / "gotchas.md").read_bytes() for entry in entries)
         result(

@@ -9,8 +9,8 @@ from pathlib import Path
 from hypothesis import strategies as st
 
 from pathfinder.core.errors import Refusal
-from pathfinder.memory import distill, scan, usefulness
-from pathfinder.memory.decisions import Decisions
+from pathfinder.memory.distillation import apply, scan, usefulness
+from pathfinder.memory.distillation.decisions import Decisions
 from pathfinder.memory.lessons import lesson_store, recall_index
 from tests.fuzz.fuzz_transcript import ANY, TEXT, distil, run
 from tests.memory.transcripts import tree
@@ -74,7 +74,7 @@ def check(case):
         trees = [tree(root)]
         for _ in range(2):
             try:
-                distill.apply(scan.scan(root, scan.Selection()), Decisions(), rebuilding=True, drafts=True)
+                apply.apply(scan.scan(root, scan.Selection()), Decisions(), rebuilding=True, drafts=True)
             except Refusal:
                 assert tree(root) == trees[0]
                 return

@@ -11,8 +11,8 @@ from markdown_it import MarkdownIt
 
 from pathfinder.core import bundle
 from pathfinder.core.strings import one_line
-from pathfinder.memory import distill, scan
-from pathfinder.memory.decisions import Decisions
+from pathfinder.memory.distillation import apply, scan
+from pathfinder.memory.distillation.decisions import Decisions
 from pathfinder.memory.lessons import examples, lesson_store, recall_index
 from tests.memory.test_distill import WORDS, lessons, older, twice
 from tests.memory.transcripts import exchange, failed, ran, tree
@@ -188,7 +188,7 @@ def test_a_save_killed_at_any_step_is_whole_or_absent(project, stop, tmp_path, m
     twice(stop, "Error: one thing")
 
     def save(root):
-        distill.apply(scan.scan(root, scan.Selection()), Decisions(), rebuilding=rebuilding, drafts=True)
+        apply.apply(scan.scan(root, scan.Selection()), Decisions(), rebuilding=rebuilding, drafts=True)
 
     def state(root):
         scan.scan(root, scan.Selection())  # any reader finishes or drops a save that was cut short

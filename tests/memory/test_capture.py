@@ -12,9 +12,9 @@ import time
 
 import pytest
 
-from pathfinder.memory import paths, status
-from pathfinder.memory.capture import log
-from pathfinder.memory.signature import signature
+from pathfinder.memory.capture import log, status
+from pathfinder.memory.parsing.signature import signature
+from pathfinder.memory.storage import paths
 from tests.memory.transcripts import exchange, failed, ran, recorded, tree
 from tests.rig.host import LAUNCHER
 

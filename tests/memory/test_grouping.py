@@ -6,10 +6,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pathfinder.memory.errorline import error_line
+from pathfinder.memory.distillation.scan import Selection, scan
 from pathfinder.memory.grouping.threads import steps
-from pathfinder.memory.scan import Selection, scan
-from pathfinder.memory.signature import signature
+from pathfinder.memory.parsing.errorline import error_line
+from pathfinder.memory.parsing.signature import signature
 from tests.memory.transcripts import exchange, failed, ran, tree
 
 TRACEBACK = 'Traceback (most recent call last):\n  File "a.py", line 3, in <module>\n    go()\n'

@@ -8,7 +8,7 @@ import time
 
 import pytest
 
-from pathfinder.memory import errorline
+from pathfinder.memory.parsing import errorline
 from tests.memory.transcripts import failed, recorded
 from tests.rig.host import LAUNCHER
 from tests.rig.model import ApiError, ours, tool

@@ -4,8 +4,7 @@ from pathlib import Path
 
 from pathfinder.cli import output, sessions
 from pathfinder.core.strings import clip, counted, one_line
-from pathfinder.memory import paths, status
-from pathfinder.memory.lessons import recall_index
+from pathfinder.memory.api import capture_status, lesson_files
 from pathfinder.sessions import catalog, index
 from pathfinder.store import Json
 
@@ -15,8 +14,8 @@ _SHOWN = 5
 def show(as_json: bool) -> None:
     root = sessions.opened_project()
     rows = [row | {"live": catalog.is_live(catalog.home(root) / row["id"])} for row in index.listing(root)]
-    lessons = sum(len(recall_index.names(str(root / paths.folder(root) / kind))) for kind in paths.TYPES)
-    memory = status.summary(root) | {"lessons": lessons}
+    lessons = len(lesson_files(root))
+    memory = capture_status(root) | {"lessons": lessons}
     about = {"project": str(root), "sessions": rows, "memory": memory, "worktrees": _worktrees(root)}
     about["next"] = _next_steps(about)
     output.emit(as_json, about, lambda: _describe(about))

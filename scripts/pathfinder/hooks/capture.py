@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from pathfinder.core import project
 from pathfinder.core.errors import explain
-from pathfinder.memory import paths, status
-from pathfinder.memory.capture import follow
+from pathfinder.memory.capture import follow, status
+from pathfinder.memory.storage import paths
 
 
 def handle(event: dict[str, object]) -> dict[str, object] | None:

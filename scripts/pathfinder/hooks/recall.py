@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from pathfinder.core import project
-from pathfinder.memory import errorline, paths, recall
+from pathfinder.memory import recall
 from pathfinder.memory.capture import observe
 from pathfinder.memory.lessons import recall_index
-from pathfinder.memory.signature import signature
+from pathfinder.memory.parsing import errorline
+from pathfinder.memory.parsing.signature import signature
+from pathfinder.memory.storage import paths
 
 
 def handle(event: dict[str, object]) -> dict[str, object] | None:

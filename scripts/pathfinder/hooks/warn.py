@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from pathfinder.core import project
-from pathfinder.memory import paths, recall
+from pathfinder.memory import recall
 from pathfinder.memory.lessons import recall_index
+from pathfinder.memory.storage import paths
 
 
 def handle(event: dict[str, object]) -> dict[str, object] | None:

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from pathfinder.code_research import api as code_research
-from pathfinder.memory.lessons import lesson_store
+from pathfinder.memory.api import lesson_problems
 from pathfinder.research import check as checking
 from pathfinder.sessions import catalog, index
 from pathfinder.sessions.catalog import Session
@@ -18,7 +18,7 @@ def check(root: Path, wanted: str | None, mend: bool) -> Json:
         sessions = [] if code_research.find_if_code(root, wanted) else [catalog.find(root, wanted)]
     checked = [checking.check(session) for session in sessions]
     findings = code_research.check(root, wanted, mend=mend)
-    lessons = lesson_store.problems(root) if wanted is None else []
+    lessons = lesson_problems(root) if wanted is None else []
     problems = [f"{result['session']}: {problem}" for result in checked for problem in result["problems"]]
     stale = sum(map(code_research.is_stale, findings))
     return {

@@ -11,8 +11,7 @@ from pathfinder.core import bundle, project
 from pathfinder.core.errors import Refusal
 from pathfinder.core.strings import clip, one_line
 from pathfinder.knowledge import claims
-from pathfinder.memory import paths as place
-from pathfinder.memory.lessons import recall_index
+from pathfinder.memory.api import list_lessons, searchable_files
 from pathfinder.search import index
 from pathfinder.search.index import Entry, Part, Progress
 from pathfinder.store import Json
@@ -33,11 +32,7 @@ def search(root: Path, text: str, limit: int, tell: Progress | None = None) -> l
 
 
 def hits(root: Path, text: str, limit: int, tell: Progress | None = None) -> list[Json]:
-    memory = root / place.folder(root)
-    lessons = [
-        memory / kind / name for kind in place.TYPES for name in recall_index.names(str(memory / kind))
-    ]
-    lessons += [memory / f"{kind}.md" for kind in place.TYPES]
+    lessons = searchable_files(root)
     code_files = []
     for research in code_research.readable(root):
         code_files += [research.document, research.state_file]
@@ -75,9 +70,7 @@ def _states(root: Path, session: str) -> dict[str, str]:
 
 
 def _lessons(root: Path) -> Iterator[Entry]:
-    from pathfinder.memory.lessons.lesson_store import listing
-
-    for lesson in listing(root):
+    for lesson in list_lessons(root):
         data = {
             "kind": "lesson",
             "session": None,

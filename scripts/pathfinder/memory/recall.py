@@ -6,7 +6,7 @@ import json
 
 from pathfinder.core import conversation
 from pathfinder.core.redact import redact
-from pathfinder.memory import shell
+from pathfinder.memory.parsing import shell
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

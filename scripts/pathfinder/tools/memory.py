@@ -5,8 +5,8 @@ from dataclasses import asdict
 from pathfinder.core.errors import Refusal
 from pathfinder.core.redact import redact
 from pathfinder.core.strings import clip
-from pathfinder.memory import distill, handoff, ownership, scan
-from pathfinder.memory.decisions import Decisions
+from pathfinder.memory.distillation import apply, handoff, ownership, scan
+from pathfinder.memory.distillation.decisions import Decisions
 from pathfinder.memory.grouping.cluster import Cluster
 from pathfinder.memory.lessons import builder, recall_index
 from pathfinder.memory.lessons import examples as quoting
@@ -39,11 +39,11 @@ def memory_write(call: Call, args: Json) -> Json:
         **{key: args[key] for key in ("lessons", "reject", "merge", "supersede") if key in args}
     )
     rebuilding = args.get("rebuild", False)
-    outcome = distill.apply(found, decisions, rebuilding=rebuilding, drafts=False)
+    outcome = apply.apply(found, decisions, rebuilding=rebuilding, drafts=False)
     after = scan.after_saving(found)
     saved = {after.shelf.path(lesson): lesson for lesson in after.shelf.lessons}
     return {
-        "report": distill.report(outcome, rebuilding=rebuilding),
+        "report": apply.report(outcome, rebuilding=rebuilding),
         **{
             key: asdict(outcome)[key][:50]
             for key in ("written", "merged", "superseded", "promotion_candidates")
@@ -58,14 +58,14 @@ def memory_handoff(call: Call, args: Json) -> Json:
     path = handoff.write(call.project, args["title"], args["state"], args["context"], args["next_steps"])
     try:
         found = scan.scan(call.project, scan.Selection())
-        outcome = distill.apply(found, Decisions(), rebuilding=True, drafts=False)
+        outcome = apply.apply(found, Decisions(), rebuilding=True, drafts=False)
     except Refusal as refusal:
         # The note matters most when a conversation is about to end, and it is saved.
         return {"path": path, "rebuild_problems": refusal.problems}
     first = _page(scan.after_saving(found), 1)
     return {
         "path": path,
-        "rebuild": distill.report(outcome, rebuilding=True),
+        "rebuild": apply.report(outcome, rebuilding=True),
         "promotion_candidates": outcome.promotion_candidates[:50],
         **{key: value for key, value in first.items() if key not in ("page", "pages", "preview")},
     }

@@ -4,7 +4,7 @@ import tomllib
 from importlib.metadata import packages_distributions
 
 from pathfinder.claude_code.installation import doctor
-from pathfinder.memory import status
+from pathfinder.memory.capture import status
 from pathfinder.sessions import catalog
 from tests.rig.host import ROOT
 

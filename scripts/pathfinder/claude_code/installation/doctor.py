@@ -22,8 +22,7 @@ from pathfinder.core import bundle, claude_program, settings
 from pathfinder.core import project as places
 from pathfinder.core.errors import Refusal, explain
 from pathfinder.core.strings import clip, counted
-from pathfinder.memory import status as capture
-from pathfinder.memory.lessons import lesson_store
+from pathfinder.memory import api as memory
 from pathfinder.research.ledger import book
 from pathfinder.sessions import catalog, index
 from pathfinder.sessions.catalog import Session
@@ -204,14 +203,14 @@ def _sessions(project: Path) -> Findings:
 
 
 def _lessons(project: Path) -> Findings:
-    found = lesson_store.load(project)
+    found = memory.load_lessons(project)
     if found.unreadable:
         raise Refusal(*found.unreadable)
     yield "ok", f"{len(found.lessons):,} in {found.folder}"
 
 
 def _memory(project: Path) -> Findings:
-    found = capture.summary(project)
+    found = memory.capture_status(project)
     if not found["enabled"]:
         yield "ok", "off"
         return

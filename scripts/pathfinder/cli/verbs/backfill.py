@@ -23,8 +23,9 @@ def command(source: Path | None, as_json: bool) -> None:
 
     Calls that are already recorded are passed over, so it is safe to run again.
     """
-    from pathfinder.memory import paths, status
+    from pathfinder.memory.capture import status
     from pathfinder.memory.capture.backfill import backfill
+    from pathfinder.memory.storage import paths
 
     root = output.project_root()
     with output.progress("Reading transcripts") as advance:

@@ -11,7 +11,7 @@ from pathfinder.cli import output
 from pathfinder.core.strings import clip, counted
 
 if TYPE_CHECKING:
-    from pathfinder.memory.scan import Scan
+    from pathfinder.memory.distillation.scan import Scan
 
 _SHOWN_A_SIGNAL = 8
 
@@ -50,7 +50,7 @@ def command(
     With no model to word them, --apply writes drafts, which are never recalled. /memory-distill in Claude
     Code takes the same flags and writes finished lessons.
     """
-    from pathfinder.memory import scan
+    from pathfinder.memory.distillation import scan
 
     if scanning + (applying or rebuild) + undo > 1:
         raise click.UsageError("Choose one of --scan, --apply or --rebuild, and --undo.")
@@ -68,13 +68,13 @@ def command(
     if not applying and not rebuild:
         return output.emit(as_json, {**data, "clusters": _clusters(found)}, lambda: _show(found))
 
-    from pathfinder.memory import distill
-    from pathfinder.memory.decisions import Decisions
+    from pathfinder.memory.distillation import apply
+    from pathfinder.memory.distillation.decisions import Decisions
 
-    outcome = distill.apply(found, Decisions(), rebuilding=rebuild, drafts=True)
+    outcome = apply.apply(found, Decisions(), rebuilding=rebuild, drafts=True)
     promotions = outcome.promotion_candidates
     lines = [
-        distill.report(outcome, rebuilding=rebuild),
+        apply.report(outcome, rebuilding=rebuild),
         f"Promotion candidates (reported, never applied): {len(promotions) or 'none'}",
         *(f"  {one['path']} → {one['to']}" for one in promotions),
     ]
@@ -101,7 +101,7 @@ def _undo(as_json: bool) -> None:
 
 
 def _clusters(found: Scan) -> list[dict[str, object]]:
-    from pathfinder.memory import ownership, scan
+    from pathfinder.memory.distillation import ownership, scan
 
     owners = ownership.owners(found.shelf.lessons, found.clusters)
     return [
@@ -116,7 +116,7 @@ def _clusters(found: Scan) -> list[dict[str, object]]:
 def _show(found: Scan) -> None:
     from collections import Counter
 
-    from pathfinder.memory import ownership, scan
+    from pathfinder.memory.distillation import ownership, scan
 
     output.say(scan.preview(found))
     if not found.logs.observations:

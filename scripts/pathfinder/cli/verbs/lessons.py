@@ -16,7 +16,7 @@ def command(context: click.Context, as_json: bool) -> None:
     """List the lessons, with their recurrences before and after each existed."""
     if context.invoked_subcommand:
         return
-    from pathfinder.memory import usefulness
+    from pathfinder.memory.distillation import usefulness
 
     rows, problems = usefulness.recurrences(output.project_root(), datetime.now(UTC))
     for problem in problems:
@@ -61,9 +61,9 @@ def retire(lessons: tuple[str, ...], as_json: bool) -> None:
 
 
 def _set(names: tuple[str, ...] | None, status: str, as_json: bool) -> None:
-    from pathfinder.memory import distill
+    from pathfinder.memory.distillation import apply
 
-    paths = distill.set_status(output.project_root(), names, status)
+    paths = apply.set_status(output.project_root(), names, status)
     output.emit(
         as_json, {"changed": paths, "status": status}, f"Now {status}: {counted(len(paths), 'lesson')}."
     )

@@ -10,10 +10,9 @@ from pathfinder import git
 from pathfinder.core import claude_program, project, settings
 from pathfinder.core.errors import Refusal, explain
 from pathfinder.core.strings import counted
-from pathfinder.memory import paths as place
-from pathfinder.memory import status
-from pathfinder.memory.capture import log
+from pathfinder.memory.capture import log, status
 from pathfinder.memory.capture.transcript import Reader
+from pathfinder.memory.storage import paths as place
 
 # The host cuts a longer folder name here and adds a hash.
 _LONGEST_NAME = 200

@@ -9,9 +9,9 @@ import os
 import time
 import zlib
 
-from pathfinder.memory import json_cache, paths
 from pathfinder.memory.capture import log
 from pathfinder.memory.capture.transcript import Reader
+from pathfinder.memory.storage import json_cache, paths
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

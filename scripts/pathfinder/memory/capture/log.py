@@ -15,8 +15,8 @@ import zlib
 
 from pathfinder.core import files, project
 from pathfinder.core.lock import locked
-from pathfinder.memory import json_cache
-from pathfinder.memory import paths as place
+from pathfinder.memory.storage import json_cache
+from pathfinder.memory.storage import paths as place
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

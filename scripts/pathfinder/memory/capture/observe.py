@@ -6,7 +6,7 @@ import json
 import time
 
 from pathfinder.core.redact import MARK, names_a_secret, redact
-from pathfinder.memory import errorline, shell
+from pathfinder.memory.parsing import errorline, shell
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

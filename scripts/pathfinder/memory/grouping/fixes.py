@@ -4,9 +4,9 @@ from difflib import SequenceMatcher
 from posixpath import splitext
 
 from pathfinder.core.strings import clip, one_line
-from pathfinder.memory import shell
 from pathfinder.memory.grouping.observations import Observation
 from pathfinder.memory.grouping.threads import EDITS, steps
+from pathfinder.memory.parsing import shell
 
 REACH = 8
 _RUNNERS = (*shell.RUNNERS, "-m", "--", "yarn", "pnpm", "xvfb-run", "bash", "sh", "python", "python3", "node")

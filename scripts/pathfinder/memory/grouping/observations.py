@@ -13,9 +13,10 @@ from typing import Any
 from pathfinder.core import clock, files, project
 from pathfinder.core.errors import Refusal, explain
 from pathfinder.core.strings import counted
-from pathfinder.memory import errorline, paths, shell
 from pathfinder.memory.capture import log, observe
-from pathfinder.memory.signature import signature
+from pathfinder.memory.parsing import errorline, shell
+from pathfinder.memory.parsing.signature import signature
+from pathfinder.memory.storage import paths
 
 _FIELD = re.compile(r'"(command|file_path|notebook_path|path|stdout|stderr)": ?"((?:[^"\\]++|\\.)*+)')
 _STAMP = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d+)?Z", re.ASCII)

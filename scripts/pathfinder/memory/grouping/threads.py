@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from datetime import datetime, timedelta
 from functools import lru_cache
 
-from pathfinder.memory import shell
 from pathfinder.memory.grouping.cluster import Episode
 from pathfinder.memory.grouping.observations import Observation
+from pathfinder.memory.parsing import shell
 
 EDITS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
 _PAUSE = timedelta(minutes=30)

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 from pathfinder.core import strings
 from pathfinder.core.redact import redact
-from pathfinder.memory import errorline
 from pathfinder.memory.grouping.cluster import Cluster, confidence
 from pathfinder.memory.grouping.threads import steps
 from pathfinder.memory.lessons import examples
 from pathfinder.memory.lessons.lesson import Lesson, digest
+from pathfinder.memory.parsing import errorline
 from pathfinder.store import FORMAT, Document, Json, render
 
 _KOREAN_TYPES = {

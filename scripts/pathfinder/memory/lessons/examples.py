@@ -5,10 +5,10 @@ from collections import Counter
 from collections.abc import Iterable
 
 from pathfinder.core.strings import markdown_text, one_line
-from pathfinder.memory import shell
 from pathfinder.memory.grouping.cluster import Cluster, Episode
 from pathfinder.memory.grouping.observations import Observation
 from pathfinder.memory.grouping.threads import steps
+from pathfinder.memory.parsing import shell
 
 _TRIED, _SAID = 200, 240
 _ELSEWHERE = re.compile(r"[/~]|\.\./|[A-Za-z]:/")

@@ -11,9 +11,9 @@ from pathfinder import store
 from pathfinder.core import files
 from pathfinder.core.errors import Refusal, explain
 from pathfinder.core.redact import redact
-from pathfinder.memory import paths as place
 from pathfinder.memory.lessons import indexes, recall_index
 from pathfinder.memory.lessons.lesson import BACKTICK_LINE, LINK, Lesson, split_name
+from pathfinder.memory.storage import paths as place
 from pathfinder.store import FORMAT, Json, frontmatter
 
 _CODE = re.compile(r"```[\s\S]*?```|`[^`\n]*`")
@@ -166,3 +166,12 @@ def _field_problems(lesson: Lesson, path: str) -> list[str]:
             f"Write {recall_index.RECALL_SHAPE}."
         )
     return found
+
+
+def lesson_files(root: Path) -> list[Path]:
+    memory = root / place.folder(root)
+    return [memory / kind / name for kind in place.TYPES for name in recall_index.names(str(memory / kind))]
+
+
+def searchable_files(root: Path) -> list[Path]:
+    return lesson_files(root) + [root / place.folder(root) / f"{kind}.md" for kind in place.TYPES]

@@ -8,7 +8,7 @@ import time
 
 from pathfinder.core import files, project
 from pathfinder.core.errors import Refusal
-from pathfinder.memory import json_cache, paths
+from pathfinder.memory.storage import json_cache, paths
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

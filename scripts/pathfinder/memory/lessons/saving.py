@@ -10,10 +10,10 @@ from pathlib import Path
 from pathfinder import git, store
 from pathfinder.core import files, project
 from pathfinder.core.errors import Refusal
-from pathfinder.memory import json_cache, paths
 from pathfinder.memory.lessons import indexes
 from pathfinder.memory.lessons.lesson import Lesson, digest
 from pathfinder.memory.lessons.lesson_store import Shelf
+from pathfinder.memory.storage import json_cache, paths
 
 # A file's new bytes by its path in the project; None deletes it.
 Changes = dict[str, bytes | None]

@@ -5,11 +5,12 @@ from datetime import datetime, timedelta
 from pathlib import Path
 
 from pathfinder.core import clock
-from pathfinder.memory import paths, shell
 from pathfinder.memory.grouping import observations, signals
 from pathfinder.memory.grouping.cluster import Episode
 from pathfinder.memory.lessons import lesson_store
 from pathfinder.memory.lessons.lesson import Lesson
+from pathfinder.memory.parsing import shell
+from pathfinder.memory.storage import paths
 from pathfinder.store import Json
 
 IDLE_DAYS = 60

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from pathfinder.memory import errorline, shell
+from pathfinder.memory.parsing import errorline, shell
 
 NAME = "<name>"
 _SHELLS = ("(eval)", "bash", "sh", "zsh", "dash", "-bash", "eval")

@@ -8,8 +8,8 @@ import time
 from pathfinder.core import files, project
 from pathfinder.core.errors import Refusal
 from pathfinder.core.lock import locked
-from pathfinder.memory import json_cache, paths
 from pathfinder.memory.capture import log
+from pathfinder.memory.storage import json_cache, paths
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

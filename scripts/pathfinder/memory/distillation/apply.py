@@ -10,12 +10,13 @@ from pathfinder.core import clock, files
 from pathfinder.core.errors import Refusal
 from pathfinder.core.redact import redact
 from pathfinder.core.strings import counted
-from pathfinder.memory import ownership, paths, scan, status
-from pathfinder.memory.capture import log
-from pathfinder.memory.decisions import Decisions, Desk
+from pathfinder.memory.capture import log, status
+from pathfinder.memory.distillation import ownership, scan
+from pathfinder.memory.distillation.decisions import Decisions, Desk
 from pathfinder.memory.grouping import observations
 from pathfinder.memory.lessons import indexes, lesson_store, rebuild, saving
 from pathfinder.memory.lessons.lesson import Lesson
+from pathfinder.memory.storage import paths
 from pathfinder.store import Json
 
 PROMOTIONS = {

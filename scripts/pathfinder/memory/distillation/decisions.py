@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
 from pathfinder.core.errors import Refusal
-from pathfinder.memory import ownership, scan
+from pathfinder.memory.distillation import ownership, scan
 from pathfinder.memory.grouping.cluster import Cluster
 from pathfinder.memory.lessons import builder, lesson_store, rebuild
 from pathfinder.memory.lessons.lesson import Lesson

@@ -7,13 +7,14 @@ from pathlib import Path
 from pathfinder import store
 from pathfinder.core import clock
 from pathfinder.core.errors import Refusal
-from pathfinder.memory import ownership, paths
+from pathfinder.memory.distillation import ownership
 from pathfinder.memory.grouping import observations, signals
 from pathfinder.memory.grouping.cluster import Cluster, confidence
 from pathfinder.memory.grouping.threads import EDITS
 from pathfinder.memory.lessons import builder
 from pathfinder.memory.lessons import lesson_store as shelf
 from pathfinder.memory.lessons.lesson import Lesson
+from pathfinder.memory.storage import paths
 from pathfinder.store import Json
 
 _RULE = "━" * 62

@@ -1,0 +1,1 @@
+"""Read shell commands and error output. Hooks run this, so it uses the standard library only."""
