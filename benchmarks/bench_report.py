@@ -8,7 +8,7 @@ from pathlib import Path
 from benchmarks.measure import LAUNCHER, cpu_ms, data_folder, result, scratch, wall_ms
 from pathfinder.compat.pathfinder_v0.importing import migrate
 from pathfinder.research import lifecycle
-from pathfinder.research.ledger import book
+from pathfinder.research.ledger import load
 from pathfinder.research.report import formats
 from pathfinder.sessions import catalog, index
 from tests.rig.ledgers import large_session
@@ -21,7 +21,7 @@ def large_report(project: Path) -> None:
     answer = "\n\n".join(f"This paragraph rests on a claim [claim_{n}]." for n in range(1, 101))
     (session.folder / "answer.md").write_text(f"---\nformat: 1\niteration: 0\n---\n{answer}\n")
     name = f"{CLAIMS} claims, {CLAIMS * EVIDENCE_EACH:,} pieces of evidence"
-    ledger = book.read(session)
+    ledger = load.read_ledger(session)
     built = {kind: wall_ms(lambda kind=kind: formats.rendered(ledger, kind), 5) for kind in ("html", "md")}
     result(f"HTML of {name}, in process", f"{built['html']:.0f} ms (Markdown: {built['md']:.0f} ms)")
 
@@ -47,7 +47,7 @@ def forget_records() -> None:
 
 
 def nothing_to_import(project: Path) -> None:
-    first = lifecycle.begin(project, "Is there anything to import?", lifecycle.Options(), 5)
+    first = lifecycle.begin(project, "Is there anything to import?", lifecycle.SessionOptions(), 5)
     for number in range(1, SESSIONS):
         shutil.copytree(first.folder, first.folder.with_name(f"{first.id}_{number}"))
     index.listing(project)
@@ -61,7 +61,7 @@ def nothing_to_import(project: Path) -> None:
 def older_session(project: Path, data: Path) -> None:
     shutil.copytree(data / "prompt-only-session/.research", project / ".research", symlinks=True)
     took = wall_ms(lambda: migrate(project), 1)
-    ledger = book.read(catalog.find(project, None))
+    ledger = load.read_ledger(catalog.find(project, None))
     counts = (len(ledger.claims), len(ledger.evidence), len(ledger.agenda.pending))
     figure = "{} claims, {} pieces of evidence, {} pending".format(*counts) + f", in {took:.0f} ms"
     result("Importing a prompt-only session", figure, "10, 19 and 3", counts == (10, 19, 3))

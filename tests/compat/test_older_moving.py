@@ -10,7 +10,7 @@ import pytest
 
 from pathfinder.compat.pathfinder_v0.importing import migrate
 from pathfinder.research import lifecycle
-from pathfinder.research.ledger import book
+from pathfinder.research.ledger import load
 from pathfinder.sessions import catalog
 from tests.compat.earlier import EVIDENCE, ID, PROMPT_ONLY, STATE_FILES, contents, put
 from tests.rig.host import ROOT
@@ -40,7 +40,7 @@ def python(project, code):
 def only_session(project, written):
     (name,) = catalog.ids(project)
     session = catalog.Session(project, name)
-    assert len(book.read(session).claims) == 2
+    assert len(load.read_ledger(session).claims) == 2
     assert contents(session.folder / "original") == written
     assert os.listdir(catalog.home(project)) == [name]
     return session
@@ -123,7 +123,7 @@ def test_a_read_only_session_does_not_block_the_next(project, monkeypatch):
     lines = migrate(project)
     locked.chmod(0o755)
     assert "was not imported" in lines[0] and "read-only" in lines[0] and contents(locked) == written
-    assert len(book.read(catalog.Session(project, OTHER)).claims) == 2
+    assert len(load.read_ledger(catalog.Session(project, OTHER)).claims) == 2
 
 
 def test_the_old_index_gives_status_times_and_the_current_session(project, cli, monkeypatch):
@@ -195,12 +195,12 @@ def test_links_lead_neither_reads_nor_writes_out_of_the_project(project, tmp_pat
     (home / ".importing-folder-research_x").symlink_to(outside)
     lines = "\n".join(migrate(project))
     assert "claim_3.md: not imported (it is a link" in lines and "was not made by Pathfinder" in lines
-    assert list(book.read(catalog.Session(project, ID)).claims) == ["claim_1", "claim_2"]
+    assert list(load.read_ledger(catalog.Session(project, ID)).claims) == ["claim_1", "claim_2"]
     assert contents(outside) == written
 
 
 def test_with_nothing_to_import_nothing_more_is_loaded(project, cli):
-    lifecycle.begin(project, "Anything?", lifecycle.Options(), 5)
+    lifecycle.begin(project, "Anything?", lifecycle.SessionOptions(), 5)
     cli("list")
     code = "print(migrate(Path.cwd()), [name for name in sys.modules if name.startswith('pathfinder.s')])"
     assert python(project, code).communicate()[0] == "[] []\n"
@@ -235,7 +235,7 @@ def test_an_imported_session_reports_verifies_and_resumes(project, cli, call, si
     }
     finding |= {"source_type": "blog", "authority": 0.5, "summary": "Short."}
     call("record", session=ID, step=step["step"], findings=[finding])
-    ledger = book.read(catalog.Session(project, ID))
+    ledger = load.read_ledger(catalog.Session(project, ID))
     assert list(ledger.claims) == ["claim_1", "claim_2", "claim_3"] and ledger.agenda.iteration == 2
 
 
@@ -247,4 +247,4 @@ def test_a_hole_whose_claim_is_missing_can_still_be_explored(project, call):
     step = call("next", session=ID)
     assert step["hole"]["id"] == "hole_8"
     call("record", session=ID, step=step["step"], findings=[])
-    assert book.read(catalog.Session(project, ID)).agenda.iteration == 2
+    assert load.read_ledger(catalog.Session(project, ID)).agenda.iteration == 2

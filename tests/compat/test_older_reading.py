@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from pathfinder.compat.pathfinder_v0 import salvage
 from pathfinder.compat.pathfinder_v0.importing import migrate
 from pathfinder.research import check
-from pathfinder.research.ledger import book
+from pathfinder.research.ledger import load
 from pathfinder.sessions.catalog import Session
 from tests.compat.earlier import (
     CLAIM,
@@ -33,14 +33,14 @@ def imported(project):
         written = put(session.folder, base | changes)
         assert migrate(project)[0].startswith("Imported")
         assert contents(session.folder / "original") == written
-        assert check.check(session)["problems"] == []
-        return book.read(session)
+        assert check.check_session(session)["problems"] == []
+        return load.read_ledger(session)
 
     return run
 
 
 def notes(ledger):
-    return "\n".join(ledger.listed("imported"))
+    return "\n".join(ledger.state_list("imported"))
 
 
 def links(ledger):
@@ -71,13 +71,13 @@ def test_everything_is_carried_over_and_nothing_counts_yet(imported):
         ("ev_5", "claim_1", "REBUTS"),
         ("ev_5", "claim_2", "NEW"),
     ]
-    assert {one.weight.standing for one in ledger.weighed().values()} == {"unverified"}
+    assert {one.score.standing for one in ledger.scored_claims().values()} == {"unverified"}
     assert [(hole.id, hole.type, hole.interest, hole.target_claim) for hole in ledger.agenda.pending] == [
         ("hole_3", "coverage", "low", ""),
         ("hole_8", "verify", "high", "claim_1"),
     ]
     assert [(hole.id, hole.question) for hole in ledger.agenda.gaps] == [("hole_9", "소금의 영향")]
-    assert ledger.listed("imported")[1:] == ["Kept in original/, but not part of the ledger: report.md"]
+    assert ledger.state_list("imported")[1:] == ["Kept in original/, but not part of the ledger: report.md"]
 
 
 @pytest.mark.parametrize(

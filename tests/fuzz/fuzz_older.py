@@ -14,11 +14,11 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "scripts"))
 
 from pathfinder.compat.pathfinder_v0.importing import migrate
 from pathfinder.research import check
-from pathfinder.research.ledger import book
+from pathfinder.research.ledger import load
 from pathfinder.research.report import formats
 from pathfinder.sessions.catalog import Session
 from tests.compat.earlier import ID, PROMPT_ONLY, STATE_FILES, contents, put
-from tests.report import inert
+from tests.research.report import inert
 
 PIECES = [
     *"\"'\\{}[],:#>|*`-\n\t\0\x85\u2028\u202e\ufeff٣가",
@@ -63,8 +63,8 @@ def attempt(seed, project):
     lines = migrate(project)
     assert any(line.startswith("Imported") for line in lines), lines
     assert contents(session.folder / "original") == written
-    assert not (problems := check.check(session)["problems"]), problems
-    inert.check_page(formats.rendered(book.read(session), *formats.FORMATS)["report.html"])
+    assert not (problems := check.check_session(session)["problems"]), problems
+    inert.check_page(formats.rendered(load.read_ledger(session), *formats.FORMATS)["report.html"])
     assert migrate(project) == []
 
 

@@ -7,7 +7,7 @@ from hypothesis import HealthCheck, given, settings
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "scripts"))
 
-from tests.report import inert
+from tests.research.report import inert
 
 EXAMPLES = int(sys.argv[1]) if len(sys.argv) > 1 else 2000
 

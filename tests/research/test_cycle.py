@@ -3,7 +3,7 @@ import json
 import pytest
 
 from pathfinder.core.errors import Refusal
-from pathfinder.research.cycle import agenda
+from pathfinder.research.ledger import agenda
 from tests.rig.ledgers import large_session
 from tests.rig.researcher import Researcher, finding, publish
 

@@ -32,8 +32,8 @@ def state(project):
     found = []
     for name in catalog.ids(project):
         session = catalog.find(project, name)
-        about = status.status(session)
-        assert check.check(session)["problems"] == []
+        about = status.session_status(session)
+        assert check.check_session(session)["problems"] == []
         summary = (session.folder / "summary.md").read_text()
         found.append((about["question"], about["status"], about["iteration"], about["claims"], summary))
     return sorted(found, key=str)

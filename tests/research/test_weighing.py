@@ -3,13 +3,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pathfinder.research.ledger.models import Evidence, Link, Quote
-from pathfinder.research.ledger.scoring import Weight, bear, weigh
+from pathfinder.research.ledger.scoring import ClaimScore, score_claim, score_link
 from pathfinder.research.report.checks import unquoted_numbers
 
 
 def bearing(verdict="SUPPORTS", work=0, kind="paper", authority=0.9, checked=True, holds=None):
     evidence = Evidence("ev_1", "a", kind, authority, quotes=(Quote("q", seal="x" if checked else ""),))
-    return bear(evidence, Link("claim_1", verdict, holds=holds), work)
+    return score_link(evidence, Link("claim_1", verdict, holds=holds), work)
 
 
 bearings = st.builds(
@@ -25,13 +25,13 @@ bearings = st.builds(
 
 @given(st.lists(bearings), st.randoms())
 def test_neither_order_nor_repeats_change_the_weight(found, chance):
-    assert weigh(found) == weigh(chance.sample(found * 2, 2 * len(found)))
-    assert 0 <= weigh(found).tenths <= 10
+    assert score_claim(found) == score_claim(chance.sample(found * 2, 2 * len(found)))
+    assert 0 <= score_claim(found).tenths <= 10
 
 
 @given(st.lists(bearings), bearings)
 def test_support_never_weakens_and_a_rebuttal_never_strengthens(found, more):
-    change = weigh([*found, more]).tenths - weigh(found).tenths
+    change = score_claim([*found, more]).tenths - score_claim(found).tenths
     assert {"supports": change >= 0, "rebuts": change <= 0, "qualifies": change == 0}[more.side]
 
 
@@ -47,16 +47,16 @@ def test_support_never_weakens_and_a_rebuttal_never_strengthens(found, more):
     ],
 )
 def test_primary_and_secondary(kind, authority, tenths):
-    assert weigh([bearing(kind=kind, authority=authority)]).tenths == tenths
+    assert score_claim([bearing(kind=kind, authority=authority)]).tenths == tenths
 
 
 def test_strength_is_clamped_once():
-    assert weigh([*(bearing(work=n) for n in range(4)), bearing("REBUTS", 9)]).tenths == 9
+    assert score_claim([*(bearing(work=n) for n in range(4)), bearing("REBUTS", 9)]).tenths == 9
 
 
 @pytest.mark.parametrize(("tenths", "band"), [(4, "weak"), (5, "uncertain"), (8, "uncertain"), (9, "strong")])
 def test_bands(tenths, band):
-    assert Weight(tenths, 1, 0).band == band
+    assert ClaimScore(tenths, 1, 0).band == band
 
 
 @pytest.mark.parametrize(
@@ -71,7 +71,7 @@ def test_bands(tenths, band):
     ],
 )
 def test_standing(supporting, rebutting, standing):
-    assert Weight(0, supporting, rebutting).standing == standing
+    assert ClaimScore(0, supporting, rebutting).standing == standing
 
 
 @pytest.mark.parametrize(

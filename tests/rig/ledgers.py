@@ -4,9 +4,9 @@ import random
 
 from pathfinder.documents import reader
 from pathfinder.research import lifecycle, saving
-from pathfinder.research.cycle.findings import quoted
+from pathfinder.research.cycle.findings import with_quotes
 from pathfinder.research.ledger.models import Claim, Evidence, Link
-from pathfinder.research.reading.source_loader import shelf_of
+from pathfinder.research.reading.source_loader import open_snapshot_store
 from pathfinder.verify.quotations import quotes
 
 _SYLLABLES = ("ba", "co", "di", "fen", "gu", "hal", "ki", "lo", "mer", "nu", "pra", "ros", "sil", "tu", "ven")
@@ -21,7 +21,7 @@ def sentence(chance):
 def large_session(project, claims, evidence_each, question="How does the Heron engine behave?"):
     """A session at its first iteration, with ten checked quotations from each of its stored pages."""
     chance = random.Random(f"{question} {claims}")
-    session = lifecycle.begin(project, question, lifecycle.Options(), 1000)
+    session = lifecycle.begin(project, question, lifecycle.SessionOptions(), 1000)
     supply = _evidence(session, chance)
     with saving.editing(session) as ledger:
         made = [Claim(ledger.agenda.new_id("claim"), sentence(chance)) for _ in range(claims)]
@@ -35,7 +35,7 @@ def large_session(project, claims, evidence_each, question="How does the Heron e
                 draft = Evidence(
                     ledger.agenda.new_id("ev"), page.address, kind, 0.9, sentence(chance), links=(link,)
                 )
-                ledger.put(quoted(draft, page, [match]))
+                ledger.put(with_quotes(draft, page, [match]))
     return session
 
 
@@ -44,5 +44,5 @@ def _evidence(session, chance):
         sentences = [sentence(chance) for _ in range(_SENTENCES_A_PAGE)]
         address = f"https://site{chance.randrange(60)}.example/{chance.randrange(10**9)}"
         page = reader.read_bytes("\n\n".join(sentences).encode(), address, "text/plain")
-        shelf_of(session).put(page)
+        open_snapshot_store(session).put(page)
         yield from ((page, quotes.find(page, text)) for text in sentences)

@@ -16,7 +16,7 @@ def check(root: Path, wanted: str | None, mend: bool) -> Json:
         sessions = [Session(root, row["id"]) for row in index.listing(root) if row["kind"] == "web"]
     else:
         sessions = [] if code_research.find_if_code(root, wanted) else [catalog.find(root, wanted)]
-    checked = [checking.check(session) for session in sessions]
+    checked = [checking.check_session(session) for session in sessions]
     findings = code_research.check(root, wanted, mend=mend)
     lessons = lesson_problems(root) if wanted is None else []
     problems = [f"{result['session']}: {problem}" for result in checked for problem in result["problems"]]

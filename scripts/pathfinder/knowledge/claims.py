@@ -7,7 +7,7 @@ from pathlib import Path
 
 from pathfinder.core.errors import Refusal
 from pathfinder.core.strings import clip
-from pathfinder.research.ledger import book
+from pathfinder.research.ledger import load
 from pathfinder.search.index import Entry, Part
 from pathfinder.sessions import catalog
 from pathfinder.sessions.catalog import Session
@@ -41,12 +41,12 @@ def _version(folder: str, thorough: bool) -> str:
 
 def _entries(session: Session) -> Iterator[Entry]:
     try:
-        ledger = book.read(session)
+        ledger = load.read_ledger(session)
     except Refusal:
         return  # codebase research, or a damaged session: `pathfinder check` names that
-    for one in ledger.weighed().values():
+    for one in ledger.scored_claims().values():
         counted = sorted(
-            one.bearings, key=lambda bearing: (bool(bearing.discounted), bearing.side != "supports")
+            one.links, key=lambda bearing: (bool(bearing.discounted), bearing.side != "supports")
         )
         evidence = [
             {
@@ -65,16 +65,16 @@ def _entries(session: Session) -> Iterator[Entry]:
             "kind": "claim",
             "session": session.id,
             "id": one.claim.id,
-            "text": one.line,
-            "standing": one.weight.standing,
-            "strength": one.weight.strength,
+            "text": one.full_statement,
+            "standing": one.score.standing,
+            "strength": one.score.strength,
             "source": sources[0] if sources else "",
             "sources": sources,
             "path": f".research/sessions/{session.id}/claims/{one.claim.id}.md",
             "evidence": evidence[:_EVIDENCE_SHOWN],
         }
         context = [clip(str(item["quote"]), 500) for item in evidence[:_EVIDENCE_SHOWN]]
-        yield Entry(one.line, " ".join([*context, *sources[:_EVIDENCE_SHOWN]]), data)
+        yield Entry(one.full_statement, " ".join([*context, *sources[:_EVIDENCE_SHOWN]]), data)
 
 
 def bears_on(query: str, text: str) -> bool:

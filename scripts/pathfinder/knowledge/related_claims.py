@@ -7,10 +7,10 @@ from pathfinder.core.strings import clip
 from pathfinder.documents.identity import is_web
 from pathfinder.knowledge import claims
 from pathfinder.research.ledger import scope
-from pathfinder.research.ledger.book import Ledger
+from pathfinder.research.ledger.ledger import Ledger
 from pathfinder.research.reading import user_sources
-from pathfinder.research.reading.access import Access
-from pathfinder.research.reading.source_loader import shelf_of
+from pathfinder.research.reading.access import SourceAccess
+from pathfinder.research.reading.source_loader import open_snapshot_store
 from pathfinder.search import index
 from pathfinder.store import Json
 from pathfinder.text.truncate import fit
@@ -27,10 +27,10 @@ def for_step(ledger: Ledger, subject: str) -> list[Json]:
         return []
     query = f"{subject} {clip(ledger.question, 300)}"
     hits = index.search(Path(project.project_cache(root), f"earlier-{bundle.version()}"), others, query, 30)
-    access = Access(ledger, shelf_of(ledger.session))
+    access = SourceAccess(ledger, open_snapshot_store(ledger.session))
     local = [
         user_sources.address_of(root, path)
-        for path in user_sources.local_roots(ledger.session, ledger.listed("sources"))
+        for path in user_sources.local_roots(ledger.session, ledger.state_list("sources"))
     ]
 
     def may_see(source: str) -> bool:

@@ -7,25 +7,25 @@ from pathfinder.core import files
 from pathfinder.core.errors import Refusal
 from pathfinder.core.strings import clip, one_line
 from pathfinder.documents.snapshot_store import SnapshotStore
-from pathfinder.research.ledger import book, sections, serialize
-from pathfinder.research.ledger.book import Ledger
+from pathfinder.research.ledger import load, sections, serialize
+from pathfinder.research.ledger.ledger import Ledger
 from pathfinder.research.ledger.models import Evidence
-from pathfinder.research.reading.source_loader import shelf_of
+from pathfinder.research.reading.source_loader import open_snapshot_store
 from pathfinder.research.report import checks
 from pathfinder.sessions.catalog import Session
 from pathfinder.store import Json
 from pathfinder.verify.quotations import quotes
 
 
-def check(session: Session) -> Json:
+def check_session(session: Session) -> Json:
     """`problems` are faults. Quotations whose page isn't here, as after a clone, are only counted."""
     result: Json = {"session": session.id, "problems": [], "found": 0, "no_stored_page": 0, "unverified": 0}
     try:
-        ledger = book.read(session)
+        ledger = load.read_ledger(session)
     except Refusal as refusal:
         return result | {"problems": refusal.problems}
     problems = [*_references(ledger), *_bodies(ledger)]
-    shelf = shelf_of(session)
+    shelf = open_snapshot_store(session)
     for evidence in ledger.evidence.values():
         result["unverified"] += len(evidence.quotes) - len(evidence.checked)
         try:
@@ -56,8 +56,8 @@ def _references(ledger: Ledger) -> Iterator[str]:
     cites += [
         (f"claims/{claim.id}.md", heir) for claim in ledger.claims.values() for heir in claim.replaced_by
     ]
-    cites += [(book.AGENDA_FILE, h.target_claim) for h in (*plan.pending, *plan.explored) if h.target_claim]
-    cites += [(book.ANSWER_FILE, name) for name in checks.cited(ledger.answer.body if ledger.answer else "")]
+    cites += [(load.AGENDA_FILE, h.target_claim) for h in (*plan.pending, *plan.explored) if h.target_claim]
+    cites += [(load.ANSWER_FILE, name) for name in checks.cited(ledger.answer.body if ledger.answer else "")]
     for where, name in dict.fromkeys(cites):
         if name not in ledger.claims:
             yield f"{where}: it refers to {name}, which does not exist. Restore that file."

@@ -2,7 +2,7 @@
 
 from pathfinder.core.errors import Refusal
 from pathfinder.research.cycle import steps
-from pathfinder.research.ledger import book
+from pathfinder.research.ledger import load
 from pathfinder.sessions import catalog
 from pathfinder.sessions.catalog import Session
 
@@ -18,6 +18,6 @@ def is_empty(session: Session) -> bool:
     if any(not path.is_dir() or any(path.iterdir()) for path in others) or catalog.is_live(session.folder):
         return False
     try:
-        return not any(step.held for step in steps.open_steps(book.read(session)))
+        return not any(step.held for step in steps.open_steps(load.read_ledger(session)))
     except Refusal:
         return False  # codebase research, or files that can't be read and so can't be judged

@@ -7,8 +7,9 @@ from pathlib import Path
 from pathfinder import store
 from pathfinder.core.strings import web_addresses
 from pathfinder.research import saving, steer
-from pathfinder.research.cycle import agenda, steps
-from pathfinder.research.ledger.book import Ledger
+from pathfinder.research.cycle import steps
+from pathfinder.research.ledger import agenda
+from pathfinder.research.ledger.ledger import Ledger
 from pathfinder.research.ledger.models import Agenda
 from pathfinder.research.reading import user_sources
 from pathfinder.sessions import catalog
@@ -18,7 +19,7 @@ MAX_ITERATIONS = 1000
 
 
 @dataclass(frozen=True)
-class Options:
+class SessionOptions:
     iterations: int | None = None
     sources: Sequence[str] = ()
     allow: Sequence[str] = ()
@@ -26,7 +27,7 @@ class Options:
     parallel: int = 1
 
 
-def begin(project: Path, question: str, options: Options, default_iterations: int) -> Session:
+def begin(project: Path, question: str, options: SessionOptions, default_iterations: int) -> Session:
     question = catalog.tidy_question(question)
     sources = user_sources.tidy(project, options.sources)
     lists = {
@@ -49,7 +50,7 @@ def begin(project: Path, question: str, options: Options, default_iterations: in
     return session
 
 
-def resume(session: Session, options: Options) -> None:
+def resume(session: Session, options: SessionOptions) -> None:
     """`iterations` is the total; for a session that is finished, or past it, it means that many more."""
     sources = user_sources.tidy(session.project, options.sources)
     with saving.editing(session) as ledger:

@@ -9,11 +9,11 @@ from pathfinder.core.strings import clip
 from pathfinder.documents.errors import Gone
 from pathfinder.documents.snapshot import Snapshot
 from pathfinder.research import saving, steer
-from pathfinder.research.cycle.findings import quoted
-from pathfinder.research.ledger import book
-from pathfinder.research.ledger.book import Ledger
+from pathfinder.research.cycle.findings import with_quotes
+from pathfinder.research.ledger import load
+from pathfinder.research.ledger.ledger import Ledger
 from pathfinder.research.ledger.models import Evidence, Link, Quote
-from pathfinder.research.reading.source_loader import Library
+from pathfinder.research.reading.source_loader import SourceLoader
 from pathfinder.sessions.catalog import Session
 from pathfinder.store import Json
 from pathfinder.text.labels import words
@@ -26,8 +26,8 @@ _AT_ONCE = 4
 
 
 def refresh(session: Session, tell: Callable[[int, int], object]) -> Json:
-    ledger = book.read(session)
-    library = Library(ledger)
+    ledger = load.read_ledger(session)
+    library = SourceLoader(ledger)
     addresses = list(dict.fromkeys(e.source for e in ledger.evidence.values() if not ledger.is_struck(e)))
     pages: dict[str, Snapshot | Refusal] = {}
     with ThreadPoolExecutor(_AT_ONCE) as pool:
@@ -40,7 +40,7 @@ def refresh(session: Session, tell: Callable[[int, int], object]) -> Json:
             for name, evidence in list(ledger.evidence.items())
             if evidence.source in pages
         }
-        claims = [_claim(ledger, name, states) for name in ledger.weighed()]
+        claims = [_claim(ledger, name, states) for name in ledger.scored_claims()]
         steer.make_room(ledger)
         for page in pages.values():
             if isinstance(page, Snapshot):
@@ -49,7 +49,7 @@ def refresh(session: Session, tell: Callable[[int, int], object]) -> Json:
     return {"session": session.id, "status": ledger.status, "sources": sources, "claims": claims}
 
 
-def _read(library: Library, address: str) -> Snapshot | Refusal:
+def _read(library: SourceLoader, address: str) -> Snapshot | Refusal:
     try:
         return library.fresh(address)
     except Refusal as refusal:
@@ -75,7 +75,7 @@ def _compare(ledger: Ledger, evidence: Evidence, page: Snapshot | Refusal) -> st
         if evidence.quotes:
             ledger.put(replace(evidence, note="the quotation was not found in the source"))
         return "not_found"
-    fresh = quoted(evidence, page, [match for match in matches if match])
+    fresh = with_quotes(evidence, page, [match for match in matches if match])
     fresh = replace(fresh, quotes=(*fresh.quotes, *lost))
     if len(fresh.checked) > len(evidence.checked):
         ledger.put(
@@ -106,10 +106,10 @@ def _worst(states: list[str]) -> str:
 
 
 def _claim(ledger: Ledger, name: str, states: dict[str, str]) -> Json:
-    one = ledger.weighed()[name]
+    one = ledger.scored_claims()[name]
     evidence = [
         {"id": b.evidence.id, "source": b.evidence.source, "state": states[b.evidence.id]}
-        for b in one.bearings
+        for b in one.links
         if b.evidence.id in states
     ]
     state = _worst([item["state"] for item in evidence])
@@ -118,7 +118,7 @@ def _claim(ledger: Ledger, name: str, states: dict[str, str]) -> Json:
         row["hole"] = _verify_hole(
             ledger, name, [item["id"] for item in evidence if item["state"] in STATES[:2]]
         )
-    return row | {"strength": one.weight.strength, "standing": one.weight.standing}
+    return row | {"strength": one.score.strength, "standing": one.score.standing}
 
 
 def _verify_hole(ledger: Ledger, name: str, stale: list[str]) -> str:

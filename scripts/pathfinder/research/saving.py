@@ -7,8 +7,8 @@ from pathlib import Path
 
 from pathfinder import store
 from pathfinder.core import clock, files
-from pathfinder.research.ledger import book, serialize
-from pathfinder.research.ledger.book import AGENDA_FILE, ANSWER_FILE, Ledger
+from pathfinder.research.ledger import load, serialize
+from pathfinder.research.ledger.ledger import AGENDA_FILE, ANSWER_FILE, Ledger
 from pathfinder.research.report import formats, summary
 from pathfinder.sessions.catalog import STATE_FILE, Session
 from pathfinder.store import Document, Save
@@ -23,7 +23,7 @@ def editing(session: Session, *, only_adds: bool = False) -> Iterator[Ledger]:
     A caller that `only_adds` evidence can overwrite no one's edit of it, so those files get only a glance.
     """
     with store.transaction(session.folder) as save:
-        ledger = book.read_locked(session, glance=only_adds)
+        ledger = load.read_locked(session, glance=only_adds)
         yield ledger
         ledger.set(updated_at=clock.now())
         write(ledger, save)
@@ -48,20 +48,20 @@ def write(ledger: Ledger, save: Save) -> None:
 
 
 def _write_claims(ledger: Ledger, save: Save) -> None:
-    weighed = ledger.weighed()
+    weighed = ledger.scored_claims()
     korean = ledger.korean
     for name, claim in ledger.claims.items():
         one = weighed.get(name)
-        stale = one and (claim.strength, claim.standing) != (one.weight.strength, one.weight.standing)
+        stale = one and (claim.strength, claim.standing) != (one.score.strength, one.score.standing)
         if not stale and name not in ledger.touched:
             continue
         path = f"claims/{name}.md"
         old = _old(save, path, "claim")
         if one:
-            weight = one.weight
+            weight = one.score
             claim = replace(claim, strength=weight.strength, band=weight.band, standing=weight.standing)
         text = serialize.claim_text(
-            old, claim, one.bearings if one else (), one.conditions if one else (), korean
+            old, claim, one.links if one else (), one.conditions if one else (), korean
         )
         if not old or text != old.text:
             save.write(path, text)

@@ -1,7 +1,7 @@
 """Where a session stands, read from its ledger."""
 
-from pathfinder.research.cycle import agenda, briefing, steps
-from pathfinder.research.ledger import book
+from pathfinder.research.cycle import briefing, steps
+from pathfinder.research.ledger import agenda, load
 from pathfinder.research.ledger.models import Hole
 from pathfinder.research.report import summary
 from pathfinder.sessions import catalog
@@ -9,7 +9,7 @@ from pathfinder.sessions.catalog import Session
 from pathfinder.store import Json
 
 
-def status(session: Session) -> Json:
+def session_status(session: Session) -> Json:
     meta = session.read().meta
     about = {
         "session": session.id,
@@ -19,14 +19,14 @@ def status(session: Session) -> Json:
     }
     if meta["kind"] != "web":
         return about | {"iteration": 0, "pending": 0, "claims": []}
-    ledger = book.read(session)
+    ledger = load.read_ledger(session)
     return about | {
         "iteration": ledger.agenda.iteration,
         "budget": ledger.budget,
         "steps_recorded": len(ledger.agenda.recorded),
         "pending": len(ledger.agenda.pending),
         "evidence": len(ledger.evidence),
-        **{key: ledger.listed(key) for key in ("sources", "allow", "deny", "struck")},
+        **{key: ledger.state_list(key) for key in ("sources", "allow", "deny", "struck")},
         "holes": [_hole(hole) for hole in sorted(ledger.agenda.pending, key=agenda.priority(ledger))],
         "gaps": [_hole(hole) for hole in ledger.agenda.gaps],
         "in_progress": [step.hole or step.action for step in steps.open_steps(ledger) if step.held],
@@ -34,11 +34,11 @@ def status(session: Session) -> Json:
             {
                 "id": one.claim.id,
                 "statement": one.claim.statement,
-                **one.weight.fields(),
+                **one.score.fields(),
                 "conditions": one.conditions,
-                "evidence": len(one.bearings),
+                "evidence": len(one.links),
             }
-            for one in ledger.weighed().values()
+            for one in ledger.scored_claims().values()
         ],
         "status_block": summary.status_block(ledger),
         **(briefing.done(ledger) if ledger.status == "completed" else {}),

@@ -10,8 +10,9 @@ from pathfinder.core.errors import Refusal
 from pathfinder.core.strings import clip, counted, one_line, web_addresses
 from pathfinder.documents.snapshot import stored_address
 from pathfinder.research import saving
-from pathfinder.research.cycle import agenda, steps
-from pathfinder.research.ledger.book import Ledger
+from pathfinder.research.cycle import steps
+from pathfinder.research.ledger import agenda
+from pathfinder.research.ledger.ledger import Ledger
 from pathfinder.research.ledger.models import Hole
 from pathfinder.research.reading import user_sources
 from pathfinder.sessions import catalog
@@ -42,7 +43,7 @@ def steer(session: Session, wish: Steer) -> Json:
         )
     sources = user_sources.tidy(session.project, wish.sources)
     with saving.editing(session) as ledger:
-        before = {name: one.weight for name, one in ledger.weighed().items()}
+        before = {name: one.score for name, one in ledger.scored_claims().items()}
         problems: list[str] = []
         changes = _steer_sources(ledger, wish, sources, problems)
         if wish.extend:
@@ -59,11 +60,11 @@ def steer(session: Session, wish: Steer) -> Json:
         {
             "id": name,
             "was": before[name].strength,
-            "strength": one.weight.strength,
-            "standing": one.weight.standing,
+            "strength": one.score.strength,
+            "standing": one.score.standing,
         }
-        for name, one in ledger.weighed().items()
-        if name in before and before[name] != one.weight
+        for name, one in ledger.scored_claims().items()
+        if name in before and before[name] != one.score
     ]
     waiting = ledger.status != "completed" and not catalog.is_live(session.folder)
     return {
@@ -89,7 +90,7 @@ def rules(project: Path, given: Iterable[str]) -> list[str]:
 
 def widen(ledger: Ledger, **lists: Sequence[str]) -> None:
     ledger.set(
-        **{key: list(dict.fromkeys([*ledger.listed(key), *more])) for key, more in lists.items() if more}
+        **{key: list(dict.fromkeys([*ledger.state_list(key), *more])) for key, more in lists.items() if more}
     )
 
 
@@ -125,8 +126,8 @@ def _steer_sources(ledger: Ledger, wish: Steer, sources: list[str], problems: li
     problems += [f"There is no evidence {rule}." for rule in struck if re.fullmatch(r"ev_\d+", rule)]
     widen(ledger, struck=struck, allow=spelled(wish.allow), deny=spelled(wish.deny), sources=sources)
     for rule in spelled(wish.restore):
-        holding = [key for key in ("struck", "allow", "deny") if rule in ledger.listed(key)]
-        ledger.set(**{key: [kept for kept in ledger.listed(key) if kept != rule] for key in holding})
+        holding = [key for key in ("struck", "allow", "deny") if rule in ledger.state_list(key)]
+        ledger.set(**{key: [kept for kept in ledger.state_list(key) if kept != rule] for key in holding})
         problems += (
             [] if holding else [f"{rule} is not struck, allowed or denied. `pathfinder show` lists them."]
         )

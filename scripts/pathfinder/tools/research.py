@@ -14,7 +14,7 @@ from pathfinder.knowledge import related_claims
 from pathfinder.research import lifecycle, status, steer
 from pathfinder.research.cycle import briefing, steps
 from pathfinder.research.cycle import record as recording
-from pathfinder.research.ledger.models import wording
+from pathfinder.research.ledger.models import normalize_statement
 from pathfinder.research.reading import read_tool
 from pathfinder.research.report import write
 from pathfinder.sessions import catalog, index
@@ -27,7 +27,7 @@ ITERATIONS = 12
 
 
 def start(call: Call, args: Json) -> Json:
-    options = lifecycle.Options(
+    options = lifecycle.SessionOptions(
         args.get("iterations"),
         args.get("sources", ()),
         args.get("allow", ()),
@@ -40,7 +40,7 @@ def start(call: Call, args: Json) -> Json:
     if resuming:
         session = _session(call, args.get("resume") or None)
         if not catalog.is_live(session.folder):
-            steps.release(session)
+            steps.release_steps(session)
         lifecycle.resume(session, options)
     else:
         question = catalog.tidy_question(args.get("question", ""))
@@ -50,7 +50,7 @@ def start(call: Call, args: Json) -> Json:
         session = lifecycle.begin(call.project, question, options, ITERATIONS)
         _set_aside(call)
     conversation.update(call.conversation, session=session.id, pinned=session.id)
-    about = status.status(session)
+    about = status.session_status(session)
     shown = ("session", "question", "status", "iteration", "budget", "sources", "live", "report", "marker")
     return {key: about[key] for key in shown if key in about} | {"resumed": resuming}
 
@@ -65,7 +65,7 @@ def _match(row: Json, question: str) -> Json:
     about = {key: row[key] for key in ("id", "status", "iteration", "budget", "updated_at")}
     return about | {
         "question": clip(row["question"], 500),
-        "same_words": wording(row["question"]) == wording(question),
+        "same_words": normalize_statement(row["question"]) == normalize_statement(question),
     }
 
 
@@ -81,9 +81,9 @@ def _set_aside(call: Call) -> None:
 
 def next(call: Call, args: Json) -> Json:
     worker = os.environ.get("PATHFINDER_WORKER") or args.get("worker", "")
-    ledger, step = steps.take(_exactly(call, args["session"]), worker)
+    ledger, step = steps.take_step(_exactly(call, args["session"]), worker)
     bearing = (
-        related_claims.for_step(ledger, briefing.subject(ledger, step))
+        related_claims.for_step(ledger, briefing.step_subject(ledger, step))
         if step.action in ("spawn", "explore")
         else []
     )
@@ -118,7 +118,7 @@ def record_problems(call: Call, args: Json, malformed: list[str]) -> list[str]:
 
 
 def research_status(call: Call, args: Json) -> Json:
-    about = status.status(_session(call, args.get("session")))
+    about = status.session_status(_session(call, args.get("session")))
     lists = {key: about.pop(key, []) for key in ("claims", "holes", "gaps")}
     shown = {} if args.get("brief") else {key: fit(items, 6000) for key, items in lists.items()}
     return about | {"claim_count": len(lists["claims"])} | shown
@@ -149,7 +149,7 @@ def research_steer(call: Call, args: Json) -> Json:
 
 
 def research_report(call: Call, args: Json) -> Json:
-    result = write.publish(_session(call, args.get("session")), args.get("format", "md"))
+    result = write.write_report(_session(call, args.get("session")), args.get("format", "md"))
     return result | {
         "answer": shorten(result["answer"], 20_000),
         "cited_sources": fit(result["cited_sources"], 8000),

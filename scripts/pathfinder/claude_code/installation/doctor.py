@@ -23,7 +23,7 @@ from pathfinder.core import project as places
 from pathfinder.core.errors import Refusal, explain
 from pathfinder.core.strings import clip, counted
 from pathfinder.memory import api as memory
-from pathfinder.research.ledger import book
+from pathfinder.research.ledger import load
 from pathfinder.sessions import catalog, index
 from pathfinder.sessions.catalog import Session
 
@@ -194,7 +194,7 @@ def _sessions(project: Path) -> Findings:
     for row in rows:
         if row["kind"] == "web" and "problem" not in row:
             try:
-                book.read(Session(project, row["id"]))
+                load.read_ledger(Session(project, row["id"]))
             except (OSError, Refusal) as error:
                 problems += explain(error)
     if problems:

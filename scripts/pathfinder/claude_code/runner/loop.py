@@ -13,8 +13,8 @@ from pathfinder.core.strings import clip
 from pathfinder.research import lifecycle
 from pathfinder.research.cycle import briefing, steps
 from pathfinder.research.cycle.steps import Step
-from pathfinder.research.ledger import book
-from pathfinder.research.ledger.book import Ledger
+from pathfinder.research.ledger import load
+from pathfinder.research.ledger.ledger import Ledger
 from pathfinder.research.report import summary
 
 IDLE_STEPS = 3
@@ -41,7 +41,7 @@ class Run:
 
     def go(self) -> None:
         """Work until the session is completed, or pause it with `pause_reason`."""
-        steps.release(self._session)
+        steps.release_steps(self._session)
         deadline = time.monotonic() + (self._limits.seconds or float("inf"))
         names = [f"run-{position}" for position in range(1, self._limits.workers + 1)]
         threads = [threading.Thread(target=self._work, args=(name,)) for name in names]
@@ -66,7 +66,7 @@ class Run:
     def _work(self, name: str) -> None:
         try:
             while not self.pause_reason:
-                ledger, step = steps.take(self._session, name)
+                ledger, step = steps.take_step(self._session, name)
                 if step.action == "done":
                     return
                 if step.action == "wait":
@@ -76,19 +76,19 @@ class Run:
                 try:
                     self._step(ledger, step)
                 finally:
-                    steps.release(self._session, name)
+                    steps.release_steps(self._session, name)
                     with self._changed:
                         self._changed.notify_all()
         except Exception as error:
             self._stop(" ".join(explain(error)))
 
     def _step(self, before: Ledger, step: Step) -> None:
-        self._tell(_DOING.get(step.action) or f"Exploring: {clip(briefing.subject(before, step), 200)}")
+        self._tell(_DOING.get(step.action) or f"Exploring: {clip(briefing.step_subject(before, step), 200)}")
         limit = self._limits.dollars
         share = None if limit is None else (limit - self._spent) / self._limits.workers
         outcome = self._host.run(step, share, self._cancel)
         total = lifecycle.add_cost(self._session, outcome.cost)
-        after = book.read(self._session)
+        after = load.read_ledger(self._session)
         saved = step.id in after.agenda.recorded
         if saved and step.action == "explore":
             self._tell(summary.status_block(after, step.hole))

@@ -18,7 +18,7 @@ from pathfinder.research.report.formats import FORMATS
 def command(wanted: str | None, kind: str, target: Path | None, launch: bool, as_json: bool) -> None:
     """Write a session's report from its ledger as it stands. No model is used."""
     session = sessions.find_web(wanted)
-    result = write.publish(session, kind, target)
+    result = write.write_report(session, kind, target)
     output.emit(as_json, result, result["path"])
     if launch:
         click.launch(str(session.project / result["path"]))

@@ -84,7 +84,7 @@ def command(question: str | None, count: int | None, resume: str | None, as_json
     if given["branch"] is not None or given["remote"] is not None:
         words = ["--resume", resume] if question is None else ["--", catalog.tidy_question(question)]
         return _detach([*_flags(given, _SESSION_FLAGS | _RUN_FLAGS), *filter(None, words)], given, as_json)
-    options = lifecycle.Options(
+    options = lifecycle.SessionOptions(
         given["iterations"],
         given["sources"],
         given["allow"],
@@ -102,7 +102,11 @@ def command(question: str | None, count: int | None, resume: str | None, as_json
 
 
 def _session(
-    question: str | None, resume: str | None, options: lifecycle.Options, program: str | None, no_model: bool
+    question: str | None,
+    resume: str | None,
+    options: lifecycle.SessionOptions,
+    program: str | None,
+    no_model: bool,
 ) -> Session:
     session = None if question is not None else sessions.find_web(resume or None)
     meta = session.read().meta if session else {"question": catalog.tidy_question(question or "")}
@@ -143,7 +147,7 @@ def _work(
     reason = "no model, and no passages could be gathered"
     try:
         with output.progress("Indexing the sources") as advance:
-            found, unread = gathering.gather(session, advance)
+            found, unread = gathering.gather_passages(session, advance)
         reason = _NOT_JUDGED
     finally:
         lifecycle.pause(session, reason)
@@ -154,13 +158,13 @@ def _work(
 
 
 def _finish(session: Session, gathered: bool, as_json: bool) -> int:
-    about = status.status(session)
+    about = status.session_status(session)
     done = about["status"] == "completed"
     result = {key: about[key] for key in ("session", "status", "stop_reason", "iteration", "budget", "cost")}
     lines = [f"{about['status'].capitalize()}: {about['stop_reason']}"]
     with suppress(OSError):  # a full disk may be why the run was paused
-        result["report"] = write.publish(session, "md")["path"]
-        result["report_html"] = write.publish(session, "html")["path"]
+        result["report"] = write.write_report(session, "md")["path"]
+        result["report_html"] = write.write_report(session, "html")["path"]
         lines += [f"Report: {result['report']}", f"        {result['report_html']}"]
     if done:
         result["marker"] = about["marker"]

@@ -7,7 +7,7 @@ from pathfinder.cli import output, sessions
 from pathfinder.cli.verbs.status import describe
 from pathfinder.core.errors import Refusal
 from pathfinder.research import status
-from pathfinder.research.ledger import book
+from pathfinder.research.ledger import load
 from pathfinder.sessions.catalog import Session
 
 _FOLDERS = {"claim": "claims", "ev": "evidence"}
@@ -25,13 +25,13 @@ def command(wanted: str | None, item: str | None, as_json: bool) -> None:
     if item:
         _show_item(session, item, as_json)
     else:
-        about = status.status(session)
+        about = status.session_status(session)
         output.emit(as_json, about, lambda: describe(about, None))
 
 
 def _show_item(session: Session, item: str, as_json: bool) -> None:
 
-    ledger = book.read(session)
+    ledger = load.read_ledger(session)
     if item not in ledger.claims and item not in ledger.evidence:
         raise Refusal(f"{session.id} has no {item}. `pathfinder show {session.id}` lists its claims.")
     document = store.load(session.folder / f"{_FOLDERS[item.partition('_')[0]]}/{item}.md")

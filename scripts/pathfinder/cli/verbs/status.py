@@ -15,7 +15,7 @@ _SHOWN = 15
 @output.json_option
 def command(wanted: str | None, as_json: bool) -> None:
     """Show where a session stands (default: the current one)."""
-    about = status.status(sessions.find(wanted))
+    about = status.session_status(sessions.find(wanted))
     output.emit(as_json, about, lambda: describe(about, _SHOWN))
 
 

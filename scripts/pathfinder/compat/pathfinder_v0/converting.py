@@ -12,8 +12,8 @@ from pathfinder.compat.pathfinder_v0 import markdown_sessions, state_file, value
 from pathfinder.compat.pathfinder_v0.draft import ORIGINALS, Draft
 from pathfinder.core import clock
 from pathfinder.core.strings import clip, is_korean, one_line, slug
-from pathfinder.research.ledger.book import Ledger
-from pathfinder.research.ledger.models import number
+from pathfinder.research.ledger.ledger import Ledger
+from pathfinder.research.ledger.models import id_number
 from pathfinder.sessions import catalog
 from pathfinder.sessions.catalog import Session
 from pathfinder.store import Document, Json
@@ -45,9 +45,9 @@ def convert(project: Path, folder: Path, only: Collection[str] | None, name: str
     )
     ledger = Ledger(Session(project, name), state, draft.agenda)
     # When each thing was found was not recorded, only that it was known by the last iteration.
-    for claim in sorted(draft.claims.values(), key=lambda claim: number(claim.id)):
+    for claim in sorted(draft.claims.values(), key=lambda claim: id_number(claim.id)):
         ledger.put(replace(claim, iteration=draft.agenda.iteration))
-    for evidence in sorted(draft.evidence.values(), key=lambda evidence: number(evidence.id)):
+    for evidence in sorted(draft.evidence.values(), key=lambda evidence: id_number(evidence.id)):
         note = words(ledger.korean)["older_evidence" if evidence.quotes else "older_no_quote"]
         ledger.put(replace(evidence, iteration=draft.agenda.iteration, note=note))
     return ledger

@@ -7,7 +7,7 @@ from pathfinder.compat.pathfinder_v0 import values
 from pathfinder.compat.pathfinder_v0.draft import Draft
 from pathfinder.compat.pathfinder_v0.legacy_markdown import Outline
 from pathfinder.core.strings import clip
-from pathfinder.research.ledger.models import Hole, number
+from pathfinder.research.ledger.models import Hole, id_number
 from pathfinder.store import Json
 
 FILE = "holes.json"
@@ -63,7 +63,7 @@ def _place(draft: Draft, explored: list[Json], pending: list[Json], told: dict[s
                     draft.note(FILE, f'"{clip(old, 40)}" is now {name}, as its id is taken or has no number.')
             taken[name] = _hole(name, entry)
             holes.append(taken[name])
-    agenda.pending.sort(key=lambda hole: number(hole.id))
+    agenda.pending.sort(key=lambda hole: id_number(hole.id))
 
 
 def _listed(line: str) -> Json:

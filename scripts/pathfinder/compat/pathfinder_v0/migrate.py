@@ -18,7 +18,8 @@ from pathfinder.core import files, lock
 from pathfinder.core.errors import Refusal, explain
 from pathfinder.core.strings import clip, one_line
 from pathfinder.research import saving
-from pathfinder.research.ledger import book
+from pathfinder.research.ledger import load
+from pathfinder.research.ledger.ledger import Ledger
 from pathfinder.sessions import catalog
 from pathfinder.sessions.catalog import Session
 from pathfinder.store import Json
@@ -82,7 +83,7 @@ def _import(project: Path, layout: str, name: str, entry: Json) -> list[str]:
     shutil.rmtree(scratch.folder, ignore_errors=True)
     with store.transaction(scratch.folder) as save:
         saving.write(ledger, save)
-    book.read(scratch)
+    load.read_ledger(scratch)
     scratch.folder.rename(_waiting(project, layout, ledger.session.id))
     _finish(project, layout, ledger.session.id)
     return _account(ledger)
@@ -129,7 +130,7 @@ def _loose(root: Path, layout: str) -> list[Path]:
     return [root / name for name in LOOSE.get(layout, ()) if os.path.lexists(root / name)]
 
 
-def _account(ledger: book.Ledger) -> list[str]:
+def _account(ledger: Ledger) -> list[str]:
     name = ledger.session.id
     counts = (
         f"claims: {len(ledger.claims)}, evidence: {len(ledger.evidence)}, "
@@ -138,6 +139,6 @@ def _account(ledger: book.Ledger) -> list[str]:
     opening = f"Imported the older session {name} ({counts}). Its files are kept in its {ORIGINALS}/ folder."
     if any(evidence.quotes for evidence in ledger.evidence.values()):
         opening += " Its quotations are unverified until `pathfinder refresh` finds them."
-    notes = ledger.listed("imported")[1:]
+    notes = ledger.state_list("imported")[1:]
     more = [f"{name}: {len(notes) - _NOTES_TOLD} more notes are in its report."] * (len(notes) > _NOTES_TOLD)
     return [opening, *(f"{name}: {clip(note, 300)}" for note in notes[:_NOTES_TOLD]), *more]

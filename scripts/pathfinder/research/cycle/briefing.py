@@ -4,15 +4,16 @@ from collections.abc import Iterable, Sequence
 
 from pathfinder.core import clock
 from pathfinder.core.strings import clip
-from pathfinder.research.cycle import agenda, entailment, steps
+from pathfinder.research.cycle import entailment, steps
 from pathfinder.research.cycle.steps import Step
-from pathfinder.research.ledger.book import Ledger, Weighed
+from pathfinder.research.ledger import agenda
+from pathfinder.research.ledger.ledger import Ledger, ScoredClaim
 from pathfinder.research.ledger.models import Hole
-from pathfinder.research.ledger.scoring import Bearing
+from pathfinder.research.ledger.scoring import ScoredLink
 from pathfinder.research.reading import history
-from pathfinder.research.reading.access import Access
+from pathfinder.research.reading.access import SourceAccess
 from pathfinder.research.reading.read_tool import NOTICE
-from pathfinder.research.reading.source_loader import shelf_of
+from pathfinder.research.reading.source_loader import open_snapshot_store
 from pathfinder.research.report import checks, formats
 from pathfinder.search.ranking import rank
 from pathfinder.store import Json
@@ -57,7 +58,7 @@ def brief(ledger: Ledger, step: Step, extra: Json) -> Json:
     return shown | _claims(ledger, step, ROOM - size(shown) - 100)
 
 
-def subject(ledger: Ledger, step: Step) -> str:
+def step_subject(ledger: Ledger, step: Step) -> str:
     """What the step is about, in words to search with."""
     hole = _hole(ledger, step)
     return hole.question if hole else ledger.question
@@ -76,9 +77,9 @@ def _hole(ledger: Ledger, step: Step) -> Hole | None:
 
 def _spawn(ledger: Ledger, step: Step) -> Json:
     do = "`record` `holes`: one concrete question for each entry of `wanted`."
-    if not ledger.weighed():
+    if not ledger.scored_claims():
         do += f" Between them, cover {_ANGLES}."
-    wanted = agenda.wanted(bool(ledger.weighed()), steps.workers(ledger))
+    wanted = agenda.wanted(bool(ledger.scored_claims()), steps.workers(ledger))
     if (room := ledger.left - len(ledger.agenda.pending)) < len(wanted):
         do += f" Only {room} more can be explored: the rest become open gaps, so leave out any filler."
     return {
@@ -100,13 +101,13 @@ def _explore(ledger: Ledger, step: Step) -> Json:
     }
     shown: Json = {"do": f"{_SEARCH[hole.type]} Then `record` `findings`.", "hole": about}
     if targets := ledger.resolve(hole.target_claim):
-        one = ledger.weighed()[targets[0]]
+        one = ledger.scored_claims()[targets[0]]
         shown["hole"]["target_claim"] = one.claim.id
-        evidence = fit(map(_evidence, sorted(one.bearings, key=lambda b: b.side == "supports")), 6000)
+        evidence = fit(map(_evidence, sorted(one.links, key=lambda b: b.side == "supports")), 6000)
         shown["target"] = {
             "id": one.claim.id,
-            **one.weight.fields(),
-            "statement": shorten(one.line, 3000),
+            **one.score.fields(),
+            "statement": shorten(one.full_statement, 3000),
             "evidence": evidence,
         }
     return shown
@@ -114,14 +115,14 @@ def _explore(ledger: Ledger, step: Step) -> Json:
 
 def _report(ledger: Ledger, step: Step) -> Json:
     do = "Write the answer from these claims, citing them as [claim_3], and `record` it as `report`."
-    if not ledger.weighed():
+    if not ledger.scored_claims():
         do = "There are no claims. `record` a `report` that says that nothing was found, and add no facts."
     gaps = _questions(agenda.open_gaps(ledger.agenda), 1500)
     return {"do": do, "stop_reason": agenda.stop_reason(ledger), "open_gaps": gaps}
 
 
 def _background(ledger: Ledger) -> Json:
-    access = Access(ledger, shelf_of(ledger.session))
+    access = SourceAccess(ledger, open_snapshot_store(ledger.session))
     tried = history.read(ledger.session.project, ledger.session.id)
     explored = ledger.agenda.explored
     cited = [evidence.source for evidence in ledger.evidence.values()]
@@ -129,9 +130,9 @@ def _background(ledger: Ledger) -> Json:
     queries = [*(query for hole in explored for query in hole.queries), *tried["queries"]]
     unjudged = (evidence for evidence in ledger.evidence.values() if not evidence.links)
     return {
-        "named_sources": fit(ledger.listed("sources"), 1000),
+        "named_sources": fit(ledger.state_list("sources"), 1000),
         "allowed_only": fit((rule for rules in access.allow_lists for rule in rules), 600),
-        "denied": fit([*access.denied, *ledger.listed("struck")], 600),
+        "denied": fit([*access.denied, *ledger.state_list("struck")], 600),
         "tried": {
             "addresses": _latest([*cited, *skipped, *tried["opened"]], 2000),
             "queries": _latest(queries, 1200),
@@ -150,7 +151,7 @@ def _questions(holes: Iterable[Hole], room: int) -> list[str]:
     return fit((f"{hole.id} [{hole.type}] {clip(hole.question, 160)}" for hole in holes), room)
 
 
-def _evidence(bearing: Bearing) -> Json:
+def _evidence(bearing: ScoredLink) -> Json:
     evidence = bearing.evidence
     return {
         "id": evidence.id,
@@ -165,11 +166,11 @@ def _evidence(bearing: Bearing) -> Json:
 
 def _claims(ledger: Ledger, step: Step, room: int) -> Json:
     """Every claim in a line while they fit; then those most related to the step, and the strongest."""
-    every = list(ledger.weighed().values())
+    every = list(ledger.scored_claims().values())
     line = _report_line if step.action == "report" else _line
     lines = fit(map(line, every), room)
     if len(lines) < len(every):
-        related = rank(subject(ledger, step), [one.claim.statement for one in every], len(lines))
+        related = rank(step_subject(ledger, step), [one.claim.statement for one in every], len(lines))
         # The answer must weigh the whole ledger, so it gets the strongest as well as the related.
         first = related if step.action == "explore" else related[: len(lines) // 2]
         lines = fit((line(every[position]) for position in dict.fromkeys([*first, *range(len(every))])), room)
@@ -178,14 +179,15 @@ def _claims(ledger: Ledger, step: Step, room: int) -> Json:
     )
 
 
-def _line(one: Weighed, longest: int = 400) -> str:
-    weight = one.weight
-    return f"{one.claim.id} [{weight.strength} {weight.band}, {weight.standing}] {clip(one.line, longest)}"
+def _line(one: ScoredClaim, longest: int = 400) -> str:
+    weight = one.score
+    text = clip(one.full_statement, longest)
+    return f"{one.claim.id} [{weight.strength} {weight.band}, {weight.standing}] {text}"
 
 
-def _report_line(one: Weighed) -> str:
+def _report_line(one: ScoredClaim) -> str:
     line = _line(one, 1200)
-    against = (b.evidence for b in one.bearings if b.side == "rebuts" and not b.discounted)
+    against = (b.evidence for b in one.links if b.side == "rebuts" and not b.discounted)
     if rebuttal := next(against, None):
         line += f' | against: "{clip(rebuttal.checked[0].whole, 300)}"'
     if unquoted := checks.claim_numbers(one):

@@ -4,21 +4,21 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from pathfinder.core.strings import one_line
-from pathfinder.research.ledger.book import Ledger
+from pathfinder.research.ledger.ledger import Ledger
 from pathfinder.research.ledger.models import Claim, seal
-from pathfinder.research.ledger.scoring import Bearing
+from pathfinder.research.ledger.scoring import ScoredLink
 from pathfinder.store import Json
 from pathfinder.text.truncate import fit, shorten
 
-Item = tuple[Claim, Bearing]
+Item = tuple[Claim, ScoredLink]
 _MOST, _ROOM = 20, 21_000
 _RELATIONS = {"supports": "supports", "rebuts": "contradicts", "qualifies": "limits"}
 
 
 def due(ledger: Ledger) -> Iterator[Item]:
     """Every link that counts and has no verdict yet."""
-    for one in ledger.weighed().values():
-        yield from ((one.claim, b) for b in one.bearings if b.link.holds is None and not b.discounted)
+    for one in ledger.scored_claims().values():
+        yield from ((one.claim, b) for b in one.links if b.link.holds is None and not b.discounted)
 
 
 def key(item: Item) -> str:

@@ -9,10 +9,18 @@ from pathfinder.core.errors import Refusal
 from pathfinder.core.strings import clip, one_line
 from pathfinder.documents.errors import Unreadable
 from pathfinder.documents.snapshot import Snapshot
-from pathfinder.research.ledger.book import Ledger
-from pathfinder.research.ledger.models import SUPPORTING, Claim, Evidence, Link, Quote, number, wording
+from pathfinder.research.ledger.ledger import Ledger
+from pathfinder.research.ledger.models import (
+    SUPPORTING,
+    Claim,
+    Evidence,
+    Link,
+    Quote,
+    id_number,
+    normalize_statement,
+)
 from pathfinder.research.ledger.scoring import LEAST_AUTHORITY
-from pathfinder.research.reading.source_loader import Library
+from pathfinder.research.reading.source_loader import SourceLoader
 from pathfinder.research.report import checks
 from pathfinder.store import Json
 from pathfinder.text.terms import likeness, term_set
@@ -30,7 +38,7 @@ _NEARLY_THE_SAME = 0.6
 _NEGATION = re.compile(r"\b(?:not|no|never|cannot|without)\b|n['’]t\b|않|없|못|아니", re.IGNORECASE)
 
 
-def quoted(evidence: Evidence, snapshot: Snapshot, matches: Sequence[Match]) -> Evidence:
+def with_quotes(evidence: Evidence, snapshot: Snapshot, matches: Sequence[Match]) -> Evidence:
     """`evidence` with these quotations, sealed, and with what the report needs from their source."""
     found = [
         Quote(m.text, m.sentence, m.before, m.after, m.page, m.line, m.struck, clip(m.heading, 300))
@@ -54,7 +62,7 @@ def quoted(evidence: Evidence, snapshot: Snapshot, matches: Sequence[Match]) -> 
     )
 
 
-def verify(library: Library, finding: Json) -> Evidence | None:
+def verify(library: SourceLoader, finding: Json) -> Evidence | None:
     """The finding's evidence, not yet numbered; None for one that is skipped. This may fetch."""
     verdict = finding["verdict"]
     if missing := [name for name in _NEEDS[verdict] if not one_line(str(finding.get(name, "")))]:
@@ -73,7 +81,7 @@ def verify(library: Library, finding: Json) -> Evidence | None:
     except Refusal as refusal:
         raise Refusal(f".source: {refusal}") from None
     match = _match(snapshot, quote, finding.get("passage"))
-    return quoted(replace(draft, source=snapshot.address), snapshot, [match])
+    return with_quotes(replace(draft, source=snapshot.address), snapshot, [match])
 
 
 def _match(snapshot: Snapshot, quote: str, passage: int | None) -> Match:
@@ -114,8 +122,8 @@ class Entering:
 
     def __post_init__(self) -> None:
         claims = self.ledger.current()
-        self._by_wording = {wording(claim.statement): claim.id for claim in claims}
-        self._unseen = {claim.id for claim in claims if number(claim.id) >= self.unseen_from}
+        self._by_wording = {normalize_statement(claim.statement): claim.id for claim in claims}
+        self._unseen = {claim.id for claim in claims if id_number(claim.id) >= self.unseen_from}
         self._by_source: dict[str, list[str]] = defaultdict(list)
         for evidence in self.ledger.evidence.values():
             self._by_source[evidence.source].append(evidence.id)
@@ -142,12 +150,14 @@ class Entering:
         )
 
     def _new(self, statement: str, evidence: Evidence) -> Json:
-        if same := self._by_wording.get(wording(statement)) or self._found_meanwhile(statement, evidence):
+        if same := self._by_wording.get(normalize_statement(statement)) or self._found_meanwhile(
+            statement, evidence
+        ):
             return {"verdict": "SUPPORTS", "claim": same, "note": f"{same} already says this"}
         near = [(likeness(statement, claim.statement), claim) for claim in self.ledger.current()]
         claim = Claim(self.ledger.agenda.new_id("claim"), statement, self.ledger.agenda.iteration)
         self.ledger.put(claim)
-        self._by_wording[wording(statement)] = claim.id
+        self._by_wording[normalize_statement(statement)] = claim.id
         result = {"claim": claim.id}
         score, nearest = max(near, key=lambda pair: pair[0], default=(0.0, claim))
         if score >= _NEARLY_THE_SAME:

@@ -4,10 +4,10 @@ from collections.abc import Callable
 
 from pathfinder.core.errors import Refusal
 from pathfinder.research import saving
-from pathfinder.research.cycle.findings import quoted
-from pathfinder.research.ledger import book
+from pathfinder.research.cycle.findings import with_quotes
+from pathfinder.research.ledger import load
 from pathfinder.research.ledger.models import Evidence
-from pathfinder.research.reading.source_loader import Library
+from pathfinder.research.reading.source_loader import SourceLoader
 from pathfinder.sessions.catalog import Session
 from pathfinder.verify.quotations import quotes
 
@@ -16,12 +16,14 @@ _PASSAGES = 10
 _SHORTEST_BYTES = 60
 
 
-def gather(session: Session, tell: Callable[[int, int], object] | None = None) -> tuple[int, list[str]]:
+def gather_passages(
+    session: Session, tell: Callable[[int, int], object] | None = None
+) -> tuple[int, list[str]]:
     """Gives how many passages the session now has, and the problems of sources that couldn't be read."""
-    ledger = book.read_plan(session)
-    library = Library(ledger)
+    ledger = load.read_plan(session)
+    library = SourceLoader(ledger)
     found = library.search(ledger.question, 3 * _PASSAGES, tell)
-    if found["unread"] and len(found["unread"]) >= len(ledger.listed("sources")):
+    if found["unread"] and len(found["unread"]) >= len(ledger.state_list("sources")):
         raise Refusal(*found["unread"])
     hits = sorted(found["passages"], key=lambda hit: len(hit["text"].encode()) < _SHORTEST_BYTES)
     pages = [(library.open(hit["source"]), hit["n"]) for hit in hits[:_PASSAGES]]
@@ -34,5 +36,5 @@ def gather(session: Session, tell: Callable[[int, int], object] | None = None) -
                 draft = Evidence(
                     ledger.agenda.new_id("ev"), snapshot.address, iteration=ledger.agenda.iteration
                 )
-                ledger.put(quoted(draft, snapshot, [match]))
+                ledger.put(with_quotes(draft, snapshot, [match]))
     return len(pages), found["unread"]

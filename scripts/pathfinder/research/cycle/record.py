@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from pathfinder.core.errors import Refusal
 from pathfinder.core.strings import clip, one_line
 from pathfinder.research import saving
-from pathfinder.research.cycle import agenda, briefing, entailment, findings, revisions, steps
+from pathfinder.research.cycle import briefing, entailment, findings, revisions, steps
 from pathfinder.research.cycle.findings import Entering
 from pathfinder.research.cycle.steps import Step
-from pathfinder.research.ledger import book
-from pathfinder.research.ledger.book import Ledger
-from pathfinder.research.ledger.models import Evidence, wording
-from pathfinder.research.reading.source_loader import Library
+from pathfinder.research.ledger import agenda, load
+from pathfinder.research.ledger.ledger import Ledger
+from pathfinder.research.ledger.models import Evidence, normalize_statement
+from pathfinder.research.reading.source_loader import SourceLoader
 from pathfinder.research.report import checks, summary, view
 from pathfinder.sessions.catalog import Session
 from pathfinder.store import FORMAT, Document, Json
@@ -33,15 +33,15 @@ def record(session: Session, sent: Json) -> Json:
     try:
         return _record(session, sent)
     except _AlreadyRecorded:
-        block = summary.status_block(book.read(session))
+        block = summary.status_block(load.read_ledger(session))
         return {"step": sent["step"], "saved": False, "already_recorded": True, "status_block": block}
 
 
 def _record(session: Session, sent: Json) -> Json:
-    plan = book.read_plan(session)
+    plan = load.read_plan(session)
     if exploring := sent["step"].startswith("explore"):
         _step(plan, sent)  # before anything is fetched for it
-    library = Library(plan)
+    library = SourceLoader(plan)
     problems: list[str] = []
     verified: _Verified = {}
     for position, finding in enumerate(sent.get("findings", ()) if exploring else ()):
@@ -51,7 +51,10 @@ def _record(session: Session, sent: Json) -> Json:
         except Refusal as refusal:
             problems += [f"findings[{position}]{problem}" for problem in refusal.problems]
     if sent.get("draft"):
-        return _apply(book.read(session), sent, verified, problems) | {"saved": False, "status": "draft"}
+        return _apply(load.read_ledger(session), sent, verified, problems) | {
+            "saved": False,
+            "status": "draft",
+        }
     # The fetching is over. Others may have saved meanwhile, so the ledger is read under the lock.
     with saving.editing(session, only_adds=exploring and not sent.get("revisions")) as ledger:
         result = _apply(ledger, sent, verified, problems)
@@ -135,7 +138,8 @@ def _explore(entering: Entering, step: Step, sent: Json, verified: _Verified, pr
 def _ask(entering: Entering, holes: Sequence[Json | None], problems: list[str]) -> list[Json]:
     ledger = entering.ledger
     earlier = {
-        (wording(h.question), h.target_claim): h.id for h in (*ledger.agenda.explored, *ledger.agenda.dropped)
+        (normalize_statement(h.question), h.target_claim): h.id
+        for h in (*ledger.agenda.explored, *ledger.agenda.dropped)
     }
     asked = []
     for position, sent in enumerate(holes):
@@ -152,7 +156,7 @@ def _ask(entering: Entering, holes: Sequence[Json | None], problems: list[str]) 
         except Refusal as refusal:
             problems.append(f"holes[{position}].target_claim: {refusal}")
             continue
-        repeats = earlier.get((wording(sent["question"]), target))
+        repeats = earlier.get((normalize_statement(sent["question"]), target))
         interest = "low" if repeats else sent.get("interest", "medium")
         hole = ledger.ask(sent["type"], sent["question"], target_claim=target, interest=interest)
         asked.append({"id": hole.id} | ({"note": f"repeats {repeats}, so it comes last"} if repeats else {}))
@@ -173,9 +177,9 @@ def _answer(ledger: Ledger, report: str, problems: list[str]) -> list[str]:
 
 
 def _outcome(ledger: Ledger, entered: Json) -> Json:
-    one = ledger.weighed().get(entered.get("claim", ""))
+    one = ledger.scored_claims().get(entered.get("claim", ""))
     if one is None:
         return entered
-    outcome = entered | one.weight.fields()
+    outcome = entered | one.score.fields()
     unquoted = checks.claim_numbers(one) if entered["verdict"] == "NEW" else []
     return outcome | ({"warning": _UNQUOTED.format(", ".join(unquoted))} if unquoted else {})

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from pathfinder.core.errors import Refusal
 from pathfinder.core.strings import one_line
-from pathfinder.research.ledger.book import Ledger
+from pathfinder.research.ledger.ledger import Ledger
 from pathfinder.research.ledger.models import Claim, Link
 from pathfinder.store import Json
 
@@ -64,7 +64,7 @@ def _merge(ledger: Ledger, claim: Claim, revision: Json) -> str:
 
 
 def _split(ledger: Ledger, claim: Claim, revision: Json) -> str:
-    own = [bearing.evidence.id for bearing in ledger.weighed()[claim.id].bearings]
+    own = [bearing.evidence.id for bearing in ledger.scored_claims()[claim.id].links]
     shares = [part.get("evidence", own) for part in revision["parts"]]
     given = {name for share in shares for name in share}
     if given != set(own):
@@ -89,7 +89,9 @@ def _split(ledger: Ledger, claim: Claim, revision: Json) -> str:
 
 
 def _answer(ledger: Ledger, claim: Claim, revision: Json) -> str:
-    rebuttals = {b.evidence.id: b for b in ledger.weighed()[claim.id].bearings if b.link.verdict == "REBUTS"}
+    rebuttals = {
+        b.evidence.id: b for b in ledger.scored_claims()[claim.id].links if b.link.verdict == "REBUTS"
+    }
     if revision["evidence"] not in rebuttals:
         raise Refusal(f"the rebuttals of {claim.id} are: {', '.join(rebuttals) or 'none'}")
     bearing = rebuttals[revision["evidence"]]

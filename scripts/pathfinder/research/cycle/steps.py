@@ -6,18 +6,30 @@ import os
 import time
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field
+from enum import StrEnum
 
 from pathfinder import store
 from pathfinder.core import files
 from pathfinder.core.errors import Refusal
-from pathfinder.research.cycle import agenda, entailment
-from pathfinder.research.ledger import book
-from pathfinder.research.ledger.book import Ledger
+from pathfinder.research.cycle import entailment
+from pathfinder.research.ledger import agenda, load
+from pathfinder.research.ledger.ledger import Ledger
 from pathfinder.sessions import catalog
 from pathfinder.sessions.catalog import Session
 
 LEASE_SECONDS = 25 * 60
 _FILE = "steps.json"
+
+
+class Action(StrEnum):
+    """What a step asks of its worker."""
+
+    SPAWN = "spawn"
+    EXPLORE = "explore"
+    AUDIT = "audit"
+    REPORT = "report"
+    WAIT = "wait"
+    DONE = "done"
 
 
 @dataclass
@@ -38,10 +50,10 @@ class Step:
         return time.time() < self.expires <= time.time() + LEASE_SECONDS
 
 
-def take(session: Session, worker: str) -> tuple[Ledger, Step]:
+def take_step(session: Session, worker: str) -> tuple[Ledger, Step]:
     """The worker's step: the one that it holds until it is recorded, else the next that is due."""
     with store.reading(session.folder):
-        ledger = book.read_locked(session)
+        ledger = load.read_locked(session)
         if ledger.status == "completed":
             return ledger, Step("done")
         steps = open_steps(ledger)
@@ -57,7 +69,7 @@ def take(session: Session, worker: str) -> tuple[Ledger, Step]:
         return ledger, step
 
 
-def release(session: Session, worker: str | None = None) -> None:
+def release_steps(session: Session, worker: str | None = None) -> None:
     """End one worker's lease, or everyone's. The holes return to the agenda."""
     with store.reading(session.folder):
         steps = _read(session)

@@ -11,7 +11,7 @@ from pathfinder.store import Json
 SUPPORTING = ("NEW", "SUPPORTS")
 
 
-def number(name: str) -> int:
+def id_number(name: str) -> int:
     """The 7 of `claim_7`, `ev_7` or `hole_7`."""
     return int(name.rpartition("_")[2])
 
@@ -24,7 +24,7 @@ def seal(*parts: str) -> str:
 
 
 @lru_cache(maxsize=20_000)
-def wording(statement: str) -> str:
+def normalize_statement(statement: str) -> str:
     """What two spellings of one statement share: case, spacing, articles and the full stop aside."""
     folded = unicodedata.normalize("NFKC", statement).casefold().replace("’", "'").rstrip(" .。!")
     return " ".join(re.sub(r"(^an? |\bthe |, )", " ", folded).split())

@@ -11,7 +11,7 @@ STANDINGS = ("supported", "contested", "refuted", "unverified")
 _PRIMARY, _SECONDARY, _REBUTTAL = 3, 1, 3
 
 
-class Bearing(NamedTuple):
+class ScoredLink(NamedTuple):
     """One piece of evidence as it bears on one claim."""
 
     evidence: Evidence
@@ -24,10 +24,10 @@ class Bearing(NamedTuple):
     discounted: str
 
 
-def bear(evidence: Evidence, link: Link, work: int, struck: bool = False) -> Bearing:
+def score_link(evidence: Evidence, link: Link, work: int, struck: bool = False) -> ScoredLink:
     rebuts = link.verdict == "REBUTS" and not link.condition
     side = "supports" if link.verdict in SUPPORTING else "rebuts" if rebuts else "qualifies"
-    return Bearing(evidence, link, work, side, "struck" if struck else _discount(evidence, link))
+    return ScoredLink(evidence, link, work, side, "struck" if struck else _discount(evidence, link))
 
 
 def _discount(evidence: Evidence, link: Link) -> str:
@@ -39,7 +39,7 @@ def _discount(evidence: Evidence, link: Link) -> str:
     return "struck_out" if evidence.checked else "unchecked"
 
 
-class Weight(NamedTuple):
+class ClaimScore(NamedTuple):
     tenths: int
     supporting: int
     rebutting: int
@@ -66,7 +66,7 @@ def is_primary(evidence: Evidence) -> bool:
     return evidence.source_type in ("paper", "official_doc") and evidence.authority >= 0.8
 
 
-def weigh(bearings: Iterable[Bearing]) -> Weight:
+def score_claim(bearings: Iterable[ScoredLink]) -> ClaimScore:
     """Whole tenths, clamped once, each work once a side: the order of the evidence cannot matter."""
     supporting: dict[int, int] = {}
     rebutting: set[int] = set()
@@ -79,4 +79,4 @@ def weigh(bearings: Iterable[Bearing]) -> Weight:
         elif bearing.side == "rebuts":
             rebutting.add(bearing.work)
     total = sum(supporting.values()) - _REBUTTAL * len(rebutting)
-    return Weight(max(0, min(10, total)), len(supporting), len(rebutting))
+    return ClaimScore(max(0, min(10, total)), len(supporting), len(rebutting))

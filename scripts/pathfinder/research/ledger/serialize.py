@@ -14,7 +14,7 @@ from pathfinder.core.errors import Refusal
 from pathfinder.core.strings import clip, markdown_text, one_line
 from pathfinder.research.ledger import sections
 from pathfinder.research.ledger.models import Agenda, Claim, Evidence, Hole, Link, Quote, seal
-from pathfinder.research.ledger.scoring import Bearing
+from pathfinder.research.ledger.scoring import ScoredLink
 from pathfinder.store import Document, Json, frontmatter
 
 EDITED = "the quotation was edited by hand after it was checked"
@@ -50,7 +50,11 @@ def _added_conditions(document: Document) -> list[str]:
 
 
 def claim_text(
-    old: Document | None, claim: Claim, bearings: Sequence[Bearing], conditions: Sequence[str], korean: bool
+    old: Document | None,
+    claim: Claim,
+    bearings: Sequence[ScoredLink],
+    conditions: Sequence[str],
+    korean: bool,
 ) -> str:
     title = f"# Claim {claim.id.removeprefix('claim_')}: "
     body = old.body if old else f"\n{title}{_headline(claim.statement)}\n"
@@ -82,7 +86,7 @@ def _statement_lines(body: str) -> list[str]:
     return [first, *takewhile(lambda line: line.strip() and not re.match(_CONDITIONS, line), rest)]
 
 
-def _evidence_line(bearing: Bearing, told: dict[str, str]) -> str:
+def _evidence_line(bearing: ScoredLink, told: dict[str, str]) -> str:
     evidence = bearing.evidence
     marks = ["QUALIFIES"] if bearing.link.verdict == "QUALIFIES" else []
     marks += ["answered"] if bearing.link.verdict == "REBUTS" and bearing.link.condition else []

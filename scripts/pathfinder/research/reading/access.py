@@ -11,26 +11,26 @@ from pathfinder.documents.identity import is_web
 from pathfinder.documents.snapshot import stored_address
 from pathfinder.documents.snapshot_store import SnapshotStore
 from pathfinder.research.ledger import scope
-from pathfinder.research.ledger.book import Ledger
+from pathfinder.research.ledger.ledger import Ledger
 from pathfinder.research.reading import history, user_sources
 
 
-class Access:
+class SourceAccess:
     def __init__(self, ledger: Ledger, shelf: SnapshotStore) -> None:
         self._ledger = ledger
         self._shelf = shelf
         project = ledger.session.project
         # Each list can only narrow the others, so a project's settings are safe to obey.
         self.allow_lists = [
-            rules for rules in (ledger.listed("allow"), *_settings(project, "allow")) if rules
+            rules for rules in (ledger.state_list("allow"), *_settings(project, "allow")) if rules
         ]
         self.denied = [
-            rule for rules in (ledger.listed("deny"), *_settings(project, "deny")) for rule in rules
+            rule for rules in (ledger.state_list("deny"), *_settings(project, "deny")) for rule in rules
         ]
 
     def objection(self, address: str) -> str:
         """Why the lists rule this address out; empty when they don't."""
-        if scope.covers(self._ledger.listed("struck"), address):
+        if scope.covers(self._ledger.state_list("struck"), address):
             return "the user struck this source"
         if scope.covers(self.denied, address):
             return "it is on the deny list"
@@ -45,7 +45,7 @@ class Access:
 
     def permit_fetch(self, address: str) -> None:
         """Once private text is in a model's context, an address of its own making could carry it away."""
-        if all(map(is_web, self._ledger.listed("sources"))) or _bare(address) in self._given:
+        if all(map(is_web, self._ledger.state_list("sources"))) or _bare(address) in self._given:
             return
         if not any(_bare(address) in map(_bare, page.links) for page in self._shelf.latest()):
             raise Forbidden(

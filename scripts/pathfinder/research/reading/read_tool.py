@@ -6,9 +6,9 @@ from pathfinder.core.errors import Refusal
 from pathfinder.documents.errors import Unreadable
 from pathfinder.documents.passages import Passage, passages
 from pathfinder.documents.snapshot import Snapshot
-from pathfinder.research.ledger import book
+from pathfinder.research.ledger import load
 from pathfinder.research.reading import history
-from pathfinder.research.reading.source_loader import Library, passage_json
+from pathfinder.research.reading.source_loader import SourceLoader, passage_json
 from pathfinder.search.ranking import rank
 from pathfinder.sessions.catalog import Session
 from pathfinder.store import Json
@@ -21,9 +21,9 @@ _AROUND = 3
 
 
 def search(session: Session, query: str) -> Json:
-    ledger = book.read_plan(session)
+    ledger = load.read_plan(session)
     query = query or ledger.question
-    found = Library(ledger).search(query, _HITS)
+    found = SourceLoader(ledger).search(query, _HITS)
     history.add(session.project, session.id, queries=[query])
     shown: Json = {
         "notice": NOTICE,
@@ -36,7 +36,7 @@ def search(session: Session, query: str) -> Json:
 
 
 def source(session: Session, name: str, find: str, page: int | None, around: int | None) -> Json:
-    library = Library(book.read_plan(session))
+    library = SourceLoader(load.read_plan(session))
     try:
         snapshot = library.open(name)
     except Unreadable as refusal:

@@ -14,9 +14,9 @@ from pathfinder.documents.identity import is_web
 from pathfinder.documents.passages import Passage, passages
 from pathfinder.documents.snapshot import Snapshot, stored_address
 from pathfinder.documents.snapshot_store import SnapshotStore
-from pathfinder.research.ledger.book import Ledger
+from pathfinder.research.ledger.ledger import Ledger
 from pathfinder.research.reading import user_sources
-from pathfinder.research.reading.access import Access
+from pathfinder.research.reading.access import SourceAccess
 from pathfinder.search import index
 from pathfinder.sessions import catalog
 from pathfinder.sessions.catalog import Session
@@ -26,7 +26,7 @@ from pathfinder.verify.quotations import quotes
 _HITS_PER_SOURCE = 4
 
 
-def shelf_of(session: Session) -> SnapshotStore:
+def open_snapshot_store(session: Session) -> SnapshotStore:
     return SnapshotStore(Path(files.inside(session.folder, "sources")))
 
 
@@ -35,14 +35,14 @@ def passage_json(passage: Passage) -> Json:
     return {"n": passage.n, "text": passage.text} | {key: value for key, value in place.items() if value}
 
 
-class Library:
+class SourceLoader:
     """What `open` reads stays in memory until `keep`, so that a refused call stores nothing."""
 
     def __init__(self, ledger: Ledger) -> None:
         self.session = ledger.session
-        self.shelf = shelf_of(self.session)
-        self.access = Access(ledger, self.shelf)
-        self._listed = ledger.listed("sources")
+        self.shelf = open_snapshot_store(self.session)
+        self.access = SourceAccess(ledger, self.shelf)
+        self._listed = ledger.state_list("sources")
         self._roots = user_sources.local_roots(self.session, self._listed)
         self._opened: dict[str, Snapshot | Refusal] = {}
         self._unstored: list[Snapshot] = []

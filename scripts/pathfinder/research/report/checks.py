@@ -8,7 +8,7 @@ from decimal import Decimal
 from itertools import pairwise
 
 from pathfinder.core.strings import clip, one_line, web_addresses
-from pathfinder.research.ledger.book import Ledger, Weighed
+from pathfinder.research.ledger.ledger import Ledger, ScoredClaim
 
 # `[claim_3]`, or several in one pair of brackets.
 CITATION = re.compile(r"\[\s*claim_\d+(?:\s*[,;]\s*claim_\d+)*\s*\]")
@@ -78,13 +78,13 @@ def unquoted_numbers(text: str, quotations: Iterable[str]) -> list[str]:
     return [value for value in dict.fromkeys(used) if value not in there]
 
 
-def claim_numbers(one: Weighed) -> list[str]:
+def claim_numbers(one: ScoredClaim) -> list[str]:
     return unquoted_numbers(one.claim.statement, _quotations([one], "supports", "qualifies"))
 
 
 def check_answer(ledger: Ledger, answer: str) -> AnswerCheck:
     check = AnswerCheck()
-    weighed = ledger.weighed()
+    weighed = ledger.scored_claims()
     sources = {evidence.source.partition("#")[0] for evidence in ledger.evidence.values()}
     for address in dict.fromkeys(web_addresses(answer)):
         if address.partition("#")[0] not in sources:
@@ -107,7 +107,7 @@ def check_answer(ledger: Ledger, answer: str) -> AnswerCheck:
 def _misused(ledger: Ledger, paragraph: str) -> Iterator[Flag]:
     for sentence in _SENTENCE_END.split(paragraph):
         for name in cited(sentence):
-            standings = {ledger.weighed()[current].weight.standing for current in ledger.resolve(name)}
+            standings = {ledger.scored_claims()[current].score.standing for current in ledger.resolve(name)}
             doubtful = sorted(standings & {"refuted", "unverified"})
             if not standings:
                 yield Flag("missing", name)
@@ -115,9 +115,9 @@ def _misused(ledger: Ledger, paragraph: str) -> Iterator[Flag]:
                 yield Flag(doubtful[0], name)
 
 
-def _quotations(claims: Iterable[Weighed], *sides: str) -> Iterator[str]:
+def _quotations(claims: Iterable[ScoredClaim], *sides: str) -> Iterator[str]:
     for one in claims:
-        for bearing in one.bearings:
+        for bearing in one.links:
             if bearing.side in sides and bearing.discounted != "struck":
                 yield from (f"{quote.heading}\n{quote.whole}" for quote in bearing.evidence.checked)
 

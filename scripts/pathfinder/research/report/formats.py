@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable
 
-from pathfinder.research.ledger.book import Ledger
+from pathfinder.research.ledger.ledger import Ledger
 from pathfinder.research.report import bibtex, html, markdown, view
 from pathfinder.sessions.catalog import Session
 from pathfinder.store import Json

@@ -5,9 +5,8 @@ from collections import Counter
 from collections.abc import Sequence
 
 from pathfinder.core.strings import clip, markdown_text, one_line
-from pathfinder.research.cycle import agenda
-from pathfinder.research.ledger import sections
-from pathfinder.research.ledger.book import Ledger
+from pathfinder.research.ledger import agenda, sections
+from pathfinder.research.ledger.ledger import Ledger
 from pathfinder.research.ledger.models import Hole
 from pathfinder.research.ledger.scoring import BANDS
 from pathfinder.text.labels import words
@@ -41,7 +40,7 @@ def text(ledger: Ledger, earlier: str) -> str:
     room = MAX_LINES - len(body.splitlines()) - len(question.splitlines()) - 7
     body = sections.update(body, ["Claims"], _claims(ledger, max(room, 5), label), _OURS)
     counts = (
-        f"iteration: {ledger.agenda.iteration} | claims: {len(ledger.weighed())} | "
+        f"iteration: {ledger.agenda.iteration} | claims: {len(ledger.scored_claims())} | "
         f"evidence: {len(ledger.evidence)} | explored: {len(ledger.agenda.explored)}"
     )
     return f"{body.replace(_QUESTION, question).rstrip()}\n\n---\n{counts}\n"
@@ -56,11 +55,16 @@ def _verbatim(question: str) -> str:
 
 
 def _claims(ledger: Ledger, room: int, label: dict[str, str]) -> list[str]:
-    claims = list(ledger.weighed().values())
+    claims = list(ledger.scored_claims().values())
     rows = ["| ID | Statement | Strength | Status | Standing | Evidence |", "|---|---|---|---|---|---|"]
     for one in claims[:room]:
-        cells = (one.claim.id, markdown_text(clip(one.line, 200)), one.weight.strength, one.weight.band)
-        rows.append("| " + " | ".join(map(str, (*cells, one.weight.standing, len(one.bearings)))) + " |")
+        cells = (
+            one.claim.id,
+            markdown_text(clip(one.full_statement, 200)),
+            one.score.strength,
+            one.score.band,
+        )
+        rows.append("| " + " | ".join(map(str, (*cells, one.score.standing, len(one.links)))) + " |")
     if len(claims) > room:
         rows.append(f"| … | {label['more'].format(len(claims) - room)} | | | | |")
     return rows
@@ -76,8 +80,8 @@ def _holes(holes: Sequence[Hole], most: int, label: dict[str, str]) -> list[str]
 def status_block(ledger: Ledger, explored: str = "") -> str:
     """With the id of a hole that was just `explored`, it begins with what that iteration found."""
     label = words(ledger.korean)
-    claims = list(ledger.weighed().values())
-    counts = Counter(one.weight.band for one in claims)
+    claims = list(ledger.scored_claims().values())
+    counts = Counter(one.score.band for one in claims)
     hole = next((hole for hole in ledger.agenda.explored if hole.id == explored), None)
     rows = [
         _RULE,
@@ -92,7 +96,7 @@ def status_block(ledger: Ledger, explored: str = "") -> str:
         rows += [*(f"  - {line}" for line in shown), ""]
     rows.append(f"{label['now']}:")
     for band in BANDS:
-        names = [one.claim.id for one in claims if one.weight.band == band][:6]
+        names = [one.claim.id for one in claims if one.score.band == band][:6]
         listed = ", ".join([*names, "…"] if counts[band] > len(names) else names)
         rows.append(f"  - {band}: {counts[band]}" + (f" ({listed})" if names else ""))
     rows.append(f"  - {label['unknown']}: {len(agenda.open_gaps(ledger.agenda))}")

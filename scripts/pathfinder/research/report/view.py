@@ -6,10 +6,10 @@ from datetime import UTC, datetime
 
 from pathfinder.core import clock
 from pathfinder.documents import identity
-from pathfinder.research.cycle import agenda
-from pathfinder.research.ledger.book import Ledger, Weighed
+from pathfinder.research.ledger import agenda
+from pathfinder.research.ledger.ledger import Ledger, ScoredClaim
 from pathfinder.research.ledger.models import Evidence, Quote
-from pathfinder.research.ledger.scoring import STANDINGS, Bearing, is_primary
+from pathfinder.research.ledger.scoring import STANDINGS, ScoredLink, is_primary
 from pathfinder.research.report import checks
 from pathfinder.research.report.checks import AnswerCheck, Flag
 from pathfinder.store import FORMAT, Json
@@ -20,7 +20,7 @@ def build(ledger: Ledger) -> Json:
     label = words(ledger.korean)
     sources = _sources(ledger)
     countered = ledger.verified(ledger.agenda.explored)
-    ordered = sorted(ledger.weighed().values(), key=lambda one: STANDINGS.index(one.weight.standing))
+    ordered = sorted(ledger.scored_claims().values(), key=lambda one: STANDINGS.index(one.score.standing))
     claims = [_claim(one, one.claim.id in countered, sources, label) for one in ordered]
     answer = ledger.answer.body.strip() if ledger.answer else ""
     checked = checks.check_answer(ledger, answer)
@@ -51,7 +51,7 @@ def build(ledger: Ledger) -> Json:
             for hole in (*ledger.agenda.pending, *agenda.open_gaps(ledger.agenda))
         ],
         "growth": _growth(ledger),
-        "import_notes": ledger.listed("imported"),
+        "import_notes": ledger.state_list("imported"),
     }
 
 
@@ -96,28 +96,28 @@ def _sources(ledger: Ledger) -> dict[str, Json]:
     return sources
 
 
-def _claim(one: Weighed, countered: bool, sources: Mapping[str, Json], label: Mapping[str, str]) -> Json:
+def _claim(one: ScoredClaim, countered: bool, sources: Mapping[str, Json], label: Mapping[str, str]) -> Json:
     # Copies of one work have one publisher, whoever carries them.
     behind = {
-        b.work: b.evidence.source for b in reversed(one.bearings) if b.side == "supports" and not b.discounted
+        b.work: b.evidence.source for b in reversed(one.links) if b.side == "supports" and not b.discounted
     }
     return {
         "id": one.claim.id,
         "statement": one.claim.statement,
-        **one.weight.fields(),
+        **one.score.fields(),
         "conditions": one.conditions,
-        "supporting_works": one.weight.supporting,
-        "rebutting_works": one.weight.rebutting,
+        "supporting_works": one.score.supporting,
+        "rebutting_works": one.score.rebutting,
         "publishers": sorted({sources[address]["publisher"] for address in behind.values()}),
         "counter_searched": countered,
         "iteration": one.claim.iteration,
         "history": list(one.claim.history),
         "flags": [flag_json(Flag("number", value), label) for value in checks.claim_numbers(one)],
-        "evidence": [_bearing(bearing) for bearing in one.bearings],
+        "evidence": [_bearing(bearing) for bearing in one.links],
     }
 
 
-def _bearing(bearing: Bearing) -> Json:
+def _bearing(bearing: ScoredLink) -> Json:
     return {
         "id": bearing.evidence.id,
         "verdict": bearing.link.verdict,

@@ -5,14 +5,14 @@ from pathlib import Path
 from pathfinder.core import files
 from pathfinder.core.errors import Refusal
 from pathfinder.core.strings import clip, one_line
-from pathfinder.research.ledger import book
+from pathfinder.research.ledger import load
 from pathfinder.research.report import checks, formats, view
 from pathfinder.sessions.catalog import Session
 from pathfinder.store import Json
 
 
-def publish(session: Session, kind: str, output: Path | None = None) -> Json:
-    report = view.build(book.read(session))
+def write_report(session: Session, kind: str, output: Path | None = None) -> Json:
+    report = view.build(load.read_ledger(session))
     name, render = formats.FORMATS[kind]
     if output and output.is_dir():
         output /= name

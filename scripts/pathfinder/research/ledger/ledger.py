@@ -2,17 +2,14 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 from typing import Any, NamedTuple
 
-from pathfinder import store
-from pathfinder.core import files
 from pathfinder.core.errors import Refusal
 from pathfinder.core.strings import clip, is_korean, one_line
 from pathfinder.documents import identity
-from pathfinder.research.ledger import cache, scope, serialize
-from pathfinder.research.ledger.models import Agenda, Claim, Evidence, Hole, Link, number, seal
-from pathfinder.research.ledger.scoring import STANDINGS, Bearing, Weight, bear, weigh
+from pathfinder.research.ledger import scope
+from pathfinder.research.ledger.models import Agenda, Claim, Evidence, Hole, Link, seal
+from pathfinder.research.ledger.scoring import STANDINGS, ClaimScore, ScoredLink, score_claim, score_link
 from pathfinder.sessions.catalog import Session
 from pathfinder.store import Document
 from pathfinder.text.terms import likeness
@@ -20,20 +17,20 @@ from pathfinder.text.terms import likeness
 AGENDA_FILE, ANSWER_FILE = "holes.json", "answer.md"
 
 
-class Weighed(NamedTuple):
+class ScoredClaim(NamedTuple):
     """A claim with all that bears on it."""
 
     claim: Claim
-    bearings: list[Bearing]
-    weight: Weight
+    links: list[ScoredLink]
+    score: ClaimScore
 
     @property
     def conditions(self) -> list[str]:
-        found = (b.link.condition for b in self.bearings if b.link.condition and not b.discounted)
+        found = (b.link.condition for b in self.links if b.link.condition and not b.discounted)
         return list(dict.fromkeys([*self.claim.conditions, *found]))
 
     @property
-    def line(self) -> str:
+    def full_statement(self) -> str:
         """The statement with its conditions."""
         conditions = self.conditions
         return f"{self.claim.statement} ({'; '.join(conditions)})" if conditions else self.claim.statement
@@ -41,17 +38,17 @@ class Weighed(NamedTuple):
 
 _Input = tuple[Evidence, Link, int, bool]
 # A step changes a few claims of hundreds, so each claim's last result is kept with what it was made from.
-_last: dict[str, tuple[list[_Input], Weighed]] = {}
+_last: dict[str, tuple[list[_Input], ScoredClaim]] = {}
 
 
-def _weighed(claim: Claim, inputs: list[_Input]) -> Weighed:
+def _weighed(claim: Claim, inputs: list[_Input]) -> ScoredClaim:
     earlier = _last.get(claim.id)
     if earlier and earlier[1].claim is claim and earlier[0] == inputs:
         return earlier[1]
     bearings = [
-        bear(evidence, _in_force(link, claim), work, struck) for evidence, link, work, struck in inputs
+        score_link(evidence, _in_force(link, claim), work, struck) for evidence, link, work, struck in inputs
     ]
-    result = Weighed(claim, bearings, weigh(bearings))
+    result = ScoredClaim(claim, bearings, score_claim(bearings))
     _last[claim.id] = (inputs, result)
     return result
 
@@ -73,7 +70,7 @@ class Ledger:
     answer: Document | None = None
     # Ids of the claims and evidence whose files must be written.
     touched: set[str] = field(default_factory=set)
-    _weighed: dict[str, Weighed] | None = None
+    _weighed: dict[str, ScoredClaim] | None = None
 
     @property
     def question(self) -> str:
@@ -95,7 +92,7 @@ class Ledger:
     def korean(self) -> bool:
         return is_korean(self.question)
 
-    def listed(self, key: str) -> list[str]:
+    def state_list(self, key: str) -> list[str]:
         """One of the session's lists: `sources`, `allow`, `deny` or `struck`."""
         return list(self.state.meta.get(key, ()))
 
@@ -163,7 +160,7 @@ class Ledger:
         groups = identity.group(list(distinct))
         return dict(zip(self.evidence, map(groups.__getitem__, marks), strict=True))
 
-    def weighed(self) -> dict[str, Weighed]:
+    def scored_claims(self) -> dict[str, ScoredClaim]:
         """Every current claim by id, strongest first."""
         if self._weighed is None:
             inputs: dict[str, list[_Input]] = {claim.id: [] for claim in self.current()}
@@ -175,11 +172,11 @@ class Ledger:
                     if link.claim in inputs:
                         inputs[link.claim].append((evidence, link, work, struck))
             every = [_weighed(self.claims[name], found) for name, found in inputs.items()]
-            every.sort(key=lambda one: (-one.weight.tenths, STANDINGS.index(one.weight.standing)))
+            every.sort(key=lambda one: (-one.score.tenths, STANDINGS.index(one.score.standing)))
             self._weighed = {one.claim.id: one for one in every}
         return self._weighed
 
-    def relink(self, bearing: Bearing, link: Link) -> None:
+    def relink(self, bearing: ScoredLink, link: Link) -> None:
         """Put `link` in place of the one that `bearing` stands for."""
         evidence = self.evidence[bearing.evidence.id]
         claim = self.claims[link.claim]
@@ -190,44 +187,3 @@ class Ledger:
         """The claims at which a verify hole among `holes` is aimed."""
         aimed = (hole.target_claim for hole in holes if hole.type == "verify")
         return frozenset(name for target in aimed for name in self.resolve(target))
-
-
-def read(session: Session) -> Ledger:
-    with store.reading(session.folder):
-        return read_locked(session)
-
-
-def read_plan(session: Session) -> Ledger:
-    """The state and the agenda alone, with no claims or evidence: enough to open sources, and quick."""
-    with store.reading(session.folder):
-        return _plan(session)
-
-
-def _plan(session: Session) -> Ledger:
-    state = session.read_locked()
-    if state.meta["kind"] != "web":
-        raise Refusal(
-            f"{session.id} is codebase research: read its research.md, or go on with /deep-research."
-        )
-    return Ledger(session, state, serialize.read_agenda(session.folder / AGENDA_FILE))
-
-
-def read_locked(session: Session, *, glance: bool = False) -> Ledger:
-    """Every file that can't be read is named at once, and nothing is worked out from the rest."""
-    folder, plan = session.folder, _plan(session)
-    state, agenda = plan.state, plan.agenda
-    claims, problems = cache.read_folder(Path(files.inside(folder, "claims")), "claim", serialize.read_claim)
-    evidence, more = cache.read_folder(
-        Path(files.inside(folder, "evidence")), "ev", serialize.read_evidence, glance=glance
-    )
-    if problems or more:
-        raise Refusal(*(problems + more)[:20])
-    # After a merge in git or an edit by hand the counters may lag, and a new id must never be an old one.
-    holes = (*agenda.pending, *agenda.explored, *agenda.gaps, *agenda.dropped)
-    taken = [*(hole.id for hole in holes), *list(evidence)[-1:]]
-    agenda.next_id = max(agenda.next_id, max(map(number, taken), default=0) + 1)
-    agenda.next_claim = max(agenda.next_claim, max(map(number, list(claims)[-1:]), default=0) + 1)
-    path = Path(files.inside(folder, ANSWER_FILE))
-    return Ledger(
-        session, state, agenda, claims, evidence, store.load(path, "answer") if path.exists() else None
-    )

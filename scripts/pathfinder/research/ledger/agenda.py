@@ -4,8 +4,8 @@ import math
 from collections.abc import Callable, Collection
 
 from pathfinder.core.strings import clip
-from pathfinder.research.ledger.book import Ledger
-from pathfinder.research.ledger.models import Agenda, Hole, number
+from pathfinder.research.ledger.ledger import Ledger
+from pathfinder.research.ledger.models import Agenda, Hole, id_number
 from pathfinder.text.labels import words
 
 SPAWN_BELOW = 3
@@ -25,8 +25,8 @@ def wanted(has_claims: bool, workers: int) -> list[str]:
 def unchallenged(ledger: Ledger) -> list[str]:
     """The strong claims that nobody has tried to refute."""
     tried = ledger.verified([*ledger.agenda.explored, *ledger.agenda.dropped])
-    strong = (one for one in ledger.weighed().values() if one.weight.band == "strong")
-    return [one.claim.id for one in strong if one.claim.id not in tried and not one.weight.rebutting]
+    strong = (one for one in ledger.scored_claims().values() if one.score.band == "strong")
+    return [one.claim.id for one in strong if one.claim.id not in tried and not one.score.rebutting]
 
 
 def priority(ledger: Ledger) -> Callable[[Hole], tuple[int, ...]]:
@@ -39,7 +39,7 @@ def priority(ledger: Ledger) -> Callable[[Hole], tuple[int, ...]]:
     def key(hole: Hole) -> tuple[int, ...]:
         level = _INTEREST[hole.interest] + (agenda.iteration - hole.asked) // PATIENCE
         challenge = hole.type == "verify" and hole.target_claim in due
-        return (not hole.raised, not challenge, -level, number(hole.id))
+        return (not hole.raised, not challenge, -level, id_number(hole.id))
 
     return key
 
@@ -69,7 +69,7 @@ def settle(ledger: Ledger, in_hand: Collection[str]) -> None:
     kept = sorted(agenda.pending, key=lambda hole: (hole.id not in in_hand, first(hole)))
     room = min(max(room, len(in_hand)), ledger.left)
     agenda.gaps += kept[room:]
-    agenda.pending = sorted(kept[:room], key=lambda hole: number(hole.id))
+    agenda.pending = sorted(kept[:room], key=lambda hole: id_number(hole.id))
 
 
 def _challenge(ledger: Ledger, target: str) -> None:

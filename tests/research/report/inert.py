@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from selectolax.lexbor import LexborHTMLParser
 
 from pathfinder.research.report import bibtex, html, view
-from tests.report import sample
+from tests.research.report import sample
 
 _PIECES = [
     *"<>\"'`&{}\\%#@[]()!*_|~^$,= \n\0\u202e\ud800가",

@@ -1,7 +1,7 @@
 from dataclasses import replace
 
 from pathfinder.research.report import bibtex, view
-from tests.report import inert, sample
+from tests.research.report import inert, sample
 from tests.rig.ledgers import large_session
 
 

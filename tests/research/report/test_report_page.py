@@ -6,7 +6,7 @@ from selectolax.lexbor import LexborHTMLParser
 
 from pathfinder.research.ledger.models import Claim, Evidence, Link
 from pathfinder.research.report import charts, html, view
-from tests.report import inert, sample
+from tests.research.report import inert, sample
 
 
 def parsed(ledger):

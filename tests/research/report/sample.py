@@ -4,8 +4,8 @@ from dataclasses import replace
 
 from pathfinder.core import files
 from pathfinder.documents import reader
-from pathfinder.research.cycle.findings import quoted
-from pathfinder.research.ledger.book import Ledger
+from pathfinder.research.cycle.findings import with_quotes
+from pathfinder.research.ledger.ledger import Ledger
 from pathfinder.research.ledger.models import Agenda, Claim, Evidence, Hole, Link, Quote
 from pathfinder.sessions import catalog
 from pathfinder.store import Document
@@ -74,7 +74,7 @@ def ledger(project, question=QUESTION, answer=ANSWER):
         draft = Evidence(f"ev_{number}", address, kind, 0.9, iteration=iteration, links=(link,))
         found = quotes.find(page, words)
         unfound = replace(draft, quotes=(Quote(words),), note="it was not found in the source")
-        made.put(quoted(draft, page, [found]) if found else unfound)
+        made.put(with_quotes(draft, page, [found]) if found else unfound)
     return made
 
 

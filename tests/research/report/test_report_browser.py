@@ -3,7 +3,7 @@ import re
 import pypdfium2
 import pytest
 
-from tests.report import sample
+from tests.research.report import sample
 
 PHONE = {"viewport": {"width": 320, "height": 640}}
 HOSTILE = '"\'><img src=x onerror="document.title=1"></script></style><script>document.title=1</script>'
