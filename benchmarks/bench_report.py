@@ -6,7 +6,7 @@ import subprocess
 from pathlib import Path
 
 from benchmarks.measure import LAUNCHER, cpu_ms, data_folder, result, scratch, wall_ms
-from pathfinder.compat.pathfinder_v0.importing import migrate
+from pathfinder.compat.api import migrate
 from pathfinder.research import lifecycle
 from pathfinder.research.ledger import load
 from pathfinder.research.report import formats

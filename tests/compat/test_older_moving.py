@@ -8,7 +8,7 @@ from itertools import count
 
 import pytest
 
-from pathfinder.compat.pathfinder_v0.importing import migrate
+from pathfinder.compat.api import migrate
 from pathfinder.research import lifecycle
 from pathfinder.research.ledger import load
 from pathfinder.sessions import catalog
@@ -27,7 +27,7 @@ LAYOUTS = {
 MIGRATE = """
 import sys
 from pathlib import Path
-from pathfinder.compat.pathfinder_v0.importing import migrate
+from pathfinder.compat.api import migrate
 """
 
 

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from pathfinder.compat.api import migrate
 from pathfinder.compat.pathfinder_v0 import salvage
-from pathfinder.compat.pathfinder_v0.importing import migrate
 from pathfinder.research import check
 from pathfinder.research.ledger import load
 from pathfinder.sessions.catalog import Session

@@ -12,7 +12,7 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "scripts"))
 
-from pathfinder.compat.pathfinder_v0.importing import migrate
+from pathfinder.compat.api import migrate
 from pathfinder.research import check
 from pathfinder.research.ledger import load
 from pathfinder.research.report import formats

@@ -6,18 +6,17 @@ from pathlib import Path
 import click
 
 from pathfinder.cli import output
-from pathfinder.compat.pathfinder_v0.importing import migrate
 from pathfinder.core.errors import Refusal
 from pathfinder.documents.identity import is_web
 from pathfinder.sessions import catalog, index
 from pathfinder.sessions.catalog import Session
+from pathfinder.tools.legacy import import_legacy_research
 
 
 def opened_project() -> Path:
     """The project, with any sessions of the older tools brought in."""
     project = output.project_root()
-    for line in migrate(project):
-        output.note(line)
+    import_legacy_research(project)
     return project
 
 

@@ -1,6 +1,5 @@
 """The tool that searches across the jobs."""
 
-from pathfinder.compat.pathfinder_v0.importing import migrate
 from pathfinder.knowledge import searching
 from pathfinder.store import Json
 from pathfinder.text.truncate import fit
@@ -8,5 +7,4 @@ from pathfinder.tools.table import Call
 
 
 def search(call: Call, args: Json) -> Json:
-    migrate(call.project)
     return {"results": fit(searching.search(call.project, args["text"], args.get("limit", 10)), 22_000)}

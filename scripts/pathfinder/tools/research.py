@@ -2,11 +2,9 @@
 
 import os
 import re
-import sys
 from contextlib import suppress
 from unicodedata import normalize
 
-from pathfinder.compat.pathfinder_v0.importing import migrate
 from pathfinder.core import conversation
 from pathfinder.core.errors import Refusal
 from pathfinder.core.strings import clip
@@ -44,7 +42,6 @@ def start(call: Call, args: Json) -> Json:
         lifecycle.resume(session, options)
     else:
         question = catalog.tidy_question(args.get("question", ""))
-        _open(call)
         if not args.get("new") and (matches := index.candidates(call.project, question)):
             return {"matches": [_match(row, question) for row in matches], "do": _JUDGE}
         session = lifecycle.begin(call.project, question, options, ITERATIONS)
@@ -125,7 +122,6 @@ def research_status(call: Call, args: Json) -> Json:
 
 
 def research_list(call: Call, args: Json) -> Json:
-    _open(call)
     rows = index.listing(call.project)
     shown = fit((row | {"question": clip(row["question"], 200)} for row in rows), 20_000)
     return {"sessions": shown, "not_shown": len(rows) - len(shown)}
@@ -156,13 +152,7 @@ def research_report(call: Call, args: Json) -> Json:
     }
 
 
-def _open(call: Call) -> None:
-    for line in migrate(call.project):
-        print(line, file=sys.stderr)
-
-
 def _session(call: Call, wanted: str | None) -> Session:
-    _open(call)
     own = conversation.load(call.conversation).get("session")
     if wanted is None and isinstance(own, str) and own in catalog.ids(call.project):
         wanted = own

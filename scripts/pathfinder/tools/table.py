@@ -8,6 +8,10 @@ from typing import Any
 from pathfinder.core import bundle
 from pathfinder.core.errors import Refusal
 from pathfinder.store import Json, schemas
+from pathfinder.tools.legacy import import_legacy_research
+
+# The tools of these jobs read web research sessions, so older ones are imported before they run.
+_JOBS_READING_SESSIONS = ("research", "knowledge")
 
 
 @dataclass(frozen=True)
@@ -26,6 +30,8 @@ def invoke(name: str, call: Call, arguments: object) -> Json:
         raise Refusal(f"The input of {name} must be one JSON object.")
     job = importlib.import_module(f"pathfinder.tools.{specs[name]['job']}")
     arguments = _tidy(arguments, 0)
+    if specs[name]["job"] in _JOBS_READING_SESSIONS:
+        import_legacy_research(call.project)
     if problems := schemas.problems(arguments, specs[name]["inputSchema"]):
         # A job may look past the malformed parts, so that one refusal names everything.
         further = getattr(job, f"{name}_problems", None) if len(problems) < schemas.MOST_PROBLEMS else None

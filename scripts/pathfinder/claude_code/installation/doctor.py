@@ -17,18 +17,18 @@ from pathfinder import git
 from pathfinder.branches.api import MULTIPLEXERS
 from pathfinder.claude_code.installation import alias, layout, steps
 from pathfinder.claude_code.installation.registry import PLUGIN, Registry
-from pathfinder.compat.pathfinder_v0 import layouts
 from pathfinder.core import bundle, claude_program, settings
 from pathfinder.core import project as places
 from pathfinder.core.errors import Refusal, explain
 from pathfinder.core.strings import clip, counted
 from pathfinder.memory import api as memory
 from pathfinder.research.ledger import load
-from pathfinder.sessions import catalog, index
+from pathfinder.sessions import index
 from pathfinder.sessions.catalog import Session
 
 Status = Literal["ok", "warning", "problem"]
 Findings = Iterator[tuple[Status, str]]
+LegacyFinder = Callable[[Path], list[str] | None]
 
 LIBRARIES = (
     "charset_normalizer",
@@ -67,8 +67,11 @@ class Check:
     detail: str
 
 
-def examine(project: Path) -> list[Check]:
-    """Every check, whatever the others found."""
+def examine(project: Path, find_legacy_sessions: LegacyFinder) -> list[Check]:
+    """Run every check, even after one has failed, and return their results in order.
+
+    `find_legacy_sessions` names the folders that await import, so that they are not reported as damaged.
+    """
     checks: dict[str, Callable[[], Findings]] = {
         "python": _python,
         "libraries": _libraries,
@@ -77,7 +80,7 @@ def examine(project: Path) -> list[Check]:
         "plugin": _plugin,
         "multiplexers": _multiplexers,
         "settings": lambda: _settings(project),
-        "sessions": lambda: _sessions(project),
+        "sessions": lambda: _sessions(project, find_legacy_sessions),
         "lessons": lambda: _lessons(project),
         "memory": lambda: _memory(project),
     }
@@ -184,12 +187,12 @@ def _settings(project: Path) -> Findings:
     yield "ok", f"set: {', '.join(keys)}" if keys else "all defaults"
 
 
-def _sessions(project: Path) -> Findings:
+def _sessions(project: Path, find_legacy_sessions: LegacyFinder) -> Findings:
     rows = index.listing(project)
-    if layouts.anything(project):
+    legacy_ids = find_legacy_sessions(project)
+    if legacy_ids is not None:
         yield "warning", "Some research is in an older tool's format. `pathfinder list` imports it."
-        older = layouts.folders(catalog.home(project))
-        rows = [row for row in rows if row["id"] not in older]
+        rows = [row for row in rows if row["id"] not in legacy_ids]
     problems = [row["problem"] for row in rows if "problem" in row]
     for row in rows:
         if row["kind"] == "web" and "problem" not in row:

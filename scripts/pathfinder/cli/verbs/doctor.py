@@ -17,8 +17,9 @@ def command(as_json: bool) -> int:
     Exits 1 on a problem. A warning is about something that Pathfinder can work without.
     """
     from pathfinder.claude_code.installation import doctor
+    from pathfinder.compat.api import find_legacy_sessions
 
-    checks = doctor.examine(output.project_root())
+    checks = doctor.examine(output.project_root(), find_legacy_sessions)
     healthy = all(check.status != "problem" for check in checks)
 
     def show() -> None:

@@ -22,7 +22,18 @@ _OUR_AGENDA = re.compile(r'\A\s*\{\s*"format"\s*:\s*\d|"spawned_at"\s*:')
 _OUR_HEADER = re.compile(r"\s*---\n(?:(?!---).*\n)*?format\s*:")
 
 
-def anything(project: Path) -> bool:
+def find_legacy_sessions(project: Path) -> list[str] | None:
+    """List the session folders that await import, or return None if nothing at all awaits it.
+
+    The list is empty when the only older research lies outside the session folders.
+    """
+    if not has_legacy_research(project):
+        return None
+    return folders(Path(files.inside(project, ".research/sessions")))
+
+
+def has_legacy_research(project: Path) -> bool:
+    """Tell whether the project holds anything for `migrate` to import or to finish importing."""
     root = Path(files.inside(project, ".research"))
     home = Path(files.inside(project, ".research/sessions"))
     return bool(outside(root) or waiting(home) or has_old_index(home) or folders(home))
