@@ -10,20 +10,24 @@ from pathfinder.core.project import StrPath
 
 MAX_BYTES = 64 * 1024 * 1024
 
-# UTF-32 first: its little-endian mark begins with UTF-16's.
-_MARKS = (
-    (b"\xff\xfe\0\0", "utf-32"),
-    (b"\0\0\xfe\xff", "utf-32"),
-    (b"\xff\xfe", "utf-16"),
-    (b"\xfe\xff", "utf-16"),
-)
+
+def change_stamp(status: os.stat_result) -> str:
+    """Return a short string that differs whenever the file with this `stat` was edited or replaced.
+
+    It uses the inode's change time, which no program can set back as it can the modification time.
+    """
+    return f"{status.st_ino}-{status.st_ctime_ns}-{status.st_size}"
 
 
 def decode(raw: bytes, where: StrPath) -> str:
-    """Text with LF line ends, composed (NFC), from UTF-8, UTF-16 or UTF-32."""
-    encoding = next((name for mark, name in _MARKS if raw.startswith(mark)), "utf-8")
-    if encoding == "utf-8" and len(raw) >= 2 and raw[:2].count(0) == 1:
-        encoding = "utf-16-le" if raw[0] else "utf-16-be"
+    """Decode one of Pathfinder's own files to composed (NFC) text with LF line ends.
+
+    We write UTF-8, but an editor may add a byte order mark or save UTF-16. Anything else is refused, since
+    a wrong guess would be written back. Other people's files go through `text.decoding`.
+    """
+    import json
+
+    encoding = json.detect_encoding(raw).removesuffix("-sig")
     try:
         text = raw.decode(encoding).lstrip("\ufeff")
     except UnicodeDecodeError as error:

@@ -1,13 +1,14 @@
 """JSON Schema checks, with messages that name the field."""
 
 import json
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from functools import cache
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from pathfinder.core import bundle
+from pathfinder.core.errors import Problem
 from pathfinder.core.strings import clip
 
 if TYPE_CHECKING:
@@ -42,28 +43,28 @@ def _compiled(name: str) -> Callable[[object], object]:
     return check
 
 
-def problems(value: object, schema: Json) -> list[str]:
-    """Every way in which `value` breaks `schema`, as `findings[1].verdict: ...`."""
+def validate(value: object, schema: Json) -> list[Problem]:
+    """Return the ways in which `value` breaks `schema`. A problem's code is the keyword that failed."""
     from jsonschema import Draft202012Validator
 
-    return [
-        _describe(error) for error in islice(Draft202012Validator(schema).iter_errors(value), MOST_PROBLEMS)
-    ]
+    errors = islice(Draft202012Validator(schema).iter_errors(value), MOST_PROBLEMS)
+    return [Problem(str(error.validator), tuple(error.absolute_path), _describe(error)) for error in errors]
+
+
+def problems(value: object, schema: Json) -> list[str]:
+    """Return the problems that `validate` finds as lines, such as `findings[1].verdict: ...`."""
+    return [str(problem) for problem in validate(value, schema)]
 
 
 def _describe(error: "ValidationError") -> str:
+    """Word a validation error so that it is short and says what would be accepted."""
     shown = clip(repr(error.instance), 80)
     message = error.message.replace(repr(error.instance), shown)
     schema = error.schema if isinstance(error.schema, dict) else {}
     if error.validator in ("maxLength", "maxItems"):
-        message = f"too long: the limit is {error.validator_value:,}"
-    elif error.validator == "additionalProperties":
-        message = f"{clip(message, 200)}; the fields are {', '.join(schema.get('properties', ()))}"
-    elif error.validator == "pattern" and schema.get("format") in ("date", "date-time"):
-        message = f"{shown} is not a clear date; write it as 2026-03-31"
-    field = _field(error.absolute_path)
-    return f"{field}: {message}" if field else message
-
-
-def _field(path: Iterable[str | int]) -> str:
-    return "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in path).lstrip(".")
+        return f"too long: the limit is {error.validator_value:,}"
+    if error.validator == "additionalProperties":
+        return f"{clip(message, 200)}; the fields are {', '.join(schema.get('properties', ()))}"
+    if error.validator == "pattern" and schema.get("format") in ("date", "date-time"):
+        return f"{shown} is not a clear date; write it as 2026-03-31"
+    return message

@@ -41,10 +41,22 @@ class Page:
         return "\n".join(self.lines[rows.start : rows.stop])
 
 
+def new_parser(*, html: bool = False, inline: bool = True) -> MarkdownIt:
+    """Return a CommonMark parser with tables and strikethrough, which the caller may add rules to.
+
+    HTML is plain text unless `html` is set. `inline=False` finds only the blocks, which is faster.
+    Link definitions are off, so a line such as `[claim_3]: ...` stays text and makes no citation a link.
+    """
+    parser = MarkdownIt("commonmark", {"html": html}).enable(["table", "strikethrough"]).disable("reference")
+    if not inline:
+        parser.disable("inline")
+    return parser
+
+
 @lru_cache(maxsize=8)
 def parse(text: str) -> Page:
     # With HTML off, a fence inside <details> is still a fence, so it cannot escape checking.
-    parser = MarkdownIt("commonmark", {"html": False}).disable(["inline", "reference"])
+    parser = new_parser(inline=False).disable("table")
     blocks = []
     for token in parser.parse(text.replace("\r", " ")):
         if token.type not in ("fence", "code_block") or token.map is None:
