@@ -15,8 +15,8 @@ from pathfinder.code_research import verification
 from pathfinder.code_research.baseline import citation_baseline, drift
 from pathfinder.code_research.context import memory_brief
 from pathfinder.code_research.document import checklist, diagram, findings, merge, numbering, sections
-from pathfinder.code_research.document.numbering import History
-from pathfinder.verify.code.source import Source
+from pathfinder.code_research.document.numbering import FindingHistory
+from pathfinder.code_research.source_tree import working_tree
 from tests.code_research import shop
 
 PIECES = [
@@ -52,7 +52,7 @@ def mutate(text, rng):
 
 
 def exercise(text, part, source):
-    nothing = History({}, {})
+    nothing = FindingHistory({}, {})
     [numbered] = numbering.number([text], nothing, revising=False)
     names = [finding.id for finding in findings.read(numbered)]
     assert len(names) == len(set(names)), "two findings share a number"
@@ -74,7 +74,7 @@ def exercise(text, part, source):
         citation_baseline.record(saved, verdict, source, nothing).dump(), "ledger"
     )
     measured = drift.measure(saved, recorded, source)
-    assert {each.fate.state for each in measured.observations} == {"holds"}, "stale at once"
+    assert {each.status.state for each in measured.observations} == {"holds"}, "stale at once"
     assert measured.text == saved
     return True
 
@@ -82,7 +82,7 @@ def exercise(text, part, source):
 def main(seconds=30, seed=0):
     with tempfile.TemporaryDirectory() as folder:
         shop.write(Path(folder), shop.FILES)
-        source = Source(Path(folder), Path(folder, ".deep-work", "task"))
+        source = working_tree(Path(folder), Path(folder, ".deep-work", "task"))
         first, accepted, deadline = seed, 0, time.monotonic() + seconds
         while time.monotonic() < deadline:
             rng, began = random.Random(seed), time.process_time()

@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from pathfinder import store
-from pathfinder.code_research.state import Study
+from pathfinder.code_research.state import CodeSession
 from pathfinder.core import files
 from pathfinder.core.errors import Refusal
 from pathfinder.sessions import catalog, index
@@ -18,31 +18,32 @@ from pathfinder.sessions import catalog, index
 _DEEP_WORK_ID = re.compile(r"[\w-]{1,100}")
 
 
-def find(project: Path, session: str) -> Study:
-    study = find_if_code(project, session)
-    if study is None:
-        raise Refusal(f"{session} is a web research. Give a code session, or a task to start a new one.")
-    return study
+def find(project: Path, session_id: str) -> CodeSession:
+    session = find_if_code(project, session_id)
+    if session is None:
+        raise Refusal(f"{session_id} is a web research. Give a code session, or a task to start a new one.")
+    return session
 
 
-def find_if_code(project: Path, session: str) -> Study | None:
-    session = session.strip()
-    if state_file := _state_file(project, session):
+def find_if_code(project: Path, session_id: str) -> CodeSession | None:
+    session_id = session_id.strip()
+    if state_file := _state_file(project, session_id):
         meta = store.load(state_file).meta
         if not meta:
             raise Refusal(
                 f"{state_file} has no header between `---` lines. Restore it; it was left as it is."
             )
-        return Study(project, session, state_file, meta, is_own=False)
-    if session.startswith("s-") or not catalog.ids(project):
+        return CodeSession(project, session_id, state_file, meta, is_own=False)
+    if session_id.startswith("s-") or not catalog.ids(project):
         known = ", ".join(ids(project)[:5]) or "none"
         raise Refusal(
-            f'There is no session "{session}". Code sessions here: {known}. Give a task to start a new one.'
+            f'There is no session "{session_id}". Code sessions here: {known}. Give a task to start a '
+            "new one."
         )
-    own = catalog.find(project, session)
+    own = catalog.find(project, session_id)
     meta = own.read().meta
     return (
-        Study(project, own.id, own.folder / catalog.STATE_FILE, meta, True)
+        CodeSession(project, own.id, own.folder / catalog.STATE_FILE, meta, True)
         if meta["kind"] == "code"
         else None
     )
@@ -54,16 +55,16 @@ def ids(project: Path) -> list[str]:
     return own + _deep_work_ids(project)
 
 
-def readable(project: Path) -> Iterator[Study]:
+def readable(project: Path) -> Iterator[CodeSession]:
     """Every research whose state can be read, for callers that have no way to report the others."""
-    for session in ids(project):
+    for session_id in ids(project):
         with suppress(Refusal, OSError):
-            study = find(project, session)
-            if study.work_dir.is_dir():
-                yield study
+            session = find(project, session_id)
+            if session.work_dir.is_dir():
+                yield session
 
 
-def with_task(project: Path, task: str) -> Study | None:
+def with_task(project: Path, task: str) -> CodeSession | None:
     """Our latest session for the very same task."""
     wanted = catalog.tidy_question(task).casefold().split()
     rows = (row for row in index.listing(project) if row["kind"] == "code")
@@ -71,22 +72,22 @@ def with_task(project: Path, task: str) -> Study | None:
     return find(project, same["id"]) if same else None
 
 
-def active(project: Path, bound: object) -> Study:
+def active(project: Path, bound: object) -> CodeSession:
     """The session meant when none is named: this conversation's, deep-work's, or else our latest."""
     known = ids(project)
-    for session in (bound, os.environ.get("DEEP_WORK_SESSION_ID"), _pointer(project)):
-        if isinstance(session, str) and session in known:
-            return find(project, session)
-    registered = [find(project, session) for session in _registered(project) if session in known]
+    for session_id in (bound, os.environ.get("DEEP_WORK_SESSION_ID"), _pointer(project)):
+        if isinstance(session_id, str) and session_id in known:
+            return find(project, session_id)
+    registered = [find(project, session_id) for session_id in _registered(project) if session_id in known]
     # The registry's own phase is often wrong, so the state files decide.
-    researching = [study for study in registered if study.meta.get("current_phase") == "research"]
+    researching = [session for session in registered if session.meta.get("current_phase") == "research"]
     if len(researching) > 1:
-        listed = "; ".join(f"{study.id} ({study.task})" for study in researching)
+        listed = "; ".join(f"{session.id} ({session.task})" for session in researching)
         raise Refusal(f"Several deep-work sessions are in research: {listed}. Name one with --session=ID.")
     if researching:
         return researching[0]
-    own = [session for session in known if session.startswith("research_")]
-    fallback = [*(["local"] if "local" in known else []), *own, *(study.id for study in registered)]
+    own = [session_id for session_id in known if session_id.startswith("research_")]
+    fallback = [*(["local"] if "local" in known else []), *own, *(session.id for session in registered)]
     if not fallback:
         raise Refusal(
             'There is no session to go on with. Give a task: /pathfinder:deep-research "add coupons"'
@@ -94,10 +95,10 @@ def active(project: Path, bound: object) -> Study:
     return find(project, fallback[0])
 
 
-def _state_file(project: Path, session: str) -> Path | None:
-    if not _DEEP_WORK_ID.fullmatch(session):
+def _state_file(project: Path, session_id: str) -> Path | None:
+    if not _DEEP_WORK_ID.fullmatch(session_id):
         return None
-    path = project / ".claude" / f"deep-work.{session}.md"
+    path = project / ".claude" / f"deep-work.{session_id}.md"
     return Path(files.inside(project, path)) if os.path.isfile(path) else None
 
 

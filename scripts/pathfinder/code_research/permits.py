@@ -14,7 +14,7 @@ from pathfinder.core.errors import Refusal
 from pathfinder.core.project import StrPath
 
 
-def open_only(work_dir: StrPath, names: list[str]) -> None:
+def allow_only(work_dir: StrPath, names: list[str]) -> None:
     files.replace(_list_of(work_dir), json.dumps({"folder": os.path.realpath(work_dir), "names": names}))
 
 

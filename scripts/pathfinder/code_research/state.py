@@ -11,12 +11,13 @@ from pathlib import Path
 from typing import Any
 
 from pathfinder import git, store
+from pathfinder.code_research.source_tree import working_tree
 from pathfinder.core import files, lock
 from pathfinder.core.errors import Refusal
 from pathfinder.core.strings import is_korean
 from pathfinder.sessions.catalog import Session
 from pathfinder.store import Json
-from pathfinder.verify.code.source import Source
+from pathfinder.verify.code.source import SourceTree
 
 DOCUMENT = "research.md"
 LARGEST_DOCUMENT = 2_000_000
@@ -30,7 +31,7 @@ _NEVER_A_WORK_DIR = {".git", ".claude"}
 
 
 @dataclass(frozen=True)
-class Study:
+class CodeSession:
     project: Path
     id: str
     state_file: Path
@@ -56,7 +57,8 @@ class Study:
             if _NEVER_A_WORK_DIR.isdisjoint(part.lower() for part in inner.parts) and not folder.is_file():
                 return folder
         raise Refusal(
-            f'{self.shown(self.state_file)}: work_dir "{named}" is outside the project, or is no folder for '
+            f'{self.relative_path(self.state_file)}: work_dir "{named}" is outside the project, or is '
+            "no folder for "
             "documents. Set it to one such as .deep-work/my-task; nothing was changed."
         )
 
@@ -76,7 +78,7 @@ class Study:
         )
         return later and not self.is_own
 
-    def shown(self, path: Path) -> str:
+    def relative_path(self, path: Path) -> str:
         return Path(os.path.relpath(path, self.project)).as_posix()
 
     def is_set(self, key: str) -> bool:
@@ -96,8 +98,8 @@ class Study:
         """What the user passed for this run, else what the session says."""
         return self.mapping("research_options").get(key, self.meta.get(key))
 
-    def source(self) -> Source:
-        return Source(self.source_root(), self.work_dir)
+    def source(self) -> SourceTree:
+        return working_tree(self.source_root(), self.work_dir)
 
     def source_root(self) -> Path:
         """The project, or the worktree that the session works in. No other folder may be read as source."""
@@ -113,30 +115,30 @@ class Study:
             return root
         raise Refusal(
             f'worktree_path "{named}" is neither a folder of the project nor one of its git worktrees. '
-            f"Correct it in {self.shown(self.state_file)}, or pass another."
+            f"Correct it in {self.relative_path(self.state_file)}, or pass another."
         )
 
-    def raw(self, name: str) -> bytes | None:
+    def read_bytes(self, name: str) -> bytes | None:
         """The bytes of a file in `work_dir`, or None if there is none."""
         try:
             return files.read_bytes(files.inside(self.work_dir, name), LARGEST_DOCUMENT)
         except FileNotFoundError:
             return None
 
-    def text(self, name: str) -> str | None:
-        raw = self.raw(name)
-        return None if raw is None else files.decode(raw, self.shown(self.work_dir / name))
+    def read_text(self, name: str) -> str | None:
+        data = self.read_bytes(name)
+        return None if data is None else files.decode(data, self.relative_path(self.work_dir / name))
 
     def fingerprint(self) -> str | None:
-        raw = self.raw(DOCUMENT)
-        return None if raw is None else sha256(raw)
+        data = self.read_bytes(DOCUMENT)
+        return None if data is None else sha256(data)
 
     def is_approved(self) -> bool:
         """Approved, and not a byte different since."""
         approved = str(self.meta.get("research_approved_hash")).lower()
         return self.is_set("research_approved") and approved == self.fingerprint()
 
-    def free_version(self) -> int:
+    def next_version_number(self) -> int:
         """The number for the next backup: after `iteration_count`, and after any backup that is there."""
         count = str(self.meta.get("iteration_count"))
         number = int(count) + 1 if count.isascii() and count.isdigit() else 1
@@ -144,30 +146,30 @@ class Study:
             number += 1
         return number
 
-    def assuming(self, **keys: Any) -> Study:
+    def with_unsaved(self, **keys: Any) -> CodeSession:
         """This study as it would be with these keys, which are not saved."""
-        return replace(self, meta=self.meta | self._spelled(keys))
+        return replace(self, meta=self.meta | self._in_dialect(keys))
 
-    def update(self, **keys: Any) -> Study:
+    def update(self, **keys: Any) -> CodeSession:
         """Save these keys. Every other line of the state file stays as it is."""
         if self.is_own:
             return replace(self, meta=Session(self.project, self.id).update(**keys).meta)
         keys.pop("status", None)  # only our own sessions have one
         with lock.locked(self.state_file.parent):
-            document = store.load(self.state_file).changed(**self._spelled(keys))
+            document = store.load(self.state_file).changed(**self._in_dialect(keys))
             files.replace(self.state_file, document.text)
         return replace(self, meta=document.meta)
 
-    def _spelled(self, keys: Json) -> Json:
+    def _in_dialect(self, keys: Json) -> Json:
         if not self.is_flat:
             return keys
-        spelled = {}
+        converted = {}
         for key, value in keys.items():
             if isinstance(value, dict | list):
                 value = json.dumps(value, ensure_ascii=False)
                 key = key if key in self.meta and f"{key}_json" not in self.meta else f"{key}_json"
-            spelled[key] = value
-        return spelled
+            converted[key] = value
+        return converted
 
 
 def sha256(data: str | bytes) -> str:

@@ -17,7 +17,7 @@ _OPTIONS = ("team_mode", "cross_model", "worktree_path", "project_type", "model"
 
 def code_start(call: Call, args: Json) -> Json:
     options = {key: value for key, value in args.items() if key in _OPTIONS}
-    request = start.Request(
+    request = start.StartRequest(
         **{key: value for key, value in args.items() if key not in _OPTIONS}, options=options
     )
     started = start.start(call.project, request, conversation.load(call.conversation).get("code_session"))
@@ -29,10 +29,10 @@ def code_start(call: Call, args: Json) -> Json:
 
 def _brief(briefing: Briefing) -> list[str]:
     """Show the workers their context, with what the other jobs know of these files and libraries."""
-    study, found = briefing.study, briefing.orientation
+    session, found = briefing.session, briefing.context
     lines = optional(
         "Searching earlier lessons and claims",
-        lambda: related_lessons.for_code(study.project, study.task, list(found.files), found.libraries),
+        lambda: related_lessons.for_code(session.project, session.task, list(found.files), found.libraries),
         found.warnings,
     )
     briefing.publish(lines or ())
@@ -53,30 +53,30 @@ def code_finish(call: Call, args: Json) -> Json:
 
 
 def code_review(call: Call, args: Json) -> Json:
-    study = lookup.find(call.project, args["session"])
+    session = lookup.find(call.project, args["session"])
     if ("reviews" in args) == ("judgments" in args):
         raise Refusal("Send either `reviews`, to record a round, or `judgments`, to close the review.")
     if "judgments" in args:
-        return review.close(study, args["judgments"])
-    study, result = review.record_round(study, args["reviews"])
+        return review.close(session, args["judgments"])
+    session, result = review.record_round(session, args["reviews"])
     if "reverted" in result:
-        finish.finish(study)
+        finish.finish(session)
     if not result["issues"] and result["verdict"] == "pass":
-        return result | review.close(lookup.find(call.project, study.id), [])
+        return result | review.close(lookup.find(call.project, session.id), [])
     return result | {
         "next": "Let the user choose what to fix. After any edit call code_finish; then send `judgments`."
     }
 
 
 def code_cross_review(call: Call, args: Json) -> Json:
-    study = lookup.find(call.project, args["session"])
-    gate.require_checked(study)
-    return {"reviews": cross_review.review(study, args["programs"], review.checklist(study))}
+    session = lookup.find(call.project, args["session"])
+    gate.require_checked(session)
+    return {"reviews": cross_review.review(session, args["programs"], review.checklist(session))}
 
 
 def code_gate(call: Call, args: Json) -> Json:
-    study = lookup.find(call.project, args["session"])
-    gate.require_research_phase(study)
+    session = lookup.find(call.project, args["session"])
+    gate.require_research_phase(session)
     if args["decision"] == "approve":
-        return gate.approve(study, skip_review=args.get("skip_review", False))
-    return {"proceed": gate.proceed, "redo": gate.redo, "pause": gate.pause}[args["decision"]](study)
+        return gate.approve(session, skip_review=args.get("skip_review", False))
+    return {"proceed": gate.proceed, "redo": gate.redo, "pause": gate.pause}[args["decision"]](session)

@@ -7,40 +7,40 @@ from dataclasses import dataclass, replace
 
 from pathfinder import git
 from pathfinder.code_research import verification
-from pathfinder.code_research.baseline.citation_baseline import Ledger, Pin
+from pathfinder.code_research.baseline.citation_baseline import AnchoredCitation, CitationBaseline
 from pathfinder.code_research.document import references
 from pathfinder.code_research.document.references import References
 from pathfinder.verify.code import anchors, citations, searches
-from pathfinder.verify.code.anchors import Fate
-from pathfinder.verify.code.citations import Citation, place
-from pathfinder.verify.code.searches import Hit, Search
-from pathfinder.verify.code.snippet_location import Located
-from pathfinder.verify.code.source import Source
+from pathfinder.verify.code.anchors import AnchorStatus
+from pathfinder.verify.code.citations import CodeCitation, format_location
+from pathfinder.verify.code.searches import SearchHit, TextSearch
+from pathfinder.verify.code.snippet_location import CodeLocation
+from pathfinder.verify.code.source import SourceTree
 
 STALE = ("changed", "gone")
 
 
 @dataclass(frozen=True)
-class Observation:
+class DriftItem:
     """What became of one citation, snippet or search. A search or an unrecorded citation has no pins."""
 
     owner: str
-    fate: Fate
-    pin: Pin | None = None
-    mended: Pin | None = None
+    status: AnchorStatus
+    pin: AnchoredCitation | None = None
+    updated: AnchoredCitation | None = None
 
 
 @dataclass(frozen=True)
 class Drift:
-    observations: list[Observation]
+    observations: list[DriftItem]
     new_files: list[str]
     text: str
-    ledger: Ledger
+    baseline: CitationBaseline
     """`text` and `ledger` are mended: each moved citation has its new place."""
 
     @property
-    def stale(self) -> list[Observation]:
-        return [each for each in self.observations if each.fate.state in STALE]
+    def stale(self) -> list[DriftItem]:
+        return [each for each in self.observations if each.status.state in STALE]
 
 
 def is_commit(value: object) -> bool:
@@ -48,37 +48,39 @@ def is_commit(value: object) -> bool:
     return bool(re.fullmatch(r"[0-9a-f]{7,64}", str(value)))
 
 
-def measure(text: str, ledger: Ledger, source: Source) -> Drift:
+def measure(text: str, baseline: CitationBaseline, source: SourceTree) -> Drift:
     found = references.read(text)
-    new = ledger.new_among(source.paths)
-    touched = _touched(source, ledger.commit, new)
-    pinned, spare = _pair(found, ledger.pins)
-    fates = {cited: anchors.trace(pin.anchor, source, touched, new) for cited, pin in pinned.items()}
+    new = baseline.new_among(source.paths)
+    touched = _touched(source, baseline.commit, new)
+    pinned, spare = _pair(found, baseline.pins)
+    statuses = {cited: anchors.trace(pin.anchor, source, touched, new) for cited, pin in pinned.items()}
     observations, moves = [], []
     for cited in found.citations:
         if cited in pinned:
             pin = pinned[cited]
-            seen = _observe(pin, _unless_split(cited, pin, fates))
+            seen = _observe(pin, _unless_split(cited, pin, statuses))
             observations.append(seen)
-            if (now := seen.mended) and now is not pin:
+            if (now := seen.updated) and now is not pin:
                 path = None if now.written == pin.written else now.written
                 moves.append((replace(cited, spellings=(pin.written,)), path, now.start, now.end))
-        elif fate := _unrecorded(cited, source, text):
-            observations.append(Observation(found.owners[cited.row], fate))
+        elif status := _unrecorded(cited, source, text):
+            observations.append(DriftItem(found.owners[cited.row], status))
     quoted = [pin for pin in spare if not pin.written and pin.owner in found.statements]
     observations += [_observe(pin, anchors.trace(pin.anchor, source, touched, new)) for pin in quoted]
-    for searched in ledger.searches:
+    for searched in baseline.searches:
         for search in searches.stated_in(found.statements.get(searched.owner, "")):
             if (search.text, search.glob) == (searched.text, searched.glob):
-                observations.append(Observation(searched.owner, _again(search, searched.hits, source)))
-    mended = {id(each.pin): each.mended for each in observations}
-    pins = [mended.get(id(pin)) or pin for pin in ledger.pins]
-    return Drift(observations, new, citations.rewrite(text, moves), replace(ledger, pins=pins))
+                observations.append(DriftItem(searched.owner, _again(search, searched.hits, source)))
+    updated = {id(each.pin): each.updated for each in observations}
+    pins = [updated.get(id(pin)) or pin for pin in baseline.pins]
+    return Drift(observations, new, citations.rewrite(text, moves), replace(baseline, pins=pins))
 
 
-def _pair(found: References, pins: list[Pin]) -> tuple[dict[Citation, Pin], list[Pin]]:
+def _pair(
+    found: References, pins: list[AnchoredCitation]
+) -> tuple[dict[CodeCitation, AnchoredCitation], list[AnchoredCitation]]:
     """The pin of each citation that still reads as it was recorded, and the pins that are left."""
-    waiting: dict[tuple[str, str, int, int], list[Pin]] = {}
+    waiting: dict[tuple[str, str, int, int], list[AnchoredCitation]] = {}
     for pin in pins:
         waiting.setdefault(pin.key, []).append(pin)
     pinned = {}
@@ -89,28 +91,33 @@ def _pair(found: References, pins: list[Pin]) -> tuple[dict[Citation, Pin], list
     return pinned, [pin for same in waiting.values() for pin in same]
 
 
-def _unless_split(cited: Citation, pin: Pin, fates: dict[Citation, Fate]) -> Fate:
+def _unless_split(
+    cited: CodeCitation, pin: AnchoredCitation, statuses: dict[CodeCitation, AnchorStatus]
+) -> AnchorStatus:
     """`cart.py:8,13` spells its path once, so it can't be mended when its lines part for different files."""
-    fate = fates[cited]
-    if fate.state != "moved" or fate.path == pin.anchor.path:
-        return fate
+    status = statuses[cited]
+    if status.state != "moved" or status.path == pin.anchor.path:
+        return status
     sharing = (
-        other for each, other in fates.items() if (each.row, each.columns[0]) == (cited.row, cited.columns[0])
+        other
+        for each, other in statuses.items()
+        if (each.row, each.columns[0]) == (cited.row, cited.columns[0])
     )
-    if all(other.state == "moved" and other.path == fate.path for other in sharing):
-        return fate
-    return replace(fate, state="changed", detail=f"now at {fate.path}:{fate.first}; cite it on its own")
+    if all(other.state == "moved" and other.path == status.path for other in sharing):
+        return status
+    return replace(status, state="changed", detail=f"now at {status.path}:{status.first}; cite it on its own")
 
 
-def _observe(pin: Pin, fate: Fate) -> Observation:
-    if fate.state != "moved":
-        return Observation(pin.owner, fate, pin, pin)
-    now = _follow(pin, fate)
-    detail = f"from {place(pin.anchor.path, pin.start, pin.end)} to {place(fate.path, now.start, now.end)}"
-    return Observation(pin.owner, replace(fate, detail=detail), pin, now)
+def _observe(pin: AnchoredCitation, status: AnchorStatus) -> DriftItem:
+    if status.state != "moved":
+        return DriftItem(pin.owner, status, pin, pin)
+    now = _follow(pin, status)
+    old_location = format_location(pin.anchor.path, pin.start, pin.end)
+    detail = f"from {old_location} to {format_location(status.path, now.start, now.end)}"
+    return DriftItem(pin.owner, replace(status, detail=detail), pin, now)
 
 
-def _touched(source: Source, commit: str | None, new: list[str]) -> list[str]:
+def _touched(source: SourceTree, commit: str | None, new: list[str]) -> list[str]:
     """The files that code can have moved into. If the commit is lost, as in a rebase, that is any file."""
     arguments = ("diff", "--name-only", "--no-ext-diff", "--relative", "-z", str(commit), "--")
     listed = git.attempt(source.root, *arguments) if is_commit(commit) else None
@@ -120,28 +127,28 @@ def _touched(source: Source, commit: str | None, new: list[str]) -> list[str]:
     return [path for path in source.paths if path in differing]
 
 
-def _follow(pin: Pin, fate: Fate) -> Pin:
-    start = max(1, pin.start + fate.first - pin.anchor.first)
-    end = start if pin.end == pin.start else max(start, pin.end + fate.last - pin.anchor.last)
-    written = fate.path if pin.written and fate.path != pin.anchor.path else pin.written
-    anchor = replace(pin.anchor, path=fate.path, first=fate.first, last=fate.last)
-    return Pin(pin.owner, written, start, end, anchor)
+def _follow(pin: AnchoredCitation, status: AnchorStatus) -> AnchoredCitation:
+    start = max(1, pin.start + status.first - pin.anchor.first)
+    end = start if pin.end == pin.start else max(start, pin.end + status.last - pin.anchor.last)
+    written = status.path if pin.written and status.path != pin.anchor.path else pin.written
+    anchor = replace(pin.anchor, path=status.path, first=status.first, last=status.last)
+    return AnchoredCitation(pin.owner, written, start, end, anchor)
 
 
-def _unrecorded(citation: Citation, source: Source, text: str) -> Fate | None:
+def _unrecorded(citation: CodeCitation, source: SourceTree, text: str) -> AnchorStatus | None:
     outcome = verification.locate(citation, source, text)
-    if isinstance(outcome, Located):
+    if isinstance(outcome, CodeLocation):
         detail = "the line exists, but there is no record of what it said"
-        return Fate("holds", outcome.file.path, outcome.start, outcome.end, detail)
-    return Fate("gone", citation.path, citation.start, citation.end, outcome) if outcome else None
+        return AnchorStatus("holds", outcome.file.path, outcome.start, outcome.end, detail)
+    return AnchorStatus("gone", citation.path, citation.start, citation.end, outcome) if outcome else None
 
 
-def _again(search: Search, before: list[Hit], source: Source) -> Fate:
+def _again(search: TextSearch, before: list[SearchHit], source: SourceTree) -> AnchorStatus:
     hits = searches.run(search, source)
-    if arrived := searches.arrivals(before, hits):
+    if arrived := searches.new_hits(before, hits):
         hit = arrived[0]
         more = f" and {len(arrived) - 1} more" if len(arrived) > 1 else ""
         detail = f'"{search.text}" now also stands at {hit.path}:{hit.line}{more}'
-        return Fate("changed", hit.path, hit.line, hit.line, detail)
+        return AnchorStatus("changed", hit.path, hit.line, hit.line, detail)
     faults = verification.search_faults(search, hits, source) if search.expected is not None else []
-    return Fate("changed" if faults else "holds", "", 0, 0, "; ".join(faults))
+    return AnchorStatus("changed" if faults else "holds", "", 0, 0, "; ".join(faults))

@@ -21,7 +21,7 @@ _ABSENT = f'No {PATH} found. Run /deep-memory-brief "<task>" first if you want c
 
 
 @dataclass(frozen=True)
-class Brief:
+class MemoryBrief:
     text: str | None = None
     modified: str | None = None
     stale: bool = False
@@ -37,18 +37,18 @@ class Brief:
         }
 
 
-def read(project_root: Path, work_dir: Path, now: datetime) -> Brief:
+def read(project_root: Path, work_dir: Path, now: datetime) -> MemoryBrief:
     root = Path(project.git_top(work_dir) or project_root)
     if not (root / PATH).exists():
-        return Brief(warnings=[_ABSENT])
+        return MemoryBrief(warnings=[_ABSENT])
     try:
         text = files.read_text(files.inside(root, PATH), _LARGEST)
         modified = datetime.fromtimestamp((root / PATH).stat().st_mtime, UTC)
     except (Refusal, OSError) as error:
-        return Brief(warnings=[f"unreadable memory brief — skip ({explain(error)[0]})"])
+        return MemoryBrief(warnings=[f"unreadable memory brief — skip ({explain(error)[0]})"])
     stale = now - modified > _FRESH_FOR
     warnings = ["brief is stale — re-run /deep-memory-brief"] if stale else []
-    return Brief(nested(text), clock.stamp(modified), stale, warnings)
+    return MemoryBrief(nested(text), clock.stamp(modified), stale, warnings)
 
 
 def nested(text: str) -> str:

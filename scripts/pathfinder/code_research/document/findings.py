@@ -16,7 +16,7 @@ _WITHDRAWN = re.compile(r"(?i)\W*(?:withdrawn|철회)\b")
 
 
 @dataclass(frozen=True)
-class Finding:
+class TaggedFinding:
     kind: str
     number: int | None
     """None for `[RF-new]`, which code has yet to number."""
@@ -36,7 +36,7 @@ def tag(kind: str, number: int | None) -> str:
     return f"{kind}-new" if number is None else f"{kind}-{number:03d}"
 
 
-def read(text: str) -> list[Finding]:
+def read(text: str) -> list[TaggedFinding]:
     """Each line that opens with a tag, with the lines that continue it.
 
     A finding is stated in its own section. Elsewhere, a line that opens with a stated tag refers to it.
@@ -58,7 +58,7 @@ def read(text: str) -> list[Finding]:
     return found
 
 
-def _finding_at(page: Page, row: int, limit: int) -> Finding | None:
+def _finding_at(page: Page, row: int, limit: int) -> TaggedFinding | None:
     opening = None if row in page.code_rows else _OPENING.match(page.lines[row])
     if not opening:
         return None
@@ -71,7 +71,7 @@ def _finding_at(page: Page, row: int, limit: int) -> Finding | None:
     prose = (page.lines[later] for later in range(row + 1, stop) if later not in page.code_rows)
     said = " ".join([page.lines[row][opening.end() :].lstrip("*_`:"), *prose])
     number = int(opening[3]) if opening[3].isdigit() else None
-    return Finding(opening[2], number, " ".join(said.split()), range(row, stop))
+    return TaggedFinding(opening[2], number, " ".join(said.split()), range(row, stop))
 
 
 def _continues(page: Page, first: int, row: int, *, adjacent: bool) -> bool:

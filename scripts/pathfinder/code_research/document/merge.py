@@ -7,17 +7,17 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from pathfinder.code_research.document import findings, sections
-from pathfinder.code_research.document.findings import Finding
+from pathfinder.code_research.document.findings import TaggedFinding
 from pathfinder.text.markdown import parse
 
 
 @dataclass(frozen=True)
-class Merged:
+class MergeResult:
     text: str
     deduped: int
 
 
-def merge(base: str, parts: Sequence[str], writable: Collection[str]) -> Merged:
+def merge(base: str, parts: Sequence[str], writable: Collection[str]) -> MergeResult:
     """Apply numbered parts to a document, which for a first run is only a title.
 
     A section in `writable` is replaced by what the parts say; a part's other numbered sections are ignored.
@@ -45,7 +45,7 @@ def merge(base: str, parts: Sequence[str], writable: Collection[str]) -> Merged:
         said, dropped = _join(bodies[key])
         pieces.append((titles[key] if key else None, said))
         deduped += dropped
-    return Merged(sections.assemble(pieces, sections.log(base)), deduped)
+    return MergeResult(sections.assemble(pieces, sections.log(base)), deduped)
 
 
 def without_withdrawn(text: str) -> str:
@@ -78,7 +78,7 @@ def _rank(key: str) -> float:
 def _restate(base: str, parts: Sequence[str]) -> tuple[str, list[str]]:
     """Move each finding that the base already has from its part into the base."""
     known = {finding.id: finding for finding in findings.read(base)}
-    restated: dict[Finding, str | None] = {}
+    restated: dict[TaggedFinding, str | None] = {}
     rest = []
     for part in parts:
         again = [finding for finding in findings.read(part) if finding.id in known or finding.withdrawn]
@@ -89,7 +89,7 @@ def _restate(base: str, parts: Sequence[str]) -> tuple[str, list[str]]:
     return _replace(base, restated), rest
 
 
-def _replace(text: str, changes: dict[Finding, str | None]) -> str:
+def _replace(text: str, changes: dict[TaggedFinding, str | None]) -> str:
     lines = text.split("\n")
     for finding, new in sorted(changes.items(), key=lambda change: -change[0].rows.start):
         lines[finding.rows.start : finding.rows.stop] = [] if new is None else [new]

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from rapidfuzz import fuzz, process
 
 from pathfinder.code_research.document import findings, sections
-from pathfinder.code_research.document.findings import TAG, Finding
+from pathfinder.code_research.document.findings import TAG, TaggedFinding
 from pathfinder.text.markdown import parse
 
 _KINDS = ("RF", "RA")
@@ -19,19 +19,19 @@ _REWORDED = 60
 
 
 @dataclass(frozen=True)
-class History:
+class FindingHistory:
     """The findings of the last completed version by id, and the highest number ever given to each kind."""
 
     texts: Mapping[str, str]
     highest: Mapping[str, int]
 
-    def including(self, text: str) -> History:
+    def including(self, text: str) -> FindingHistory:
         """The history once a numbered document is its last version."""
         stated = [finding for finding in findings.read(text) if finding.number is not None]
         highest = dict(self.highest)
         for finding in stated:
             highest[finding.kind] = max(highest.get(finding.kind, 0), finding.number or 0)
-        return History({finding.id: finding.text for finding in stated}, highest)
+        return FindingHistory({finding.id: finding.text for finding in stated}, highest)
 
 
 def wording(text: str) -> str:
@@ -39,7 +39,7 @@ def wording(text: str) -> str:
     return " ".join(re.findall(r"\w+", re.sub(r"(?::|#L)[0-9][0-9L,–-]*", " ", text.lower())))
 
 
-def number(texts: Sequence[str], history: History, *, revising: bool) -> list[str]:
+def number(texts: Sequence[str], history: FindingHistory, *, revising: bool) -> list[str]:
     """Number the findings of a document, or of the parts that will become one.
 
     When `revising`, the writer had the numbers in view, so a number in use means that finding, however it is
@@ -71,7 +71,7 @@ def number(texts: Sequence[str], history: History, *, revising: bool) -> list[st
     ]
 
 
-def _inherited(stated: Sequence[Finding], history: History, revising: bool) -> dict[int, str]:
+def _inherited(stated: Sequence[TaggedFinding], history: FindingHistory, revising: bool) -> dict[int, str]:
     """Earlier ids by position, the best matches first."""
     earlier = {name: wording(text) for name, text in history.texts.items()}
     of_kind = {
@@ -96,7 +96,7 @@ def _inherited(stated: Sequence[Finding], history: History, revising: bool) -> d
     return ids
 
 
-def _retag(text: str, given: Sequence[tuple[Finding, str]]) -> str:
+def _retag(text: str, given: Sequence[tuple[TaggedFinding, str]]) -> str:
     """Write the given ids, and make the text's references to its own findings follow them."""
     own = {finding.rows.start: name for finding, name in given}
     renamed = {finding.id: name for finding, name in reversed(given) if finding.number is not None}

@@ -8,7 +8,7 @@ from pathfinder.code_research.document import findings
 from pathfinder.code_research.document import sections as outline
 from pathfinder.text.markdown import parse
 from pathfinder.verify.code import citations, snippets
-from pathfinder.verify.code.citations import Citation
+from pathfinder.verify.code.citations import CodeCitation
 from pathfinder.verify.code.snippets import Snippet
 
 # The owner of what stands above the first section.
@@ -17,7 +17,7 @@ PREAMBLE = "title"
 
 @dataclass(frozen=True)
 class References:
-    citations: list[Citation]
+    citations: list[CodeCitation]
     snippets: list[Snippet]
     owners: dict[int, str]
     """For each row, its finding's id or else its section's key. The quoted memory brief has no rows here."""

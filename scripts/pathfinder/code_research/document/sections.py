@@ -68,7 +68,7 @@ LOG_LINE = re.compile(r"\s*<!--\s*v\[?([0-9]{1,6})\]?:.*-->\s*")
 
 
 @dataclass(frozen=True)
-class Section:
+class DocumentSection:
     """A `##` heading and its lines. `key` is one of ORDER, or the title of a section of the author's own."""
 
     key: str
@@ -103,7 +103,7 @@ def has_subheading(text: str, key: str) -> bool:
     return any(key_of(heading[1]) == key for row in rows if (heading := page.heading(row)))
 
 
-def sections(text: str) -> list[Section]:
+def sections(text: str) -> list[DocumentSection]:
     """Every section in order. What stands above the first heading has the key ""."""
     page = parse(text)
     starts = [(0, "", "")]
@@ -114,7 +114,8 @@ def sections(text: str) -> list[Section]:
     starts = sorted(starts + _nested_areas(page, starts))
     stops = [row for row, _, _ in starts[1:]] + [len(page.lines)]
     return [
-        Section(key, name, range(row, stop)) for (row, key, name), stop in zip(starts, stops, strict=True)
+        DocumentSection(key, name, range(row, stop))
+        for (row, key, name), stop in zip(starts, stops, strict=True)
     ]
 
 
@@ -132,7 +133,7 @@ def _nested_areas(page: Page, starts: list[tuple[int, str, str]]) -> list[tuple[
     return list(areas.values()) if 2 * len(areas) > len(SCOPES) else []
 
 
-def body(text: str, section: Section) -> str:
+def body(text: str, section: DocumentSection) -> str:
     """A section without its heading and without the refinement log."""
     page = parse(text)
     rows = section.rows[1:] if section.key else section.rows

@@ -6,21 +6,21 @@ from dataclasses import dataclass
 
 from pathfinder.code_research import verification
 from pathfinder.code_research.document import checklist, findings, merge, numbering, sections
-from pathfinder.code_research.document.numbering import History
-from pathfinder.code_research.state import DOCUMENT, Study
-from pathfinder.code_research.verification import Problem, Verdict
+from pathfinder.code_research.document.numbering import FindingHistory
+from pathfinder.code_research.state import DOCUMENT, CodeSession
+from pathfinder.code_research.verification import Problem, VerificationResult
 from pathfinder.code_research.workflow import runs
-from pathfinder.code_research.workflow.runs import Run
+from pathfinder.code_research.workflow.runs import ResearchRun
 from pathfinder.core.errors import Refusal
 from pathfinder.core.redact import redact
 from pathfinder.core.strings import clip, one_line
-from pathfinder.verify.code.source import Source
+from pathfinder.verify.code.source import SourceTree
 
 _MOST_FAULTS = 60
 
 
 @dataclass(frozen=True)
-class Draft:
+class ResearchDraft:
     text: str
     summary: str
     """What the refinement log says of this version."""
@@ -33,65 +33,69 @@ class Draft:
     """Otherwise, the findings and sections that a worker was assigned and has written again."""
 
 
-def assemble(study: Study, run: Run | None, history: History) -> Draft:
-    written = _read(study, DOCUMENT)
-    parts = {name: text for name in (run.parts if run else ()) if (text := _read(study, name))}
-    by_hand = written is not None and (run is None or study.fingerprint() != run.base)
+def assemble(session: CodeSession, run: ResearchRun | None, history: FindingHistory) -> ResearchDraft:
+    written = _read(session, DOCUMENT)
+    parts = {name: text for name in (run.parts if run else ()) if (text := _read(session, name))}
+    by_hand = written is not None and (run is None or session.fingerprint() != run.base)
     missing = [name for name in (run.parts if run else ()) if name not in parts]
     if run and missing and not by_hand:
-        raise Refusal(*_missing(study, run, missing))
+        raise Refusal(*_missing(session, run, missing))
     if run and not by_hand:
         _refuse([fault for name, text in parts.items() for fault in _left_undone(run, name, text)])
     if run and parts and (run.is_partial or not by_hand) and (written or not run.is_partial):
-        return _merged(study, run, history, written, parts)
+        return _merged(session, run, history, written, parts)
     if not written:
         raise Refusal(
-            f"{study.shown(study.document)} is not written yet. Have its worker write it, then try again."
+            f"{session.relative_path(session.document)} is not written yet. Have its worker write it, "
+            "then try again."
         )
     [text] = numbering.number([written], history, revising=run is None or run.is_partial)
     is_new = bool(run and by_hand and not run.parts)  # a solo worker writes the document itself
     summary = _summary(run if is_new else None, history) if by_hand else "left as it was"
-    return Draft(merge.without_withdrawn(text), summary, 0, {DOCUMENT: written}, is_new)
+    return ResearchDraft(merge.without_withdrawn(text), summary, 0, {DOCUMENT: written}, is_new)
 
 
-def examine(study: Study, draft: Draft, source: Source) -> Verdict:
+def examine(session: CodeSession, draft: ResearchDraft, source: SourceTree) -> VerificationResult:
     """The proof of a draft; refused if any citation is false or the checklist has a gap."""
-    verdict = verification.verify(draft.text, source, zero_base=study.is_zero_base)
-    gaps = checklist.gaps(draft.text, shown=verdict.shown, cited=verdict.cited, zero_base=study.is_zero_base)
+    verdict = verification.verify(draft.text, source, zero_base=session.is_zero_base)
+    gaps = checklist.gaps(
+        draft.text, shown=verdict.shown, cited=verdict.cited, zero_base=session.is_zero_base
+    )
     _refuse([*(at_origin(draft, each) for each in verdict.problems), *(f"{DOCUMENT}: {gap}" for gap in gaps)])
     return verdict
 
 
-def examine_file(study: Study, name: str) -> list[str]:
+def examine_file(session: CodeSession, name: str) -> list[str]:
     """Check one worker's file by itself, saving nothing. Returns notes that don't stand in the way."""
-    text = _read(study, name) if name in (DOCUMENT, *runs.PARTS) else None
+    text = _read(session, name) if name in (DOCUMENT, *runs.PARTS) else None
     if not text:
         raise Refusal(
-            f"{name} is not a research document in {study.shown(study.work_dir)}, or is not written yet."
+            f"{name} is not a research document in {session.relative_path(session.work_dir)}, or is "
+            "not written yet."
         )
-    draft, source = Draft(text, "", 0, {name: text}), study.source()
+    draft, source = ResearchDraft(text, "", 0, {name: text}), session.source()
     if name == DOCUMENT:
-        verdict = examine(study, draft, source)
+        verdict = examine(session, draft, source)
     else:
-        verdict = verification.verify(text, source, zero_base=study.is_zero_base)
-        run = runs.pending(study)
+        verdict = verification.verify(text, source, zero_base=session.is_zero_base)
+        run = runs.pending(session)
         # In an update, a heading that was not assigned only holds restated findings.
         unassigned = set(sections.SCOPES) - set(run.redo) if run and run.is_partial else set()
         gaps = checklist.section_gaps(text, shown=verdict.shown | unassigned, cited=verdict.cited)
         faults = [at_origin(draft, each) for each in verdict.problems]
         faults += _left_undone(run, name, text) if run else []
-        _refuse(faults + [f"{name}: {gap}" for gap in gaps if not study.is_zero_base])
-    return notes(study, draft, verdict)
+        _refuse(faults + [f"{name}: {gap}" for gap in gaps if not session.is_zero_base])
+    return notes(session, draft, verdict)
 
 
-def notes(study: Study, draft: Draft, verdict: Verdict) -> list[str]:
-    backed = {each.owner for each in verdict.proven} | {owner for owner, _, _ in verdict.searches}
+def notes(session: CodeSession, draft: ResearchDraft, verdict: VerificationResult) -> list[str]:
+    backed = {each.owner for each in verdict.verified} | {owner for owner, _, _ in verdict.searches}
     bare = [each.id for each in findings.read(draft.text) if each.id not in backed and not each.withdrawn]
     uncited = [f"{', '.join(bare)}: no `path:line` is cited, so nothing can be checked later"] if bare else []
-    return [at_origin(draft, each) for each in verdict.notes] + ([] if study.is_zero_base else uncited)
+    return [at_origin(draft, each) for each in verdict.notes] + ([] if session.is_zero_base else uncited)
 
 
-def at_origin(draft: Draft, problem: Problem) -> str:
+def at_origin(draft: ResearchDraft, problem: Problem) -> str:
     """A problem with the file and line that it came from: where the most lines from there on are the same."""
     wanted = _untagged(draft.text)[problem.row : problem.row + 12]
     places = []
@@ -107,26 +111,34 @@ def _untagged(text: str) -> list[str]:
     return findings.TAG.sub("", text).split("\n")
 
 
-def _read(study: Study, name: str) -> str | None:
-    text = study.text(name)
+def _read(session: CodeSession, name: str) -> str | None:
+    text = session.read_text(name)
     return redact(text) if text and text.strip() else None
 
 
-def _merged(study: Study, run: Run, history: History, written: str | None, parts: dict[str, str]) -> Draft:
+def _merged(
+    session: CodeSession,
+    run: ResearchRun,
+    history: FindingHistory,
+    written: str | None,
+    parts: dict[str, str],
+) -> ResearchDraft:
     if run.is_partial and written:
         [base] = numbering.number([written], history, revising=True)
         history, origins = history.including(base), {DOCUMENT: written} | parts
         writable = ["summary", *run.redo]
     else:
-        base, origins = f"# Research: {clip(one_line(redact(study.task)), 200)}\n", parts
+        base, origins = f"# Research: {clip(one_line(redact(session.task)), 200)}\n", parts
         writable = list(sections.SCOPES)
     numbered = numbering.number(list(parts.values()), history, revising=run.is_partial)
     merged = merge.merge(base, numbered, writable)
     redone = frozenset(owner for part in parts.values() for owner in _owners(part) if owner in run.redo)
-    return Draft(merged.text, _summary(run, history), merged.deduped, origins, not run.is_partial, redone)
+    return ResearchDraft(
+        merged.text, _summary(run, history), merged.deduped, origins, not run.is_partial, redone
+    )
 
 
-def _summary(run: Run | None, history: History) -> str:
+def _summary(run: ResearchRun | None, history: FindingHistory) -> str:
     if run is None:
         return "edited" if history.texts else "first research"
     if run.is_partial:
@@ -141,7 +153,7 @@ def _owners(text: str) -> set[str]:
     return {finding.id for finding in findings.read(text)} | set(sections.bodies(text))
 
 
-def _left_undone(run: Run, name: str, text: str) -> list[str]:
+def _left_undone(run: ResearchRun, name: str, text: str) -> list[str]:
     """What an update was assigned and doesn't touch."""
     written = _owners(text)
     assigned = [owner for area, owners in run.areas.items() if run.output(area) == name for owner in owners]
@@ -154,10 +166,13 @@ def _left_undone(run: Run, name: str, text: str) -> list[str]:
     ]
 
 
-def _missing(study: Study, run: Run, missing: list[str]) -> list[str]:
+def _missing(session: CodeSession, run: ResearchRun, missing: list[str]) -> list[str]:
     kept = ", ".join(name for name in run.parts if name not in missing) or "none"
     return [
-        *(f"{study.shown(study.work_dir / name)} is missing: its worker did not finish." for name in missing),
+        *(
+            f"{session.relative_path(session.work_dir / name)} is missing: its worker did not finish."
+            for name in missing
+        ),
         f"Parts kept: {kept}. Ask the user: redo only the failed areas (call code_start with this session), "
         f"redo all (with force_rerun), write the missing part or {DOCUMENT} by hand, or abort.",
     ]

@@ -10,10 +10,10 @@ from pathfinder import store
 from pathfinder.code_research import permits
 from pathfinder.code_research.baseline import drift
 from pathfinder.code_research.document import sections
-from pathfinder.code_research.state import DOCUMENT, Study
+from pathfinder.code_research.state import DOCUMENT, CodeSession
 from pathfinder.code_research.workflow import runs
-from pathfinder.code_research.workflow.initial_context import Orientation
-from pathfinder.code_research.workflow.runs import Run
+from pathfinder.code_research.workflow.initial_context import InitialContext
+from pathfinder.code_research.workflow.runs import ResearchRun
 from pathfinder.core.redact import redact
 from pathfinder.core.strings import clip, one_line
 from pathfinder.store import Json
@@ -24,25 +24,25 @@ _MODELS = ("sonnet", "opus", "haiku")
 
 @dataclass(frozen=True)
 class Briefing:
-    study: Study
-    run: Run
-    orientation: Orientation
+    session: CodeSession
+    run: ResearchRun
+    context: InitialContext
 
     def publish(self, remembered: Sequence[str] = ()) -> None:
         """Write what the workers are shown. `remembered` are lines from earlier lessons and research."""
-        study, run = self.study, self.run
+        session, run = self.session, self.run
         text = store.render(
             "code_research/context.md.j2",
-            study=study,
-            root=study.source_root(),
+            session=session,
+            root=session.source_root(),
             run=run,
-            found=self.orientation,
+            context=self.context,
             remembered=remembered,
             assignments=[self._assignment(area) for area in run.areas],
         )
-        with store.transaction(study.work_dir) as save:
+        with store.transaction(session.work_dir) as save:
             save.write(CONTEXT, redact(text))
-        permits.open_only(study.work_dir, [DOCUMENT, *run.parts])
+        permits.allow_only(session.work_dir, [DOCUMENT, *run.parts])
 
     def _assignment(self, area: str) -> Json:
         owners = self.run.areas[area]
@@ -57,40 +57,40 @@ class Briefing:
         }
 
     def _title(self, key: str) -> str:
-        return sections.title(key, zero_base=self.study.is_zero_base, korean=self.study.is_korean)
+        return sections.title(key, zero_base=self.session.is_zero_base, korean=self.session.is_korean)
 
 
-def agent_call(study: Study, run: Run, area: str) -> Json:
+def agent_call(session: CodeSession, run: ResearchRun, area: str) -> Json:
     """The arguments of one worker's Agent call, with the `area` and `output` that they stand for."""
-    commit = study.meta.get("last_research_commit")
-    output = study.work_dir / run.output(area)
+    commit = session.meta.get("last_research_commit")
+    output = session.work_dir / run.output(area)
     fields = {
         "area": area,
-        "work_dir": study.work_dir,
+        "work_dir": session.work_dir,
         "output": output,
-        "context": study.work_dir / CONTEXT,
-        "session": study.id,
+        "context": session.work_dir / CONTEXT,
+        "session": session.id,
         "re_run_area": run.redo[0] if run.mode == "scope" else "null",
         "incremental_since": commit if run.mode == "incremental" and drift.is_commit(commit) else "null",
         # Last and quoted, so that a semicolon in it can't pass for another field.
-        "task": json.dumps(clip(one_line(redact(study.task)), 300), ensure_ascii=False),
+        "task": json.dumps(clip(one_line(redact(session.task)), 300), ensure_ascii=False),
     }
     call = {
-        "subagent_type": f"pathfinder:research-{'zerobase' if study.is_zero_base else 'codebase'}-worker",
-        "model": _model(study),
+        "subagent_type": f"pathfinder:research-{'zerobase' if session.is_zero_base else 'codebase'}-worker",
+        "model": _model(session),
         "description": f"Research: {area}",
         "prompt": "; ".join(f"{key}={value}" for key, value in fields.items()),
     }
     return {
         "area": area,
-        "output": study.shown(output),
+        "output": session.relative_path(output),
         "agent": {key: value for key, value in call.items() if value},
     }
 
 
-def _model(study: Study) -> str | None:
+def _model(session: CodeSession) -> str | None:
     """None leaves the choice to the conversation's own model."""
-    named = str(study.option("model") or study.mapping("model_routing").get("research")).lower()
+    named = str(session.option("model") or session.mapping("model_routing").get("research")).lower()
     if named in ("main", "inherit"):
         return None
     return next((model for model in _MODELS if model in named), _MODELS[0])

@@ -17,7 +17,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from pathfinder import store
-from pathfinder.code_research.state import DOCUMENT, Study
+from pathfinder.code_research.state import DOCUMENT, CodeSession
 from pathfinder.core import files
 from pathfinder.core.redact import redact
 from pathfinder.core.strings import clip, one_line, printable
@@ -30,10 +30,10 @@ _ARGUMENTS = {
 }
 
 
-def are_wanted(study: Study) -> bool:
-    wanted = study.option("cross_model")
+def are_wanted(session: CodeSession) -> bool:
+    wanted = session.option("cross_model")
     if wanted is None:
-        wanted = study.mapping("cross_model_enabled") or study.meta.get("cross_model_enabled")
+        wanted = session.mapping("cross_model_enabled") or session.meta.get("cross_model_enabled")
     answers = wanted.values() if isinstance(wanted, dict) else [wanted]
     return any(str(answer).lower() in ("true", "yes") for answer in answers)
 
@@ -44,13 +44,13 @@ def installed(project: Path) -> dict[str, str]:
     return {name: path for name, path in found.items() if path and not files.is_inside(project, path)}
 
 
-def review(study: Study, programs: Sequence[str], checklist: Sequence[str]) -> list[Json]:
+def review(session: CodeSession, programs: Sequence[str], checklist: Sequence[str]) -> list[Json]:
     """Each program's `answer`, or why it `failed`. They run side by side."""
     # Gemini reads the file named after an @ sign, and the document may quote anything.
-    document = redact(study.text(DOCUMENT) or "").replace("@", "＠")
+    document = redact(session.read_text(DOCUMENT) or "").replace("@", "＠")
     prompt = store.render("code_research/peer.md.j2", checklist=checklist, document=document)
     with ThreadPoolExecutor() as pool:
-        return list(pool.map(lambda name: {"reviewer": name} | _ask(study.project, name, prompt), programs))
+        return list(pool.map(lambda name: {"reviewer": name} | _ask(session.project, name, prompt), programs))
 
 
 def _search_path(project: Path) -> str:

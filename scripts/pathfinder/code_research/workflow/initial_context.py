@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import TypeVar
 
 from pathfinder.code_research.context import memory_brief, reports
-from pathfinder.code_research.context.memory_brief import Brief
+from pathfinder.code_research.context.memory_brief import MemoryBrief
 from pathfinder.code_research.context.reports import Advice
-from pathfinder.code_research.state import Study
+from pathfinder.code_research.state import CodeSession
 from pathfinder.codebase.imports import graph
 from pathfinder.codebase.locate import ranking
 from pathfinder.codebase.survey.report import summary, survey
@@ -23,10 +23,10 @@ _Result = TypeVar("_Result")
 
 
 @dataclass
-class Orientation:
+class InitialContext:
     harnessability: Advice
     insights: Advice
-    brief: Brief
+    brief: MemoryBrief
     warnings: list[str]
     files: dict[str, object] = field(default_factory=dict)
     """The ranked paths, each with why it ranks."""
@@ -36,11 +36,11 @@ class Orientation:
     """The keys that the state file gets."""
 
 
-def gather(study: Study) -> Orientation:
-    now, root = datetime.now(UTC), study.source_root()
-    harnessability, insights = reports.harnessability(study.project, now), reports.insights(study.project)
-    brief = memory_brief.read(study.project, study.work_dir, now)
-    found = Orientation(
+def gather(session: CodeSession) -> InitialContext:
+    now, root = datetime.now(UTC), session.source_root()
+    harnessability, insights = reports.harnessability(session.project, now), reports.insights(session.project)
+    brief = memory_brief.read(session.project, session.work_dir, now)
+    found = InitialContext(
         harnessability, insights, brief, harnessability.warnings + insights.warnings + brief.warnings
     )
     found.state["cross_project_memory"] = brief.provenance
@@ -48,7 +48,7 @@ def gather(study: Study) -> Orientation:
         found.state["evolve_insights_run_id"] = insights.run_id
     _survey(root, found)
     hits = optional(
-        "Ranking the files", lambda: ranking.locate(root, study.task, limit=_FILES), found.warnings
+        "Ranking the files", lambda: ranking.locate(root, session.task, limit=_FILES), found.warnings
     )
     found.files = {hit.path: hit.why for hit in hits or ()}
     if found.files and (
@@ -67,7 +67,7 @@ def optional(step: str, work: Callable[[], _Result], warnings: list[str]) -> _Re
         return None
 
 
-def _survey(root: Path, found: Orientation) -> None:
+def _survey(root: Path, found: InitialContext) -> None:
     surveyed = optional("The survey", lambda: survey(root), found.warnings)
     if surveyed is None:
         unchecked = {"status": "error", "reason": found.warnings[-1]}

@@ -8,7 +8,7 @@ from statistics import fmean
 from typing import Any
 
 from pathfinder import store
-from pathfinder.code_research.state import DOCUMENT, Study
+from pathfinder.code_research.state import DOCUMENT, CodeSession
 from pathfinder.code_research.workflow import cross_review, gate
 from pathfinder.core import clock, files
 from pathfinder.core.errors import Refusal
@@ -29,18 +29,18 @@ _CHECKLISTS = (
 )
 
 
-def checklist(study: Study) -> tuple[str, ...]:
-    return _CHECKLISTS[study.is_zero_base]
+def checklist(session: CodeSession) -> tuple[str, ...]:
+    return _CHECKLISTS[session.is_zero_base]
 
 
-def plan(study: Study) -> Json:
+def plan(session: CodeSession) -> Json:
     """The reviews to run. Other models are only named here: running one is a call of its own."""
-    wanted = cross_review.are_wanted(study)
-    present = list(cross_review.installed(study.project)) if wanted else []
-    reviewers = [_reviewer(study, "independent", "opus")]
-    if present and len(study.text(DOCUMENT) or "") >= _SHORTEST_SCORED:
-        reviewers.append(_reviewer(study, "structural", "haiku"))
-    planned = {"checklist": checklist(study), "reviewers": reviewers, "cross_model": present}
+    wanted = cross_review.are_wanted(session)
+    present = list(cross_review.installed(session.project)) if wanted else []
+    reviewers = [_reviewer(session, "independent", "opus")]
+    if present and len(session.read_text(DOCUMENT) or "") >= _SHORTEST_SCORED:
+        reviewers.append(_reviewer(session, "structural", "haiku"))
+    planned = {"checklist": checklist(session), "reviewers": reviewers, "cross_model": present}
     absent = "cross_model is on, but neither codex nor gemini is installed."
     return planned | ({"note": absent} if wanted and not present else {})
 
@@ -51,10 +51,10 @@ def verdict(score: float | None) -> str:
     return "pass" if score >= 7 else "warn" if score >= 5 else "fail"
 
 
-def record_round(study: Study, reviews: Sequence[Json]) -> tuple[Study, Json]:
+def record_round(session: CodeSession, reviews: Sequence[Json]) -> tuple[CodeSession, Json]:
     """Save a round with a snapshot. If the last fixes lowered the score, the snapshot before them returns."""
-    gate.require_checked(study)
-    last = _open_round(study)
+    gate.require_checked(session)
+    last = _open_round(session)
     if last.get("round", 0) >= MOST_ROUNDS:
         raise Refusal(f"{MOST_ROUNDS} rounds are the most. Send `judgments`, and let the user decide.")
     if all(review["reviewer"] == "self" for review in reviews):
@@ -62,9 +62,9 @@ def record_round(study: Study, reviews: Sequence[Json]) -> tuple[Study, Json]:
             "reviews: the independent reviewer is missing. Run it; if it fails, send it with `failed`."
         )
     this = _round(reviews) | {"round": last.get("round", 0) + 1}
-    number, raw = study.free_version(), study.raw(DOCUMENT) or b""
+    number, raw = session.next_version_number(), session.read_bytes(DOCUMENT) or b""
     this["snapshot"] = f"research.v{number}.md"
-    before = study.raw(last["snapshot"]) if last else None
+    before = session.read_bytes(last["snapshot"]) if last else None
     fell = bool(
         before
         and before != raw
@@ -72,12 +72,12 @@ def record_round(study: Study, reviews: Sequence[Json]) -> tuple[Study, Json]:
         and this["score"] < last["score"]
     )
     shown = last | {"round": this["round"]} if fell else this
-    with store.transaction(study.work_dir) as save:
+    with store.transaction(session.work_dir) as save:
         save.write(this["snapshot"], raw)
         if fell and before:
             save.write(DOCUMENT, before)
         _write_report(save, shown)
-    study = study.update(
+    session = session.update(
         iteration_count=number, review_state="in_progress", research_review_round=this["round"]
     )
     result = {**shown, "verdict": verdict(shown["score"]), "rounds_left": MOST_ROUNDS - this["round"]}
@@ -85,12 +85,12 @@ def record_round(study: Study, reviews: Sequence[Json]) -> tuple[Study, Json]:
         result["reverted"] = (
             f"The fixes lowered the score to {this['score']}; that text is in {this['snapshot']}."
         )
-    return study, result
+    return session, result
 
 
-def close(study: Study, judgments: Sequence[Json]) -> Json:
-    gate.require_checked(study)
-    last = _open_round(study)
+def close(session: CodeSession, judgments: Sequence[Json]) -> Json:
+    gate.require_checked(session)
+    last = _open_round(session)
     if not last:
         raise Refusal("There is no open review. Send `reviews` first.")
     issues = {issue["id"]: issue for issue in last["issues"]}
@@ -117,23 +117,23 @@ def close(study: Study, judgments: Sequence[Json]) -> Json:
         "judgments": list(judged.values()),
         "judgments_timestamp": clock.now(),
     }
-    with store.transaction(study.work_dir) as save:
+    with store.transaction(session.work_dir) as save:
         _write_report(
             save, last | {"issues": [issue | judged.get(name, {}) for name, issue in issues.items()]}
         )
-    study.update(
+    session.update(
         review_state="completed",
         research_review_round=0,
-        phase_review=study.mapping("phase_review") | {"research": phase},
-        review_results=study.mapping("review_results") | {"research": results},
+        phase_review=session.mapping("phase_review") | {"research": phase},
+        review_results=session.mapping("review_results") | {"research": results},
     )
     return {"review_state": "completed", "next": "Ask the user to approve, and send the answer to code_gate."}
 
 
-def _reviewer(study: Study, role: str, model: str) -> Json:
+def _reviewer(session: CodeSession, role: str, model: str) -> Json:
     prompt = (
-        f"role={role}; document={study.document}; source={study.source_root()}; "
-        f"checklist={', '.join(checklist(study))}"
+        f"role={role}; document={session.document}; source={session.source_root()}; "
+        f"checklist={', '.join(checklist(session))}"
     )
     call = {"subagent_type": "pathfinder:research-reviewer", "model": model, "description": f"Review: {role}"}
     return {"reviewer": role, "agent": call | {"prompt": prompt}}
@@ -165,11 +165,11 @@ def _cleaned(fields: Json) -> Json:
     return {key: redact(value) for key, value in fields.items()}
 
 
-def _open_round(study: Study) -> Json:
-    if not study.meta.get("research_review_round"):
+def _open_round(session: CodeSession) -> Json:
+    if not session.meta.get("research_review_round"):
         return {}
-    where = study.shown(study.work_dir / _REPORT)
-    report: Any = files.parse_json(study.text(_REPORT) or "{}", where)
+    where = session.relative_path(session.work_dir / _REPORT)
+    report: Any = files.parse_json(session.read_text(_REPORT) or "{}", where)
     frontmatter.check(report, where, "research-review")
     return dict(report)
 

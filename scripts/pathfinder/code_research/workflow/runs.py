@@ -10,10 +10,10 @@ from dataclasses import asdict, dataclass
 from pathfinder.code_research.baseline.drift import Drift
 from pathfinder.code_research.document import findings, references
 from pathfinder.code_research.document import sections as outline
-from pathfinder.code_research.state import DOCUMENT, Study
+from pathfinder.code_research.state import DOCUMENT, CodeSession
 from pathfinder.core.errors import Refusal
 from pathfinder.store import Json, schemas
-from pathfinder.verify.code.anchors import Fate
+from pathfinder.verify.code.anchors import AnchorStatus
 
 UPDATE = "research-update.md"
 PARTS = (UPDATE, *(f"research-{area}.md" for area in outline.TEAM | outline.ZERO_BASE_TEAM))
@@ -33,7 +33,7 @@ _NOT_CODE = (".md", ".rst", ".png", ".jpg", ".svg", ".gif", ".lock", ".gitignore
 
 
 @dataclass(frozen=True)
-class Run:
+class ResearchRun:
     mode: str
     """full, scope or incremental."""
     areas: dict[str, list[str]]
@@ -65,12 +65,12 @@ class Run:
         return asdict(self)
 
 
-def pending(study: Study) -> Run | None:
+def pending(session: CodeSession) -> ResearchRun | None:
     """The run that was started and not finished. Whoever marks the research complete ends it."""
-    saved = study.mapping("research_run")
-    if not saved or study.is_set("research_complete") or study.is_set("research_approved"):
+    saved = session.mapping("research_run")
+    if not saved or session.is_set("research_complete") or session.is_set("research_approved"):
         return None
-    return None if schemas.problems(saved, schemas.named("research-run")) else Run(**saved)
+    return None if schemas.problems(saved, schemas.named("research-run")) else ResearchRun(**saved)
 
 
 def scope_of(named: str, *, zero_base: bool) -> str:
@@ -81,17 +81,17 @@ def scope_of(named: str, *, zero_base: bool) -> str:
     return scope
 
 
-def full(study: Study) -> dict[str, list[str]]:
-    if study.option("team_mode") == "team":
-        return {area: list(sections) for area, sections in _team(study).items()}
+def full(session: CodeSession) -> dict[str, list[str]]:
+    if session.option("team_mode") == "team":
+        return {area: list(sections) for area, sections in _team(session).items()}
     return {"full": [*outline.SCOPES, *outline.CLOSING]}
 
 
-def share(study: Study, owners: Sequence[str]) -> dict[str, list[str]]:
+def share(session: CodeSession, owners: Sequence[str]) -> dict[str, list[str]]:
     """Give each section to its team worker. Findings, and sections that nobody owns, go to the first."""
-    if not owners or study.option("team_mode") != "team":
+    if not owners or session.option("team_mode") != "team":
         return {"full": list(owners)} if owners else {}
-    team = _team(study)
+    team = _team(session)
     areas = {area: [key for key in owners if key in sections] for area, sections in team.items()}
     first = next((area for area, keys in areas.items() if keys), next(iter(team)))
     areas[first] += [key for key in owners if not any(key in sections for sections in team.values())]
@@ -100,23 +100,25 @@ def share(study: Study, owners: Sequence[str]) -> dict[str, list[str]]:
 
 def outdated(drift: Drift) -> tuple[list[str], list[str]]:
     """The findings and sections that an incremental run redoes, and why."""
-    reasons = {(each.owner, _told(each.fate)): None for each in drift.stale}
+    reasons = {(each.owner, _told(each.status)): None for each in drift.stale}
     by_folder: dict[str, list[str]] = {}
-    for pin in drift.ledger.pins:
+    for pin in drift.baseline.pins:
         if pin.owner in outline.SCOPES:
             by_folder.setdefault(posixpath.dirname(pin.anchor.path), []).append(pin.owner)
     moved_into = {
-        each.fate.path for each in drift.observations if each.pin and each.pin.anchor.path != each.fate.path
+        each.status.path
+        for each in drift.observations
+        if each.pin and each.pin.anchor.path != each.status.path
     }
-    arrivals: dict[str, list[str]] = {}
+    new_files: dict[str, list[str]] = {}
     for path in drift.new_files:
         if (
             path not in moved_into
             and not path.endswith(_NOT_CODE)
             and not path.startswith((".claude/", "memory/"))
         ):
-            arrivals.setdefault(area_of(path, by_folder.get(posixpath.dirname(path), [])), []).append(path)
-    for area, paths in arrivals.items():
+            new_files.setdefault(area_of(path, by_folder.get(posixpath.dirname(path), [])), []).append(path)
+    for area, paths in new_files.items():
         more = f" and {len(paths) - 15} more" if len(paths) > 15 else ""
         reasons[area, f"new files: {', '.join(paths[:15])}{more}"] = None
     owners = list(dict.fromkeys(owner for owner, _ in reasons if owner != references.PREAMBLE))
@@ -133,10 +135,10 @@ def is_finding(owner: str) -> bool:
     return bool(findings.TAG.fullmatch(f"[{owner}]"))
 
 
-def _told(fate: Fate) -> str:
-    at = f" at {fate.path}:{fate.first}" if fate.path else ""
-    return f"{fate.state}{at}: {fate.detail}"
+def _told(status: AnchorStatus) -> str:
+    at = f" at {status.path}:{status.first}" if status.path else ""
+    return f"{status.state}{at}: {status.detail}"
 
 
-def _team(study: Study) -> dict[str, tuple[str, ...]]:
-    return dict(outline.ZERO_BASE_TEAM if study.is_zero_base else outline.TEAM)
+def _team(session: CodeSession) -> dict[str, tuple[str, ...]]:
+    return dict(outline.ZERO_BASE_TEAM if session.is_zero_base else outline.TEAM)

@@ -9,16 +9,16 @@ from pathfinder import store
 from pathfinder.code_research import lookup
 from pathfinder.code_research.baseline import citation_baseline, storage
 from pathfinder.code_research.context import earlier
-from pathfinder.code_research.state import DOCUMENT, NOT_APPROVED, Study
+from pathfinder.code_research.state import DOCUMENT, NOT_APPROVED, CodeSession
 from pathfinder.code_research.workflow import briefing, gate, initial_context, runs
 from pathfinder.code_research.workflow.briefing import Briefing
-from pathfinder.code_research.workflow.runs import Run
+from pathfinder.code_research.workflow.runs import ResearchRun
 from pathfinder.core import clock, files
 from pathfinder.core.errors import Refusal
 from pathfinder.core.redact import redact
 from pathfinder.sessions import catalog
 from pathfinder.store import Json
-from pathfinder.verify.code.citations import looks_like_a_file
+from pathfinder.verify.code.citations import looks_like_file
 
 _ANNOUNCEMENTS = {
     "full": (
@@ -35,7 +35,7 @@ _NOT_CODE = (".md", ".txt", ".rst", ".json", ".toml", ".yaml", ".yml", ".lock", 
 
 
 @dataclass(frozen=True)
-class Request:
+class StartRequest:
     task: str | None = None
     session: str | None = None
     scope: str | None = None
@@ -52,37 +52,37 @@ class Request:
 
 
 @dataclass(frozen=True)
-class Started:
+class StartResult:
     result: Json
     briefing: Briefing | None = None
     """For the caller to publish, when there is work for workers."""
 
 
-def start(project: Path, request: Request, bound: object = None) -> Started:
+def start(project: Path, request: StartRequest, bound: object = None) -> StartResult:
     """`bound` is the session that this conversation last worked on."""
-    study = _choose(project, request, bound)
-    _require_startable(study, request)
-    unfinished = runs.pending(study)
-    resumes = study.is_own or unfinished or not request.redoes
-    options = (study.mapping("research_options") if resumes else {}) | request.options
-    if not request.redoes and not unfinished and (result := gate.resume(study, options)):
-        return Started(result)
-    study = study.assuming(research_options=options)
+    session = _choose(project, request, bound)
+    _require_startable(session, request)
+    unfinished = runs.pending(session)
+    resumes = session.is_own or unfinished or not request.redoes
+    options = (session.mapping("research_options") if resumes else {}) | request.options
+    if not request.redoes and not unfinished and (result := gate.resume(session, options)):
+        return StartResult(result)
+    session = session.with_unsaved(research_options=options)
     # A guess is made again until there is a document, since code may have arrived meanwhile.
     guessed = options.pop("project_type_guessed", False) and "project_type" not in request.options
-    if not study.option("project_type") or (guessed and not study.document.exists()):
-        options |= {"project_type": _project_type(study), "project_type_guessed": True}
-        study = study.assuming(research_options=options)
-    study.source_root()
-    baseline = earlier.choose(study, request.baseline) if request.baseline else None
-    study, run = _plan(study, request, unfinished)
+    if not session.option("project_type") or (guessed and not session.document.exists()):
+        options |= {"project_type": _project_type(session), "project_type_guessed": True}
+        session = session.with_unsaved(research_options=options)
+    session.source_root()
+    baseline = earlier.choose(session, request.baseline) if request.baseline else None
+    session, run = _plan(session, request, unfinished)
     if not run.areas:
-        return Started(gate.heading(study, "research") | _nothing_to_redo(study))
+        return StartResult(gate.result_header(session, "research") | _nothing_to_redo(session))
     run = replace(run, baseline=baseline or run.baseline)
-    return _begin(study, run, request, options, unfinished)
+    return _begin(session, run, request, options, unfinished)
 
 
-def _choose(project: Path, request: Request, bound: object) -> Study:
+def _choose(project: Path, request: StartRequest, bound: object) -> CodeSession:
     if request.session:
         return lookup.find(project, request.session)
     if request.task is None:
@@ -93,7 +93,7 @@ def _choose(project: Path, request: Request, bound: object) -> Study:
     if not request.new and (same := lookup.with_task(project, task)):
         return same
     # What can be refused is tried on a session that isn't saved, so that a refusal leaves none behind.
-    trial = Study(
+    trial = CodeSession(
         project, "", catalog.home(project) / "new" / catalog.STATE_FILE, request.options, is_own=True
     )
     trial.source_root()
@@ -104,65 +104,75 @@ def _choose(project: Path, request: Request, bound: object) -> Study:
     return lookup.find(project, catalog.create(project, "code", task).id)
 
 
-def _require_startable(study: Study, request: Request) -> None:
-    where = study.shown(study.state_file)
-    gate.require_research_phase(study)
-    if not study.task.strip():
+def _require_startable(session: CodeSession, request: StartRequest) -> None:
+    where = session.relative_path(session.state_file)
+    gate.require_research_phase(session)
+    if not session.task.strip():
         raise Refusal(f"{where}: task_description is empty. Write the task there.")
-    if "research" in str(study.meta.get("skipped_phases")) and not request.force_rerun:
+    if "research" in str(session.meta.get("skipped_phases")) and not request.force_rerun:
         raise Refusal(f"{where}: skipped_phases holds research. --force-rerun does it anyway.")
 
 
-def _project_type(study: Study) -> str:
-    paths = study.source().paths
-    has_code = any(looks_like_a_file(path) and not path.endswith(_NOT_CODE) for path in paths)
+def _project_type(session: CodeSession) -> str:
+    paths = session.source().paths
+    has_code = any(looks_like_file(path) and not path.endswith(_NOT_CODE) for path in paths)
     return "existing" if has_code or len(paths) > 10 else "zero-base"
 
 
-def _plan(study: Study, request: Request, unfinished: Run | None) -> tuple[Study, Run]:
+def _plan(
+    session: CodeSession, request: StartRequest, unfinished: ResearchRun | None
+) -> tuple[CodeSession, ResearchRun]:
     """`scope` outranks `incremental`, and both outrank `force_rerun`. Without a document, all is done."""
-    scope = runs.scope_of(request.scope, zero_base=study.is_zero_base) if request.scope else None
+    scope = runs.scope_of(request.scope, zero_base=session.is_zero_base) if request.scope else None
     if unfinished and not request.redoes:
-        return study, unfinished if unfinished.is_partial else replace(unfinished, areas=runs.full(study))
-    if not (scope or request.incremental) or not study.document.exists():
-        return study, Run("full", runs.full(study), study.fingerprint(), [])
-    audited, drift = storage.audit(study, mend=not unfinished or unfinished.base == study.fingerprint())
-    study = study.assuming(research_approved_hash=audited.meta.get("research_approved_hash"))
+        return session, unfinished if unfinished.is_partial else replace(unfinished, areas=runs.full(session))
+    if not (scope or request.incremental) or not session.document.exists():
+        return session, ResearchRun("full", runs.full(session), session.fingerprint(), [])
+    audited, drift = storage.check_drift(
+        session, mend=not unfinished or unfinished.base == session.fingerprint()
+    )
+    session = session.with_unsaved(research_approved_hash=audited.meta.get("research_approved_hash"))
     owners, reasons = runs.outdated(drift)
     if scope:
         # A citation that has become false stops any run, so the worker is told of those too.
-        return study, Run("scope", runs.share(study, [scope]), study.fingerprint(), reasons)
-    return study, Run("incremental", runs.share(study, owners), study.fingerprint(), reasons)
+        return session, ResearchRun("scope", runs.share(session, [scope]), session.fingerprint(), reasons)
+    return session, ResearchRun("incremental", runs.share(session, owners), session.fingerprint(), reasons)
 
 
-def _begin(study: Study, run: Run, request: Request, options: Json, unfinished: Run | None) -> Started:
-    found = initial_context.gather(study)
+def _begin(
+    session: CodeSession,
+    run: ResearchRun,
+    request: StartRequest,
+    options: Json,
+    unfinished: ResearchRun | None,
+) -> StartResult:
+    found = initial_context.gather(session)
     goes_on = bool(unfinished and (not request.redoes or unfinished.mode == run.mode == "full"))
     keys = found.state | {"research_options": options, "research_run": run.as_state(), "status": "running"}
     if not goes_on:
-        keys |= _keep_the_last_version(study) | NOT_APPROVED
+        keys |= _keep_the_last_version(session) | NOT_APPROVED
         keys |= {"research_started_at": clock.now(), "research_complete": False}
         keys |= {"review_state": "idle", "research_review_round": 0}
-    study = study.update(**keys)
-    written = [area for area in run.areas if _is_written(study, run, area) and not request.redoes]
+    session = session.update(**keys)
+    written = [area for area in run.areas if _is_written(session, run, area) and not request.redoes]
     warnings = found.warnings
     if (request.scope or request.incremental) and not run.is_partial:
         warnings.append(f"There is no {DOCUMENT} to update yet, so every area is researched.")
-    if not found.files and not study.is_zero_base:
+    if not found.files and not session.is_zero_base:
         warnings.append(
             "No file ranks for this task. For a project that is yet to be written, pass --zero-base."
         )
-    if study.is_zero_base and options.get("project_type_guessed"):
+    if session.is_zero_base and options.get("project_type_guessed"):
         warnings.append(
-            f"No source was found in {study.source_root()}, so this is researched as a new project."
+            f"No source was found in {session.source_root()}, so this is researched as a new project."
         )
-    announcement = _ANNOUNCEMENTS["partial" if run.is_partial else "full"][study.is_korean]
+    announcement = _ANNOUNCEMENTS["partial" if run.is_partial else "full"][session.is_korean]
     asks = not (unfinished or request.redoes or request.baseline)
-    result = gate.heading(study, "research") | {
+    result = gate.result_header(session, "research") | {
         "announcement": announcement.format(", ".join(run.redo)),
         "mode": run.mode,
-        "team_mode": "team" if study.option("team_mode") == "team" else "solo",
-        "project_type": "zero-base" if study.is_zero_base else "existing",
+        "team_mode": "team" if session.option("team_mode") == "team" else "solo",
+        "project_type": "zero-base" if session.is_zero_base else "existing",
         "topology": found.state.get("topology"),
         "survey": found.survey,
         "files": list(found.files),
@@ -171,44 +181,44 @@ def _begin(study: Study, run: Run, request: Request, options: Json, unfinished: 
         "insights": found.insights.lines,
         "cross_project_memory": found.brief.provenance,
         "warnings": warnings,
-        "earlier": earlier.offered(study) if asks else [],
+        "earlier": earlier.offered(session) if asks else [],
         "redo": run.redo if run.is_partial else [],
         "reasons": run.reasons,
-        "kept": [study.shown(study.work_dir / run.output(area)) for area in written],
-        "workers": [briefing.agent_call(study, run, area) for area in run.areas if area not in written],
+        "kept": [session.relative_path(session.work_dir / run.output(area)) for area in written],
+        "workers": [briefing.agent_call(session, run, area) for area in run.areas if area not in written],
         "next": "Start every worker in one message. When all have returned, call code_finish.",
     }
-    return Started(result, Briefing(study, run, found))
+    return StartResult(result, Briefing(session, run, found))
 
 
-def _is_written(study: Study, run: Run, area: str) -> bool:
+def _is_written(session: CodeSession, run: ResearchRun, area: str) -> bool:
     if run.output(area) == DOCUMENT:
-        return study.fingerprint() not in (None, run.base)
-    return bool((study.raw(run.output(area)) or b"").strip())
+        return session.fingerprint() not in (None, run.base)
+    return bool((session.read_bytes(run.output(area)) or b"").strip())
 
 
-def _keep_the_last_version(study: Study) -> Json:
+def _keep_the_last_version(session: CodeSession) -> Json:
     """Back up the document, and move its parts aside so that they can't pass for this run's."""
-    raw = study.raw(DOCUMENT)
+    raw = session.read_bytes(DOCUMENT)
     if raw is None:
         return {}
-    number = study.free_version()
-    text = files.decode(raw, study.shown(study.document))
-    known = storage.current(study, text) if storage.was_completed(study) else None
-    with store.transaction(study.work_dir) as save:
+    number = session.next_version_number()
+    text = files.decode(raw, session.relative_path(session.document))
+    known = storage.load_or_rebuild_baseline(session, text) if storage.was_completed(session) else None
+    with store.transaction(session.work_dir) as save:
         save.write(f"research.v{number}.md", raw if redact(text) == text else redact(text))
         if known:
             save.write(citation_baseline.NAME, known.dump())
         for name in runs.PARTS:
-            if (part := study.raw(name)) is not None:
+            if (part := session.read_bytes(name)) is not None:
                 save.write(name.replace("research-", f"research.v{number}-"), part)
                 save.delete(name)
     return {"iteration_count": number}
 
 
-def _nothing_to_redo(study: Study) -> Json:
+def _nothing_to_redo(session: CodeSession) -> Json:
     return {
-        "announcement": _ANNOUNCEMENTS["nothing"][study.is_korean],
+        "announcement": _ANNOUNCEMENTS["nothing"][session.is_korean],
         "mode": "incremental",
         "redo": [],
         "workers": [],

@@ -31,8 +31,8 @@ _LONGEST_PATH = 300
 
 
 @dataclass(frozen=True)
-class Citation:
-    """Something shaped like a citation. Only the source can tell `cart.py:80` from `db.local:80`."""
+class CodeCitation:
+    """Text shaped like `path:line`. Only the source tree can tell `cart.py:80` from `db.local:80`."""
 
     spellings: tuple[str, ...]
     """The path, longest reading first: inside backticks it may hold spaces."""
@@ -48,37 +48,48 @@ class Citation:
         return self.spellings[-1]
 
 
-def place(path: str, start: int, end: int) -> str:
+def format_location(path: str, start: int, end: int) -> str:
+    """Format a line range as `path:8` or `path:8-13`."""
     return f"{path}:{start}" if end == start else f"{path}:{start}-{end}"
 
 
-def looks_like_a_file(path: str) -> bool:
+def looks_like_file(path: str) -> bool:
+    """Tell whether a path ends in a known extension or a known name such as Makefile."""
     name = path.replace("\\", "/").rpartition("/")[2]
     return name in _BARE_NAMES or ("." in name and name.rpartition(".")[2].lower() in EXTENSIONS)
 
 
-def find(line: str, row: int = 0) -> list[Citation]:
+def find(line: str, row: int = 0) -> list[CodeCitation]:
+    """Return the citations in one line of a document, from left to right. Web addresses are ignored."""
     line = _ADDRESS.sub(lambda address: " " * len(address[0]), line)
-    found: list[Citation] = []
+    citations: list[CodeCitation] = []
     for match in _FIRST.finditer(line):
         if spellings := _path_before(line, match.start()):
-            found += _with_further_lines(line, row, match, spellings, match.start() - len(spellings[-1]))
-        elif found and match[0].startswith("`:"):  # `cart.py:41` and `:50`
-            found += _with_further_lines(line, row, match, found[-1].spellings, found[-1].columns[0])
+            citations += _with_further_lines(line, row, match, spellings, match.start() - len(spellings[-1]))
+        elif citations and match[0].startswith("`:"):  # `cart.py:41` and `:50`
+            citations += _with_further_lines(
+                line, row, match, citations[-1].spellings, citations[-1].columns[0]
+            )
     for match in _BACKWARDS.finditer(line):
         path = match[3] or match[4].rstrip(".")
-        if looks_like_a_file(path):
-            found.append(_citation((path,), row, match, 1, match.start()))
-    return sorted({each.start_at: each for each in found}.values(), key=lambda each: each.start_at)
+        if looks_like_file(path):
+            citations.append(_citation((path,), row, match, 1, match.start()))
+    return sorted(
+        {citation.start_at: citation for citation in citations}.values(),
+        key=lambda citation: citation.start_at,
+    )
 
 
 def _path_before(line: str, column: int) -> tuple[str, ...]:
-    """The readings of a path that ends at this column."""
+    """Return the possible readings of the path that ends at this column, the longest first."""
     before = line[max(0, column - _LONGEST_PATH) : column]
     at, depth = len(before), 0
     while at and before[at - 1] not in _NOT_IN_A_PATH:
         # Brackets belong to a path only in pairs, as in app/(shop)/[id]/page.tsx.
-        depth += (before[at - 1] in ")]}") - (before[at - 1] in "([{")
+        if before[at - 1] in ")]}":
+            depth += 1
+        elif before[at - 1] in "([{":
+            depth -= 1
         if depth < 0:
             break
         at -= 1
@@ -91,7 +102,8 @@ def _path_before(line: str, column: int) -> tuple[str, ...]:
 
 def _with_further_lines(
     line: str, row: int, match: re.Match[str], spellings: tuple[str, ...], column: int
-) -> Iterator[Citation]:
+) -> Iterator[CodeCitation]:
+    """Yield the matched citation, then one for each further range in a list like `cart.py:8,13`."""
     yield _citation(spellings, row, match, 1, column)
     # In prose, "cart.py:41, 3 times" goes on with a count; inside backticks it goes on with a line.
     quoted = line.count("`", 0, match.end()) % 2 == 1
@@ -102,14 +114,14 @@ def _with_further_lines(
 
 def _citation(
     spellings: tuple[str, ...], row: int, match: re.Match[str], group: int, column: int
-) -> Citation:
+) -> CodeCitation:
     start, end = match[group], match[group + 1]
     end_at = match.span(group + 1) if end else None
     columns = (column, match.end())
-    return Citation(spellings, int(start), int(end or start), row, columns, match.span(group), end_at)
+    return CodeCitation(spellings, int(start), int(end or start), row, columns, match.span(group), end_at)
 
 
-def rewrite(text: str, moves: Iterable[tuple[Citation, str | None, int, int]]) -> str:
+def rewrite(text: str, moves: Iterable[tuple[CodeCitation, str | None, int, int]]) -> str:
     """Give each citation its new lines and, unless None, its new path. All else stays as written."""
     lines = text.split("\n")
     edits: dict[tuple[int, Columns], str] = {}
@@ -124,6 +136,6 @@ def rewrite(text: str, moves: Iterable[tuple[Citation, str | None, int, int]]) -
     return "\n".join(lines)
 
 
-def _path_columns(line: str, citation: Citation) -> Columns | None:
+def _path_columns(line: str, citation: CodeCitation) -> Columns | None:
     at = line.rfind(citation.path, 0, citation.columns[1])
     return (at, at + len(citation.path)) if at >= 0 else None

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from pathfinder.verify.code.anchors import digest
-from pathfinder.verify.code.source import Source
+from pathfinder.verify.code.source import SourceTree
 
 _STATED = re.compile(r'`search:? "(.{1,200}?)"(?: in ([^\s`]{1,200}))? (?:=>|->|→) ([^`]*)`')
 _ATTEMPTED = re.compile(r"""`search:? ["'“][^`]{0,500}?(?:=>|->|→)[^`]*`""")
@@ -29,7 +29,7 @@ _PROSE = (".md", ".mdx", ".rst", ".txt", ".adoc")
 
 
 @dataclass(frozen=True)
-class Search:
+class TextSearch:
     """Literal text, matched as whole words, in the files of a glob or else in all but prose."""
 
     text: str
@@ -39,38 +39,45 @@ class Search:
 
 
 @dataclass(frozen=True)
-class Hit:
+class SearchHit:
+    """A line that holds the searched text."""
+
     path: str
     line: int
     digest: str
 
 
-def stated_in(text: str) -> list[Search]:
-    found = [Search(match[1], match[2] or "", tuple(_files(match[3]))) for match in _STATED.finditer(text)]
-    if found:
-        return found
+def stated_in(text: str) -> list[TextSearch]:
+    """Return the searches that a text spells out or, if there is none, implies ("nothing calls `x`")."""
+    stated = [
+        TextSearch(match[1], match[2] or "", tuple(_files(match[3]))) for match in _STATED.finditer(text)
+    ]
+    if stated:
+        return stated
     names = (match[1].rpartition(".")[2] for pattern in _IMPLIED for match in pattern.finditer(text))
-    return [Search(name) for name in dict.fromkeys(names) if name]
+    return [TextSearch(name) for name in dict.fromkeys(names) if name]
 
 
-def unreadable_in(text: str) -> list[str]:
-    """What is meant as a search, and would pass for a checked one, but can't be run."""
+def malformed_in(text: str) -> list[str]:
+    """Return the code spans that look like a search but can't be run."""
     return _ATTEMPTED.findall(_STATED.sub("", text))
 
 
-def run(search: Search, source: Source) -> list[Hit]:
+def run(search: TextSearch, source: SourceTree) -> list[SearchHit]:
+    """Return every line outside comments that holds the search's text."""
     before = r"(?<!\w)" if re.match(r"\w", search.text) else ""
     after = r"(?!\w)" if re.match(r"\w", search.text[-1]) else ""
     pattern = re.compile(before + re.escape(search.text) + after)
     return [
-        Hit(file.path, number, digest(line))
-        for file in source.holding(search.text, scope(search, source))
+        SearchHit(file.path, number, digest(line))
+        for file in source.files_containing(search.text, paths_in_scope(search, source))
         for number, line in enumerate(map(str.strip, file.lines), 1)
         if pattern.search(line) and not file.is_comment(line)
     ]
 
 
-def scope(search: Search, source: Source) -> list[str]:
+def paths_in_scope(search: TextSearch, source: SourceTree) -> list[str]:
+    """Return the files that a search covers."""
     if not search.glob:
         return [path for path in source.paths if not path.endswith(_PROSE)]
     from wcmatch import glob
@@ -85,19 +92,21 @@ def scope(search: Search, source: Source) -> list[str]:
         return []
 
 
-def arrivals(before: list[Hit], now: list[Hit]) -> list[Hit]:
-    """The hits that are new. A line that was only moved, or only edited within its file, is not."""
-    sameness: list[Callable[[Hit], object]] = [
+def new_hits(before: list[SearchHit], now: list[SearchHit]) -> list[SearchHit]:
+    """Return the hits that are new. A line that was only moved, or edited within its file, is not."""
+    identities: list[Callable[[SearchHit], object]] = [
         lambda hit: (hit.path, hit.digest),
         lambda hit: hit.digest,
         lambda hit: hit.path,
     ]
-    for key in sameness:
+    for key in identities:
         before, now = _unmatched(before, now, key), _unmatched(now, before, key)
     return now
 
 
-def _unmatched(hits: list[Hit], others: list[Hit], key: Callable[[Hit], object]) -> list[Hit]:
+def _unmatched(
+    hits: list[SearchHit], others: list[SearchHit], key: Callable[[SearchHit], object]
+) -> list[SearchHit]:
     spare = Counter(map(key, others))
     left = []
     for hit in hits:

@@ -7,8 +7,8 @@ import re
 from pathfinder.core.redact import redact
 from pathfinder.core.strings import clip
 from pathfinder.verify.code import citations
-from pathfinder.verify.code.citations import Citation, place
-from pathfinder.verify.code.source import File
+from pathfinder.verify.code.citations import CodeCitation, format_location
+from pathfinder.verify.code.source import SourceFile
 
 _AFTER = re.compile(r"[`*)]{0,4}\s?(?:[—–:]|--?)\s?`([^`]{1,300})`(?=\s?(?:$|[—–.;(|]|- ))")
 _ENTRY = re.compile(r"[`*)]{0,4}\s?(?:[—–:|]|--?)?\s?`([^`(]{1,100}\([^`]{0,200})`")
@@ -23,38 +23,41 @@ _DEFINED = re.compile(
 )
 
 
-def fault(line: str, citation: Citation, file: File, *, interface: bool) -> str | None:
-    """Why the code written beside a citation is not at the cited place, if it is not.
+def find_mismatch(line: str, citation: CodeCitation, file: SourceFile, *, interface: bool) -> str | None:
+    """Explain why the code written beside a citation is not at the cited lines, or return None.
 
     Code may be abridged, but nothing may be added to it. Code before a citation counts only in an
-    `interface` entry or as "defined at": other prose may as well name what the cited line fails to call.
+    `interface` entry or after "defined at", because other prose may name what the cited line fails to call.
     """
-    before = _before(line, citation)
+    before = _code_before(line, citation)
     beside = [
         _AFTER.match(line, citation.columns[1])
         or (_ENTRY.match(line, citation.columns[1]) if interface else None),
         before if before and (interface or before[2]) else None,
     ]
-    faults = [_fault(code[1], citation, file, interface) for code in beside if code and _names(code[1])]
-    return faults[0] if faults and all(faults) else None
+    mismatches = [
+        _mismatch(code[1], citation, file, interface) for code in beside if code and _required_names(code[1])
+    ]
+    return mismatches[0] if mismatches and all(mismatches) else None
 
 
-def _fault(code: str, citation: Citation, file: File, interface: bool) -> str | None:
-    names = _names(code)
-    if absent := [name for name in names if not _stands(name, citation, file)]:
-        return _misplaced(absent[0], citation, file)
+def _mismatch(code: str, citation: CodeCitation, file: SourceFile, interface: bool) -> str | None:
+    names = _required_names(code)
+    if absent := [name for name in names if not _is_at_citation(name, citation, file)]:
+        return _describe_misplaced(absent[0], citation, file)
     if _STATEMENT.match(code):
         is_true = _is_abridged_from(code, _statement(citation, file))
     else:
         is_true = not interface or _fits_definition(code, names[0], citation, file)
     if is_true:
         return None
-    real = clip(redact(file.lines[citation.start - 1].strip()), 160)
-    return f"{place(file.path, citation.start, citation.end)}: `{code}` is not what stands there: `{real}`"
+    actual = clip(redact(file.lines[citation.start - 1].strip()), 160)
+    location = format_location(file.path, citation.start, citation.end)
+    return f"{location}: `{code}` is not what stands there: `{actual}`"
 
 
-def _statement(citation: Citation, file: File) -> str:
-    """The cited lines, and those over which their statement runs on."""
+def _statement(citation: CodeCitation, file: SourceFile) -> str:
+    """Return the cited lines, joined with the following lines that continue their statement."""
     text = " ".join(file.lines[citation.start - 1 : citation.end])
     for line in file.lines[citation.end : citation.end + _LONGEST_STATEMENT]:
         is_open = sum(map(text.count, "([{")) > sum(map(text.count, ")]}"))
@@ -64,60 +67,65 @@ def _statement(citation: Citation, file: File) -> str:
     return text
 
 
-def _is_abridged_from(code: str, real: str) -> bool:
+def _is_abridged_from(code: str, actual: str) -> bool:
+    """Tell whether every token of `code` occurs in the source text, in the same order."""
     # A word cut short by dots, or a masked secret, is no word of the source.
     quoted = _TOKEN.findall(re.sub(r"\w*(?:\.{3}|…)|\[REDACTED\]|\*{3,}|<\w+>", " ", code))
-    left = iter(_TOKEN.findall(real))
+    left = iter(_TOKEN.findall(actual))
     return all(token in left for token in quoted)
 
 
-def _fits_definition(code: str, name: str, citation: Citation, file: File) -> bool:
+def _fits_definition(code: str, name: str, citation: CodeCitation, file: SourceFile) -> bool:
     """Whether a signature's parameters are the function's. A type that the source leaves out may be added."""
-    homes = [
+    definitions = [
         symbol
-        for symbol in file.around(citation.start)
+        for symbol in file.symbols_at(citation.start)
         if symbol.kind in ("function", "method") and symbol.name.rpartition(".")[2] == name
     ]
     signature = re.search(rf"{re.escape(name)}\(([^()]*)\)(?:\s*->(.*))?", code)
-    if not homes or not signature:
+    if not definitions or not signature:
         return True
-    real = "\n".join(file.lines[homes[-1].start - 1 : homes[-1].end])
+    actual = "\n".join(file.lines[definitions[-1].start - 1 : definitions[-1].end])
     flat = re.sub(r"\[.*\]|<.*>|\{.*\}|\".*\"|'.*'", "", signature[1])
     parts = [re.split(r"[:=]", parameter)[0] for parameter in flat.split(",")]
-    if signature[2] and re.search(r"\)\s*->", real):
+    if signature[2] and re.search(r"\)\s*->", actual):
         parts.append(signature[2])
     worded = filter(None, (re.findall(r"[\w$]+", part) for part in parts))
-    return all(any(_has_word(real, word) for word in words) for words in worded)
+    return all(any(_has_word(actual, word) for word in words) for words in worded)
 
 
-def doubt(line: str, citation: Citation, file: File) -> str | None:
-    """What makes a citation that is not provably false look like a slip."""
+def find_likely_slip(line: str, citation: CodeCitation, file: SourceFile) -> str | None:
+    """Describe a citation that may be a mistake, such as one of a blank line, or return None."""
     if not "".join(file.lines[citation.start - 1 : citation.end]).strip():
-        return f"{place(file.path, citation.start, citation.end)} is blank"
-    before = _before(line, citation)
-    for name in _names(before[1])[:1] if before else ():
-        if _definitions(name, file) and not _stands(name, citation, file):
-            return _misplaced(name, citation, file)
+        return f"{format_location(file.path, citation.start, citation.end)} is blank"
+    before = _code_before(line, citation)
+    for name in _required_names(before[1])[:1] if before else ():
+        if _definitions(name, file) and not _is_at_citation(name, citation, file):
+            return _describe_misplaced(name, citation, file)
     return None
 
 
-def _before(line: str, citation: Citation) -> re.Match[str] | None:
+def _code_before(line: str, citation: CodeCitation) -> re.Match[str] | None:
     return _BEFORE.search(line[max(0, citation.columns[0] - 320) : citation.columns[0]])
 
 
-def _definitions(name: str, file: File) -> list[int]:
+def _definitions(name: str, file: SourceFile) -> list[int]:
     return [symbol.start for symbol in file.symbols if symbol.name.rpartition(".")[2] == name]
 
 
-def _misplaced(name: str, citation: Citation, file: File) -> str:
-    lines = _definitions(name, file) or [number for number, text in file.said if _has_word(text, name)]
+def _describe_misplaced(name: str, citation: CodeCitation, file: SourceFile) -> str:
+    lines = _definitions(name, file) or [
+        number for number, text in file.nonblank_lines if _has_word(text, name)
+    ]
     where = f"it is at {file.path}:{lines[0]}" if lines else "it is nowhere in that file"
-    return f"{place(file.path, citation.start, citation.end)}: `{name}` does not stand there; {where}"
+    return (
+        f"{format_location(file.path, citation.start, citation.end)}: `{name}` does not stand there; {where}"
+    )
 
 
-def _names(code: str) -> list[str]:
+def _required_names(code: str) -> list[str]:
     """The words that must be at the place: a definition's name, or all those of a statement."""
-    if citations.find(code) or citations.looks_like_a_file(code) or re.match(r"search\b|[A-Z]+ /|/", code):
+    if citations.find(code) or citations.looks_like_file(code) or re.match(r"search\b|[A-Z]+ /|/", code):
         return []
     if re.fullmatch(r"[\w$.:]+", code):
         return re.findall(r"[\w$]+", code)[-1:]
@@ -126,8 +134,9 @@ def _names(code: str) -> list[str]:
     return re.findall(r"[\w$]+", re.sub(r":[^=]*|\{.*|\[REDACTED\]", " ", code))
 
 
-def _stands(name: str, citation: Citation, file: File) -> bool:
-    if any(name in re.split(r"\W", symbol.name) for symbol in file.around(citation.start)):
+def _is_at_citation(name: str, citation: CodeCitation, file: SourceFile) -> bool:
+    """Tell whether a name is in the cited lines, or names a definition around them."""
+    if any(name in re.split(r"\W", symbol.name) for symbol in file.symbols_at(citation.start)):
         return True
     # Where no definitions are known, the cited line may be an annotation just above the name.
     reach = 0 if file.symbols else 2

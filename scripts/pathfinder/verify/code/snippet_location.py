@@ -12,10 +12,10 @@ from rapidfuzz import fuzz, process
 from pathfinder.core.redact import redact
 from pathfinder.core.strings import clip
 from pathfinder.verify.code import snippet_match
-from pathfinder.verify.code.citations import Citation, looks_like_a_file, place
-from pathfinder.verify.code.snippet_match import Span
+from pathfinder.verify.code.citations import CodeCitation, format_location, looks_like_file
+from pathfinder.verify.code.snippet_match import LineRange
 from pathfinder.verify.code.snippets import Snippet
-from pathfinder.verify.code.source import File, Source, even
+from pathfinder.verify.code.source import SourceFile, SourceTree, normalize_whitespace
 
 _SHELLS = ("sh", "bash", "zsh", "shell")
 _SETTINGS = ("yaml", "yml", "toml", "ini", "env")
@@ -31,23 +31,23 @@ _USAGE = re.compile(r"(?i)\b(?:usage|example (?:call|use))\b|사용 예")
 
 
 @dataclass(frozen=True)
-class Located:
+class CodeLocation:
     written: str
-    file: File
+    file: SourceFile
     start: int
     end: int
-    stretches: tuple[Span, ...] = ()
+    shown_ranges: tuple[LineRange, ...] = ()
     """For a snippet, the lines that it really shows: what stands in its gaps may change."""
 
 
 def stand(
-    snippet: Snippet, located: Mapping[Citation, Located], source: Source, *, zero_base: bool
-) -> Located | str | None:
+    snippet: Snippet, located: Mapping[CodeCitation, CodeLocation], source: SourceTree, *, zero_base: bool
+) -> CodeLocation | str | None:
     """Where the snippet stands, or why it is refused, or None if it makes no claim about the source."""
     if snippet_match.is_empty(snippet.lines):
         return None
     label = [located[each] for each in snippet.label if each in located]
-    if not label and any(looks_like_a_file(each.path) for each in snippet.label):
+    if not label and any(looks_like_file(each.path) for each in snippet.label):
         return f"the snippet's place is wrong{_whereabouts(snippet, source, [])}"
     if label:
         return _at(snippet, label, source, exact=True)
@@ -55,7 +55,7 @@ def stand(
     return None if snippet.proposed and isinstance(standing, str) else standing
 
 
-def doubt(snippet: Snippet, source: Source) -> str | None:
+def doubt(snippet: Snippet, source: SourceTree) -> str | None:
     """A note on unplaced data that a reader would take for the project's own, though it is not there."""
     is_offered_as_real = snippet.language in _DATA and not (snippet.example or snippet.proposed)
     if not is_offered_as_real or snippet_match.is_empty(snippet.lines) or _search(snippet, [], source):
@@ -64,33 +64,35 @@ def doubt(snippet: Snippet, source: Source) -> str | None:
 
 
 def _unlabelled(
-    snippet: Snippet, located: Mapping[Citation, Located], source: Source, *, zero_base: bool
-) -> Located | str | None:
+    snippet: Snippet, located: Mapping[CodeCitation, CodeLocation], source: SourceTree, *, zero_base: bool
+) -> CodeLocation | str | None:
     caption = [located[each] for each in snippet.caption if each in located]
     if snippet.named:
         return _in_named_file(snippet, caption, source, zero_base=zero_base)
     if caption:
         standing = _at(snippet, caption, source, exact=False)
-        return standing if isinstance(standing, Located) or _claims_to_be(snippet, caption) else None
+        return standing if isinstance(standing, CodeLocation) or _claims_to_be(snippet, caption) else None
     return _anywhere(snippet, [each.file for each in located.values()], source, zero_base=zero_base)
 
 
-def _at(snippet: Snippet, places: list[Located], source: Source, *, exact: bool) -> Located | str:
+def _at(
+    snippet: Snippet, places: list[CodeLocation], source: SourceTree, *, exact: bool
+) -> CodeLocation | str:
     for at in places:
         for found in _places(snippet, at.file):
             if _starts_at(found, at) or (not exact and _is_near(found, at)):
                 return found
     at = places[-1]
     whereabouts = _whereabouts(snippet, source, [each.file for each in reversed(places)])
-    return f"the snippet does not stand at {place(at.file.path, at.start, at.end)}{whereabouts}"
+    return f"the snippet does not stand at {format_location(at.file.path, at.start, at.end)}{whereabouts}"
 
 
-def _places(snippet: Snippet, file: File) -> Iterator[Located]:
+def _places(snippet: Snippet, file: SourceFile) -> Iterator[CodeLocation]:
     for spans in snippet_match.find(snippet.lines, file):
-        yield Located("", file, spans[0][0], spans[-1][1], tuple(spans))
+        yield CodeLocation("", file, spans[0][0], spans[-1][1], tuple(spans))
 
 
-def _starts_at(found: Located, at: Located) -> bool:
+def _starts_at(found: CodeLocation, at: CodeLocation) -> bool:
     """Whether the citation gives the snippet's start, or a range that holds it or that it fills."""
     first, last = found.start, found.end
     low, high = sorted((first, at.start))
@@ -103,7 +105,7 @@ def _starts_at(found: Located, at: Located) -> bool:
     return at.start < at.end and (at.start <= first <= last <= at.end or first <= at.start <= at.end <= last)
 
 
-def _is_near(found: Located, at: Located) -> bool:
+def _is_near(found: CodeLocation, at: CodeLocation) -> bool:
     """Prose may cite the telling line of a snippet, or the head of the definition that it comes from."""
     first, last = found.start, found.end
     if first <= at.start <= at.end <= last:
@@ -111,11 +113,11 @@ def _is_near(found: Located, at: Located) -> bool:
     return at.start == at.end and any(
         home.start <= first <= last <= home.end
         and home.name.rpartition(".")[2] in at.file.lines[at.start - 1]
-        for home in at.file.around(at.start)[-1:]
+        for home in at.file.symbols_at(at.start)[-1:]
     )
 
 
-def _claims_to_be(snippet: Snippet, caption: list[Located]) -> bool:
+def _claims_to_be(snippet: Snippet, caption: list[CodeLocation]) -> bool:
     """Whether a block under a citation presents itself as the cited code, not as a command or a drawing."""
     if snippet.language not in _ILLUSTRATIVE or snippet.is_unmarked_code:
         return True
@@ -129,24 +131,28 @@ def _claims_to_be(snippet: Snippet, caption: list[Located]) -> bool:
 
 
 def _in_named_file(
-    snippet: Snippet, caption: list[Located], source: Source, *, zero_base: bool
-) -> Located | str | None:
-    files = [file for path in source.resolve(snippet.named[0]) if isinstance(file := source.file(path), File)]
+    snippet: Snippet, caption: list[CodeLocation], source: SourceTree, *, zero_base: bool
+) -> CodeLocation | str | None:
+    files = [file for path in source.resolve(snippet.named[0]) if (file := source.file(path))]
     if same_file := [at for at in caption if at.file in files]:
         return _at(snippet, same_file, source, exact=False)
     if found := _first(snippet, files):
         return found
     if zero_base:
         return None
-    if not files and caption and isinstance(found_at := _at(snippet, caption, source, exact=False), Located):
+    if (
+        not files
+        and caption
+        and isinstance(found_at := _at(snippet, caption, source, exact=False), CodeLocation)
+    ):
         return found_at  # the comment was the code's own, and only looked like a label
     fault = "does not stand in" if files else "is labelled with a file that does not exist,"
     return f"the snippet {fault} {snippet.named[0]}{_whereabouts(snippet, source, files)}"
 
 
 def _anywhere(
-    snippet: Snippet, cited: list[File], source: Source, *, zero_base: bool
-) -> Located | str | None:
+    snippet: Snippet, cited: list[SourceFile], source: SourceTree, *, zero_base: bool
+) -> CodeLocation | str | None:
     if snippet.is_drawing:
         return None
     if found := _search(snippet, cited, source):
@@ -174,11 +180,14 @@ def _is_illustration(snippet: Snippet) -> bool:
     return snippet.language in _ILLUSTRATIVE and not snippet.is_unmarked_code
 
 
-def _search(snippet: Snippet, first: list[File], source: Source) -> Located | None:
-    return _first(snippet, chain(first, source.holding(snippet_match.clue(snippet.lines), source.paths)))
+def _search(snippet: Snippet, first: list[SourceFile], source: SourceTree) -> CodeLocation | None:
+    return _first(
+        snippet,
+        chain(first, source.files_containing(snippet_match.longest_word(snippet.lines), source.paths)),
+    )
 
 
-def _first(snippet: Snippet, files: Iterable[File]) -> Located | None:
+def _first(snippet: Snippet, files: Iterable[SourceFile]) -> CodeLocation | None:
     tried = set()
     for file in files:
         if file.path not in tried and (found := next(_places(snippet, file), None)):
@@ -187,18 +196,20 @@ def _first(snippet: Snippet, files: Iterable[File]) -> Located | None:
     return None
 
 
-def _whereabouts(snippet: Snippet, source: Source, files: list[File]) -> str:
+def _whereabouts(snippet: Snippet, source: SourceTree, files: list[SourceFile]) -> str:
     if found := _search(snippet, files, source):
-        return f"; it stands at {place(found.file.path, found.start, found.end)}"
+        return f"; it stands at {format_location(found.file.path, found.start, found.end)}"
     if not files:
         return "; its text stands nowhere in the project"
     file = files[0]
-    stray = snippet_match.first_stray(snippet.lines, file)
-    if stray is None:
+    missing = snippet_match.first_missing_line(snippet.lines, file)
+    if missing is None:
         return "; its lines are in that file, but not in this order: mark each gap with a line of `...`"
-    close = process.extractOne(even(stray), dict(file.said), scorer=fuzz.ratio, score_cutoff=50)
+    close = process.extractOne(
+        normalize_whitespace(missing), dict(file.nonblank_lines), scorer=fuzz.ratio, score_cutoff=50
+    )
     nearest = f". Nearest: {file.path}:{close[2]} `{_shown(close[0])}`" if close else ""
-    return f"; the file has no line `{_shown(stray)}`{nearest}"
+    return f"; the file has no line `{_shown(missing)}`{nearest}"
 
 
 def _shown(line: str) -> str:

@@ -11,9 +11,9 @@ from collections.abc import Iterator, Sequence
 
 from pathfinder.core.redact import MARK
 from pathfinder.verify.code.snippets import COMMENT
-from pathfinder.verify.code.source import File, even
+from pathfinder.verify.code.source import SourceFile, normalize_whitespace
 
-Span = tuple[int, int]
+LineRange = tuple[int, int]
 
 _DOTS = r"(?:\.{3,6}|…|⋮)"
 _GAP_LINE = re.compile(
@@ -24,47 +24,52 @@ _GAP_LINE = re.compile(
 # How a careful writer hides a secret by hand.
 _MASK = rf"{re.escape(MARK)}|\*{{3,}}|[<\[](?i:redacted|secret|hidden)[>\]]|\bREDACTED\b"
 _GAP_IN_LINE = re.compile(rf" ?(?:(?:/\*|#|//) ?{_DOTS}(?: ?\*/)?|{_DOTS}|{_MASK}) ?")
-_REMARK = re.compile(r" (?:#|//) ?(?:<[-=]|←|(?i:lines?) [0-9]|L[0-9]|\S+:[0-9]).*")
+_ANNOTATION = re.compile(r" (?:#|//) ?(?:<[-=]|←|(?i:lines?) [0-9]|L[0-9]|\S+:[0-9]).*")
 _TRAILING_COMMENT = re.compile(r" ?(?:#|//|/\*|-- )")
 
 
-def find(snippet: Sequence[str], file: File) -> Iterator[list[Span]]:
-    """Each place where the snippet stands, as the first and last line of every stretch between its gaps."""
-    runs, said = _runs(snippet), file.said
-    for start in range(len(said) if runs else 0):
-        is_excerpt = len(runs) == len(runs[0]) == 1 and _is_part_of(runs[0][0], said[start][1])
+def find(snippet: Sequence[str], file: SourceFile) -> Iterator[list[LineRange]]:
+    """Yield each occurrence of a snippet in a file, as the line ranges of the parts between its gaps."""
+    runs, lines = _split_at_gaps(snippet), file.nonblank_lines
+    for start in range(len(lines) if runs else 0):
+        is_excerpt = len(runs) == len(runs[0]) == 1 and _is_part_of(runs[0][0], lines[start][1])
         stop = start + 1 if is_excerpt else _match(runs[0], file, start)
         if stop is None:
             continue
-        found = [(start, stop)]
+        spans = [(start, stop)]
         for run in runs[1:]:
-            if (later := _next_match(run, file, found[-1][1])) is None:
+            if (later := _next_match(run, file, spans[-1][1])) is None:
                 return  # a later start leaves even less of the file for this run
-            found.append(later)
-        yield [(said[first][0], said[after - 1][0]) for first, after in found]
+            spans.append(later)
+        yield [(lines[first][0], lines[after - 1][0]) for first, after in spans]
 
 
-def first_stray(snippet: Sequence[str], file: File) -> str | None:
-    """The first line of a snippet that stands nowhere in the file."""
-    quoted = (line for run in _runs(snippet) for line in run)
-    return next((line for line in quoted if not any(_same(line, real) for _, real in file.said)), None)
+def first_missing_line(snippet: Sequence[str], file: SourceFile) -> str | None:
+    """Return the first line of a snippet that is nowhere in the file, or None."""
+    quoted = (line for run in _split_at_gaps(snippet) for line in run)
+    return next(
+        (line for line in quoted if not any(_lines_match(line, actual) for _, actual in file.nonblank_lines)),
+        None,
+    )
 
 
 def is_empty(snippet: Sequence[str]) -> bool:
-    """Whether nothing is left once the gaps are taken out."""
-    return not clue(snippet)
+    """Tell whether a snippet has no word outside its gaps."""
+    return not longest_word(snippet)
 
 
-def clue(snippet: Sequence[str]) -> str:
-    """The longest word that any file holding the snippet must contain."""
-    literal = " ".join(_GAP_IN_LINE.sub(" ", _REMARK.sub("", line)) for run in _runs(snippet) for line in run)
+def longest_word(snippet: Sequence[str]) -> str:
+    """Return the snippet's longest literal word, which any file that holds the snippet must contain."""
+    literal = " ".join(
+        _GAP_IN_LINE.sub(" ", _ANNOTATION.sub("", line)) for run in _split_at_gaps(snippet) for line in run
+    )
     return max(re.findall(r"[A-Za-z0-9_]+", literal) or re.findall(r"\w+", literal), key=len, default="")
 
 
-def _runs(snippet: Sequence[str]) -> list[list[str]]:
-    """The stretches of lines between the gaps."""
+def _split_at_gaps(snippet: Sequence[str]) -> list[list[str]]:
+    """Split a snippet at its `...` marks into runs of consecutive lines."""
     runs: list[list[str]] = [[]]
-    for line in filter(None, map(even, snippet)):
+    for line in filter(None, map(normalize_whitespace, snippet)):
         if _GAP_LINE.fullmatch(line):
             runs.append([])
         else:
@@ -74,54 +79,66 @@ def _runs(snippet: Sequence[str]) -> list[list[str]]:
     return [run for run in runs if run]
 
 
-def _next_match(run: list[str], file: File, at: int) -> Span | None:
+def _next_match(run: list[str], file: SourceFile, at: int) -> LineRange | None:
     return next(
-        ((start, stop) for start in range(at, len(file.said)) if (stop := _match(run, file, start))), None
+        (
+            (start, stop)
+            for start in range(at, len(file.nonblank_lines))
+            if (stop := _match(run, file, start))
+        ),
+        None,
     )
 
 
-def _match(run: list[str], file: File, start: int) -> int | None:
-    """Where a run ends if it starts at this index of the file's lines."""
-    at, said = start, file.said
+def _match(run: list[str], file: SourceFile, start: int) -> int | None:
+    """Match a run at this index of the file's nonblank lines, and return the index after it, or None."""
+    at, lines = start, file.nonblank_lines
     for line in run:
-        while start < at < len(said) and said[at][0] in file.remarks and not _same(line, said[at][1]):
+        while (
+            start < at < len(lines)
+            and lines[at][0] in file.comment_lines
+            and not _lines_match(line, lines[at][1])
+        ):
             at += 1
-        if at == len(said) or not _same(line, said[at][1]):
+        if at == len(lines) or not _lines_match(line, lines[at][1]):
             return None
         at += 1
     return at
 
 
-def _same(quoted: str, real: str) -> bool:
-    if quoted == real:
+def _lines_match(quoted: str, actual: str) -> bool:
+    """Tell whether a quoted line is the source's line, allowing for gaps and a dropped trailing comment."""
+    if quoted == actual:
         return True
-    if quoted[0] != real[0] and quoted[0] not in ".…[" and real.isascii():
+    if quoted[0] != actual[0] and quoted[0] not in ".…[" and actual.isascii():
         return False
-    if not real.isascii() and max(real) <= "\xff":
+    if not actual.isascii() and max(actual) <= "\xff":
         # A file in an older encoding was read as Latin-1, so only its ASCII can be compared.
-        quoted, real = (even(line.encode("ascii", "ignore").decode()) for line in (quoted, real))
-    quoted = _REMARK.sub("", quoted)
-    if real.startswith(quoted):
-        rest = real[len(quoted) :]
+        quoted, actual = (
+            normalize_whitespace(line.encode("ascii", "ignore").decode()) for line in (quoted, actual)
+        )
+    quoted = _ANNOTATION.sub("", quoted)
+    if actual.startswith(quoted):
+        rest = actual[len(quoted) :]
         return not rest.strip(" {:;,") or bool(_TRAILING_COMMENT.match(rest))
-    return _fills_gaps(quoted, real)
+    return _fills_gaps(quoted, actual)
 
 
-def _fills_gaps(quoted: str, real: str) -> bool:
+def _fills_gaps(quoted: str, actual: str) -> bool:
     """Whether the real line is the quoted one with something in place of each gap."""
     first, *rest = _GAP_IN_LINE.split(quoted)
-    if not rest or not real.startswith(first):
+    if not rest or not actual.startswith(first):
         return False
     *middle, last = rest
     at = len(first)
     for piece in middle:
-        if (at := real.find(piece, at)) < 0:
+        if (at := actual.find(piece, at)) < 0:
             return False
         at += len(piece)
     # What closes a gap may stand many lines further down, as in `class Cart { ... }`.
-    return last in real[at:] or not last.strip(" })]:;,")
+    return last in actual[at:] or not last.strip(" })]:;,")
 
 
-def _is_part_of(quoted: str, real: str) -> bool:
-    """A one-line snippet may be an expression out of a longer line, but never half a name or number."""
-    return quoted in real and bool(re.search(rf"(?<![\w.]){re.escape(quoted)}(?!\w|\.[0-9])", real))
+def _is_part_of(quoted: str, actual: str) -> bool:
+    """Tell whether a one-line snippet is an expression from a longer line, with no name cut in half."""
+    return quoted in actual and bool(re.search(rf"(?<![\w.]){re.escape(quoted)}(?!\w|\.[0-9])", actual))

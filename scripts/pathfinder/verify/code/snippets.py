@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from pathfinder.text.markdown import Block, Page
 from pathfinder.verify.code import citations
-from pathfinder.verify.code.citations import Citation
+from pathfinder.verify.code.citations import CodeCitation
 
 COMMENT = r"(?:#|//|--|/\*|<!--|;|\{/\*|\{#)"
 _LABEL = re.compile(rf"\s*{COMMENT}\s*(?:(?i:file|path|source|from|in|at|파일):?\s+)?`?(.*)")
@@ -35,14 +36,16 @@ _DIAGRAMS = ("mermaid", "plantuml", "dot", "graphviz", "tree", "ascii")
 
 @dataclass(frozen=True)
 class Snippet:
+    """Code that a document quotes, with everything that says where it comes from."""
+
     row: int
     language: str
     lines: tuple[str, ...]
-    label: tuple[Citation, ...]
+    label: tuple[CodeCitation, ...]
     """Citations in the fence's own line, or in a comment above the code."""
     named: tuple[str, ...]
     """A file that the label names without a line."""
-    caption: tuple[Citation, ...]
+    caption: tuple[CodeCitation, ...]
     """Citations in the prose that leads up to the block, or in a line of credit below it."""
     lead: str
     proposed: bool
@@ -51,13 +54,15 @@ class Snippet:
 
     @property
     def is_drawing(self) -> bool:
-        said = [line for line in self.lines if line.strip()]
-        drawn = [line for line in said if _DRAWING.search(line) or re.fullmatch(r"\s*\S+/(\s.*)?", line)]
-        is_code = any(re.search(r"[;{]$|\).*:$| = ", line) for line in said)
-        return self.language in _PLAIN and 2 * len(drawn) >= len(said) and not is_code
+        """Tell whether the block is a diagram or a folder tree drawn in plain text."""
+        nonblank = [line for line in self.lines if line.strip()]
+        drawn = [line for line in nonblank if _DRAWING.search(line) or re.fullmatch(r"\s*\S+/(\s.*)?", line)]
+        is_code = any(re.search(r"[;{]$|\).*:$| = ", line) for line in nonblank)
+        return self.language in _PLAIN and 2 * len(drawn) >= len(nonblank) and not is_code
 
     @property
     def defines(self) -> bool:
+        """Tell whether the block defines a function or a type."""
         return any(map(_DEFINITION.match, self.lines))
 
     @property
@@ -69,27 +74,29 @@ class Snippet:
 
 
 def read(page: Page, block: Block) -> list[Snippet]:
-    """The quotations in a block: one, or one for each comment that cites a place."""
+    """Return the snippets in a code block: one, or one for each comment that cites a location."""
     language = (re.match(r"[A-Za-z][\w+#-]*", block.info) or [""])[0].lower()
     if language in _DIAGRAMS:
         return []
-    lead_rows = _lead(page, block)
+    lead_rows = _rows_above(page, block)
     lead = page.text(lead_rows)
-    caption = tuple(each for row in [*lead_rows, *_credit(page, block)] for each in _cited(page, row))
+    caption = tuple(
+        each for row in [*lead_rows, *_attribution_row(page, block)] for each in _citations_at(page, row)
+    )
     proposed = _is_proposal(block, lead, cites=bool(caption))
     introduced = _INTRODUCED.search(lead[-400:]) if not caption else None
-    from_lead = (introduced[1],) if introduced and citations.looks_like_a_file(introduced[1]) else ()
+    from_lead = (introduced[1],) if introduced and citations.looks_like_file(introduced[1]) else ()
     example = bool(_EXAMPLE.search(f"{block.info} {lead}"))
-    found = []
-    for row, label, named, lines in _pieces(page, block):
+    snippets = []
+    for row, label, named, lines in _split_at_labels(page, block):
         quoted = _without_gutter(_old_side(lines) if language == "diff" else lines)
-        found.append(
+        snippets.append(
             Snippet(row, language, quoted, label, named or from_lead, caption, lead, proposed, example)
         )
-    return [snippet for snippet in found if any(map(str.strip, snippet.lines))]
+    return [snippet for snippet in snippets if any(map(str.strip, snippet.lines))]
 
 
-def info_citations(page: Page, block: Block) -> tuple[Citation, ...]:
+def info_citations(page: Page, block: Block) -> tuple[CodeCitation, ...]:
     """Citations in a fence's own line, such as `python title="cart.py:41"` or `41:45:cart.py`."""
     if not block.info:
         return ()
@@ -97,44 +104,58 @@ def info_citations(page: Page, block: Block) -> tuple[Citation, ...]:
     line = page.lines[row]
     if editor := _EDITOR_INFO.fullmatch(line, max(0, line.find(block.info)), len(line.rstrip())):
         start, end = int(editor[1]), int(editor[2])
-        return (Citation((editor[3],), start, end, row, editor.span(), editor.span(1), editor.span(2)),)
-    return _cited(page, row)
+        return (CodeCitation((editor[3],), start, end, row, editor.span(), editor.span(1), editor.span(2)),)
+    return _citations_at(page, row)
 
 
-def _pieces(page: Page, block: Block) -> list[tuple[int, tuple[Citation, ...], tuple[str, ...], list[str]]]:
-    in_info = tuple(word for word in re.split(r"[\s:=\"']+", block.info) if citations.looks_like_a_file(word))
-    pieces = [(block.rows.start, info_citations(page, block), in_info, list[str]())]
+class _LabelledLines(NamedTuple):
+    row: int
+    label: tuple[CodeCitation, ...]
+    named: tuple[str, ...]
+    lines: list[str]
+
+
+def _split_at_labels(page: Page, block: Block) -> list[_LabelledLines]:
+    """Split a block at each comment that names a file or cites a location."""
+    in_info = tuple(word for word in re.split(r"[\s:=\"']+", block.info) if citations.looks_like_file(word))
+    pieces = [_LabelledLines(block.rows.start, info_citations(page, block), in_info, [])]
     for row, line in enumerate(block.body, block.body_row):
         comment = _LABEL.fullmatch(line)
-        opening = not any(map(str.strip, pieces[-1][3]))
+        opening = not any(map(str.strip, pieces[-1].lines))
         label = _label(page, row, comment[1], opening) if comment else ()
         if row == block.body_row and not comment and block.info not in _PLAIN:
-            label = tuple(each for each in _cited(page, row) if _is_alone(each, page.lines[row]))
-        named = _named_file(comment[1]) if comment and (opening or pieces[-1][2]) else ()
+            label = tuple(each for each in _citations_at(page, row) if _is_alone(each, page.lines[row]))
+        named = _named_file(comment[1]) if comment and (opening or pieces[-1].named) else ()
         if label or named:
-            pieces.append((row, label or (pieces[-1][1] if opening else ()), named, []))
+            if opening and not label:
+                label = pieces[-1].label
+            pieces.append(_LabelledLines(row, label, named, []))
         else:
-            pieces[-1][3].append(line)
+            pieces[-1].lines.append(line)
     return pieces
 
 
-def _label(page: Page, row: int, comment: str, opening: bool) -> tuple[Citation, ...]:
-    """Below the first line, a comment that only mentions a place is the code's own, and no label."""
-    cited = _cited(page, row)
+def _label(page: Page, row: int, comment: str, opening: bool) -> tuple[CodeCitation, ...]:
+    """Return the citations by which a comment labels the code below it.
+
+    Below the first line, a comment counts only if it starts with the citation. Otherwise it is part of the
+    quoted code.
+    """
+    cited = _citations_at(page, row)
     leads = any(comment.startswith(spelling) for each in cited for spelling in each.spellings)
     return cited if leads or opening else ()
 
 
-def _is_alone(citation: Citation, line: str) -> bool:
-    return citations.looks_like_a_file(citation.path) and line[slice(*citation.columns)] == line.strip()
+def _is_alone(citation: CodeCitation, line: str) -> bool:
+    return citations.looks_like_file(citation.path) and line[slice(*citation.columns)] == line.strip()
 
 
 def _named_file(comment: str) -> tuple[str, ...]:
     path = re.split(r"`| [(—–-]| \*/", comment.strip())[0]
-    return (path,) if citations.looks_like_a_file(path) and ("/" in path or " " not in path) else ()
+    return (path,) if citations.looks_like_file(path) and ("/" in path or " " not in path) else ()
 
 
-def _cited(page: Page, row: int) -> tuple[Citation, ...]:
+def _citations_at(page: Page, row: int) -> tuple[CodeCitation, ...]:
     return tuple(citations.find(page.lines[row], row))
 
 
@@ -152,7 +173,7 @@ def _is_blank(page: Page, row: int) -> bool:
     return not page.lines[row].strip(" \t>")
 
 
-def _lead(page: Page, block: Block) -> range:
+def _rows_above(page: Page, block: Block) -> range:
     """The paragraph, list or heading just above a block; of a list that ends in a colon, its last item."""
     stop = block.rows.start
     while stop and _is_blank(page, stop - 1):
@@ -165,29 +186,29 @@ def _lead(page: Page, block: Block) -> range:
     return range(start, stop)
 
 
-def _credit(page: Page, block: Block) -> list[int]:
+def _attribution_row(page: Page, block: Block) -> list[int]:
     """The line below a block, if it does nothing but cite a place and introduces no other block."""
     below = range(block.rows.stop, min(block.rows.stop + 4, len(page.lines)))
-    said = [row for row in below if not _is_blank(page, row)]
-    if not said or page.is_bullet(said[0]) or any(row in page.code_rows for row in said[:2]):
+    nonblank = [row for row in below if not _is_blank(page, row)]
+    if not nonblank or page.is_bullet(nonblank[0]) or any(row in page.code_rows for row in nonblank[:2]):
         return []
-    line, cited = page.lines[said[0]], _cited(page, said[0])
+    line, cited = page.lines[nonblank[0]], _citations_at(page, nonblank[0])
     if not cited or any(map(str.isalnum, line[cited[-1].columns[1] :])):
         return []
-    return said[:1] if _ATTRIBUTION.fullmatch(line[: cited[0].columns[0]]) else []
+    return nonblank[:1] if _ATTRIBUTION.fullmatch(line[: cited[0].columns[0]]) else []
 
 
 def _old_side(diff: list[str]) -> list[str]:
-    """What a diff says the file holds now."""
+    """Return the lines that a diff says the file holds now."""
     kept = (line for line in diff if not line.startswith(("+", "--- ", "diff ", "index ")))
     return ["..." if line.startswith("@@") else line.removeprefix("-") for line in kept]
 
 
 def _without_gutter(lines: list[str]) -> tuple[str, ...]:
     """Drop line numbers copied from an editor: those that open every line, and count up."""
-    numbered = [found for line in lines if (found := _GUTTER.match(line))]
-    numbers = [int(found[0].strip(" \t:|│→")) for found in numbered]
+    numbered = [gutter for line in lines if (gutter := _GUTTER.match(line))]
+    numbers = [int(gutter[0].strip(" \t:|│→")) for gutter in numbered]
     worded = sum(any(map(str.isalnum, line)) for line in lines)
     if not numbered or len(numbered) < worded or numbers != sorted(set(numbers)):
         return tuple(lines)
-    return tuple(line[found.end() :] if (found := _GUTTER.match(line)) else line for line in lines)
+    return tuple(line[gutter.end() :] if (gutter := _GUTTER.match(line)) else line for line in lines)

@@ -6,7 +6,7 @@ import os
 import posixpath
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -20,7 +20,9 @@ _DOCSTRING = re.compile(r":\n[ \t]+r?((\"{3}|'{3}).*?\2)", re.DOTALL)
 
 
 @dataclass
-class File:
+class SourceFile:
+    """The text of one source file. Its lines are numbered from 1."""
+
     path: str
     text: str
 
@@ -29,96 +31,107 @@ class File:
         return self.text.removesuffix("\n").split("\n") if self.text else []
 
     @cached_property
-    def said(self) -> list[tuple[int, str]]:
-        """Each line that isn't blank, with its number, and with its spacing evened out."""
-        return [(number, even(line)) for number, line in enumerate(self.lines, 1) if line.strip()]
+    def nonblank_lines(self) -> list[tuple[int, str]]:
+        """Return the number and the whitespace-normalised text of each line that isn't blank."""
+        return [
+            (number, normalize_whitespace(line)) for number, line in enumerate(self.lines, 1) if line.strip()
+        ]
 
     @cached_property
     def symbols(self) -> list[Symbol]:
         return symbols(self.path, self.text) if len(self.text) <= tree.MAX_BYTES else []
 
-    def around(self, line: int) -> list[Symbol]:
-        """The definitions that hold a line, outer before inner."""
+    def symbols_at(self, line: int) -> list[Symbol]:
+        """Return the definitions that contain a line, the outermost first."""
         return [symbol for symbol in self.symbols if symbol.start <= line <= symbol.end]
 
     @cached_property
-    def remarks(self) -> set[int]:
+    def comment_lines(self) -> set[int]:
         """The lines of comments and docstrings, which a quotation may skip."""
-        found = {number for number, line in self.said if line == "*" or self.is_comment(line)}
+        numbers = {number for number, line in self.nonblank_lines if line == "*" or self.is_comment(line)}
         for docstring in _DOCSTRING.finditer(self.text) if self.path.endswith(".py") else ():
             first = self.text.count("\n", 0, docstring.start(1)) + 1
-            found.update(range(first, first + docstring[1].count("\n") + 1))
-        return found
+            numbers.update(range(first, first + docstring[1].count("\n") + 1))
+        return numbers
 
     def is_comment(self, line: str) -> bool:
         hashes = self.path.endswith((".py", ".pyi", ".rb", ".sh", ".yml", ".yaml", ".toml"))
         return line.lstrip().startswith("#" if hashes else ("//", "/*", "* ", "*/", "<!--"))
 
 
-def even(line: str) -> str:
+def normalize_whitespace(line: str) -> str:
+    """Compose a line's Unicode, strip it, and reduce each run of whitespace to one space."""
     return " ".join(unicodedata.normalize("NFC", line).split())
 
 
-class Source:
-    """The files under `root` as they are now. The research itself, in `documents`, is no source."""
+class SourceTree:
+    """The files under `root` as they are now.
 
-    def __init__(self, root: Path, documents: Path) -> None:
+    A cited path that starts with `../` is relative to `document_folder`. Paths for which `is_excluded` is
+    true are treated as absent, so that a document can't serve as its own evidence.
+    """
+
+    def __init__(
+        self, root: Path, document_folder: Path, is_excluded: Callable[[str], bool] = lambda path: False
+    ) -> None:
         self.root = root.resolve()
-        self._documents = Path(os.path.relpath(documents.resolve(), self.root)).as_posix()
-        self._read: dict[str, File | str] = {}
+        self._document_folder = Path(os.path.relpath(document_folder.resolve(), self.root)).as_posix()
+        self._is_excluded = is_excluded
+        self._files: dict[str, SourceFile] = {}
+        self._unreadable: dict[str, str] = {}
 
     @cached_property
     def paths(self) -> list[str]:
-        return [path for path in self._listing() if not self.is_research(path)]
+        """List every source file, relative to the root."""
+        return [path for path in self._listing() if not self.is_excluded(path)]
 
-    def is_research(self, path: str) -> bool:
-        folder, name = posixpath.split(path)
-        beside = (folder or ".") == self._documents and name.startswith("research")
-        return path.startswith((".research/", ".deep-work/", "deep-work/", ".git/")) or (
-            beside and name.endswith((".md", ".json"))
-        )
+    def is_excluded(self, path: str) -> bool:
+        """Tell whether a path is one that no document may cite."""
+        return path.startswith(".git/") or self._is_excluded(path)
 
     def resolve(self, written: str) -> list[str]:
-        """The files that a path may mean: itself if it exists, else each file whose path ends with it."""
+        """Return the files that a cited path may mean: itself, or else each file whose path ends with it."""
         path = unicodedata.normalize("NFC", written).replace("\\", "/")
         if path.startswith("/") and os.path.realpath(path).startswith(f"{self.root}/"):
             path = os.path.relpath(os.path.realpath(path), self.root)
         elif path.startswith("../"):
-            path = posixpath.join(self._documents, path)
+            path = posixpath.join(self._document_folder, path)
         path = posixpath.normpath(path)
-        if path.startswith(("/", "../")) or self.is_research(path):
+        if path.startswith(("/", "../")) or self.is_excluded(path):
             return []
         if self._exists(path):
             return [path]
-        endings = [(actual, composed) for actual, composed in self._by_name.get(posixpath.basename(path), [])]
+        endings = self._by_name.get(posixpath.basename(path), [])
         exact = [actual for actual, composed in endings if composed == path]
         return exact or [actual for actual, composed in endings if composed.endswith(f"/{path}")]
 
     def has_folder(self, name: str) -> bool:
+        """Tell whether the root has a folder of this name with source files in it."""
         return name in self._top_folders
 
-    def file(self, path: str) -> File | str:
-        """A file's text, or the reason why it has none."""
-        if path not in self._read:
+    def file(self, path: str) -> SourceFile | None:
+        """Read a file, once. If it is missing or is not text, return None; `why_unreadable` says which."""
+        if path not in self._files and path not in self._unreadable and self._exists(path):
             try:
-                self._read[path] = File(path, self._text(path)) if self._exists(path) else "no such file"
+                self._files[path] = SourceFile(path, self._text(path))
             except tree.Unreadable as reason:
-                self._read[path] = str(reason)
-        return self._read[path]
+                self._unreadable[path] = str(reason)
+        return self._files.get(path)
 
-    def holding(self, text: str, paths: Iterable[str]) -> Iterator[File]:
-        """Those of the files that contain a text. The others are not kept in memory."""
+    def why_unreadable(self, path: str) -> str:
+        """Return the reason why `file` gave None for this path."""
+        return self._unreadable.get(path, "no such file")
+
+    def files_containing(self, text: str, paths: Iterable[str]) -> Iterator[SourceFile]:
+        """Yield those of the files that contain a text. The others are not kept in memory."""
         for path in paths:
             try:
-                found = self._read.get(path) or File(path, self._text(path, tree.MAX_BYTES))
+                file = self._files.get(path) or SourceFile(path, self._text(path, tree.MAX_BYTES))
             except tree.Unreadable:
                 continue
-            if isinstance(found, File) and text in found.text:
-                yield self._keep(found)
-
-    def _keep(self, file: File) -> File:
-        self._read[file.path] = file
-        return file
+            if text in file.text:
+                self._files[path] = file
+                yield file
 
     @cached_property
     def _by_name(self) -> dict[str, list[tuple[str, str]]]:
@@ -145,11 +158,13 @@ class Source:
         return tree.read(self.root, path, limit)
 
 
-class Committed(Source):
-    """The same tree at a commit: the only record of what a document that we never checked was looking at."""
+class CommittedTree(SourceTree):
+    """The files under `root` as they were at a commit. With no commit, it is empty."""
 
-    def __init__(self, root: Path, documents: Path, commit: str | None) -> None:
-        super().__init__(root, documents)
+    def __init__(
+        self, root: Path, document_folder: Path, is_excluded: Callable[[str], bool], commit: str | None
+    ) -> None:
+        super().__init__(root, document_folder, is_excluded)
         self._commit = commit
 
     @cached_property

@@ -4,9 +4,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pathfinder.code_research.document import findings, merge, numbering, sections
-from pathfinder.code_research.document.numbering import History
+from pathfinder.code_research.document.numbering import FindingHistory
 from pathfinder.verify.code import citations, snippet_match
-from pathfinder.verify.code.source import File
+from pathfinder.verify.code.source import SourceFile
 
 STATEMENTS = [
     "Totals are summed once.",
@@ -14,7 +14,7 @@ STATEMENTS = [
     "Flask serves checkout.",
     "No test covers rounding.",
 ]
-NO_HISTORY = History({}, {})
+NO_HISTORY = FindingHistory({}, {})
 said = st.lists(st.sampled_from(STATEMENTS), unique=True, min_size=1)
 tags = st.lists(st.sampled_from(["new", "1", "002", "002", "040"]), min_size=4, max_size=4)
 code = st.lists(st.integers(0, 30).map(lambda n: f"value_{n} = call({n})"), min_size=1, max_size=30)
@@ -59,7 +59,7 @@ def test_many_equal_findings_keep_their_numbers():
 
 @given(code, st.data())
 def test_any_excerpt_is_found_and_no_altered_one(lines, data):
-    file = File("a.py", "\n".join(lines))
+    file = SourceFile("a.py", "\n".join(lines))
     start = data.draw(st.integers(0, len(lines) - 1))
     excerpt = lines[start : data.draw(st.integers(start + 1, len(lines)))]
     assert [(start + 1, start + len(excerpt))] in snippet_match.find(excerpt, file)

@@ -4,8 +4,8 @@ import unicodedata
 
 import pytest
 
+from pathfinder.code_research.source_tree import working_tree
 from pathfinder.code_research.verification import verify
-from pathfinder.verify.code.source import Source
 from tests.code_research.shop import write
 
 TAX = "def tax(amount):\n    return amount * TAX_RATE"
@@ -52,7 +52,7 @@ def judge(shop):
     write(
         shop, {"app/(shop)/[id]/page.tsx": lines, decomposed: lines, "Makefile": lines, "scripts/redis": "x"}
     )
-    return lambda text: verify(text, Source(shop, shop / ".deep-work" / "task"))
+    return lambda text: verify(text, working_tree(shop, shop / ".deep-work" / "task"))
 
 
 def faults(verdict):
@@ -63,7 +63,7 @@ def faults(verdict):
 def test_a_citation_is_read_however_it_is_spelled(judge, shop, spelling):
     true = judge(spelling.format(n=13, root=shop))
     assert not faults(true)
-    assert true.proven[-1].end == 13
+    assert true.verified[-1].end == 13
     assert "no such line" in faults(judge(spelling.format(n=99, root=shop)))
 
 
