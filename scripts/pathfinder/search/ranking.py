@@ -1,35 +1,59 @@
-"""BM25 over a handful of texts that are already in memory."""
+"""Ranking a handful of texts that are already in memory, by BM25."""
 
 import sqlite3
 from collections.abc import Sequence
 from contextlib import closing
+from dataclasses import dataclass
 from functools import lru_cache
+from typing import Generic, TypeVar
 
 from pathfinder.text.terms import terms
+
+Item = TypeVar("Item")
 
 MAX_QUERY_TERMS = 200
 # The terms are made in Python; `ascii` splits them at the spaces and leaves other scripts whole.
 TOKENIZER = "tokenize='ascii'"
 
 
-def expression(query: str) -> str:
-    """An FTS5 query for any of the words. Terms hold no punctuation, so none of it is syntax."""
-    wanted = list(dict.fromkeys(terms(query)))[:MAX_QUERY_TERMS]
-    # A lone CJK character is a word too, and begins the pairs that it stands in.
-    return " OR ".join(f'"{term}"*' if len(term) == 1 and term > "\u3000" else f'"{term}"' for term in wanted)
+@dataclass(frozen=True)
+class SearchHit(Generic[Item]):
+    """Something that matched a query. A higher score is better; scores compare only within one search."""
+
+    item: Item
+    score: float
 
 
-def rank(query: str, texts: Sequence[str], limit: int) -> list[int]:
-    """Positions of the texts that share a word with `query`, best first."""
-    if not (wanted := expression(query)):
+def match_expression(query: str) -> str:
+    """Build an FTS5 query for any of the words. Terms hold no punctuation, so none of it is syntax."""
+    alternatives = []
+    for term in list(dict.fromkeys(terms(query)))[:MAX_QUERY_TERMS]:
+        if len(term) == 1 and term > "\u3000":
+            # A lone CJK character is a word too, and begins the pairs that it stands in.
+            alternatives.append(f'"{term}"*')
+        else:
+            alternatives.append(f'"{term}"')
+    return " OR ".join(alternatives)
+
+
+def score_texts(query: str, texts: Sequence[str], limit: int) -> list[SearchHit[int]]:
+    """Return a hit for each text that shares a word with `query`, best first. Its item is the index."""
+    expression = match_expression(query)
+    if not expression:
         return []
     with closing(sqlite3.connect(":memory:")) as database:
         database.execute(f"CREATE VIRTUAL TABLE texts USING fts5(terms, content='', {TOKENIZER})")
         database.executemany("INSERT INTO texts(rowid, terms) VALUES (?, ?)", enumerate(map(_indexed, texts)))
         rows = database.execute(
-            "SELECT rowid FROM texts WHERE texts MATCH ? ORDER BY rank, rowid LIMIT ?", (wanted, limit)
+            "SELECT rowid, -rank FROM texts WHERE texts MATCH ? ORDER BY rank, rowid LIMIT ?",
+            (expression, limit),
         )
-        return [position for (position,) in rows]
+        return [SearchHit(position, score) for position, score in rows]
+
+
+def rank(query: str, texts: Sequence[str], limit: int) -> list[int]:
+    """Return the indexes of the texts that share a word with `query`, best first, without their scores."""
+    return [hit.item for hit in score_texts(query, texts, limit)]
 
 
 @lru_cache(maxsize=20_000)

@@ -3,37 +3,20 @@
 import re
 import unicodedata
 
+from pathfinder.text.negation import CHINESE_NEGATION, KOREAN_NEGATION, NEGATORS, negations
 from pathfinder.text.normalize import DASH, HANGUL, UNSPACED
 
 _CURRENCY = "$¢£¤¥₠-₿฿"
 _NUMERALS = "〇零一二两三四五六七八九十百千万萬億亿兆"
-_NEGATORS = (
-    "not|no|never|none|nor|neither|nothing|nobody|nowhere|cannot|without|hardly|scarcely|barely|rarely|"
-    "seldom|nicht|nie|niemals|kein|keine[mnrs]?|ohne|ne|pas|jamais|sans|aucune?|non|não|nunca|nem|"
-    "niet|geen|tidak|bukan|не|нет|ни|без|никогда|안|못"
-)
-# A gap may not swallow these either, though a quotation may begin or end beside one.
-_LIMITERS = "unless|except|unlikely|unable|impossible|untrue"
 # These turn round only the words next to them, so they matter in a short gap.
 _HEDGES = re.compile(
     r"\b(?:only|few|false|falsely|fail(?:s|ed)?|den(?:y|ies|ied)|refus(?:es?|ed)|(?:less|fewer|more) than)\b"
 )
 _SHORT_GAP = 40
-_KOREAN_NEGATION = (
-    "않|없|못[하한했합해할함]|아[니닌닙님닐]|(?<![가-힣])안 ?[되된될됨됩돼]|"
-    "마(?:십시오|세요|시오)|말(?:아야|아라| 것)"
-)
-_JAPANESE_NEGATION = "ない|なかっ|なく|ません|[ぁ-ん]ず"
-# 别 is "don't" only where it opens a clause.
-_CHINESE_NEGATION = r"[不没沒未非无無勿]|禁止|(?<![^\W请請万萬])[别別]"
 # What stands between a negation and the word that it governs.
 _AUXILIARY = "longer|yet|always|necessarily"
 _CHINESE_AUXILIARY = (
     "[有法是会會能可应應得要再必用需该該够夠以太]|一定|建[议議]|推[荐薦]|允[许許]|支持|包[含括]"
-)
-_NEGATION = re.compile(
-    rf"(?<![^\W_])(?:{_NEGATORS}|{_LIMITERS})(?![^\W_])|n't\b|"
-    rf"{_KOREAN_NEGATION}|{_JAPANESE_NEGATION}|{_CHINESE_NEGATION}|否|!=|≠"
 )
 
 _SPACED_LETTER = rf"[^\W{UNSPACED}]"
@@ -63,14 +46,14 @@ _BAD_START = re.compile(
             rf"(?:(?<![^\W{UNSPACED}]){DASH}|(?<!-)-|[+±~≈^])\0[{_CURRENCY}]?\.?\d",
             rf"(?:[<>≤≥≠±]=?|!=) ?\0[-+{_CURRENCY}]?\.?\d",
             rf"[{_CURRENCY}] ?\0\d|(?<![\w.)\"'])\.\0\d|[a-z]\0[{_CURRENCY}]|\d\0[.,-]\d",
-            rf"(?:(?<![^\W_])(?:{_NEGATORS})|n't)[*_]*(?:\s+(?:{_AUXILIARY}))?\s+[*_\"']*\0",
-            rf"(?:{_CHINESE_NEGATION})(?:{_CHINESE_AUXILIARY}){{0,2}} ?\0 ?[\"'./]{{0,2}}\w",
+            rf"(?:(?<![^\W_])(?:{NEGATORS})|n't)[*_]*(?:\s+(?:{_AUXILIARY}))?\s+[*_\"']*\0",
+            rf"(?:{CHINESE_NEGATION})(?:{_CHINESE_AUXILIARY}){{0,2}} ?\0 ?[\"'./]{{0,2}}\w",
             r"!\0[a-z(]",
         ]
     )
 )
 _BEFORE_NEGATION = (
-    rf"\w\0(?:\s+[*_]*(?:not|never|no longer)(?![^\W_])|\s*(?:[은는이가도] )?(?:{_KOREAN_NEGATION})|"
+    rf"\w\0(?:\s+[*_]*(?:not|never|no longer)(?![^\W_])|\s*(?:[은는이가도] )?(?:{KOREAN_NEGATION})|"
     r" ?(?:[ぁ-ん]|出来){0,8}\n?(?:ない|なかっ|ま\n?せん))|"
     r"ま\0\n?せん|ませ\0\n?ん|な\0\n?(?:い|かっ)|[かさたばらわせ]\0ず"
 )
@@ -84,7 +67,7 @@ _BAD_END = re.compile(
         ]
     )
 )
-_BEFORE_PARTICLE = re.compile(rf"\w\0{_PARTICLE}(?:는|도|의)?(?!\w|\s*(?:{_KOREAN_NEGATION}))")
+_BEFORE_PARTICLE = re.compile(rf"\w\0{_PARTICLE}(?:는|도|의)?(?!\w|\s*(?:{KOREAN_NEGATION}))")
 _AFTER_NOTE_MARK = re.compile(r"(?<!\w)\^\d{1,3}\0[^\W\d]")
 _UNSPACED = re.compile(f"[{UNSPACED}]")
 _HANGUL = re.compile(f"[{HANGUL}]")
@@ -165,4 +148,4 @@ def may_end(text: str, at: int) -> bool:
 
 def negates(omitted: str) -> bool:
     """Whether leaving these words out of a sentence may turn it round."""
-    return bool(_NEGATION.search(omitted) or (len(omitted) <= _SHORT_GAP and _HEDGES.search(omitted)))
+    return bool(negations(omitted) or (len(omitted) <= _SHORT_GAP and _HEDGES.search(omitted)))

@@ -3,6 +3,9 @@
 import re
 import unicodedata
 from functools import lru_cache
+from itertools import pairwise
+
+from pathfinder.text.stemming import stem_words
 
 # Hangul, kana and Han take endings or no spaces at all, so they are indexed as overlapping pairs.
 _PAIRED = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7a3\u0e00-\u0e7f"
@@ -10,7 +13,8 @@ _PAIRED = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7a3\u0e00-\u0e7f"
 _TOKEN = re.compile(
     f"([{_PAIRED}]+)|((?:[^\\W_{_PAIRED}]|[\u0591-\u05c7\u064b-\u065f\u0900-\u0963\u0970-\u0dff])+)"
 )
-_COMMON = frozenset(
+_STEMMED_LENGTHS = range(4, 40)
+_STOP_WORDS = frozenset(
     re.findall(
         r"\w+",
         "a an and are as at be been but by can could did do does for from had has have how i if in into is "
@@ -21,23 +25,20 @@ _COMMON = frozenset(
 
 
 def terms(text: str) -> list[str]:
-    """Stemmed lower-case words without the commonest English ones; pairs of characters for CJK."""
-    found: list[str] = []
-    for run, word in _TOKEN.findall(unicodedata.normalize("NFKC", text).casefold()):
-        if run:
-            found += [run[start : start + 2] for start in range(max(len(run) - 1, 1))]
-        elif word not in _COMMON:
-            found.append(_stem(word))
-    return found
+    """Return the search terms of `text`, in order.
 
-
-@lru_cache(maxsize=200_000)
-def _stem(word: str) -> str:
-    if not (word.isascii() and word.isalpha() and 3 < len(word) < 40):
-        return word
-    import snowballstemmer
-
-    return str(snowballstemmer.stemmer("english").stemWord(word))
+    They are stemmed lower-case words without the commonest English ones, and pairs of characters for CJK.
+    """
+    words: list[str] = []
+    for unspaced, word in _TOKEN.findall(unicodedata.normalize("NFKC", text).casefold()):
+        if len(unspaced) == 1:
+            words.append(unspaced)
+        elif unspaced:
+            words.extend(first + second for first, second in pairwise(unspaced))
+        elif word not in _STOP_WORDS:
+            words.append(word)
+    stems = stem_words(word for word in words if word.isalpha() and len(word) in _STEMMED_LENGTHS)
+    return [stems.get(word, word) for word in words]
 
 
 @lru_cache(maxsize=50_000)
