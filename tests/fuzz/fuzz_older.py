@@ -17,7 +17,7 @@ from pathfinder.research import check
 from pathfinder.research.ledger import load
 from pathfinder.research.report import formats
 from pathfinder.sessions.catalog import Session
-from tests.compat.earlier import ID, PROMPT_ONLY, STATE_FILES, contents, put
+from tests.compat.samples import ID, PROMPT_ONLY, STATE_FILES, contents, put
 from tests.research.report import inert
 
 PIECES = [

@@ -9,7 +9,7 @@ ALIASES = {
 
 
 def expand(program: str, arguments: list[str]) -> list[str]:
-    """The arguments as `pathfinder` itself would take them."""
+    """Rewrite the arguments of an alias, such as `pathfinder-status`, as those of `pathfinder`."""
     if program not in ALIASES:
         return arguments
     if program == "pathfinder-report" and arguments and not arguments[0].startswith(("-", "research_")):

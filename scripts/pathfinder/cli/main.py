@@ -2,7 +2,6 @@
 
 import importlib
 import io
-import json
 import os
 import pkgutil
 import sys
@@ -51,6 +50,7 @@ def pathfinder(context: click.Context, as_json: bool) -> None:
 
 
 def run(arguments: list[str]) -> int:
+    """Run a command line and return its exit status. No error escapes as a traceback."""
     for stream in (sys.stdin, sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
@@ -69,7 +69,7 @@ def run(arguments: list[str]) -> int:
     except Exception as error:
         problems = explain(error)
         if "--json" in arguments:
-            print(json.dumps({"errors": problems}, ensure_ascii=False))
+            output.print_json({"errors": problems})
         output.note("\n".join(problems))
         return 1
     return status if isinstance(status, int) else 0

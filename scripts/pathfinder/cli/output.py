@@ -1,4 +1,4 @@
-"""How verbs talk: results on stdout, progress on stderr, colour only on a terminal, text always as text."""
+"""What verbs print: results on stdout, progress on stderr, colour only on a terminal, text always as text."""
 
 import json
 import os
@@ -17,13 +17,19 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print one JS
 
 
 def project_root() -> Path:
+    """Return the root of the project that the command was run in."""
     return Path(project.root())
+
+
+def print_json(data: Mapping[str, object]) -> None:
+    """Print one JSON object on one line of stdout."""
+    print(json.dumps(data, ensure_ascii=False))
 
 
 def emit(as_json: bool, data: Mapping[str, object], show: Callable[[], object] | str) -> None:
     """Print `data` for a program, or else `show` (text, or a function that prints) for a person."""
     if as_json:
-        print(json.dumps(data, ensure_ascii=False))
+        print_json(data)
     elif isinstance(show, str):
         say(show)
     else:
@@ -31,6 +37,7 @@ def emit(as_json: bool, data: Mapping[str, object], show: Callable[[], object] |
 
 
 def say(text: str = "", *, colour: str | None = None, bold: bool = False) -> None:
+    """Print a line of the result on stdout, without any control characters that it holds."""
     text = printable(text)
     if (colour or bold) and not os.environ.get("NO_COLOR"):
         text = click.style(text, fg=colour, bold=bold)
@@ -38,11 +45,12 @@ def say(text: str = "", *, colour: str | None = None, bold: bool = False) -> Non
 
 
 def note(text: str) -> None:
+    """Print a line of progress or a warning on stderr."""
     click.echo(printable(text), err=True)
 
 
 def table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """Aligned on a terminal; tab-separated and uncut when piped."""
+    """Print rows: aligned on a terminal, tab-separated and uncut when piped."""
     cells = [[one_line(str(cell)) for cell in row] for row in rows]
     if not sys.stdout.isatty():
         click.echo("\n".join("\t".join(row) for row in [headings, *cells]))
@@ -62,27 +70,30 @@ def table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
 
 @contextmanager
 def progress(label: str) -> Iterator[Callable[[int, int], None]]:
-    """Gives `advance(done, total)`. A terminal sees one changing line; a log, a line every quarter."""
-    live = sys.stderr.isatty()
+    """Yield `advance(done, total)`, which redraws one line on a terminal and logs each quarter elsewhere."""
+    is_terminal = sys.stderr.isatty()
     shown = -1
 
     def advance(done: int, total: int) -> None:
         nonlocal shown
-        share = done * (100 if live else 4) // max(total, 1)
+        share = done * (100 if is_terminal else 4) // max(total, 1)
         if share != shown:
             shown = share
             line = f"{label}: {done:,} of {total:,}"
-            click.echo(f"\r{line}" if live else line, err=True, nl=not live)
+            if is_terminal:
+                click.echo(f"\r{line}", err=True, nl=False)
+            else:
+                click.echo(line, err=True)
 
     try:
         yield advance
     finally:
-        if live and shown >= 0:
+        if is_terminal and shown >= 0:
             click.echo(err=True)
 
 
 def confirm(question: str, yes: bool) -> None:
-    """Go on only if `--yes` was given or the user agrees."""
+    """Ask the question, and refuse unless the user agrees or `--yes` was given."""
     if yes:
         return
     click.echo(printable(f"{question} [y/N] "), err=True, nl=False)

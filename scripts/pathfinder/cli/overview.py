@@ -12,52 +12,53 @@ _SHOWN = 5
 
 
 def show(as_json: bool) -> None:
+    """Print the project's sessions, memory and worktrees, and the commands worth running next."""
     root = sessions.opened_project()
     rows = [row | {"live": catalog.is_live(catalog.home(root) / row["id"])} for row in index.listing(root)]
     lessons = len(lesson_files(root))
     memory = capture_status(root) | {"lessons": lessons}
-    about = {"project": str(root), "sessions": rows, "memory": memory, "worktrees": _worktrees(root)}
-    about["next"] = _next_steps(about)
-    output.emit(as_json, about, lambda: _describe(about))
+    overview = {"project": str(root), "sessions": rows, "memory": memory, "worktrees": _count_worktrees(root)}
+    overview["next"] = _next_steps(overview)
+    output.emit(as_json, overview, lambda: _print_overview(overview))
 
 
-def _worktrees(root: Path) -> int:
+def _count_worktrees(root: Path) -> int:
     return len(list(Path(root, ".git", "worktrees").glob("*/gitdir")))
 
 
-def _next_steps(about: Json) -> list[Json]:
-    rows, memory = about["sessions"], about["memory"]
+def _next_steps(overview: Json) -> list[Json]:
+    rows, memory = overview["sessions"], overview["memory"]
     web = [row for row in rows if row["kind"] == "web" and "problem" not in row]
     live = next((row["id"] for row in web if row["live"]), None)
     idle = next((row["id"] for row in web if row["status"] != "completed" and not row["live"]), None)
     done = next((row["id"] for row in web if row["status"] == "completed"), None)
-    options = (
-        (any("problem" in row for row in rows) or memory["drops"], "pathfinder doctor", "see what is wrong"),
-        (live, f"pathfinder status {live}", "watch the run"),
-        (idle, f"pathfinder run --resume {idle}", "finish it"),
-        (done, f"pathfinder report {done} --format html --open", "read the latest report"),
-        (
-            any(row["kind"] == "code" for row in rows),
-            "pathfinder check",
-            "see which code findings still hold",
-        ),
-        (memory["due"], "/memory-distill", "turn failures into lessons, in Claude Code"),
-        (about["worktrees"], "pathfinder branch list", "see the worktrees and their terminals"),
-        (not rows, 'pathfinder run "your question"', "research a question; in Claude Code, /dr"),
-        (not rows, '/deep-research "your task"', "research this codebase, in Claude Code"),
-        (
-            memory["enabled"] and not memory["observations"],
-            "pathfinder backfill",
-            "learn from past conversations",
-        ),
-        (True, "pathfinder --help", "see every verb"),
-    )
-    return [{"command": command, "why": why} for applies, command, why in options if applies]
+    steps = {}
+    if memory["drops"] or any("problem" in row for row in rows):
+        steps["pathfinder doctor"] = "see what is wrong"
+    if live:
+        steps[f"pathfinder status {live}"] = "watch the run"
+    if idle:
+        steps[f"pathfinder run --resume {idle}"] = "finish it"
+    if done:
+        steps[f"pathfinder report {done} --format html --open"] = "read the latest report"
+    if any(row["kind"] == "code" for row in rows):
+        steps["pathfinder check"] = "see which code findings still hold"
+    if memory["due"]:
+        steps["/memory-distill"] = "turn failures into lessons, in Claude Code"
+    if overview["worktrees"]:
+        steps["pathfinder branch list"] = "see the worktrees and their terminals"
+    if not rows:
+        steps['pathfinder run "your question"'] = "research a question; in Claude Code, /dr"
+        steps['/deep-research "your task"'] = "research this codebase, in Claude Code"
+    if memory["enabled"] and not memory["observations"]:
+        steps["pathfinder backfill"] = "learn from past conversations"
+    steps["pathfinder --help"] = "see every verb"
+    return [{"command": command, "why": why} for command, why in steps.items()]
 
 
-def _describe(about: Json) -> None:
-    rows, memory = about["sessions"], about["memory"]
-    output.say(f"Pathfinder in {about['project']}", bold=True)
+def _print_overview(overview: Json) -> None:
+    rows, memory = overview["sessions"], overview["memory"]
+    output.say(f"Pathfinder in {overview['project']}", bold=True)
     output.say(f"\nResearch sessions: {len(rows) or 'none yet'}")
     for row in rows[:_SHOWN]:
         progress = f"{row['iteration']}/{row['budget']}" if row["kind"] == "web" else row["kind"]
@@ -65,8 +66,8 @@ def _describe(about: Json) -> None:
         output.say(f"  {state:<10} {progress:<7} {clip(one_line(row['question'] or row['id']), 80)}")
     counts = f"{counted(memory['lessons'], 'lesson')}, {counted(memory['observations'], 'observation')}"
     output.say(f"Memory: {counts}{'' if memory['enabled'] else ' (capture is off)'}")
-    if about["worktrees"]:
-        output.say(f"Linked worktrees: {about['worktrees']}")
+    if overview["worktrees"]:
+        output.say(f"Linked worktrees: {overview['worktrees']}")
     output.say("\nNext:")
-    for step in about["next"]:
+    for step in overview["next"]:
         output.say(f"  {step['command']}  # {step['why']}")

@@ -6,6 +6,7 @@ import sys
 
 
 def run(name: str) -> None:
+    """Pass the event on stdin to `pathfinder.hooks.NAME.handle`, and print its answer, if any."""
     if os.environ.get("PATHFINDER_DISABLE") == "1":
         return
     try:

@@ -24,6 +24,7 @@ _PARSE_ERROR, _INVALID_REQUEST, _NO_SUCH_METHOD, _INVALID_PARAMS = -32700, -3260
 
 
 def serve() -> None:
+    """Answer MCP requests on stdin and stdout until Claude Code closes them."""
     requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     # Neither a library's stray print nor a child that reads its stdin may touch the protocol.
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
@@ -35,12 +36,15 @@ def serve() -> None:
 
 
 class Server:
+    """A JSON-RPC server that offers the tools, and runs each call in a thread of its own."""
+
     def __init__(self, replies: BinaryIO) -> None:
         self._replies = replies
-        self._writing = _thread.allocate_lock()
-        self._loading = _thread.allocate_lock()
+        self._write_lock = _thread.allocate_lock()
+        self._import_lock = _thread.allocate_lock()
 
     def listen(self, requests: BinaryIO) -> None:
+        """Handle one message for each line, until the stream ends."""
         while line := requests.readline(MAX_MESSAGE_BYTES + 1):
             if len(line) > MAX_MESSAGE_BYTES:
                 self._refuse_oversized(line, requests)
@@ -55,61 +59,67 @@ class Server:
             chunk = requests.readline(MAX_MESSAGE_BYTES)
             tail = tail[-200:] + chunk
         # Clients put the id at either end. Without it the caller would wait for ever.
-        found = re.search(rb'"id":\s*(0|[1-9]\d{0,17}|"[\w-]*")\s*[,}]', head[:100] + tail[-100:])
+        id_match = re.search(rb'"id":\s*(0|[1-9]\d{0,17}|"[\w-]*")\s*[,}]', head[:100] + tail[-100:])
         problem = f"The message is over the limit of {MAX_MESSAGE_BYTES:,} bytes. Send less at once."
-        self._fail(json.loads(found[1]) if found else None, _INVALID_REQUEST, problem)
+        self._send_error(json.loads(id_match[1]) if id_match else None, _INVALID_REQUEST, problem)
 
     def _receive(self, line: bytes) -> None:
         try:
             message = json.loads(line)
         except (ValueError, RecursionError):
-            return self._fail(None, _PARSE_ERROR, "The message is not valid JSON.")
+            return self._send_error(None, _PARSE_ERROR, "The message is not valid JSON.")
         if not isinstance(message, dict):
-            return self._fail(None, _INVALID_REQUEST, "A message is one JSON object.")
+            return self._send_error(None, _INVALID_REQUEST, "A message is one JSON object.")
         if "id" not in message or "result" in message or "error" in message:
             return None
-        number, method, params = message["id"], message.get("method"), message.get("params") or {}
-        if not isinstance(number, int | str) or not isinstance(params, dict):
-            usable = number if isinstance(number, int | str) else None
-            return self._fail(usable, _INVALID_REQUEST, "`id` is a number or a string; `params`, an object.")
-        return self._answer(number, method, params)
+        request_id, method, params = message["id"], message.get("method"), message.get("params") or {}
+        if not isinstance(request_id, int | str) or not isinstance(params, dict):
+            usable = request_id if isinstance(request_id, int | str) else None
+            return self._send_error(
+                usable, _INVALID_REQUEST, "`id` is a number or a string; `params`, an object."
+            )
+        return self._answer(request_id, method, params)
 
-    def _answer(self, number: int | str, method: object, params: dict[str, Any]) -> None:
+    def _answer(self, request_id: int | str, method: object, params: dict[str, Any]) -> None:
         if method == "initialize":
-            asked = params.get("protocolVersion")
+            requested = params.get("protocolVersion")
             result: dict[str, object] = {
-                "protocolVersion": asked if asked in _PROTOCOLS else _PROTOCOLS[0],
+                "protocolVersion": requested if requested in _PROTOCOLS else _PROTOCOLS[0],
                 "capabilities": {"tools": {}},
                 "serverInfo": {"name": "pathfinder", "version": bundle.version()},
             }
-            self._send(number, result=result)
+            self._send(request_id, result=result)
         elif method == "ping":
-            self._send(number, result={})
+            self._send(request_id, result={})
         elif method == "tools/list":
             fields = ("name", "description", "inputSchema")
-            tools = [{field: spec[field] for field in fields} for spec in _offered().values()]
-            self._send(number, result={"tools": tools})
+            tools = [{field: spec[field] for field in fields} for spec in _offered_tools().values()]
+            self._send(request_id, result={"tools": tools})
         elif method != "tools/call":
-            self._fail(number, _NO_SUCH_METHOD, "This server offers only tools.")
-        elif str(params.get("name")) not in _offered():
-            self._fail(number, _INVALID_PARAMS, f"No such tool. The tools are {', '.join(_offered())}.")
+            self._send_error(request_id, _NO_SUCH_METHOD, "This server offers only tools.")
+        elif str(params.get("name")) not in _offered_tools():
+            self._send_error(
+                request_id, _INVALID_PARAMS, f"No such tool. The tools are {', '.join(_offered_tools())}."
+            )
         else:
             import threading
 
             # Workers share one server, and one's slow fetch must not hold up the others.
-            threading.Thread(target=self._call, args=(number, params)).start()
+            threading.Thread(target=self._call, args=(request_id, params)).start()
 
-    def _call(self, number: int | str, params: dict[str, Any]) -> None:
-        arguments, failed = params.get("arguments"), False
+    def _call(self, request_id: int | str, params: dict[str, Any]) -> None:
+        arguments = params.get("arguments")
+        failed = False
         try:
             result = self._invoke(params["name"], {} if arguments is None else arguments)
             text = json.dumps(result, ensure_ascii=False)
         except Exception as error:
-            text, failed = json.dumps({"errors": explain(error)}, ensure_ascii=False), True
-        self._send(number, result={"content": [{"type": "text", "text": text}], "isError": failed})
+            text = json.dumps({"errors": explain(error)}, ensure_ascii=False)
+            failed = True
+        self._send(request_id, result={"content": [{"type": "text", "text": text}], "isError": failed})
 
     def _invoke(self, name: str, arguments: object) -> dict[str, Any]:
-        with self._loading:
+        with self._import_lock:
             from pathlib import Path
 
             from pathfinder.core import bootstrap
@@ -117,22 +127,26 @@ class Server:
             bootstrap.activate(lambda line: print(line, file=sys.stderr))
             from pathfinder.tools.table import Call, invoke
 
-        only = os.environ.get("PATHFINDER_SESSION")
-        if only and isinstance(arguments, dict) and arguments.get("session", only) != only:
-            raise Refusal(f"This run works on session {only} alone. Pass that as `session`.")
+        only_session = os.environ.get("PATHFINDER_SESSION")
+        if (
+            only_session
+            and isinstance(arguments, dict)
+            and arguments.get("session", only_session) != only_session
+        ):
+            raise Refusal(f"This run works on session {only_session} alone. Pass that as `session`.")
         return invoke(name, Call(Path(project.root()), os.environ.get("CLAUDE_CODE_SESSION_ID")), arguments)
 
-    def _fail(self, number: int | str | None, code: int, message: str) -> None:
-        self._send(number, error={"code": code, "message": message})
+    def _send_error(self, request_id: int | str | None, code: int, message: str) -> None:
+        self._send(request_id, error={"code": code, "message": message})
 
-    def _send(self, number: int | str | None, **fields: object) -> None:
-        with self._writing:
-            self._replies.write(json.dumps({"jsonrpc": "2.0", "id": number, **fields}).encode() + b"\n")
+    def _send(self, request_id: int | str | None, **fields: object) -> None:
+        with self._write_lock:
+            self._replies.write(json.dumps({"jsonrpc": "2.0", "id": request_id, **fields}).encode() + b"\n")
             self._replies.flush()
 
 
-def _offered() -> dict[str, dict[str, object]]:
-    """All tools; or a worker's three, in the server that an unattended run starts for one session."""
+def _offered_tools() -> dict[str, dict[str, object]]:
+    """Return all tools, or only a worker's in the server that an unattended run starts for one session."""
     specs = bundle.tool_specs()
     if os.environ.get("PATHFINDER_SESSION"):
         return {name: spec for name, spec in specs.items() if spec.get("worker")}

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from pathfinder.claude_code.installation import layout
+from pathfinder.claude_code.installation import plugin_copy
 from pathfinder.core import bundle
 from tests.rig.host import CLAUDE, ROOT
 
@@ -14,7 +14,7 @@ from tests.rig.host import CLAUDE, ROOT
 def clone(tmp_path):
     """A copy of the checkout that a test may change, with the clutter of one that is worked in."""
     folder = tmp_path / "a clone 복제"
-    for name, data in layout.contents(ROOT, Path(bundle.PACKAGE)).items():
+    for name, data in plugin_copy.contents(ROOT, Path(bundle.PACKAGE)).items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_bytes(data)
     shutil.copymode(ROOT / "pathfinder", folder / "pathfinder")

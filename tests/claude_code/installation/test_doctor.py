@@ -1,9 +1,8 @@
 import re
 import sys
 import tomllib
-from importlib.metadata import packages_distributions
 
-from pathfinder.claude_code.installation import doctor
+from pathfinder.claude_code.installation import libraries
 from pathfinder.memory.capture import status
 from pathfinder.sessions import catalog
 from tests.rig.host import ROOT
@@ -72,6 +71,11 @@ def test_a_library_that_does_not_load_is_named(cli, monkeypatch):
     assert verdict == "problem" and "tree_sitter_go" in detail
 
 
+def test_a_library_that_is_absent_is_named(monkeypatch):
+    monkeypatch.setattr(libraries, "required_distributions", lambda: ["click", "left-out"])
+    assert libraries.find_broken() == ["left-out (not installed)"]
+
+
 def test_every_dependency_is_checked_and_pinned():
     def plain(name):
         return re.match(r"[\w.-]+", name)[0].lower().replace("_", "-")
@@ -79,8 +83,7 @@ def test_every_dependency_is_checked_and_pinned():
     wanted = {
         plain(d) for d in tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
     }
-    owners = packages_distributions()
-    checked = {plain(owners[module.partition(".")[0]][0]) for module in doctor.LIBRARIES}
+    checked = set(libraries.required_distributions())
     assert wanted - checked == {"gitpython"}  # the check of git itself runs through it
 
     def pins(name):

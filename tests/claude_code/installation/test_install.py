@@ -6,9 +6,9 @@ import shutil
 import pytest
 
 from pathfinder import store
-from pathfinder.claude_code.installation import alias, layout, links, receipt
-from pathfinder.claude_code.installation.outcome import Outcome
+from pathfinder.claude_code.installation import alias, links, plugin_copy, receipt
 from pathfinder.claude_code.installation.receipt import Receipt
+from pathfinder.claude_code.installation.report import InstallReport
 from pathfinder.cli.aliases import ALIASES
 from tests.rig.host import LAUNCHER, ROOT
 from tests.rig.model import ours, tool
@@ -32,9 +32,9 @@ def test_a_clone_installs_upgrades_and_uninstalls_leaving_the_users_data(clone, 
 
     assert len(run("install")["changes"]) == 5
     assert plugin(claude)["enabled"]
-    assert plugin(claude)["readFromFolder"] == str(layout.folder())
+    assert plugin(claude)["readFromFolder"] == str(plugin_copy.folder())
     assert {link.name for link in commands.iterdir()} == {"pathfinder", *ALIASES}
-    copied = [path for top in (home / ".claude", layout.folder()) for path in top.rglob("*")]
+    copied = [path for top in (home / ".claude", plugin_copy.folder()) for path in top.rglob("*")]
     assert not [path for path in copied if path.name in (".venv", ".research") or path.suffix == ".swp"]
     assert run("install", program=commands / "pathfinder")["changes"] == []
 
@@ -45,12 +45,14 @@ def test_a_clone_installs_upgrades_and_uninstalls_leaving_the_users_data(clone, 
     claude("plugin", "disable", "pathfinder@pathfinder")
     assert "99.0.0" in " ".join(run("install")["changes"])
     assert (plugin(claude)["version"], plugin(claude)["enabled"]) == ("99.0.0", True)
-    assert not (layout.folder() / "commands" / "research-branch.md").exists()
+    assert not (plugin_copy.folder() / "commands" / "research-branch.md").exists()
 
     assert len(run("uninstall", program=commands / "pathfinder")["changes"]) == 5
     assert plugin(claude) is None
     assert claude("plugin", "marketplace", "list", "--json") == []
-    assert not alias.path().exists() and not layout.data_folder().exists() and not any(commands.iterdir())
+    assert (
+        not alias.path().exists() and not plugin_copy.data_folder().exists() and not any(commands.iterdir())
+    )
     assert all(path.exists() for path in kept)
     assert run("uninstall")["changes"] == []
 
@@ -93,7 +95,7 @@ def test_the_copy_stays_while_another_configuration_uses_it(cli, claude, home, m
         assert "uses them too" in cli("uninstall").out
     assert "errors" not in plugin(claude)
     cli("uninstall")
-    assert not layout.data_folder().exists() and not any((home / ".local" / "bin").iterdir())
+    assert not plugin_copy.data_folder().exists() and not any((home / ".local" / "bin").iterdir())
 
 
 def test_a_marketplace_install_is_taken_over_aloud_and_can_be_uninstalled(cli, claude, clone):
@@ -111,9 +113,9 @@ def test_doctor_names_a_broken_installation_and_install_mends_it(cli, claude):
     assert status() == ["warning"]
     cli("install")
     assert status() == ["ok"]
-    (layout.folder() / "scripts" / "launch.py").unlink()
+    (plugin_copy.folder() / "scripts" / "launch.py").unlink()
     assert status() == ["problem"]
-    shutil.rmtree(layout.folder())
+    shutil.rmtree(plugin_copy.folder())
     assert status() == ["problem"]
     cli("install")
     assert status() == ["ok"]
@@ -130,7 +132,7 @@ def test_a_program_that_is_not_the_host_is_refused(cli, monkeypatch):
     monkeypatch.setenv("PATHFINDER_CLAUDE", "true")
     result = cli("install")
     assert result.code == 1 and "gave no list" in result.err
-    assert not layout.folder().exists()
+    assert not plugin_copy.folder().exists()
 
 
 def test_the_hosts_refusal_is_shown_with_what_was_done_before_it(cli, home, monkeypatch):
@@ -141,7 +143,7 @@ def test_the_hosts_refusal_is_shown_with_what_was_done_before_it(cli, home, monk
     result = cli("install")
     assert result.code == 1 and "blocked by policy" in result.err
     assert "Done before that: Copied" in result.err
-    assert cli("uninstall").code == 0 and not layout.data_folder().exists()
+    assert cli("uninstall").code == 0 and not plugin_copy.data_folder().exists()
 
 
 @pytest.mark.parametrize("text", ["{", "[]", '{"links": 3}', '{"format": 2}'])
@@ -159,7 +161,7 @@ def test_the_users_own_deep_research_is_never_touched(home, own):
     path = home / ".claude" / own
     path.parent.mkdir(parents=True)
     path.write_text("Mine, though it speaks of pathfinder:deep-research.")
-    made, outcome = Receipt(), Outcome()
+    made, outcome = Receipt(), InstallReport()
     alias.add(made, outcome)
     alias.remove(made, outcome)
     assert outcome.changes == [] and "is your own" in outcome.notes[0]
@@ -168,8 +170,8 @@ def test_the_users_own_deep_research_is_never_touched(home, own):
 
 
 def test_an_edited_alias_survives_an_upgrade_and_an_uninstall():
-    made, outcome = Receipt(), Outcome()
-    alias.add(made, Outcome())
+    made, outcome = Receipt(), InstallReport()
+    alias.add(made, InstallReport())
     edited = alias.path().read_text() + "Always use --scope api.\n"
     alias.path().write_text(edited)
     alias.add(made, outcome)
@@ -182,9 +184,9 @@ def test_an_earlier_versions_alias_is_upgraded_however_it_was_saved(monkeypatch)
     made = Receipt()
     with monkeypatch.context() as earlier:
         earlier.setattr(alias, "_text", lambda: "The old\nwords.\n")
-        alias.add(made, Outcome())
+        alias.add(made, InstallReport())
     alias.path().write_bytes("The old\r\nwords.\r\n".encode("utf-16"))
-    alias.add(made, Outcome())
+    alias.add(made, InstallReport())
     assert "pathfinder:deep-research" in alias.path().read_text()
 
 
@@ -194,8 +196,8 @@ def test_links_replace_and_remove_only_our_own(home, tmp_path):
     (folder / "file").write_text("someone's program")
     (folder / "dangling").symlink_to("nowhere")
     names = ["file", "dangling", "free", "replaced"]
-    made, outcome = Receipt(), Outcome()
-    links.add(tmp_path / "a clone that has moved", names, made, Outcome())
+    made, outcome = Receipt(), InstallReport()
+    links.add(tmp_path / "a clone that has moved", names, made, InstallReport())
     links.add(LAUNCHER, names, made, outcome)
     assert os.readlink(folder / "free") == str(LAUNCHER)
     assert sum("left as it is" in note for note in outcome.notes) == 2

@@ -5,7 +5,7 @@ import sys
 import sysconfig
 from pathlib import Path
 
-from pathfinder.claude_code.installation import layout
+from pathfinder.claude_code.installation import plugin_copy
 from pathfinder.cli.aliases import ALIASES
 from tests.rig.host import ROOT
 
@@ -35,7 +35,7 @@ def test_a_wheel_runs_the_main_job_and_installs_the_same_plugin_as_a_clone(host,
 
     done = host.execute([programs / "pathfinder", "install", "--json"])
     assert (done.returncode, done.json["notes"]) == (0, []), done.stderr
-    assert layout.is_current()
+    assert plugin_copy.is_current()
     assert not Path(home, ".local", "bin").exists()
     checks = host.execute([programs / "pathfinder", "doctor", "--json"]).json["checks"]
     assert [check["status"] for check in checks if check["name"] == "plugin"] == ["ok"]

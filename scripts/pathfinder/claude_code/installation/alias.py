@@ -8,8 +8,8 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
-from pathfinder.claude_code.installation.outcome import Outcome
 from pathfinder.claude_code.installation.receipt import Receipt
+from pathfinder.claude_code.installation.report import InstallReport
 from pathfinder.core import bundle, claude_program, files
 from pathfinder.core.errors import Refusal
 
@@ -17,55 +17,59 @@ FULL_NAME = "pathfinder:deep-research"
 
 
 def path() -> Path:
+    """Return where the alias file belongs, in Claude Code's configuration folder."""
     return Path(os.path.abspath(claude_program.config_folder()), "commands", "deep-research.md")
 
 
-def add(receipt: Receipt, outcome: Outcome) -> None:
+def add(receipt: Receipt, report: InstallReport) -> None:
+    """Write or update the alias, unless the user has a command or a skill of that name."""
     skill = path().parent.parent / "skills" / "deep-research"
     exists = os.path.lexists(path())
     if exists and not _is_ours(receipt):
-        outcome.notes.append(_left_alone(path()))
+        report.notes.append(_left_alone_note(path()))
     elif not exists and skill.exists():
-        outcome.notes.append(_left_alone(skill))
+        report.notes.append(_left_alone_note(skill))
     else:
-        if _written() != _text():
-            files.replace(path(), _text())
-            outcome.changes.append(
+        if _text_on_disk() != _template():
+            files.replace(path(), _template())
+            report.changes.append(
                 f"{'Updated' if exists else 'Added'} {path()}: /deep-research now runs Pathfinder's, "
                 "not the built-in one (--no-alias leaves it)."
             )
-        receipt.aliases[str(path())] = _digest(_text())
+        receipt.aliases[str(path())] = _digest(_template())
 
 
-def remove(receipt: Receipt, outcome: Outcome) -> None:
+def remove(receipt: Receipt, report: InstallReport) -> None:
+    """Delete the alias, unless the user has edited it."""
     if _is_ours(receipt):
         path().unlink()
         with suppress(OSError):
             path().parent.rmdir()
-        outcome.changes.append(f"Removed {path()}: /deep-research is the built-in one again.")
+        report.changes.append(f"Removed {path()}: /deep-research is the built-in one again.")
     elif str(path()) in receipt.aliases and os.path.lexists(path()):
-        outcome.notes.append(f"{path()} was edited, so it stays. Delete it to get the built-in command back.")
+        report.notes.append(f"{path()} was edited, so it stays. Delete it to get the built-in command back.")
     receipt.aliases.pop(str(path()), None)
 
 
-def leads_here() -> bool:
-    return FULL_NAME in _written()
+def points_to_pathfinder() -> bool:
+    """Tell whether bare `/deep-research` runs Pathfinder's command."""
+    return FULL_NAME in _text_on_disk()
 
 
 def _is_ours(receipt: Receipt) -> bool:
-    """Whether the file is as some version of `install` wrote it."""
-    known = (_digest(_text()), receipt.aliases.get(str(path())))
-    return not path().is_symlink() and _digest(_written()) in known
+    """Tell whether the file is exactly as some version of `install` wrote it."""
+    known = (_digest(_template()), receipt.aliases.get(str(path())))
+    return not path().is_symlink() and _digest(_text_on_disk()) in known
 
 
-def _written() -> str:
+def _text_on_disk() -> str:
     try:
         return files.read_text(path())
     except (OSError, Refusal):
         return ""
 
 
-def _text() -> str:
+def _template() -> str:
     return files.read_text(Path(bundle.root(), "templates", "deep-research-alias.md"))
 
 
@@ -73,5 +77,5 @@ def _digest(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()
 
 
-def _left_alone(own: Path) -> str:
+def _left_alone_note(own: Path) -> str:
     return f"{own} is your own, so it was left as it is. Pathfinder's command is /{FULL_NAME}."

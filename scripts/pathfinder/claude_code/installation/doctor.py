@@ -1,6 +1,5 @@
 """The checks of `pathfinder doctor`. Each says what it found and, if that is wrong, what to do."""
 
-import importlib
 import json
 import platform
 import shutil
@@ -15,86 +14,61 @@ from typing import Literal
 
 from pathfinder import git
 from pathfinder.branches.api import MULTIPLEXERS
-from pathfinder.claude_code.installation import alias, layout, steps
-from pathfinder.claude_code.installation.registry import PLUGIN, Registry
+from pathfinder.claude_code.installation import alias, libraries, plugin_copy, steps
+from pathfinder.claude_code.installation.registry import PLUGIN, PluginRegistry
 from pathfinder.core import bundle, claude_program, settings
 from pathfinder.core import project as places
 from pathfinder.core.errors import Refusal, explain
 from pathfinder.core.strings import clip, counted
 from pathfinder.memory import api as memory
-from pathfinder.research.ledger import load
+from pathfinder.research import api as research
 from pathfinder.sessions import index
 from pathfinder.sessions.catalog import Session
 
-Status = Literal["ok", "warning", "problem"]
-Findings = Iterator[tuple[Status, str]]
+Severity = Literal["ok", "warning", "problem"]
+CheckLines = Iterator[tuple[Severity, str]]
 LegacyFinder = Callable[[Path], list[str] | None]
 
-LIBRARIES = (
-    "charset_normalizer",
-    "click",
-    "frontmatter",
-    "httpx",
-    "jinja2",
-    "fastjsonschema",
-    "json_repair",
-    "jsonschema",
-    "markdown_it",
-    "publicsuffixlist",
-    "pypdfium2",
-    "rapidfuzz",
-    "regex",
-    "rich",
-    "selectolax.lexbor",
-    "snowballstemmer",
-    "tree_sitter",
-    "tree_sitter_go",
-    "tree_sitter_java",
-    "tree_sitter_javascript",
-    "tree_sitter_python",
-    "tree_sitter_rust",
-    "tree_sitter_typescript",
-    "wcmatch.glob",
-    "yaml",
-)
 _SERVER_SECONDS = 30
 
 
 @dataclass(frozen=True)
-class Check:
+class CheckResult:
+    """One line of `pathfinder doctor`."""
+
     name: str
-    status: Status
+    status: Severity
     detail: str
 
 
-def examine(project: Path, find_legacy_sessions: LegacyFinder) -> list[Check]:
+def run_checks(project: Path, find_legacy_sessions: LegacyFinder) -> list[CheckResult]:
     """Run every check, even after one has failed, and return their results in order.
 
     `find_legacy_sessions` names the folders that await import, so that they are not reported as damaged.
     """
-    checks: dict[str, Callable[[], Findings]] = {
-        "python": _python,
-        "libraries": _libraries,
-        "git": _git,
-        "host": _host,
-        "plugin": _plugin,
-        "multiplexers": _multiplexers,
-        "settings": lambda: _settings(project),
-        "sessions": lambda: _sessions(project, find_legacy_sessions),
-        "lessons": lambda: _lessons(project),
-        "memory": lambda: _memory(project),
+    checks: dict[str, Callable[[], CheckLines]] = {
+        "python": _check_python,
+        "libraries": _check_libraries,
+        "git": _check_git,
+        "host": _check_claude_code,
+        "plugin": _check_plugin,
+        "multiplexers": _check_multiplexers,
+        "settings": lambda: _check_settings(project),
+        "sessions": lambda: _check_sessions(project, find_legacy_sessions),
+        "lessons": lambda: _check_lessons(project),
+        "memory": lambda: _check_memory(project),
     }
-    found = []
+    results = []
     for name, check in checks.items():
         try:
             for status, detail in check():
-                found.append(Check(name, status, detail))
+                results.append(CheckResult(name, status, detail))
         except (OSError, Refusal) as error:
-            found += [Check(name, "problem", problem) for problem in explain(error)]
-    return found
+            results += [CheckResult(name, "problem", problem) for problem in explain(error)]
+    return results
 
 
-def _python() -> Findings:
+def _check_python() -> CheckLines:
     yield "ok", f"{platform.python_version()} at {sys.executable}"
     with closing(sqlite3.connect(":memory:")) as database:
         try:
@@ -103,13 +77,8 @@ def _python() -> Findings:
             yield "problem", "Its SQLite lacks FTS5, which search needs. Set PATHFINDER_PYTHON to another."
 
 
-def _libraries() -> Findings:
-    broken = []
-    for name in LIBRARIES:
-        try:
-            importlib.import_module(name)
-        except Exception as error:  # a damaged library can raise anything
-            broken.append(f"{name} ({clip(str(error), 100)})")
+def _check_libraries() -> CheckLines:
+    broken = libraries.find_broken()
     if not broken:
         yield "ok", "all load"
     elif bundle.from_wheel():
@@ -119,25 +88,25 @@ def _libraries() -> Findings:
         yield "problem", f"Cannot load {', '.join(broken)}. Delete {folder}, and they are installed afresh."
 
 
-def _git() -> Findings:
+def _check_git() -> CheckLines:
     if not shutil.which("git"):
         yield "warning", "Not found. Branches need it, and codebase research reads history with it."
     else:
         yield "ok", git.run(Path("/"), "--version").strip().removeprefix("git version ")
 
 
-def _host() -> Findings:
-    registry = Registry.find()
+def _check_claude_code() -> CheckLines:
+    registry = PluginRegistry.find()
     yield "ok", f"Claude Code {registry.version()} at {registry.program}"
     if not registry.is_logged_in():
         yield "warning", "Not logged in. Run `claude auth login`; until then only `run --no-model` works."
 
 
-def _plugin() -> Findings:
+def _check_plugin() -> CheckLines:
     if not claude_program.program():
         yield "warning", "Not checked, since Claude Code was not found."
         return
-    plugins = Registry.find().plugins()
+    plugins = PluginRegistry.find().plugins()
     plugin = next((row for row in plugins if row.get("enabled")), None)
     if plugin is None:
         yield "warning", f"{'Disabled' if plugins else 'Not installed'}. Run `pathfinder install`."
@@ -152,42 +121,44 @@ def _plugin() -> Findings:
     tools = _count_tools(folder)
     yield "ok", f"{PLUGIN} {plugin.get('version')} in {folder}; its server offers {tools} tools"
     if (
-        folder.resolve() == layout.folder().resolve()
-        and not steps.is_hosts_copy()
-        and not layout.is_current()
+        folder.resolve() == plugin_copy.folder().resolve()
+        and not steps.is_marketplace_copy()
+        and not plugin_copy.is_current()
     ):
         yield "warning", "It differs from this Pathfinder. Run `pathfinder install` to update it."
-    if not alias.leads_here():
+    if not alias.points_to_pathfinder():
         yield "ok", f"/deep-research is not Pathfinder's here: type /{alias.FULL_NAME}"
 
 
 def _count_tools(folder: Path) -> int:
-    """Start the installed tool server as the host would."""
+    """Start the installed tool server as Claude Code would, and count the tools that it lists."""
     request = json.dumps({"jsonrpc": "2.0", "id": 1, "method": "tools/list"}).encode() + b"\n"
-    command = [str(folder / layout.LAUNCHER), "serve"]
+    command = [str(folder / plugin_copy.LAUNCHER), "serve"]
     try:
         done = subprocess.run(command, input=request, capture_output=True, timeout=_SERVER_SECONDS)
         if not done.returncode:
             return len(json.loads(done.stdout)["result"]["tools"])
-        why = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
+        reason = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
     except (OSError, ValueError, KeyError, subprocess.TimeoutExpired) as error:
-        why = str(error)
-    raise Refusal(f"The tool server in {folder} does not start ({clip(why, 200)}). Run `pathfinder install`.")
+        reason = str(error)
+    raise Refusal(
+        f"The tool server in {folder} does not start ({clip(reason, 200)}). Run `pathfinder install`."
+    )
 
 
-def _multiplexers() -> Findings:
-    if found := [name for name in MULTIPLEXERS if shutil.which(name)]:
-        yield "ok", ", ".join(found)
+def _check_multiplexers() -> CheckLines:
+    if installed := [name for name in MULTIPLEXERS if shutil.which(name)]:
+        yield "ok", ", ".join(installed)
     else:
         yield "warning", f"No {' or '.join(MULTIPLEXERS)}. Only branches and background runs need one."
 
 
-def _settings(project: Path) -> Findings:
+def _check_settings(project: Path) -> CheckLines:
     keys = settings.load(project)
     yield "ok", f"set: {', '.join(keys)}" if keys else "all defaults"
 
 
-def _sessions(project: Path, find_legacy_sessions: LegacyFinder) -> Findings:
+def _check_sessions(project: Path, find_legacy_sessions: LegacyFinder) -> CheckLines:
     rows = index.listing(project)
     legacy_ids = find_legacy_sessions(project)
     if legacy_ids is not None:
@@ -197,7 +168,7 @@ def _sessions(project: Path, find_legacy_sessions: LegacyFinder) -> Findings:
     for row in rows:
         if row["kind"] == "web" and "problem" not in row:
             try:
-                load.read_ledger(Session(project, row["id"]))
+                research.read_ledger(Session(project, row["id"]))
             except (OSError, Refusal) as error:
                 problems += explain(error)
     if problems:
@@ -205,22 +176,22 @@ def _sessions(project: Path, find_legacy_sessions: LegacyFinder) -> Findings:
     yield "ok", f"{len(rows):,} in {project}"
 
 
-def _lessons(project: Path) -> Findings:
-    found = memory.load_lessons(project)
-    if found.unreadable:
-        raise Refusal(*found.unreadable)
-    yield "ok", f"{len(found.lessons):,} in {found.folder}"
+def _check_lessons(project: Path) -> CheckLines:
+    loaded = memory.load_lessons(project)
+    if loaded.unreadable:
+        raise Refusal(*loaded.unreadable)
+    yield "ok", f"{len(loaded.lessons):,} in {loaded.folder}"
 
 
-def _memory(project: Path) -> Findings:
-    found = memory.capture_status(project)
-    if not found["enabled"]:
+def _check_memory(project: Path) -> CheckLines:
+    capture = memory.capture_status(project)
+    if not capture["enabled"]:
         yield "ok", "off"
         return
-    last = f"last capture {found['last_capture']}" if found["last_capture"] else "nothing captured yet"
-    yield "ok", f"{counted(found['observations'], 'observation')} in {found['folder']}; {last}"
-    if found["drops"]:
+    last = f"last capture {capture['last_capture']}" if capture["last_capture"] else "nothing captured yet"
+    yield "ok", f"{counted(capture['observations'], 'observation')} in {capture['folder']}; {last}"
+    if capture["drops"]:
         yield (
             "warning",
-            f"Failed captures: {found['drops']}, which the next makes up for. {found['last_drop']}",
+            f"Failed captures: {capture['drops']}, which the next makes up for. {capture['last_drop']}",
         )

@@ -4,7 +4,7 @@ import json
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
-from pathfinder.claude_code.installation import layout
+from pathfinder.claude_code.installation import plugin_copy
 from pathfinder.core import files
 from pathfinder.core.errors import Refusal
 from pathfinder.store import FORMAT, schemas
@@ -12,6 +12,8 @@ from pathfinder.store import FORMAT, schemas
 
 @dataclass
 class Receipt:
+    """The contents of `installed.json`."""
+
     # Claude Code's configuration folders that run the copy. One user may keep several.
     hosts: list[str] = field(default_factory=list)
     # Each alias file, with the SHA-256 of the text that was written.
@@ -20,36 +22,39 @@ class Receipt:
     links: dict[str, str] = field(default_factory=dict)
 
 
-_TEXTS = {"type": "object", "additionalProperties": {"type": "string"}}
+_STRING_MAP = {"type": "object", "additionalProperties": {"type": "string"}}
 _SCHEMA = {
     "type": "object",
     "properties": {
         "format": {"type": "integer"},
         "hosts": {"type": "array", "items": {"type": "string"}},
-        "aliases": _TEXTS,
-        "links": _TEXTS,
+        "aliases": _STRING_MAP,
+        "links": _STRING_MAP,
     },
 }
 
 
 def path() -> Path:
-    return layout.data_folder() / "installed.json"
+    """Return the path of `installed.json`."""
+    return plugin_copy.data_folder() / "installed.json"
 
 
 def read() -> Receipt:
+    """Read the receipt, which is empty before the first install. A damaged or newer one is refused."""
     if not path().exists():
         return Receipt()
-    found = files.read_json(path())
-    if not isinstance(found, dict) or schemas.problems(found, _SCHEMA):
+    saved = files.read_json(path())
+    if not isinstance(saved, dict) or schemas.problems(saved, _SCHEMA):
         raise Refusal(
             f"{path()} is not the list that `pathfinder install` wrote. Move it away and try again."
         )
-    if found.get("format", FORMAT) > FORMAT:
-        raise Refusal(f"{path()} has format {found['format']}, from a newer Pathfinder. Use that one.")
-    return Receipt(found.get("hosts", []), found.get("aliases", {}), found.get("links", {}))
+    if saved.get("format", FORMAT) > FORMAT:
+        raise Refusal(f"{path()} has format {saved['format']}, from a newer Pathfinder. Use that one.")
+    return Receipt(saved.get("hosts", []), saved.get("aliases", {}), saved.get("links", {}))
 
 
 def write(receipt: Receipt) -> None:
+    """Save the receipt, or delete its file when nothing is installed any more."""
     if receipt == Receipt():
         path().unlink(missing_ok=True)
     else:

@@ -15,37 +15,45 @@ _SECONDS = 120
 
 
 @dataclass(frozen=True)
-class Registry:
+class PluginRegistry:
+    """The `claude` program, as used to list, install and remove plugins."""
+
     program: str
 
     @classmethod
-    def find(cls) -> "Registry":
+    def find(cls) -> "PluginRegistry":
+        """Locate Claude Code, or refuse with the way to install it."""
         if not (program := claude_program.program()):
             raise Refusal(claude_program.MISSING)
         return cls(program)
 
     def version(self) -> str:
+        """Return Claude Code's version number."""
         return self.run("--version").strip().removesuffix(" (Claude Code)")
 
     def is_logged_in(self) -> bool:
-        return self._attempt("auth", "status").returncode == 0
+        """Tell whether Claude Code has a login or a key."""
+        return self._run_unchecked("auth", "status").returncode == 0
 
     def marketplace(self) -> Json | None:
+        """Return Claude Code's entry for Pathfinder's marketplace, if it has one."""
         rows = self._rows("plugin", "marketplace", "list", "--json")
         return next((row for row in rows if row.get("name") == MARKETPLACE), None)
 
     def plugins(self) -> list[Json]:
-        """Pathfinder's entries: one for each scope in which it is installed."""
+        """List Pathfinder's entries: one for each scope in which it is installed."""
         return [row for row in self._rows("plugin", "list", "--json") if row.get("id") == PLUGIN]
 
     def users_plugin(self) -> Json | None:
+        """Return Pathfinder's entry in the user scope, if it has one."""
         return next((row for row in self.plugins() if row.get("scope") == "user"), None)
 
     def run(self, *arguments: str) -> str:
-        done = self._attempt(*arguments)
+        """Run `claude` with these arguments and return its output. A failure is refused with its message."""
+        done = self._run_unchecked(*arguments)
         if done.returncode:
-            said = clip(done.stderr.strip() or done.stdout.strip() or f"exit status {done.returncode}", 500)
-            raise Refusal(f"{self._line(arguments)} failed: {said}")
+            reason = clip(done.stderr.strip() or done.stdout.strip() or f"exit status {done.returncode}", 500)
+            raise Refusal(f"{self._line(arguments)} failed: {reason}")
         return done.stdout
 
     def _rows(self, *arguments: str) -> list[Json]:
@@ -60,7 +68,7 @@ class Registry:
             )
         return [row for row in rows if isinstance(row, dict)]
 
-    def _attempt(self, *arguments: str) -> subprocess.CompletedProcess[str]:
+    def _run_unchecked(self, *arguments: str) -> subprocess.CompletedProcess[str]:
         try:
             return subprocess.run(
                 [self.program, *arguments],
@@ -75,5 +83,5 @@ class Registry:
         except OSError as error:
             raise Refusal(f"{self.program} cannot be run: {error.strerror}. Install it again.") from None
 
-    def _line(self, arguments: tuple[str, ...]) -> str:
+    def _quoted_command(self, arguments: tuple[str, ...]) -> str:
         return f"`{' '.join([self.program, *arguments])}`"

@@ -7,45 +7,51 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from pathfinder.claude_code.runner.step import Host, Outcome
+from pathfinder.claude_code.runner.step import StepResult, StepRunner
 from pathfinder.core.errors import explain
 from pathfinder.core.strings import clip
-from pathfinder.research import lifecycle
-from pathfinder.research.cycle import briefing, steps
-from pathfinder.research.cycle.steps import Step
-from pathfinder.research.ledger import load
-from pathfinder.research.ledger.ledger import Ledger
-from pathfinder.research.report import summary
+from pathfinder.research import api as research
+from pathfinder.research.api import Ledger, Step
 
-IDLE_STEPS = 3
-_DOING = {"spawn": "Asking questions", "audit": "Auditing quotations", "report": "Writing the answer"}
+MAX_IDLE_STEPS = 3
+_PROGRESS_LINES = {
+    "spawn": "Asking questions",
+    "audit": "Auditing quotations",
+    "report": "Writing the answer",
+}
 
 
 @dataclass(frozen=True)
-class Limits:
+class RunLimits:
+    """How many workers a run has, and the cost and time at which it pauses."""
+
     workers: int = 1
     dollars: float | None = None
     seconds: float | None = None
 
 
-class Run:
-    def __init__(self, host: Host, limits: Limits, tell: Callable[[str], object]) -> None:
-        self._host, self._limits, self._tell = host, limits, tell
-        self._session = host.session
+class StepLoop:
+    """Hands a session's steps to workers, one thread each, until it is completed or must pause."""
+
+    def __init__(self, runner: StepRunner, limits: RunLimits, on_progress: Callable[[str], object]) -> None:
+        self._runner = runner
+        self._limits = limits
+        self._on_progress = on_progress
+        self._session = runner.session
         self._changed = threading.Condition()
         self._cancel = threading.Event()
-        self._idle = 0
+        self._idle_steps = 0
         self._spent = 0.0
         self.pause_reason = ""
         self.logged_out = False
 
-    def go(self) -> None:
+    def run(self) -> None:
         """Work until the session is completed, or pause it with `pause_reason`."""
-        steps.release_steps(self._session)
+        research.release_steps(self._session)
         deadline = time.monotonic() + (self._limits.seconds or float("inf"))
         names = [f"run-{position}" for position in range(1, self._limits.workers + 1)]
         threads = [threading.Thread(target=self._work, args=(name,)) for name in names]
-        with _interrupts(lambda: self._stop("interrupted", at_once=True)):
+        with _on_interrupt(lambda: self._stop("interrupted", at_once=True)):
             for thread in threads:
                 thread.start()
             while alive := [thread for thread in threads if thread.is_alive()]:
@@ -55,7 +61,7 @@ class Run:
                         f"the time limit (--max-time {self._limits.seconds:g} s) was reached", at_once=True
                     )
             if self.pause_reason:
-                lifecycle.pause(self._session, self.pause_reason)
+                research.pause(self._session, self.pause_reason)
 
     def _stop(self, reason: str, *, at_once: bool = False) -> None:
         """Start no more steps. Those under way finish, unless `at_once`."""
@@ -64,9 +70,10 @@ class Run:
             self._cancel.set()
 
     def _work(self, name: str) -> None:
+        """Take and run steps as the worker `name`, until there are none or the run stops."""
         try:
             while not self.pause_reason:
-                ledger, step = steps.take_step(self._session, name)
+                ledger, step = research.take_step(self._session, name)
                 if step.action == "done":
                     return
                 if step.action == "wait":
@@ -74,51 +81,52 @@ class Run:
                         self._changed.wait(0.5)
                     continue
                 try:
-                    self._step(ledger, step)
+                    self._run_step(ledger, step)
                 finally:
-                    steps.release_steps(self._session, name)
+                    research.release_steps(self._session, name)
                     with self._changed:
                         self._changed.notify_all()
         except Exception as error:
             self._stop(" ".join(explain(error)))
 
-    def _step(self, before: Ledger, step: Step) -> None:
-        self._tell(_DOING.get(step.action) or f"Exploring: {clip(briefing.step_subject(before, step), 200)}")
+    def _run_step(self, before: Ledger, step: Step) -> None:
+        self._on_progress(
+            _PROGRESS_LINES.get(step.action) or f"Exploring: {clip(research.step_subject(before, step), 200)}"
+        )
         limit = self._limits.dollars
         share = None if limit is None else (limit - self._spent) / self._limits.workers
-        outcome = self._host.run(step, share, self._cancel)
-        total = lifecycle.add_cost(self._session, outcome.cost)
-        after = load.read_ledger(self._session)
+        result = self._runner.run(step, share, self._cancel)
+        total = research.add_cost(self._session, result.cost)
+        after = research.read_ledger(self._session)
         saved = step.id in after.agenda.recorded
         if saved and step.action == "explore":
-            self._tell(summary.status_block(after, step.hole))
+            self._on_progress(research.status_block(after, step.hole))
         if not self._cancel.is_set():
-            self._tell(f"{'Saved' if saved else 'That step saved nothing'}. Cost so far: ${total:.2f}")
+            self._on_progress(f"{'Saved' if saved else 'That step saved nothing'}. Cost so far: ${total:.2f}")
         with self._changed:
-            self._account(outcome, saved)
+            self._stop_if_needed(result, saved)
 
-    def _account(self, outcome: Outcome, saved: bool) -> None:
-        self._spent += outcome.cost
-        self._idle = 0 if saved else self._idle + 1
-        self.logged_out |= outcome.logged_out
-        if outcome.fatal:
-            self._stop(outcome.fatal)
-        elif self._limits.dollars is not None and (
-            outcome.over_budget or self._spent >= self._limits.dollars
-        ):
+    def _stop_if_needed(self, result: StepResult, saved: bool) -> None:
+        """Count the cost and progress of a step, and stop the run on a fatal error or at a limit."""
+        self._spent += result.cost
+        self._idle_steps = 0 if saved else self._idle_steps + 1
+        if result.logged_out:
+            self.logged_out = True
+        if result.fatal_error:
+            self._stop(result.fatal_error)
+        elif self._limits.dollars is not None and (result.over_budget or self._spent >= self._limits.dollars):
             self._stop(f"the cost limit (--max-cost ${self._limits.dollars:g}) was reached")
-        elif self._idle >= IDLE_STEPS:
-            self._stop(f"no progress: {IDLE_STEPS} steps in a row saved nothing (last: {outcome.said})")
+        elif self._idle_steps >= MAX_IDLE_STEPS:
+            self._stop(f"no progress: {MAX_IDLE_STEPS} steps in a row saved nothing (last: {result.said})")
 
 
 @contextmanager
-def _interrupts(stop: Callable[[], None]) -> Iterator[None]:
+def _on_interrupt(stop: Callable[[], None]) -> Iterator[None]:
     """Ctrl-C, `kill` and a closed terminal all pause the run; under `nohup`, the last does not."""
-    wanted = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
-    heeded = [
-        number for number in wanted if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN
-    ]
-    earlier = {number: signal.signal(number, lambda *_: stop()) for number in heeded}
+    signals = [signal.SIGINT, signal.SIGTERM]
+    if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:
+        signals.append(signal.SIGHUP)
+    earlier = {number: signal.signal(number, lambda *_: stop()) for number in signals}
     try:
         yield
     finally:

@@ -14,7 +14,7 @@ from pathlib import Path
 from pathfinder import store
 from pathfinder.core import bundle
 from pathfinder.core.strings import clip, one_line
-from pathfinder.research.cycle.steps import LEASE_SECONDS, Step
+from pathfinder.research.api import LEASE_SECONDS, Step
 from pathfinder.sessions.catalog import Session
 from pathfinder.store import Json
 
@@ -24,23 +24,28 @@ _RETRIES = "4"
 
 
 @dataclass(frozen=True)
-class Outcome:
+class StepResult:
+    """How one call of Claude Code ended. Whether the step was saved is read from the ledger, not from here."""
+
     cost: float = 0.0
     # Set when another call would fare no better.
-    fatal: str = ""
+    fatal_error: str = ""
     logged_out: bool = False
     over_budget: bool = False
-    # The last thing that the host said, for when the step saved nothing.
-    said: str = ""
+    # What Claude Code printed last, which is shown when the step saved nothing.
+    last_message: str = ""
 
 
 @dataclass(frozen=True)
-class Host:
+class StepRunner:
+    """Starts Claude Code for the steps of one session."""
+
     program: str
     session: Session
     model: str | None = None
 
-    def run(self, step: Step, dollars: float | None, cancel: threading.Event) -> Outcome:
+    def run(self, step: Step, dollars: float | None, cancel: threading.Event) -> StepResult:
+        """Have Claude Code do one step for at most `dollars`. It is killed on `cancel` or after `STEP_SECONDS`."""
         try:
             process = subprocess.Popen(
                 self.command(step, dollars),
@@ -52,39 +57,46 @@ class Host:
                 start_new_session=True,  # so that it and its tool server can be ended together
             )
         except OSError as error:
-            return Outcome(fatal=f"Claude Code ({self.program}) could not be started: {error.strerror}")
+            return StepResult(
+                fatal_error=f"Claude Code ({self.program}) could not be started: {error.strerror}"
+            )
         deadline = time.monotonic() + STEP_SECONDS
         try:
             while not cancel.is_set() and time.monotonic() < deadline:
                 with suppress(subprocess.TimeoutExpired):
-                    return _outcome(*process.communicate(timeout=0.2))
+                    return _read_result(*process.communicate(timeout=0.2))
                 if process.poll() is not None:
-                    _end(process)  # a killed host's children still hold its pipes
-            return Outcome(said=f"the step was ended after {STEP_SECONDS // 60} minutes")
+                    _kill_process_group(process)  # a killed host's children still hold its pipes
+            return StepResult(last_message=f"the step was ended after {STEP_SECONDS // 60} minutes")
         finally:
-            _end(process)
+            _kill_process_group(process)
 
     def command(self, step: Step, dollars: float | None) -> list[str]:
+        """Build the `claude -p` command line for a step."""
         program, *arguments = bundle.command()
         # Under the plugin's own name, so that the tools are named as they are in a conversation.
         name = bundle.TOOL_PREFIX.removeprefix("mcp__").removesuffix("__")
         server = {"command": program, "args": [*arguments, "serve"], "alwaysLoad": True}
         hook = f"PATHFINDER_DISABLE= {shlex.join([program, *arguments])} hook searched || true"
         hooks = {"PostToolUse": [{"matcher": "WebSearch", "hooks": [{"type": "command", "command": hook}]}]}
-        searching = ["WebSearch"] if step.action == "explore" else []
-        ours = [bundle.TOOL_PREFIX + tool for tool, spec in bundle.tool_specs().items() if spec.get("worker")]
-        return [
+        search_tools = ["WebSearch"] if step.action == "explore" else []
+        worker_tools = [
+            bundle.TOOL_PREFIX + tool for tool, spec in bundle.tool_specs().items() if spec.get("worker")
+        ]
+        command = [
             *(self.program, "-p", "--output-format", "json", "--no-session-persistence"),
             # `-p` shows no trust dialog, and a cloned project's settings can name commands.
             *("--setting-sources", "user", "--settings", json.dumps({"hooks": hooks})),
             *("--strict-mcp-config", "--mcp-config", json.dumps({"mcpServers": {name: server}})),
-            *("--permission-mode", "dontAsk", "--tools", ",".join(searching)),
-            *("--allowedTools", ",".join(searching + ours)),
+            *("--permission-mode", "dontAsk", "--tools", ",".join(search_tools)),
+            *("--allowedTools", ",".join(search_tools + worker_tools)),
             *("--system-prompt", store.load(Path(bundle.root(), "agents", "researcher.md")).body.strip()),
-            *(("--model", self.model) if self.model else ()),
-            *(("--max-budget-usd", f"{max(dollars, 0.0001):.4f}") if dollars is not None else ()),
-            *("--", f"Do the next step of research session {self.session.id}"),
         ]
+        if self.model:
+            command += ["--model", self.model]
+        if dollars is not None:
+            command += ["--max-budget-usd", f"{max(dollars, 0.0001):.4f}"]
+        return [*command, "--", f"Do the next step of research session {self.session.id}"]
 
     def _environment(self, step: Step) -> dict[str, str]:
         return {
@@ -99,43 +111,46 @@ class Host:
         }
 
 
-def _end(process: "subprocess.Popen[bytes]") -> None:
+def _kill_process_group(process: "subprocess.Popen[bytes]") -> None:
     with suppress(ProcessLookupError, PermissionError):
         os.killpg(process.pid, signal.SIGKILL)
     process.wait()
 
 
-def _outcome(output: bytes, errors: bytes) -> Outcome:
-    result = _result(output)
-    said = clip(
+def _read_result(output: bytes, errors: bytes) -> StepResult:
+    """Take the cost, and any reason to stop the run, from Claude Code's output."""
+    result = _result_event(output)
+    last_message = clip(
         one_line(str(result.get("result") or (errors or output).decode(errors="replace")[-300:])), 300
     )
-    said = said.replace("<", "‹")  # the model's words are shown, but can't pass for the completion marker
+    last_message = last_message.replace(
+        "<", "‹"
+    )  # the model's words are shown, but can't pass for the completion marker
     cost = float(result.get("total_cost_usd") or 0)
     status = result.get("api_error_status")
     if not result or result.get("is_error"):
-        if "not logged in" in said.lower():
-            return Outcome(
+        if "not logged in" in last_message.lower():
+            return StepResult(
                 cost, "Claude Code is not logged in: run `claude` once and log in", logged_out=True
             )
         if status or result.get("terminal_reason") == "api_error":
-            kind = (
-                "rate limit or quota reached (429)" if status == 429 else f"API error {status or ''}".strip()
-            )
-            return Outcome(cost, f"{kind}: {said}", logged_out=status == 401)
-    return Outcome(
+            kind = f"API error {status or ''}".strip()
+            if status == 429:
+                kind = "rate limit or quota reached (429)"
+            return StepResult(cost, f"{kind}: {last_message}", logged_out=status == 401)
+    return StepResult(
         cost,
         over_budget=result.get("terminal_reason") == "budget_exhausted",
-        said=said or "Claude Code ended without a result",
+        last_message=last_message or "Claude Code ended without a result",
     )
 
 
-def _result(output: bytes) -> Json:
-    """The last result event. A user's `verbose` setting makes the output a list of events."""
+def _result_event(output: bytes) -> Json:
+    """Return the last result event. A user's `verbose` setting makes the output a list of events."""
     for line in reversed(output.splitlines()):
         with suppress(ValueError):
-            found = json.loads(line)
-            for event in reversed(found if isinstance(found, list) else [found]):
+            parsed = json.loads(line)
+            for event in reversed(parsed if isinstance(parsed, list) else [parsed]):
                 if isinstance(event, dict) and event.get("type") == "result":
                     return event
     return {}

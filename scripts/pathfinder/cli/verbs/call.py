@@ -32,9 +32,9 @@ def command(tool: str | None, describe: bool, as_json: bool) -> int:
             call = Call(output.project_root(), os.environ.get("CLAUDE_CODE_SESSION_ID"))
             result = invoke(tool, call, _arguments() if tool in specs else {})
         except Exception as error:
-            output.emit(True, {"errors": explain(error)}, "")
+            output.print_json({"errors": explain(error)})
             return 1
-    output.emit(True, result, "")
+    output.print_json(result)
     return 0
 
 

@@ -19,7 +19,7 @@ def command(as_json: bool) -> int:
     from pathfinder.claude_code.installation import doctor
     from pathfinder.compat.api import find_legacy_sessions
 
-    checks = doctor.examine(output.project_root(), find_legacy_sessions)
+    checks = doctor.run_checks(output.project_root(), find_legacy_sessions)
     healthy = all(check.status != "problem" for check in checks)
 
     def show() -> None:

@@ -16,9 +16,9 @@ def command(no_alias: bool, no_links: bool, as_json: bool) -> None:
 
     It never overwrites a file of yours, and is safe to run again.
     """
-    from pathfinder.claude_code.installation import layout, steps
+    from pathfinder.claude_code.installation import plugin_copy, steps
 
-    outcome = steps.install(not no_alias, () if no_links else (layout.LAUNCHER, *ALIASES))
+    outcome = steps.install(not no_alias, () if no_links else (plugin_copy.LAUNCHER, *ALIASES))
     if outcome.changes:
         closing = 'Start or restart Claude Code, then try: /dr "your question"'
     else:

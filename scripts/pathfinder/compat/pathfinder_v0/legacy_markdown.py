@@ -7,7 +7,7 @@ from pathfinder.compat.pathfinder_v0 import values
 from pathfinder.core.strings import one_line
 
 # Each section by the words that its heading may begin with.
-_NAMES = {
+_SECTION_PATTERNS = {
     "related": "related|관련|연관",
     "pending": "pending|대기",
     "gaps": "미탐색|open gaps|gaps|unexplored",
@@ -28,26 +28,29 @@ _BULLET = re.compile(r"^\s*(?:[-*+•]|\d+[.)])\s+")
 
 
 @dataclass(frozen=True)
-class Outline:
+class LegacyMarkdown:
+    """A Markdown file as its title and the lines of each known section."""
+
     title: str
     # Lines before the first section are under "", and those of an unknown one under "other".
     sections: dict[str, list[str]]
 
     def lines(self, *names: str) -> list[str]:
-        """The lines that say something, without their bullets."""
-        found = (
+        """Return the lines of these sections without their bullets, leaving out blanks and placeholders."""
+        stripped = (
             one_line(_BULLET.sub("", line)).strip() for name in names for line in self.sections.get(name, ())
         )
-        return [line for line in found if not values.is_nothing(line)]
+        return [line for line in stripped if not values.is_placeholder(line)]
 
     def field(self, labels: str) -> str:
-        """The value of the first `label: value` line, wherever it stands."""
+        """Return the value of the first `label: value` line in the file. `labels` is a regular expression."""
         pattern = re.compile(rf"[*_]*(?:{labels})[*_]*\s*[:：][*_]*\s*(.*)", re.IGNORECASE)
         lines = self.lines("source", *self.sections)
         return next((match[1] for line in lines if (match := pattern.match(line))), "")
 
 
-def read(text: str) -> Outline:
+def read(text: str) -> LegacyMarkdown:
+    """Split a file into its title and sections. Headings and bold labels both begin a section."""
     title, name = "", ""
     sections: dict[str, list[str]] = {}
     for line in re.sub(r"\A\s*---\n(.*?\n)---\n", r"\1", text, flags=re.DOTALL).split("\n"):
@@ -57,24 +60,24 @@ def read(text: str) -> Outline:
         elif heading:
             words, _, rest = heading[2].partition(":")
             # A question may have headings of its own.
-            if known := _section(words):
+            if known := _section_name(words):
                 name = known
                 sections.setdefault(name, []).append(rest)
             elif name == "question":
                 sections[name].append(line)
             else:
                 name = "other"
-        elif label and (known := _section(label[1])):
+        elif label and (known := _section_name(label[1])):
             name = known
             sections.setdefault(name, []).append(label[2])
         elif re.fullmatch(r"\s*(-{3,}|\*{3,})\s*", line):
             name = "other" if name else ""
         else:
             sections.setdefault(name, []).append(line)
-    return Outline(title, sections)
+    return LegacyMarkdown(title, sections)
 
 
-def _section(heading: str) -> str:
+def _section_name(heading: str) -> str:
     words = one_line(re.sub(r"\(.*|[\W\d_]+", " ", heading)).lower()
     words = re.sub("^(key|main|핵심|주요|원문) ", "", words)
-    return next((name for name, opening in _NAMES.items() if re.match(opening, words)), "")
+    return next((name for name, opening in _SECTION_PATTERNS.items() if re.match(opening, words)), "")

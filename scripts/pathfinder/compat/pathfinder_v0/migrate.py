@@ -11,9 +11,9 @@ import shutil
 from pathlib import Path
 
 from pathfinder import store
-from pathfinder.compat.pathfinder_v0 import converting, layouts, old_index
-from pathfinder.compat.pathfinder_v0.draft import ORIGINALS
-from pathfinder.compat.pathfinder_v0.layouts import LOOSE, WAITING
+from pathfinder.compat.pathfinder_v0 import convert, layouts, legacy_index
+from pathfinder.compat.pathfinder_v0.layouts import IMPORTING_PREFIX, LOOSE_FILES
+from pathfinder.compat.pathfinder_v0.legacy_session import ORIGINALS
 from pathfinder.core import files, lock
 from pathfinder.core.errors import Refusal, explain
 from pathfinder.core.strings import clip, one_line
@@ -25,26 +25,31 @@ from pathfinder.sessions.catalog import Session
 from pathfinder.store import Json
 
 _SCRATCH = ".converting"
-_WAITING_NAME = re.compile(rf"{re.escape(WAITING)}(folder|current|holes|state)-(research_.+)", re.DOTALL)
-_NOTES_TOLD = 5
+_WAITING_NAME = re.compile(
+    rf"{re.escape(IMPORTING_PREFIX)}(folder|current|holes|state)-(research_.+)", re.DOTALL
+)
+_NOTES_SHOWN = 5
 
 
 def import_all(project: Path) -> list[str]:
+    """Finish any interrupted import, import every older session, and return the lines to show the user."""
     home = catalog.home(project)
     home.mkdir(exist_ok=True)
     with lock.locked(home):
         files.ignore_in_git(home.parent, "/current", "/sessions/index.json", "/sessions/.*", ".*.tmp")
-        lines = [line for name in layouts.waiting(home) for line in _resume(project, name)]
-        lines += old_index.set_aside(home)
-        entries, current = old_index.read(home)
-        for name in layouts.folders(home):
-            lines += _attempt(project, "folder", name, entries.get(name, {}))
+        lines = [line for name in layouts.unfinished_imports(home) for line in _resume(project, name)]
+        lines += legacy_index.set_aside(home)
+        entries, current = legacy_index.read(home)
+        for name in layouts.legacy_folders(home):
+            lines += _try_import(project, "folder", name, entries.get(name, {}))
         if catalog.current(project) is None and current in catalog.ids(project):
             catalog.switch(Session(project, current))
-        for layout in layouts.outside(home.parent):
+        for layout in layouts.loose_layouts(home.parent):
             # What an unfinished import has yet to move is not a second session.
-            if not any(name.startswith(f"{WAITING}{layout}-") for name in layouts.waiting(home)):
-                lines += _attempt(project, layout, "", {})
+            if not any(
+                name.startswith(f"{IMPORTING_PREFIX}{layout}-") for name in layouts.unfinished_imports(home)
+            ):
+                lines += _try_import(project, layout, "", {})
     return [one_line(line) for line in lines]
 
 
@@ -60,7 +65,7 @@ def _resume(project: Path, waiting: str) -> list[str]:
     return [f"Finished the interrupted import of {match[2]}."]
 
 
-def _attempt(project: Path, layout: str, name: str, entry: Json) -> list[str]:
+def _try_import(project: Path, layout: str, name: str, entry: Json) -> list[str]:
     try:
         return _import(project, layout, name, entry)
     except Exception as error:  # not even a bug in reading one session may keep the others shut
@@ -71,12 +76,13 @@ def _attempt(project: Path, layout: str, name: str, entry: Json) -> list[str]:
 
 
 def _import(project: Path, layout: str, name: str, entry: Json) -> list[str]:
+    """Convert one session, check that it reads back, and put it in place."""
     origin = _origin(project, layout, name)
     # Moving a folder rewrites its `..`, so it must be writable too.
-    for path in (origin, *_loose(origin, layout)):
+    for path in (origin, *_loose_files(origin, layout)):
         if path.is_dir() and not path.is_symlink() and not os.access(path, os.R_OK | os.W_OK | os.X_OK):
             raise Refusal(f"{path} is read-only. Make it writable and try again.")
-    ledger = converting.convert(project, origin, LOOSE.get(layout), name, entry)
+    ledger = convert.to_ledger(project, origin, LOOSE_FILES.get(layout), name, entry)
     scratch = Session(project, _SCRATCH)
     if (catalog.home(project) / _SCRATCH).is_symlink():
         raise Refusal(f"{catalog.home(project) / _SCRATCH} was not made by Pathfinder. Remove it.")
@@ -84,26 +90,27 @@ def _import(project: Path, layout: str, name: str, entry: Json) -> list[str]:
     with store.transaction(scratch.folder) as save:
         saving.write(ledger, save)
     load.read_ledger(scratch)
-    scratch.folder.rename(_waiting(project, layout, ledger.session.id))
+    scratch.folder.rename(_waiting_folder(project, layout, ledger.session.id))
     _finish(project, layout, ledger.session.id)
-    return _account(ledger)
+    return _describe_import(ledger)
 
 
 def _finish(project: Path, layout: str, name: str) -> None:
-    origin, waiting = _origin(project, layout, name), _waiting(project, layout, name)
+    """Move the older files into the converted session's `original/`, then rename the session into place."""
+    origin, waiting = _origin(project, layout, name), _waiting_folder(project, layout, name)
     originals = waiting / ORIGINALS
     session = Session(project, name)
     if not (waiting / catalog.STATE_FILE).is_file():
         raise Refusal(f"{waiting} is not a whole session. Copy out what you need, then remove it.")
-    if layout in LOOSE:
+    if layout in LOOSE_FILES:
         originals.mkdir(exist_ok=True)
-        for path in _loose(origin, layout):
+        for path in _loose_files(origin, layout):
             if not os.path.lexists(originals / path.name):
                 path.rename(originals / path.name)
     elif not originals.exists():
         _move_folder(origin, waiting)
     waiting.rename(session.folder)
-    if layout == "current" or (layout in LOOSE and catalog.current(project) is None):
+    if layout == "current" or (layout in LOOSE_FILES and catalog.current(project) is None):
         catalog.switch(session)
 
 
@@ -122,15 +129,15 @@ def _origin(project: Path, layout: str, name: str) -> Path:
     return {"folder": home / name, "current": home.parent / "current"}.get(layout, home.parent)
 
 
-def _waiting(project: Path, layout: str, name: str) -> Path:
-    return catalog.home(project) / f"{WAITING}{layout}-{name}"
+def _waiting_folder(project: Path, layout: str, name: str) -> Path:
+    return catalog.home(project) / f"{IMPORTING_PREFIX}{layout}-{name}"
 
 
-def _loose(root: Path, layout: str) -> list[Path]:
-    return [root / name for name in LOOSE.get(layout, ()) if os.path.lexists(root / name)]
+def _loose_files(root: Path, layout: str) -> list[Path]:
+    return [root / name for name in LOOSE_FILES.get(layout, ()) if os.path.lexists(root / name)]
 
 
-def _account(ledger: Ledger) -> list[str]:
+def _describe_import(ledger: Ledger) -> list[str]:
     name = ledger.session.id
     counts = (
         f"claims: {len(ledger.claims)}, evidence: {len(ledger.evidence)}, "
@@ -140,5 +147,9 @@ def _account(ledger: Ledger) -> list[str]:
     if any(evidence.quotes for evidence in ledger.evidence.values()):
         opening += " Its quotations are unverified until `pathfinder refresh` finds them."
     notes = ledger.state_list("imported")[1:]
-    more = [f"{name}: {len(notes) - _NOTES_TOLD} more notes are in its report."] * (len(notes) > _NOTES_TOLD)
-    return [opening, *(f"{name}: {clip(note, 300)}" for note in notes[:_NOTES_TOLD]), *more]
+    lines = [opening]
+    for note in notes[:_NOTES_SHOWN]:
+        lines.append(f"{name}: {clip(note, 300)}")
+    if len(notes) > _NOTES_SHOWN:
+        lines.append(f"{name}: {len(notes) - _NOTES_SHOWN} more notes are in its report.")
+    return lines

@@ -1,4 +1,4 @@
-"""Making out single values in files that followed their templates only roughly."""
+"""Reading single values in files that followed their templates only roughly."""
 
 import re
 import unicodedata
@@ -10,7 +10,7 @@ from pathfinder.store import Json
 
 _ADDRESS = re.compile(r"https?://(?:[^\s<>()\"`|\[\]]|\([^\s<>()]*\))+", re.IGNORECASE)
 _WITHOUT_SCHEME = re.compile(r"(?:[a-z0-9-]+\.)+[a-z]{2,}/\S+", re.IGNORECASE)
-_NOTHING = re.compile(r"[\s(\[_*-]*(없음|없다|none|n/?a|null|nil|)[\s)\]_*.]*", re.IGNORECASE)
+_PLACEHOLDER = re.compile(r"[\s(\[_*-]*(없음|없다|none|n/?a|null|nil|)[\s)\]_*.]*", re.IGNORECASE)
 _TYPES = {
     "paper": "paper|academic|preprint|journal|논문",
     "official_doc": "official|공식",
@@ -19,12 +19,16 @@ _TYPES = {
 }
 
 
-def fields(value: object) -> Json:
+def as_mapping(value: object) -> Json:
+    """Return the value if it is a JSON object, and an empty one otherwise."""
     return value if isinstance(value, dict) else {}
 
 
-def items(value: object) -> list[object]:
-    """A list as it is; a mapping's values, with their keys as ids; anything else as a list of one."""
+def as_list(value: object) -> list[object]:
+    """Return the value as a list.
+
+    An object of objects gives its values, with their keys as ids. A single value gives a list of one.
+    """
     if isinstance(value, list):
         return value
     if isinstance(value, dict) and all(isinstance(item, dict) for item in value.values()):
@@ -32,69 +36,87 @@ def items(value: object) -> list[object]:
     return [] if value in (None, "") else [value]
 
 
-def without_colour(words: str) -> str:
-    return re.sub(r"\x1b\[[0-9;]*m", "", words)
+def without_colour(text: str) -> str:
+    """Remove terminal colour codes."""
+    return re.sub(r"\x1b\[[0-9;]*m", "", text)
 
 
-def text(value: object) -> str:
+def as_text(value: object) -> str:
+    """Return a string or a number as clean text, and anything else as the empty string."""
     if isinstance(value, bool) or not isinstance(value, str | int | float):
         return ""
     return unicodedata.normalize("NFC", printable(without_colour(str(value)))).strip()
 
 
-def line(found: Json, *keys: str) -> str:
-    """The first of these keys that has any text, on one line."""
-    return next(filter(None, (one_line(text(found.get(key))).strip() for key in keys)), "")
+def first_text(entry: Json, *keys: str) -> str:
+    """Return, on one line, the value of the first of these keys that has any text."""
+    for key in keys:
+        if text := one_line(as_text(entry.get(key))).strip():
+            return text
+    return ""
 
 
-def count(value: object) -> int | None:
-    match = re.fullmatch(r"([0-9]{1,8})(\.0*)?", text(value))
+def as_count(value: object) -> int | None:
+    """Read a whole number, written as 7, 7.0 or "7". Return None for anything else."""
+    match = re.fullmatch(r"([0-9]{1,8})(\.0*)?", as_text(value))
     return int(match[1]) if match else None
 
 
-def number(name: str) -> int | None:
-    """The 7 of `claim_7`, `hyp_007` or `H7`."""
+def number_in(name: str) -> int | None:
+    """Return the number in an id: the 7 of `claim_7`, `hyp_007` or `H7`."""
     match = re.search(r"[0-9]+", name)
-    return count(match[0]) if match else None
+    return as_count(match[0]) if match else None
 
 
-def is_nothing(words: str) -> bool:
-    """Whether the words only say that there is nothing to list."""
-    return len(words) < 40 and bool(_NOTHING.fullmatch(words))
+def is_placeholder(text: str) -> bool:
+    """Tell whether the text, such as "(none)", only says that there is nothing to list."""
+    return len(text) < 40 and bool(_PLACEHOLDER.fullmatch(text))
 
 
-def addresses(words: str) -> list[str]:
-    found = (address.rstrip(".,;*") for address in _ADDRESS.findall(words))
+def addresses(text: str) -> list[str]:
+    found = (address.rstrip(".,;*") for address in _ADDRESS.findall(text))
     return list(dict.fromkeys(found))
 
 
-def source(words: str) -> str:
-    """The address in the words. A bare domain stays bare: its front page is not what was read."""
-    if found := addresses(words):
+def as_source(text: str) -> str:
+    """Return the address in the text, or the text itself if it has none.
+
+    A bare domain is not made an address, since its front page is not what was read.
+    """
+    if found := addresses(text):
         return found[0]
-    words = words.strip(" <>`")
-    return f"https://{words}" if _WITHOUT_SCHEME.fullmatch(words) else words
+    text = text.strip(" <>`")
+    return f"https://{text}" if _WITHOUT_SCHEME.fullmatch(text) else text
 
 
-def source_type(words: str) -> str:
-    named = [(match.start(), kind) for kind in _TYPES if (match := re.search(_TYPES[kind], words.lower()))]
-    return min(named)[1] if named else "other"
+def as_source_type(text: str) -> str:
+    """Return the source type that the text mentions first, or "other"."""
+    positions = {}
+    for kind, pattern in _TYPES.items():
+        if match := re.search(pattern, text.lower()):
+            positions[match.start()] = kind
+    return positions[min(positions)] if positions else "other"
 
 
-def authority(words: str) -> float | None:
-    match = re.match(r"[\s~≈]*([0-9]{0,3}[.,]?[0-9]{1,9})\s*(%|/\s*(?:100|10|5|1)\b)?", words)
+def as_authority(text: str) -> float | None:
+    """Read a rating such as "0.8", "80%" or "4/5" as a number from 0 to 1, or return None."""
+    match = re.match(r"[\s~≈]*([0-9]{0,3}[.,]?[0-9]{1,9})\s*(%|/\s*(?:100|10|5|1)\b)?", text)
     if not match:
         return None
-    scale = 100 if match[2] == "%" else int(match[2][1:]) if match[2] else 1
+    scale = 1
+    if match[2] == "%":
+        scale = 100
+    elif match[2]:
+        scale = int(match[2].removeprefix("/"))
     value = round(float(match[1].replace(",", ".")) / scale, 4)
     return value if value <= 1 else None
 
 
-def moment(value: object) -> datetime | None:
-    """A time with no zone is local, which is how the older tools wrote it."""
-    spelled = text(value)
-    found = clock.parse(spelled)
-    if found is None or not 1971 <= found.year <= 9000:
+def as_datetime(value: object) -> datetime | None:
+    """Read a plausible date and time. One with no zone is local, as the older tools wrote it."""
+    text = as_text(value)
+    parsed = clock.parse(text)
+    if parsed is None or not 1971 <= parsed.year <= 9000:
         return None
-    zoned = re.search(r"(Z|UTC|GMT|:\d\d(\.\d+)?\s*[+-]\d\d(:?\d\d)?)$", spelled)
-    return found if zoned else found.replace(tzinfo=None).astimezone()
+    has_zone = re.search(r"(Z|UTC|GMT|:\d\d(\.\d+)?\s*[+-]\d\d(:?\d\d)?)$", text)
+    return parsed if has_zone else parsed.replace(tzinfo=None).astimezone()

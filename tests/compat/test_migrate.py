@@ -12,7 +12,7 @@ from pathfinder.compat.api import migrate
 from pathfinder.research import lifecycle
 from pathfinder.research.ledger import load
 from pathfinder.sessions import catalog
-from tests.compat.earlier import EVIDENCE, ID, PROMPT_ONLY, STATE_FILES, contents, put
+from tests.compat.samples import EVIDENCE, ID, PROMPT_ONLY, STATE_FILES, contents, put
 from tests.rig.host import ROOT
 from tests.rig.ledgers import large_session
 

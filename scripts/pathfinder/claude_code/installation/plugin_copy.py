@@ -29,48 +29,50 @@ LAUNCHER = "pathfinder"
 
 
 def data_folder() -> Path:
+    """Return the folder in which `install` keeps the copy and its receipt."""
     base = os.environ.get("XDG_DATA_HOME") or "~/.local/share"
     return Path(os.path.abspath(os.path.expanduser(base)), "pathfinder")
 
 
 def folder() -> Path:
+    """Return the folder of the copy."""
     return data_folder() / "plugin"
 
 
 def contents(root: Path, package: Path) -> dict[str, bytes]:
-    """The files of a plugin, by their place in its folder."""
-    found = {path.relative_to(root).as_posix(): path for part in PARTS for path in _files(root / part)}
+    """Read the files of a plugin, keyed by their path in its folder."""
+    paths = {path.relative_to(root).as_posix(): path for part in PARTS for path in _files(root / part)}
     for path in _files(package):
         if package / "plugin" not in path.parents:  # where a wheel keeps the parts
-            found[f"scripts/pathfinder/{path.relative_to(package).as_posix()}"] = path
-    return {name: path.read_bytes() for name, path in found.items()}
+            paths[f"scripts/pathfinder/{path.relative_to(package).as_posix()}"] = path
+    return {name: path.read_bytes() for name, path in paths.items()}
 
 
 def is_current() -> bool:
-    """Whether the copy holds exactly this Pathfinder."""
+    """Tell whether the copy holds exactly this Pathfinder."""
     copied = contents(folder(), folder() / "scripts" / "pathfinder")
     return copied == _own_contents() and os.access(folder() / LAUNCHER, os.X_OK)
 
 
-def lay_out() -> None:
-    """Build the copy beside its place, then swap it in, so that the host never sees half of one."""
-    staged, earlier = _leftovers()
-    _clear(staged, earlier)
+def write_copy() -> None:
+    """Build the copy beside its folder, then swap it in, so that Claude Code never sees half of one."""
+    staged, previous = _scratch_folders()
+    _clear(staged, previous)
     try:
         for name, data in _own_contents().items():
             (staged / name).parent.mkdir(parents=True, exist_ok=True)
             (staged / name).write_bytes(data)
         (staged / LAUNCHER).chmod(0o755)  # not every installer of wheels keeps the bit
         if folder().exists():
-            folder().rename(earlier)
+            folder().rename(previous)
         staged.rename(folder())
     finally:
-        _clear(staged, earlier)
+        _clear(staged, previous)
 
 
 def remove() -> bool:
-    """Whether there was a copy."""
-    _clear(*_leftovers())
+    """Delete the copy, and return whether there was one."""
+    _clear(*_scratch_folders())
     if not folder().exists():
         return False
     shutil.rmtree(folder())
@@ -90,7 +92,7 @@ def _files(path: Path) -> Iterator[Path]:
                 yield from _files(child)
 
 
-def _leftovers() -> tuple[Path, Path]:
+def _scratch_folders() -> tuple[Path, Path]:
     return data_folder() / ".plugin-new", data_folder() / ".plugin-old"
 
 

@@ -6,11 +6,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pathfinder.compat.api import migrate
-from pathfinder.compat.pathfinder_v0 import salvage
+from pathfinder.compat.pathfinder_v0 import broken_json
 from pathfinder.research import check
 from pathfinder.research.ledger import load
 from pathfinder.sessions.catalog import Session
-from tests.compat.earlier import (
+from tests.compat.samples import (
     CLAIM,
     EVIDENCE,
     HOLES,
@@ -283,4 +283,9 @@ def test_both_generations_in_one_folder_are_one_session(imported):
     )
 )
 def test_a_trailing_comma_changes_no_value(value):
-    assert salvage.parse(json.dumps(value)[:-1] + ",}") == (value, False)
+    assert broken_json.parse(json.dumps(value)[:-1] + ",}") == (value, False)
+
+
+def test_half_of_a_statement_is_dropped():
+    value, _ = broken_json.parse('{"claims": ["Rye rises", "Salt kills yeast only wh')
+    assert value == {"claims": ["Rye rises"]}

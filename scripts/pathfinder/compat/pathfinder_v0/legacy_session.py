@@ -1,4 +1,4 @@
-"""What has been made out of an older session so far, and notes on what could not be."""
+"""An older session while it is being read: what has been recovered, and notes on what could not be."""
 
 import os
 import re
@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from pathfinder.compat.pathfinder_v0 import salvage, values
+from pathfinder.compat.pathfinder_v0 import broken_json, values
 from pathfinder.core import files
 from pathfinder.core.errors import Refusal
 from pathfinder.core.strings import one_line, printable
@@ -21,7 +21,9 @@ _LEAST_TEXT = 0.95
 
 
 @dataclass
-class Draft:
+class LegacySession:
+    """The folder of an older session, and the records that the readers have taken from it so far."""
+
     folder: Path
     # The only names that are the session's, where it shares its folder with other things.
     only: Collection[str] | None = None
@@ -36,15 +38,17 @@ class Draft:
     # The files and folders that a reader asked for.
     opened: set[str] = field(default_factory=set)
 
-    def note(self, name: str, words: str) -> None:
-        self.notes.append(one_line(f"{ORIGINALS}/{name}: {words}"))
+    def note(self, name: str, message: str) -> None:
+        """Add a note for the user about the file `name`."""
+        self.notes.append(one_line(f"{ORIGINALS}/{name}: {message}"))
 
     def has(self, name: str) -> bool:
-        mine = self.only is None or name.partition("/")[0] in self.only
-        return mine and os.path.lexists(self.folder / name)
+        """Tell whether the session has a file or folder of this name."""
+        belongs = self.only is None or name.partition("/")[0] in self.only
+        return belongs and os.path.lexists(self.folder / name)
 
-    def listing(self, name: str) -> list[str]:
-        """The paths of what a subfolder holds."""
+    def list_folder(self, name: str) -> list[str]:
+        """List the visible entries of a subfolder, as paths from the session folder."""
         if not self._may_open(name):
             return []
         try:
@@ -53,8 +57,8 @@ class Draft:
             self.note(name, f"not imported ({error.strerror}).")
             return []
 
-    def text(self, name: str) -> str | None:
-        """None for a file that isn't there, or that can't be read and has been noted."""
+    def read_text(self, name: str) -> str | None:
+        """Return the text of a file, or None if it is absent or unreadable. The latter is noted."""
         if not self._may_open(name):
             return None
         try:
@@ -72,16 +76,17 @@ class Draft:
             self.note(name, "it is not UTF-8, so some letters may have been misread.")
         return printable(text)
 
-    def json(self, name: str) -> Json:
-        if (text := self.text(name)) is None:
+    def read_json(self, name: str) -> Json:
+        """Return the object in a JSON file, repaired if need be, or an empty one. Damage is noted."""
+        if (text := self.read_text(name)) is None:
             return {}
-        found, valid = salvage.parse(text)
-        if not isinstance(found, dict) or not (found or valid):
+        value, valid = broken_json.parse(text)
+        if not isinstance(value, dict) or not (value or valid):
             self.note(name, "not imported (it holds no JSON object).")
             return {}
         if not valid:
             self.note(name, "it is not valid JSON. What could be made out was imported.")
-        return found
+        return value
 
     def _may_open(self, name: str) -> bool:
         if not self.has(name):
