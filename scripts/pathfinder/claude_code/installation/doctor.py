@@ -16,8 +16,8 @@ from pathfinder import git
 from pathfinder.branches.api import MULTIPLEXERS
 from pathfinder.claude_code.installation import alias, libraries, plugin_copy, steps
 from pathfinder.claude_code.installation.registry import PLUGIN, PluginRegistry
-from pathfinder.core import bundle, claude_program, settings
-from pathfinder.core import project as places
+from pathfinder.core import bundle, claude_program, process, settings
+from pathfinder.core.project import cache_folder
 from pathfinder.core.errors import Refusal, explain
 from pathfinder.core.strings import clip, counted
 from pathfinder.memory import api as memory
@@ -84,7 +84,7 @@ def _check_libraries() -> CheckLines:
     elif bundle.from_wheel():
         yield "problem", f"Cannot load {', '.join(broken)}. Install Pathfinder's wheel again."
     else:
-        folder = Path(places.cache_folder(), "libraries")
+        folder = Path(cache_folder(), "libraries")
         yield "problem", f"Cannot load {', '.join(broken)}. Delete {folder}, and they are installed afresh."
 
 
@@ -134,13 +134,19 @@ def _count_tools(folder: Path) -> int:
     """Start the installed tool server as Claude Code would, and count the tools that it lists."""
     request = json.dumps({"jsonrpc": "2.0", "id": 1, "method": "tools/list"}).encode() + b"\n"
     command = [str(folder / plugin_copy.LAUNCHER), "serve"]
-    try:
-        done = subprocess.run(command, input=request, capture_output=True, timeout=_SERVER_SECONDS)
-        if not done.returncode:
-            return len(json.loads(done.stdout)["result"]["tools"])
-        reason = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
-    except (OSError, ValueError, KeyError, subprocess.TimeoutExpired) as error:
-        reason = str(error)
+    result = process.run(command, stdin=request, timeout=_SERVER_SECONDS)
+    if result.start_error:
+        reason = result.start_error
+    elif result.timed_out:
+        reason = f"no answer in {_SERVER_SECONDS} s"
+    elif result.code:
+        reason = result.error_output.strip().rpartition("
+")[2]
+    else:
+        try:
+            return len(json.loads(result.stdout)["result"]["tools"])
+        except (ValueError, KeyError) as error:
+            reason = str(error)
     raise Refusal(
         f"The tool server in {folder} does not start ({clip(reason, 200)}). Run `pathfinder install`."
     )

@@ -1,10 +1,9 @@
 """Claude Code's register of plugins, read and changed only through its own `plugin` commands."""
 
 import json
-import subprocess
 from dataclasses import dataclass
 
-from pathfinder.core import claude_program
+from pathfinder.core import claude_program, process
 from pathfinder.core.errors import Refusal
 from pathfinder.core.strings import clip
 from pathfinder.store import Json
@@ -33,7 +32,7 @@ class PluginRegistry:
 
     def is_logged_in(self) -> bool:
         """Tell whether Claude Code has a login or a key."""
-        return self._run_unchecked("auth", "status").returncode == 0
+        return self._run_unchecked("auth", "status").code == 0
 
     def marketplace(self) -> Json | None:
         """Return Claude Code's entry for Pathfinder's marketplace, if it has one."""
@@ -51,10 +50,10 @@ class PluginRegistry:
     def run(self, *arguments: str) -> str:
         """Run `claude` with these arguments and return its output. A failure is refused with its message."""
         done = self._run_unchecked(*arguments)
-        if done.returncode:
-            reason = clip(done.stderr.strip() or done.stdout.strip() or f"exit status {done.returncode}", 500)
+        if done.code:
+            reason = clip(done.error_output.strip() or done.output.strip() or f"exit status {done.code}", 500)
             raise Refusal(f"{self._line(arguments)} failed: {reason}")
-        return done.stdout
+        return done.output
 
     def _rows(self, *arguments: str) -> list[Json]:
         try:
@@ -68,20 +67,13 @@ class PluginRegistry:
             )
         return [row for row in rows if isinstance(row, dict)]
 
-    def _run_unchecked(self, *arguments: str) -> subprocess.CompletedProcess[str]:
-        try:
-            return subprocess.run(
-                [self.program, *arguments],
-                stdin=subprocess.DEVNULL,
-                capture_output=True,
-                encoding="utf-8",
-                errors="replace",
-                timeout=_SECONDS,
-            )
-        except subprocess.TimeoutExpired:
-            raise Refusal(f"{self._line(arguments)} did not finish in {_SECONDS} s. Try again.") from None
-        except OSError as error:
-            raise Refusal(f"{self.program} cannot be run: {error.strerror}. Install it again.") from None
+    def _run_unchecked(self, *arguments: str) -> process.ProcessResult:
+        result = process.run([self.program, *arguments], timeout=_SECONDS)
+        if result.start_error:
+            raise Refusal(f"{self.program} cannot be run: {result.start_error}. Install it again.")
+        if result.timed_out:
+            raise Refusal(f"{self._quoted_command(arguments)} did not finish in {_SECONDS} s. Try again.")
+        return result
 
     def _quoted_command(self, arguments: tuple[str, ...]) -> str:
         return f"`{' '.join([self.program, *arguments])}`"

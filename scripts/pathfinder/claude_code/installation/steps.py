@@ -1,7 +1,6 @@
 """Install and uninstall. Each step looks before it acts, so either can be run again after any failure."""
 
 import os
-import subprocess
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -11,9 +10,12 @@ from pathfinder.claude_code.installation import alias, links, plugin_copy, recei
 from pathfinder.claude_code.installation.receipt import Receipt
 from pathfinder.claude_code.installation.registry import MARKETPLACE, PLUGIN, PluginRegistry
 from pathfinder.claude_code.installation.report import InstallReport
-from pathfinder.core import bundle, claude_program, files, project
+from pathfinder.core import bundle, claude_program, files, process, project
 from pathfinder.core.errors import Refusal, explain
 from pathfinder.core.lock import locked
+
+# The launcher tries three installers, and gives each 15 minutes.
+_LIBRARIES_SECONDS = 3 * 15 * 60
 
 
 def install(with_alias: bool, commands: Sequence[str]) -> InstallReport:
@@ -137,5 +139,6 @@ def _install_libraries() -> None:
     python = os.path.dirname(os.path.realpath(sys.executable))
     env = os.environ | {"PATH": os.pathsep.join([*os.get_exec_path(), python])}
     launcher = plugin_copy.folder() / plugin_copy.LAUNCHER
-    if subprocess.run([launcher, "--version"], env=env, stdout=subprocess.DEVNULL).returncode:
-        raise Refusal("its libraries could not be installed.")
+    result = process.run([str(launcher), "--version"], env=env, timeout=_LIBRARIES_SECONDS)
+    if result.start_error or result.timed_out or result.code:
+        raise Refusal("its libraries could not be installed.", *result.error_output.splitlines()[-3:])

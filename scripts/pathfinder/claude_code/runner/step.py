@@ -13,6 +13,7 @@ from pathlib import Path
 
 from pathfinder import store
 from pathfinder.core import bundle
+from pathfinder.core.process import kill_group
 from pathfinder.core.strings import clip, one_line
 from pathfinder.research.api import LEASE_SECONDS, Step
 from pathfinder.sessions.catalog import Session
@@ -25,7 +26,7 @@ _RETRIES = "4"
 
 @dataclass(frozen=True)
 class StepResult:
-    """How one call of Claude Code ended. Whether the step was saved is read from the ledger, not from here."""
+    """How one call of Claude Code ended. Whether the step was saved is read from the ledger."""
 
     cost: float = 0.0
     # Set when another call would fare no better.
@@ -45,7 +46,7 @@ class StepRunner:
     model: str | None = None
 
     def run(self, step: Step, dollars: float | None, cancel: threading.Event) -> StepResult:
-        """Have Claude Code do one step for at most `dollars`. It is killed on `cancel` or after `STEP_SECONDS`."""
+        """Have Claude Code do one step for at most `dollars`. It is killed on `cancel` or a timeout."""
         try:
             process = subprocess.Popen(
                 self.command(step, dollars),
@@ -112,20 +113,17 @@ class StepRunner:
 
 
 def _kill_process_group(process: "subprocess.Popen[bytes]") -> None:
-    with suppress(ProcessLookupError, PermissionError):
-        os.killpg(process.pid, signal.SIGKILL)
+    kill_group(process, signal.SIGKILL)
     process.wait()
 
 
 def _read_result(output: bytes, errors: bytes) -> StepResult:
     """Take the cost, and any reason to stop the run, from Claude Code's output."""
     result = _result_event(output)
-    last_message = clip(
-        one_line(str(result.get("result") or (errors or output).decode(errors="replace")[-300:])), 300
-    )
-    last_message = last_message.replace(
-        "<", "‹"
-    )  # the model's words are shown, but can't pass for the completion marker
+    printed = (errors or output).decode(errors="replace")[-300:]
+    last_message = clip(one_line(str(result.get("result") or printed)), 300)
+    # The model's words are shown, but must not pass for the completion marker.
+    last_message = last_message.replace("<", "‹")
     cost = float(result.get("total_cost_usd") or 0)
     status = result.get("api_error_status")
     if not result or result.get("is_error"):

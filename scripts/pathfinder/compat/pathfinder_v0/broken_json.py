@@ -11,6 +11,8 @@ _PASTED_QUESTION = re.compile(
     r'\A(\s*\{\s*"question"\s*:\s*)"(.*?)"(?=\s*,\s*"(?:pending|explored|next_id|iteration|status)"\s*:)',
     re.DOTALL,
 )
+# A trailing comma is the commonest fault. Once it is gone, the text needs no repair that could alter a value.
+_STRING_OR_TRAILING_COMMA = re.compile(r'("(?:\\.|[^"\\])*+"?)|,(?=\s*+[}\]])', re.DOTALL)
 _ESCAPE_OR_QUOTE = re.compile(r'\\.|"', re.DOTALL)
 
 
@@ -19,6 +21,7 @@ def parse(text: str) -> tuple[object, bool]:
     with suppress(ValueError, RecursionError):
         return json.loads(text), True
     text = _PASTED_QUESTION.sub(lambda match: match[1] + json.dumps(match[2]), text)
+    text = _STRING_OR_TRAILING_COMMA.sub(r"\1", text)
     try:
         return json.loads(repair_json(_without_cut_string(text), stream_stable=True)), False
     except (ValueError, RecursionError):

@@ -26,7 +26,7 @@ def set_aside(home: Path) -> list[str]:
 
 
 def read(home: Path) -> tuple[dict[str, Json], str]:
-    """Return the entries of every index that was set aside, by folder name, and the current session's name."""
+    """Return the entries of every index that was set aside, by folder name, and the current session."""
     entries: dict[str, Json] = {}
     current = ""
     for path in sorted(home.glob(f"{_KEPT}*.json"), key=lambda path: (len(path.name), path.name)):

@@ -101,7 +101,7 @@ def _add_claim(legacy: LegacySession, name: str, path: str, document: LegacyMark
 
 
 def imported_history(title: str, measure: str, value: str) -> tuple[dict[str, str], ...]:
-    """Build the history entry that keeps the old title and rating of a claim. Its strength is scored afresh."""
+    """Build the history entry that keeps a claim's old title and rating, which no longer counts."""
     was = ", ".join(filter(None, (title, value and f"{measure} {value}")))
     return ({"change": "imported", "was": was},) if was else ()
 
