@@ -4,9 +4,10 @@ COMPILE := uv pip compile --universal --python-version 3.11 --generate-hashes --
 
 Q := How does Pathfinder check a quotation against its source?
 # Unexpanded and through the environment, so that neither make nor the shell reads them as code.
-unexport Q DATA
+unexport Q DATA BASELINE
 run: export QUESTION := $(value Q)
 bench: export DATA_FOLDER := $(value DATA)
+bench: export BASELINE_COMMIT := $(value BASELINE)
 
 .PHONY: run test lint bench install pins docs venv host
 
@@ -28,8 +29,13 @@ lint: venv host
 	@tests/setup/validate.sh $(HOST)
 
 # `make bench DATA=dir` adds the parts that need outside data sets.
+# `make bench BASELINE=commit` instead compares this tree's speed with that commit's.
 bench: venv
+ifdef BASELINE
+	$(BIN)/python -m benchmarks.compare -- "$$BASELINE_COMMIT"
+else
 	$(BIN)/python -m benchmarks $${DATA_FOLDER:+--data "$$DATA_FOLDER"}
+endif
 
 install:
 	./pathfinder install

@@ -25,7 +25,7 @@ def main() -> int:
 
 
 def build_libraries() -> None:
-    """Now, while the user's pip settings are in view: each benchmark has a scratch home."""
+    """Install the libraries while the user's pip settings are in view. Each benchmark has a scratch home."""
     env = os.environ | {
         "PATHFINDER_CACHE": str(LIBRARIES.parent),
         "PATHFINDER_PYTHON": os.path.realpath(sys.executable),

@@ -32,7 +32,7 @@ def ask(server: subprocess.Popen[bytes], method: str) -> None:
 
 
 def answer_ms(project: Path) -> float:
-    """From starting the launcher to holding its answer to `initialize`."""
+    """Time the wait from starting the launcher to holding its answer to `initialize`."""
     started = time.perf_counter()
     with start(project) as server:
         ask(server, "initialize")
@@ -40,7 +40,7 @@ def answer_ms(project: Path) -> float:
 
 
 def idle_megabytes(project: Path) -> float:
-    """Resident memory once the host has what it asks for at the start of a conversation."""
+    """Measure resident memory after the requests with which a conversation starts."""
     with start(project) as server:
         ask(server, "initialize")
         ask(server, "tools/list")

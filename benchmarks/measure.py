@@ -21,7 +21,7 @@ BASELINE = [os.path.realpath(sys.executable), "-I", "-S", "-c", "import json"]
 
 
 def data_folder() -> Path | None:
-    """The `--data` option: the folder of outside data sets, which the repository does not carry."""
+    """Return the `--data` option: the folder of outside data sets, which the repository does not carry."""
     parser = argparse.ArgumentParser()
     parser.add_argument("--data", type=Path)
     folder: Path | None = parser.parse_known_args()[0].data
@@ -30,7 +30,7 @@ def data_folder() -> Path | None:
 
 @contextmanager
 def scratch() -> Iterator[Path]:
-    """An empty project, with this process's environment cut down to a scratch home and cache."""
+    """Yield an empty project, with this process's environment cut down to a scratch home and cache."""
     saved = dict(os.environ)
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name).resolve()
@@ -51,13 +51,19 @@ def scratch() -> Iterator[Path]:
 
 
 def wall_ms(work: Callable[[], object], runs: int = 9) -> float:
-    """The median time of `work`."""
+    """Return the median wall time of `work`."""
     times = []
     for _ in range(runs):
         started = time.perf_counter()
         work()
         times.append(time.perf_counter() - started)
     return statistics.median(times) * 1000
+
+
+def children_cpu_ms() -> float:
+    """Return the user and system time that this process's finished children have used so far."""
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return (usage.ru_utime + usage.ru_stime) * 1000
 
 
 def cpu_ms(
@@ -68,14 +74,13 @@ def cpu_ms(
     cwd: Path | None = None,
     env: Mapping[str, str] | None = None,
 ) -> float:
-    """The median user and system time of a command and its children."""
+    """Return the median user and system time of a command and its children."""
     times = []
     for _ in range(runs):
-        before = resource.getrusage(resource.RUSAGE_CHILDREN)
+        before = children_cpu_ms()
         subprocess.run(command, input=stdin, cwd=cwd, env=env, capture_output=True, check=True)
-        after = resource.getrusage(resource.RUSAGE_CHILDREN)
-        times.append(after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime)
-    return statistics.median(times) * 1000
+        times.append(children_cpu_ms() - before)
+    return statistics.median(times)
 
 
 def result(name: str, figure: str, target: str = "", met: bool | None = None) -> None:

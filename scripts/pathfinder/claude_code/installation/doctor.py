@@ -4,7 +4,6 @@ import json
 import platform
 import shutil
 import sqlite3
-import subprocess
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import closing
@@ -17,8 +16,8 @@ from pathfinder.branches.api import MULTIPLEXERS
 from pathfinder.claude_code.installation import alias, libraries, plugin_copy, steps
 from pathfinder.claude_code.installation.registry import PLUGIN, PluginRegistry
 from pathfinder.core import bundle, claude_program, process, settings
-from pathfinder.core.project import cache_folder
 from pathfinder.core.errors import Refusal, explain
+from pathfinder.core.project import cache_folder
 from pathfinder.core.strings import clip, counted
 from pathfinder.memory import api as memory
 from pathfinder.research import api as research
@@ -140,8 +139,7 @@ def _count_tools(folder: Path) -> int:
     elif result.timed_out:
         reason = f"no answer in {_SERVER_SECONDS} s"
     elif result.code:
-        reason = result.error_output.strip().rpartition("
-")[2]
+        reason = result.error_output.strip().rpartition("\n")[2]
     else:
         try:
             return len(json.loads(result.stdout)["result"]["tools"])
