@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 
-from pathfinder.knowledge import checking
+from pathfinder.knowledge.check import check_project
 from pathfinder.sessions import catalog
 from pathfinder.tools.table import Call, invoke
 from tests.rig.faults import kill_at
@@ -197,7 +197,7 @@ def test_codebase_research_killed_at_any_step_is_complete_and_checked_or_neither
         folder = copy / study["work_dir"]
         anchored = (folder / "research-findings.json").exists()
         assert anchored == ((folder / "research.md").read_text() != RESEARCH) and (anchored or not complete)
-        assert finish(copy)["findings"] == expected and checking.check(copy, None, mend=False)["ok"]
+        assert finish(copy)["findings"] == expected and check_project(copy, None, fix=False)["ok"]
         if not killed:
             break
     assert step > 5

@@ -1,13 +1,16 @@
 """Every session's claims, as parts of a search index."""
 
 import os
+import zlib
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
 from pathfinder.core.errors import Refusal
+from pathfinder.core.files import change_stamp
+from pathfinder.core.layout import session_folder
 from pathfinder.core.strings import clip
-from pathfinder.research.ledger import load
+from pathfinder.research.api import read_ledger
 from pathfinder.search.index import Entry, Part
 from pathfinder.sessions import catalog
 from pathfinder.sessions.catalog import Session
@@ -16,68 +19,75 @@ from pathfinder.text.terms import term_set
 _EVIDENCE_SHOWN = 3
 
 
-def parts(project: Path, *, thorough: bool) -> dict[str, Part]:
-    """Every save changes a session's folder. Only a `thorough` look also notices a file edited in place."""
+def index_parts(project: Path, *, thorough: bool) -> dict[str, Part]:
+    """Return a part of the search index for each session, to be rebuilt when the session changes.
+
+    Every save is noticed. Only with `thorough` is a claim or evidence file that was edited in place noticed.
+    """
     home = catalog.home(project)
     return {
-        name: Part(_version(os.path.join(home, name), thorough), partial(_entries, Session(project, name)))
+        name: Part(
+            _session_stamp(os.path.join(home, name), thorough), partial(_entries, Session(project, name))
+        )
         for name in catalog.ids(project)
     }
 
 
-def _version(folder: str, thorough: bool) -> str:
-    times = []
+def _session_stamp(folder: str, thorough: bool) -> str:
+    stamps = []
     try:
-        times.append(os.stat(os.path.join(folder, catalog.STATE_FILE)).st_ctime_ns)
+        stamps.append(change_stamp(os.stat(os.path.join(folder, catalog.STATE_FILE))))
         for inner in (os.path.join(folder, "claims"), os.path.join(folder, "evidence")):
-            times.append(os.stat(inner).st_ctime_ns)
+            stamps.append(change_stamp(os.stat(inner)))
             if thorough:
                 with os.scandir(inner) as entries:
-                    times += [entry.stat(follow_symlinks=False).st_ctime_ns for entry in entries]
+                    stamps += [change_stamp(entry.stat(follow_symlinks=False)) for entry in entries]
     except OSError:
         pass
-    return str(max(times, default=0))
+    return str(zlib.crc32(" ".join(sorted(stamps)).encode()))
 
 
 def _entries(session: Session) -> Iterator[Entry]:
     try:
-        ledger = load.read_ledger(session)
+        ledger = read_ledger(session)
     except Refusal:
         return  # codebase research, or a damaged session: `pathfinder check` names that
-    for one in ledger.scored_claims().values():
-        counted = sorted(
-            one.links, key=lambda bearing: (bool(bearing.discounted), bearing.side != "supports")
+    for scored_claim in ledger.scored_claims().values():
+        links = sorted(
+            scored_claim.links,
+            key=lambda scored_link: (bool(scored_link.discounted), scored_link.side != "supports"),
         )
         evidence = [
             {
-                "source": bearing.evidence.source,
-                "verdict": "SUPPORTS" if bearing.side == "supports" else bearing.link.verdict,
-                "quote": bearing.evidence.checked[0].text,
-                "source_type": bearing.evidence.source_type,
-                "authority": bearing.evidence.authority,
-                "fetched_at": bearing.evidence.fetched_at,
+                "source": scored_link.evidence.source,
+                "verdict": "SUPPORTS" if scored_link.side == "supports" else scored_link.link.verdict,
+                "quote": scored_link.evidence.checked[0].text,
+                "source_type": scored_link.evidence.source_type,
+                "authority": scored_link.evidence.authority,
+                "fetched_at": scored_link.evidence.fetched_at,
             }
-            for bearing in counted
-            if not bearing.discounted
+            for scored_link in links
+            if not scored_link.discounted
         ]
-        sources = list(dict.fromkeys(bearing.evidence.source for bearing in counted))
+        sources = list(dict.fromkeys(scored_link.evidence.source for scored_link in links))
         data = {
             "kind": "claim",
             "session": session.id,
-            "id": one.claim.id,
-            "text": one.full_statement,
-            "standing": one.score.standing,
-            "strength": one.score.strength,
+            "id": scored_claim.claim.id,
+            "text": scored_claim.full_statement,
+            "standing": scored_claim.score.standing,
+            "strength": scored_claim.score.strength,
             "source": sources[0] if sources else "",
             "sources": sources,
-            "path": f".research/sessions/{session.id}/claims/{one.claim.id}.md",
+            "path": f"{session_folder(session.id)}/claims/{scored_claim.claim.id}.md",
             "evidence": evidence[:_EVIDENCE_SHOWN],
         }
         context = [clip(str(item["quote"]), 500) for item in evidence[:_EVIDENCE_SHOWN]]
-        yield Entry(one.full_statement, " ".join([*context, *sources[:_EVIDENCE_SHOWN]]), data)
+        yield Entry(scored_claim.full_statement, " ".join([*context, *sources[:_EVIDENCE_SHOWN]]), data)
 
 
-def bears_on(query: str, text: str) -> bool:
-    """One shared word is chance, unless the query has hardly more."""
-    asked = term_set(query)
-    return len(asked & term_set(text)) >= (2 if len(asked) > 4 else 1)
+def is_relevant(query: str, text: str) -> bool:
+    """Tell whether the text shares two terms with the query, or one if the query has four terms or fewer."""
+    query_terms = term_set(query)
+    needed = 2 if len(query_terms) > 4 else 1
+    return len(query_terms & term_set(text)) >= needed

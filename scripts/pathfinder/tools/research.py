@@ -1,12 +1,11 @@
 """The research tools."""
 
 import os
-import re
 from contextlib import suppress
 from unicodedata import normalize
 
 from pathfinder.core import conversation
-from pathfinder.core.errors import Refusal
+from pathfinder.core.errors import Problem, Refusal
 from pathfinder.core.strings import clip
 from pathfinder.knowledge import related_claims
 from pathfinder.research import lifecycle, status, steer
@@ -100,18 +99,23 @@ def record(call: Call, args: Json) -> Json:
     return recording.record(_exactly(call, args["session"]), args)
 
 
-def record_problems(call: Call, args: Json, malformed: list[str]) -> list[str]:
+def record_problems(call: Call, args: Json, malformed: list[Problem]) -> list[str]:
     """What else is wrong with a call that the schema refused, so that one retry can mend it all."""
     sound = {key: list(value) if isinstance(value, list) else value for key, value in args.items()}
     for problem in malformed:
-        if not (item := re.match(r"(findings|holes|audits|revisions)\[(\d+)\]", problem)):
-            return []
-        sound[item[1]][int(item[2])] = None
+        match problem.place:
+            case ("findings" | "holes" | "audits" | "revisions" as field, int(position), *_):
+                sound[field][position] = None
+            case _:
+                return []
     try:
         record(call, sound | {"draft": True})
     except Refusal as refusal:
         return refusal.problems
     return ["Nothing was saved. Mend these and call `record` again."]
+
+
+FURTHER_CHECKS = {"record": record_problems}
 
 
 def research_status(call: Call, args: Json) -> Json:

@@ -1,6 +1,7 @@
 """Calling a tool by name: `templates/tools/JOB.json` declares it, and `pathfinder.tools.JOB` runs it."""
 
 import importlib
+import math
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -12,46 +13,55 @@ from pathfinder.tools.legacy import import_legacy_research
 
 # The tools of these jobs read web research sessions, so older ones are imported before they run.
 _JOBS_READING_SESSIONS = ("research", "knowledge")
+_MAX_DEPTH = 20
 
 
 @dataclass(frozen=True)
 class Call:
-    """Who is calling, and from where."""
+    """The project that a tool is called in, and the id of the conversation that calls it."""
 
     project: Path
     conversation: str | None = None
 
 
 def invoke(name: str, call: Call, arguments: object) -> Json:
+    """Check the arguments against the tool's schema, run the tool, and return its answer.
+
+    A job's `FURTHER_CHECKS` may map a tool to a function that looks past malformed arguments, so that one
+    refusal names everything that is wrong.
+    """
     specs: dict[str, Any] = bundle.tool_specs()
     if name not in specs:
         raise Refusal(f'There is no tool "{name}". The tools are {", ".join(specs)}.')
     if not isinstance(arguments, dict):
         raise Refusal(f"The input of {name} must be one JSON object.")
     job = importlib.import_module(f"pathfinder.tools.{specs[name]['job']}")
-    arguments = _tidy(arguments, 0)
+    arguments = _clean_input(arguments, 0)
     if specs[name]["job"] in _JOBS_READING_SESSIONS:
         import_legacy_research(call.project)
-    if problems := schemas.problems(arguments, specs[name]["inputSchema"]):
-        # A job may look past the malformed parts, so that one refusal names everything.
-        further = getattr(job, f"{name}_problems", None) if len(problems) < schemas.MOST_PROBLEMS else None
-        raise Refusal(*problems, *(further(call, arguments, problems) if further else ()))
+    if problems := schemas.validate(arguments, specs[name]["inputSchema"]):
+        further_check = getattr(job, "FURTHER_CHECKS", {}).get(name)
+        if further_check and len(problems) < schemas.MOST_PROBLEMS:
+            raise Refusal(*problems, *further_check(call, arguments, problems))
+        raise Refusal(*problems)
     result: Json = getattr(job, name)(call, arguments)
     return result
 
 
-def _tidy(value: Any, depth: int) -> Any:
-    """Models send null for a field that they mean to leave out; and no file can hold a lone surrogate."""
-    if depth > 20:
-        raise Refusal("The input is nested more than 20 deep. Send the fields that the tool describes.")
+def _clean_input(value: Any, depth: int) -> Any:
+    """Drop null fields, which models send in place of none, and characters that no file can hold."""
+    if depth > _MAX_DEPTH:
+        raise Refusal(
+            f"The input is nested more than {_MAX_DEPTH} deep. Send the fields that the tool describes."
+        )
     if isinstance(value, dict):
-        return {key: _tidy(item, depth + 1) for key, item in value.items() if item is not None}
+        return {key: _clean_input(item, depth + 1) for key, item in value.items() if item is not None}
     if isinstance(value, list):
-        return [_tidy(item, depth + 1) for item in value]
+        return [_clean_input(item, depth + 1) for item in value]
     if isinstance(value, str):
         return value.replace("\0", "").encode(errors="replace").decode()
     if isinstance(value, float):
-        if value - value != 0:
+        if not math.isfinite(value):
             raise Refusal("The input holds NaN or Infinity. Send an ordinary number.")
         return int(value) if value.is_integer() else value
     return value

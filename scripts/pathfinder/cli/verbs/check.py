@@ -8,7 +8,7 @@ import click
 from pathfinder.cli import output, sessions
 from pathfinder.code_research.api import is_stale
 from pathfinder.core.strings import one_line
-from pathfinder.knowledge import checking
+from pathfinder.knowledge.check import check_project
 from pathfinder.store import Json
 
 
@@ -21,7 +21,7 @@ def command(wanted: str | None, no_mend: bool, as_json: bool) -> int:
 
     Exits 1 when a quotation or reference is broken, or a finding has changed or gone.
     """
-    result = checking.check(sessions.opened_project(), wanted, mend=not no_mend)
+    result = check_project(sessions.opened_project(), wanted, fix=not no_mend)
     output.emit(as_json, result, lambda: _show(result))
     return 0 if result["ok"] else 1
 

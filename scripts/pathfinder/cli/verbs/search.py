@@ -4,7 +4,7 @@ import click
 
 from pathfinder.cli import output, sessions
 from pathfinder.core.strings import clip, one_line
-from pathfinder.knowledge import searching
+from pathfinder.knowledge.search import search_project
 
 
 @click.command()
@@ -14,7 +14,7 @@ from pathfinder.knowledge import searching
 def command(text: tuple[str, ...], limit: int, as_json: bool) -> None:
     """Find claims, code findings and lessons across all sessions, in any language."""
     with output.progress("Indexing sessions") as advance:
-        results = searching.search(sessions.opened_project(), " ".join(text), limit, advance)
+        results = search_project(sessions.opened_project(), " ".join(text), limit, advance)
 
     def show() -> None:
         for hit in results:

@@ -11,13 +11,12 @@ from pathlib import Path
 from pathfinder.compat.pathfinder_v0 import markdown_sessions, state_file, values
 from pathfinder.compat.pathfinder_v0.legacy_session import ORIGINALS, LegacySession
 from pathfinder.core import clock
-from pathfinder.core.strings import clip, is_korean, one_line, slug
-from pathfinder.research.ledger.ledger import Ledger
-from pathfinder.research.ledger.models import id_number
+from pathfinder.core.strings import clip, one_line, slug
+from pathfinder.research.api import Ledger, id_number
 from pathfinder.sessions import catalog
 from pathfinder.sessions.catalog import Session
 from pathfinder.store import Document, Json
-from pathfinder.text.labels import words
+from pathfinder.text.labels import Language, labels
 
 DEFAULT_BUDGET = 50
 _MOST_ITERATIONS = 10_000
@@ -54,7 +53,7 @@ def to_ledger(
     for claim in sorted(legacy.claims.values(), key=lambda claim: id_number(claim.id)):
         ledger.put(replace(claim, iteration=legacy.agenda.iteration))
     for evidence in sorted(legacy.evidence.values(), key=lambda evidence: id_number(evidence.id)):
-        note = words(ledger.korean)["older_evidence" if evidence.quotes else "older_no_quote"]
+        note = labels(Language.of(question))["older_evidence" if evidence.quotes else "older_no_quote"]
         ledger.put(replace(evidence, iteration=legacy.agenda.iteration, note=note))
     return ledger
 
@@ -73,7 +72,7 @@ def _state(legacy: LegacySession, question: str, index_entry: Json) -> Document:
         budget=max(legacy.budget or DEFAULT_BUDGET, agenda.iteration + len(agenda.pending)),
         cost=0.0,
         stop_reason=_STOP_REASONS.get(status, "imported from an older session"),
-        imported=[words(is_korean(question))["older_opening"], *dict.fromkeys(legacy.notes)],
+        imported=[labels(Language.of(question))["older_opening"], *dict.fromkeys(legacy.notes)],
     )
 
 

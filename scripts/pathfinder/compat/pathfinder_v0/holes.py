@@ -7,7 +7,7 @@ from pathfinder.compat.pathfinder_v0 import values
 from pathfinder.compat.pathfinder_v0.legacy_markdown import LegacyMarkdown
 from pathfinder.compat.pathfinder_v0.legacy_session import LegacySession
 from pathfinder.core.strings import clip
-from pathfinder.research.ledger.models import Hole, id_number
+from pathfinder.research.api import Hole, id_number
 from pathfinder.store import Json
 
 FILE = "holes.json"

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from pathfinder.core import files
 from pathfinder.core.errors import Refusal
+from pathfinder.core.layout import RESEARCH_FOLDER, SESSIONS_FOLDER
 
 # The files that each generation left directly in `.research`. Anything else there is not ours to move.
 LOOSE_FILES = {
@@ -29,13 +30,13 @@ def find_legacy_sessions(project: Path) -> list[str] | None:
     """
     if not has_legacy_research(project):
         return None
-    return legacy_folders(Path(files.inside(project, ".research/sessions")))
+    return legacy_folders(Path(files.inside(project, SESSIONS_FOLDER)))
 
 
 def has_legacy_research(project: Path) -> bool:
     """Tell whether the project holds anything for `migrate` to import or to finish importing."""
-    root = Path(files.inside(project, ".research"))
-    home = Path(files.inside(project, ".research/sessions"))
+    root = Path(files.inside(project, RESEARCH_FOLDER))
+    home = Path(files.inside(project, SESSIONS_FOLDER))
     return bool(
         loose_layouts(root) or unfinished_imports(home) or has_legacy_index(home) or legacy_folders(home)
     )

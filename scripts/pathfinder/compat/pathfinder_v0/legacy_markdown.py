@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 
 from pathfinder.compat.pathfinder_v0 import values
+from pathfinder.core import frontmatter
 from pathfinder.core.strings import one_line
 
 # Each section by the words that its heading may begin with.
@@ -51,9 +52,12 @@ class LegacyMarkdown:
 
 def read(text: str) -> LegacyMarkdown:
     """Split a file into its title and sections. Headings and bold labels both begin a section."""
-    title, name = "", ""
+    title = ""
+    name = ""
     sections: dict[str, list[str]] = {}
-    for line in re.sub(r"\A\s*---\n(.*?\n)---\n", r"\1", text, flags=re.DOTALL).split("\n"):
+    header, body = frontmatter.split(text)
+    # The lines of a header are read like any other `label: value` lines.
+    for line in ((header or "") + body).split("\n"):
         heading, label = _HEADING.match(line), _LABEL.match(line.strip())
         if heading and heading[1] == "#" and not title and not name:
             title = one_line(heading[2])

@@ -11,7 +11,7 @@ from pathfinder.compat.pathfinder_v0 import broken_json, values
 from pathfinder.core import files
 from pathfinder.core.errors import Refusal
 from pathfinder.core.strings import one_line, printable
-from pathfinder.research.ledger.models import Agenda, Claim, Evidence
+from pathfinder.research.api import Agenda, Claim, Evidence
 from pathfinder.store import Json
 
 ORIGINALS = "original"

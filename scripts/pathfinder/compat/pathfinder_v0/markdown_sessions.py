@@ -8,7 +8,7 @@ from pathfinder.compat.pathfinder_v0 import holes, legacy_markdown, values
 from pathfinder.compat.pathfinder_v0.legacy_markdown import LegacyMarkdown
 from pathfinder.compat.pathfinder_v0.legacy_session import LegacySession
 from pathfinder.core.strings import one_line
-from pathfinder.research.ledger.models import Claim, Evidence, Link, Quote
+from pathfinder.research.api import Claim, Evidence, Link, Quote
 
 UNKNOWN_SOURCE = "(source not recorded)"
 _CLAIM = re.compile(r"(?<![a-z])claim[_ -]?0*([0-9]{1,8})(?![0-9])", re.IGNORECASE)
@@ -117,9 +117,9 @@ def _recover_claims(legacy: LegacySession, summary: LegacyMarkdown) -> None:
 
 
 def _add_evidence(legacy: LegacySession, name: str, path: str, document: LegacyMarkdown) -> None:
-    cited = values.addresses(" ".join(document.lines("source")))
+    cited = values.distinct_addresses(" ".join(document.lines("source")))
     address = document.field("url|link|source|출처|주소") or next(iter(cited), "")
-    address = address or next(iter(values.addresses(" ".join(document.lines("", "other")))), "")
+    address = address or next(iter(values.distinct_addresses(" ".join(document.lines("", "other")))), "")
     summary, quotes = " ".join(document.lines("summary")), _quotes(document)
     if not (address or summary or quotes):
         legacy.note(path, "not imported (it has no source, summary or quotation).")

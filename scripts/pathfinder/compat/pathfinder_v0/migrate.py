@@ -17,9 +17,7 @@ from pathfinder.compat.pathfinder_v0.legacy_session import ORIGINALS
 from pathfinder.core import files, lock
 from pathfinder.core.errors import Refusal, explain
 from pathfinder.core.strings import clip, one_line
-from pathfinder.research import saving
-from pathfinder.research.ledger import load
-from pathfinder.research.ledger.ledger import Ledger
+from pathfinder.research.api import Ledger, read_ledger, write_ledger
 from pathfinder.sessions import catalog
 from pathfinder.sessions.catalog import Session
 from pathfinder.store import Json
@@ -88,8 +86,8 @@ def _import(project: Path, layout: str, name: str, entry: Json) -> list[str]:
         raise Refusal(f"{catalog.home(project) / _SCRATCH} was not made by Pathfinder. Remove it.")
     shutil.rmtree(scratch.folder, ignore_errors=True)
     with store.transaction(scratch.folder) as save:
-        saving.write(ledger, save)
-    load.read_ledger(scratch)
+        write_ledger(ledger, save)
+    read_ledger(scratch)
     scratch.folder.rename(_waiting_folder(project, layout, ledger.session.id))
     _finish(project, layout, ledger.session.id)
     return _describe_import(ledger)

@@ -6,7 +6,7 @@ from pathfinder.compat.pathfinder_v0 import values
 from pathfinder.compat.pathfinder_v0.legacy_session import LegacySession
 from pathfinder.compat.pathfinder_v0.markdown_sessions import UNKNOWN_SOURCE, imported_history
 from pathfinder.core.strings import clip
-from pathfinder.research.ledger.models import Claim, Evidence, Hole, Link, Quote
+from pathfinder.research.api import Claim, Evidence, Hole, Link, Quote
 from pathfinder.store import Json
 
 FILE = "state.json"
@@ -70,7 +70,7 @@ def _add_hypotheses(legacy: LegacySession, hypotheses: list[Json]) -> None:
 def _add_evidence(legacy: LegacySession, entry: Json, link: Link) -> None:
     summary, quote = values.first_text(entry, "summary", "text", "content"), values.first_text(entry, "quote")
     source = values.as_source(values.first_text(entry, "url", "source")) or next(
-        iter(values.addresses(summary)), ""
+        iter(values.distinct_addresses(summary)), ""
     )
     if not (source or summary or quote):
         legacy.note(FILE, f"a piece of evidence for {link.claim} is empty, and was not imported.")

@@ -4,11 +4,10 @@ import re
 import unicodedata
 from datetime import datetime
 
-from pathfinder.core import clock
+from pathfinder.core import addresses, dates
 from pathfinder.core.strings import one_line, printable
 from pathfinder.store import Json
 
-_ADDRESS = re.compile(r"https?://(?:[^\s<>()\"`|\[\]]|\([^\s<>()]*\))+", re.IGNORECASE)
 _WITHOUT_SCHEME = re.compile(r"(?:[a-z0-9-]+\.)+[a-z]{2,}/\S+", re.IGNORECASE)
 _PLACEHOLDER = re.compile(r"[\s(\[_*-]*(없음|없다|none|n/?a|null|nil|)[\s)\]_*.]*", re.IGNORECASE)
 _TYPES = {
@@ -73,9 +72,9 @@ def is_placeholder(text: str) -> bool:
     return len(text) < 40 and bool(_PLACEHOLDER.fullmatch(text))
 
 
-def addresses(text: str) -> list[str]:
-    found = (address.rstrip(".,;*") for address in _ADDRESS.findall(text))
-    return list(dict.fromkeys(found))
+def distinct_addresses(text: str) -> list[str]:
+    """List the web addresses in the text, each once."""
+    return list(dict.fromkeys(addresses.find_all(text)))
 
 
 def as_source(text: str) -> str:
@@ -83,8 +82,8 @@ def as_source(text: str) -> str:
 
     A bare domain is not made an address, since its front page is not what was read.
     """
-    if found := addresses(text):
-        return found[0]
+    if cited := addresses.find_all(text):
+        return cited[0]
     text = text.strip(" <>`")
     return f"https://{text}" if _WITHOUT_SCHEME.fullmatch(text) else text
 
@@ -115,7 +114,7 @@ def as_authority(text: str) -> float | None:
 def as_datetime(value: object) -> datetime | None:
     """Read a plausible date and time. One with no zone is local, as the older tools wrote it."""
     text = as_text(value)
-    parsed = clock.parse(text)
+    parsed = dates.parse(text)
     if parsed is None or not 1971 <= parsed.year <= 9000:
         return None
     has_zone = re.search(r"(Z|UTC|GMT|:\d\d(\.\d+)?\s*[+-]\d\d(:?\d\d)?)$", text)

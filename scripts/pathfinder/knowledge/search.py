@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from pathfinder.code_research import api as code_research
-from pathfinder.core import bundle, project
+from pathfinder.core import bundle, files, project
 from pathfinder.core.errors import Refusal
 from pathfinder.core.strings import clip, one_line
 from pathfinder.knowledge import claims
@@ -17,59 +17,60 @@ from pathfinder.search.index import Entry, Part, Progress
 from pathfinder.store import Json
 
 
-def search(root: Path, text: str, limit: int, tell: Progress | None = None) -> list[Json]:
-    """The best hits, each with its `kind`, `text`, `standing` and `source`."""
+def search_project(root: Path, text: str, limit: int, on_progress: Progress | None = None) -> list[Json]:
+    """Return the best claims, code findings and lessons, with its `kind`, `text`, `standing` and `source`."""
     if not text.strip():
         raise Refusal("There is nothing to search for. Give some words.")
-    found = hits(root, text, limit, tell)
-    # A finding's standing is whether the code still says so, which no index can know.
-    for session in {hit["session"] for hit in found if hit["kind"] == "finding"}:
-        states = _states(root, session)
-        for hit in found:
+    hits = query_index(root, text, limit, on_progress)
+    # A finding's state depends on the code as it is now, which no index can know.
+    for session in {hit["session"] for hit in hits if hit["kind"] == "finding"}:
+        states = _finding_states(root, session)
+        for hit in hits:
             if hit["kind"] == "finding" and hit["session"] == session:
                 hit["standing"] = states.get(hit["id"], "not checked")
-    return found
+    return hits
 
 
-def hits(root: Path, text: str, limit: int, tell: Progress | None = None) -> list[Json]:
+def query_index(root: Path, text: str, limit: int, on_progress: Progress | None = None) -> list[Json]:
+    """Bring the index up to date and search it. Code findings come back unchecked, with no `standing`."""
     lessons = searchable_files(root)
     code_files = []
     for research in code_research.readable(root):
         code_files += [research.document, research.state_file]
-    parts = claims.parts(root, thorough=True) | {
-        "findings": Part(_version(code_files), partial(_findings, root)),
-        "lessons": Part(_version(lessons), partial(_lessons, root)),
+    parts = claims.index_parts(root, thorough=True) | {
+        "findings": Part(_combined_stamp(code_files), partial(_finding_entries, root)),
+        "lessons": Part(_combined_stamp(lessons), partial(_lesson_entries, root)),
     }
     folder = Path(project.project_cache(root), f"knowledge-{bundle.version()}")
-    return index.search(folder, parts, text, limit, tell)
+    return index.search(folder, parts, text, limit, on_progress)
 
 
-def _version(paths: Iterable[Path]) -> str:
-    stamps = sorted((str(path), path.stat().st_ctime_ns) for path in paths if os.path.exists(path))
+def _combined_stamp(paths: Iterable[Path]) -> str:
+    stamps = sorted((str(path), files.change_stamp(path.stat())) for path in paths if os.path.exists(path))
     return str(zlib.crc32(ascii(stamps).encode()))
 
 
-def _findings(root: Path) -> Iterator[Entry]:
+def _finding_entries(root: Path) -> Iterator[Entry]:
     for finding in code_research.all_findings(root):
-        places = finding["citations"]
+        citations = finding["citations"]
         data = {
             "kind": "finding",
             **{key: finding[key] for key in ("session", "id", "text")},
-            "source": places[0] if places else finding["document"],
-            "sources": places,
+            "source": citations[0] if citations else finding["document"],
+            "sources": citations,
             "path": finding["document"],
         }
-        yield Entry(finding["text"], " ".join(places), data)
+        yield Entry(finding["text"], " ".join(citations), data)
 
 
-def _states(root: Path, session: str) -> dict[str, str]:
+def _finding_states(root: Path, session: str) -> dict[str, str]:
     try:
         return {row["id"]: row["state"] for row in code_research.check(root, session, mend=False)}
     except (Refusal, OSError):
         return {}
 
 
-def _lessons(root: Path) -> Iterator[Entry]:
+def _lesson_entries(root: Path) -> Iterator[Entry]:
     for lesson in list_lessons(root):
         data = {
             "kind": "lesson",
@@ -81,5 +82,5 @@ def _lessons(root: Path) -> Iterator[Entry]:
             "sources": lesson["files"],
             "path": lesson["path"],
         }
-        about = " ".join([lesson["text"], *lesson["files"], *lesson["commands"]])
-        yield Entry(" ".join([lesson["title"], *lesson["tags"]]), about, data)
+        context = " ".join([lesson["text"], *lesson["files"], *lesson["commands"]])
+        yield Entry(" ".join([lesson["title"], *lesson["tags"]]), context, data)
