@@ -7,10 +7,12 @@ from contextlib import closing, suppress
 from pathlib import Path
 from typing import TypeVar
 
-from pathfinder.codebase import tree
 from pathfinder.core.project import project_cache
-from pathfinder.languages.parsed_file import Import, Outline, Symbol, language
-from pathfinder.languages.symbols import outline
+from pathfinder.filetree import walk
+from pathfinder.filetree.source_text import UnreadableFile, read_source
+from pathfinder.languages.api import parse_file
+from pathfinder.languages.file_types import is_parsed
+from pathfinder.languages.parsed_file import Import, ImportKind, ParsedFile, Symbol
 
 # Called with the number of steps done and the number in all.
 Progress = Callable[[int, int], object]
@@ -50,7 +52,7 @@ def _run(path: str, work: Callable[[sqlite3.Connection], Result]) -> Result:
         return result
 
 
-def compare(database: sqlite3.Connection, stamps: Mapping[str, tree.Stamp]) -> tuple[list[str], list[str]]:
+def compare(database: sqlite3.Connection, stamps: Mapping[str, walk.Stamp]) -> tuple[list[str], list[str]]:
     """The files to read, and the rows of the `files` table to drop. A changed file is in both."""
     known = {row[0]: row[1:] for row in database.execute("SELECT path, size, changed FROM files")}
     unread = [path for path, stamp in stamps.items() if known.get(path) != stamp]
@@ -68,12 +70,12 @@ def stepping(database: sqlite3.Connection, paths: list[str], progress: Progress 
 
 
 def outlines(
-    root: Path, stamps: Mapping[str, tree.Stamp], progress: Progress | None = None
-) -> dict[str, Outline]:
+    root: Path, stamps: Mapping[str, walk.Stamp], progress: Progress | None = None
+) -> dict[str, ParsedFile]:
     """The outline of each file in a known language. `stamps` must cover all of the project's code."""
-    code = {path: stamp for path, stamp in stamps.items() if language(path)}
+    code = {path: stamp for path, stamp in stamps.items() if is_parsed(path)}
 
-    def refresh(database: sqlite3.Connection) -> dict[str, Outline]:
+    def refresh(database: sqlite3.Connection) -> dict[str, ParsedFile]:
         database.execute(_SCHEMA)
         unread, outdated = compare(database, code)
         database.executemany("DELETE FROM files WHERE path = ?", [(path,) for path in outdated])
@@ -87,15 +89,17 @@ def outlines(
     return with_database(root, _DATABASE, refresh)
 
 
-def _read(root: Path, path: str) -> Outline:
+def _read(root: Path, path: str) -> ParsedFile:
     try:
-        return outline(path, tree.read(root, path))
-    except tree.Unreadable as error:
-        return Outline(problem=str(error))
+        return parse_file(path, read_source(root, path))
+    except UnreadableFile as error:
+        return ParsedFile(problem=str(error))
 
 
-def _decoded(data: str) -> Outline:
-    found = Outline(**json.loads(data))
+def _decoded(data: str) -> ParsedFile:
+    found = ParsedFile(**json.loads(data))
     found.symbols = list(map(Symbol._make, found.symbols))
-    found.imports = [Import(module, tuple(names), kind, line) for module, names, kind, line in found.imports]
+    found.imports = [
+        Import(module, tuple(names), ImportKind(kind), line) for module, names, kind, line in found.imports
+    ]
     return found

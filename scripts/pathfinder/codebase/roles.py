@@ -3,27 +3,26 @@
 import re
 from typing import Literal
 
-from pathfinder.languages.parsed_file import LANGUAGES, extension
+from pathfinder.languages.api import language_of
+from pathfinder.languages.file_types import BY_EXTENSION, Category
 
 Role = Literal["source", "test", "example", "vendored", "markup", "config", "docs", "other"]
 
-_ENDINGS: dict[Role, str] = {
-    "source": " ".join(LANGUAGES)
-    + " astro bash c cc clj cljs cpp cs cu cxx dart el erl ex exs f90 fs groovy h hh hpp hs jl kt lua m ml"
-    + " mli mm nim php pl pm proto ps1 pxd pyx r rb scala sh sol sql swift tcl tf zig zsh"
-    + " asm bat coffee elm gd hxx nix pas rkt sv vb vhd vim",
-    "markup": "css ejs erb graphql hbs htm html j2 jinja jinja2 less sass scss tmpl tpl twig",
-    "config": "ac am cfg cmake conf gradle ini json jsonc kts mk mod prisma properties toml xml yaml yml",
-    "docs": "adoc md mdx rst txt",
+_BY_CATEGORY: dict[Category, Role] = {
+    Category.CODE: "source",
+    Category.MARKUP: "markup",
+    Category.CONFIG: "config",
+    Category.PROSE: "docs",
 }
-_BY_ENDING = {ending: kind for kind, endings in _ENDINGS.items() for ending in endings.split()}
+_BY_ENDING = {ending: _BY_CATEGORY.get(entry.category) for ending, entry in BY_EXTENSION.items()}
 _BUILD_FILES = ("cmakelists.txt", "requirements.txt")
 
+# What many languages share, and the customs of those that have no module. A module adds its own.
 _TEST = re.compile(
     r"(^|/)((\w+[-_])?tests?|specs?|e2e|testdata|testsuite|__tests__|__mocks__|cypress)/"
-    r"|(^|/)(test_[^/]*|tests?\.\w+|conftest\.py)$"
-    r"|([-_.]tests?|\.spec|\.cy)\.\w+$|[-_]spec\.(rb|lua|[jt]s)$"
-    r"|[a-z0-9](Tests?|IT)\.(java|kt|scala|cs|php|swift|groovy)$"
+    r"|(^|/)(test_[^/]*|tests?\.\w+)$"
+    r"|([-_.]tests?|\.spec|\.cy)\.\w+$|[-_]spec\.(rb|lua)$"
+    r"|[a-z0-9](Tests?|IT)\.(kt|scala|cs|php|swift|groovy)$"
 )
 _EXAMPLE = re.compile(r"(^|/)(examples?|samples?|demos?|bench|benches|benchmarks?|docs?|fixtures)/")
 _VENDORED = re.compile(
@@ -34,10 +33,6 @@ _MACHINE_MADE = re.compile(r"[-.]lock\.(json|yaml)$|\.min\.(js|css)$|\.egg-info/
 # Folders that mislead. Below a JVM source root they spell a package name, such as com/example. And a Python
 # package's `test` subpackage is often part of the product; real tests in it still show by their names.
 _NO_ROLE = re.compile(r"(?<=src/main/).*/|(?<=/)test/(?=[^/]*\.py$)")
-
-
-def is_code(path: str) -> bool:
-    return _BY_ENDING.get(extension(path)) == "source"
 
 
 def by_name(path: str) -> Role | None:
@@ -56,6 +51,17 @@ def role(path: str) -> Role:
     path = _NO_ROLE.sub("", path)
     if _VENDORED.search(path):
         return "vendored"
-    if _TEST.search(path):
+    if _is_test(path):
         return "test"
-    return "example" if kind != "docs" and _EXAMPLE.search(path) else kind
+    if kind != "docs" and _EXAMPLE.search(path):
+        return "example"
+    return kind
+
+
+def _is_test(path: str) -> bool:
+    if _TEST.search(path):
+        return True
+    language = language_of(path)
+    if language is None or not language.tests.path_pattern:
+        return False
+    return re.search(language.tests.path_pattern, path) is not None

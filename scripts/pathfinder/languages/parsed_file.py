@@ -1,30 +1,21 @@
 """The facts that parsing takes from a file. They depend on nothing but its name and text."""
 
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from enum import StrEnum
+from typing import NamedTuple
 
-Kind = Literal["runtime", "type", "function"]
-EVERYTHING = "*"
+# In `Import.names`, this stands for every name of the module.
+ALL_NAMES = "*"
+# In `Import.names`, this marks a name that is used in the code without an import statement.
+INLINE_USE = "<inline>"
 
-LANGUAGES = {
-    "py": "python",
-    "pyi": "python",
-    "js": "javascript",
-    "jsx": "javascript",
-    "mjs": "javascript",
-    "cjs": "javascript",
-    "ts": "typescript",
-    "mts": "typescript",
-    "cts": "typescript",
-    "tsx": "tsx",
-    "vue": "component",
-    "svelte": "component",
-    "go": "go",
-    "rs": "rust",
-    "java": "java",
-}
-DECLARATIONS = (".d.ts", ".d.mts", ".d.cts")
-SCRIPTS = frozenset({"javascript", "typescript", "tsx", "component"})
+
+class ImportKind(StrEnum):
+    """When an import runs: as the file loads, when a function is called, or never (it is for types only)."""
+
+    RUNTIME = "runtime"
+    FUNCTION = "function"
+    TYPE = "type"
 
 
 class Symbol(NamedTuple):
@@ -37,27 +28,35 @@ class Symbol(NamedTuple):
 
 
 class Import(NamedTuple):
-    """An import as written. `names` are what it takes from the module, and may hold EVERYTHING."""
+    """An import as it is written. `names` are what it takes from the module."""
 
     module: str
     names: tuple[str, ...]
-    kind: Kind
+    kind: ImportKind
     line: int
 
 
+class SpanKind(StrEnum):
+    """The kinds of text in a source file that are not code."""
+
+    COMMENT = "comment"
+    STRING = "string"
+
+
+class SyntaxSpan(NamedTuple):
+    """A comment or a string literal, with its delimiters. It is `text[start:end]` of the file's text."""
+
+    kind: SpanKind
+    start: int
+    end: int
+
+
 @dataclass
-class Outline:
+class ParsedFile:
+    """What a file defines, imports and exports. `problem` says why it could not be read in full."""
+
     symbols: list[Symbol] = field(default_factory=list)
     imports: list[Import] = field(default_factory=list)
     exports: list[str] = field(default_factory=list)
     package: str = ""
     problem: str = ""
-
-
-def extension(path: str) -> str:
-    name = path.rpartition("/")[2]
-    return name.rpartition(".")[2].lower() if "." in name else ""
-
-
-def language(path: str) -> str | None:
-    return LANGUAGES.get(extension(path))

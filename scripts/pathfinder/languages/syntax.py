@@ -1,214 +1,202 @@
-"""tree-sitter: loading grammars, asking about nodes, and the definitions of each language."""
+"""Syntax trees from tree-sitter. Nothing here knows a particular language: a `Grammar` describes one."""
 
-import importlib
-from collections.abc import Iterator, Set
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
 from functools import cache
+from itertools import pairwise
 
-from tree_sitter import Language, Node, Parser, Query, QueryCursor
+import tree_sitter
+from tree_sitter import Node
 
-from pathfinder.languages.parsed_file import Symbol
+from pathfinder.languages.parsed_file import ParsedFile, SpanKind, Symbol, SyntaxSpan
 
-_JAVASCRIPT = {
-    "function_declaration": "function",
-    "generator_function_declaration": "function",
-    "class_declaration": "class",
-    "method_definition": "method",
-    "variable_declarator": "variable",
-    "assignment_expression": "variable",
-    "pair": "variable",
-}
-_TYPESCRIPT = _JAVASCRIPT | {
-    "abstract_class_declaration": "class",
-    "abstract_method_signature": "method",
-    "function_signature": "function",
-    "public_field_definition": "variable",
-    "interface_declaration": "interface",
-    "type_alias_declaration": "type",
-    "enum_declaration": "enum",
-    "internal_module": "module",
-}
-_DEFINITIONS = {
-    "python": {"function_definition": "function", "class_definition": "class"},
-    "javascript": _JAVASCRIPT | {"field_definition": "variable"},
-    "typescript": _TYPESCRIPT,
-    "tsx": _TYPESCRIPT,
-    "go": {
-        "function_declaration": "function",
-        "method_declaration": "method",
-        "type_spec": "type",
-        "type_alias": "type",
-        "const_spec": "variable",
-        "var_spec": "variable",
-    },
-    "rust": {
-        "function_item": "function",
-        "function_signature_item": "function",
-        "struct_item": "struct",
-        "union_item": "struct",
-        "enum_item": "enum",
-        "trait_item": "trait",
-        "impl_item": "impl",
-        "mod_item": "module",
-        "type_item": "type",
-        "const_item": "variable",
-        "static_item": "variable",
-        "macro_definition": "macro",
-    },
-    "java": {
-        "class_declaration": "class",
-        "record_declaration": "class",
-        "interface_declaration": "interface",
-        "annotation_type_declaration": "interface",
-        "enum_declaration": "enum",
-        "method_declaration": "method",
-        "constructor_declaration": "method",
-        "variable_declarator": "variable",
-    },
-}
-FUNCTIONS = frozenset(
-    {
-        "arrow_function",
-        "constructor_declaration",
-        "func_literal",
-        "function_declaration",
-        "function_definition",
-        "function_expression",
-        "function_item",
-        "generator_function",
-        "generator_function_declaration",
-        "method_declaration",
-        "method_definition",
-    }
-)
-_HOLDS_METHODS = frozenset({"class", "impl", "trait"})
+_KINDS_WITH_METHODS = frozenset({"class", "impl", "trait"})
 
 
-@cache
-def _grammar(language: str) -> Language:
-    if language in ("typescript", "tsx"):
-        return Language(getattr(importlib.import_module("tree_sitter_typescript"), f"language_{language}")())
-    return Language(importlib.import_module(f"tree_sitter_{language}").language())
+def node_text(node: Node | None) -> str:
+    """Return the source text of a node, or "" for None."""
+    if node is None or node.text is None:
+        return ""
+    return node.text.decode(errors="replace")
 
 
-@cache
-def _query(language: str, source: str) -> Query:
-    return Query(_grammar(language), source)
+def field_text(node: Node, field: str) -> str:
+    """Return the source text of a node's named field, or "" if it has no such field."""
+    return node_text(node.child_by_field_name(field))
 
 
-def parse(language: str, source: str) -> Node:
-    return Parser(_grammar(language)).parse(source.encode(errors="replace")).root_node
-
-
-def capture(language: str, query: str, root: Node) -> list[Node]:
-    """The nodes that `query` calls @node, in the order they start, outer before inner."""
-    nodes = QueryCursor(_query(language, query)).captures(root).get("node", [])
-    return sorted(nodes, key=_position)
-
-
-def text(node: Node | None) -> str:
-    return (node.text or b"").decode(errors="replace") if node else ""
-
-
-def field(node: Node, name: str) -> str:
-    return text(node.child_by_field_name(name))
-
-
-def line(node: Node) -> int:
+def start_line(node: Node) -> int:
+    """Return the line on which a node starts, counting from 1."""
     return node.start_point[0] + 1
 
 
-def capture_within(
-    language: str, query: str, containers: Set[str], root: Node
-) -> Iterator[tuple[Node, list[Node]]]:
-    """Each captured node, with the nodes of the `containers` types around it, outermost first.
-
-    tree-sitter finds a parent by descending from the root, so climbing from each node is slow in a deep tree.
-    """
-    grammar = _grammar(language)
-    known = " ".join(f"({name})" for name in sorted(containers) if grammar.id_for_node_kind(name, True))
-    captures = QueryCursor(_query(language, f"{query}\n[{known}] @container")).captures(root)
-    # Of a node that is both, the capture comes first, so that it is not found inside itself.
-    events = [
-        (node, name == "container") for name in ("node", "container") for node in captures.get(name, [])
-    ]
-    around: list[Node] = []
-    for node, is_container in sorted(events, key=lambda event: _position(event[0])):
-        while around and around[-1].end_byte <= node.start_byte:
-            around.pop()
-        if is_container:
-            around.append(node)
-        else:
-            yield node, around
+def declared_name(node: Node) -> str:
+    """Return a definition's `name` field, or "" if that is not a plain or dotted identifier."""
+    name = field_text(node, "name")
+    return name if is_dotted_identifier(name) else ""
 
 
-def _position(node: Node) -> tuple[int, int]:
-    return node.start_byte, -node.end_byte
+def is_dotted_identifier(name: str) -> bool:
+    """Return whether a name is one or more identifiers joined by dots. `$` counts as a letter."""
+    return name.replace(".", "_").replace("$", "_").isidentifier()
 
 
-def problem(root: Node) -> str:
-    if not root.has_error:
-        return ""
-    node = root
-    while inner := next((child for child in node.children if child.has_error), None):
-        node = inner
-    return f"syntax error near line {line(node)}, or syntax newer than the parser; read as far as possible"
-
-
-def definitions(language: str, root: Node) -> list[Symbol]:
-    kinds = _DEFINITIONS[language]
-    query = "[" + " ".join(f"({name})" for name in kinds) + "] @node"
-    found: list[Symbol] = []
-    around: list[tuple[int, Symbol]] = []
-    for node, functions in capture_within(language, query, FUNCTIONS, root):
-        while around and around[-1][0] <= node.start_byte:
-            around.pop()
-        outer = around[-1][1] if around else None
-        kind, name = _kind(node, kinds[node.type], outer, is_local=bool(functions)), _name(node)
-        if kind and name:
-            qualified = f"{outer.name}.{name}" if outer else name
-            found.append(Symbol(qualified, kind, _first_line(node), node.end_point[0] + 1))
-            around.append((node.end_byte, found[-1]))
-    return found
-
-
-def _kind(node: Node, kind: str, outer: Symbol | None, *, is_local: bool) -> str | None:
-    """None for what is no definition after all: a local variable, a plain assignment, `mod name;`."""
-    if kind == "variable":
-        value = node.child_by_field_name("value") or node.child_by_field_name("right")
-        if value and value.type in FUNCTIONS:
-            kind = "function"
-        elif value and value.type == "class":
-            kind = "class"
-        elif node.type in ("pair", "assignment_expression") or is_local or text(value).startswith("require("):
-            return None
-    if kind == "module" and not node.child_by_field_name("body"):
-        return None
-    return "method" if kind == "function" and outer and outer.kind in _HOLDS_METHODS else kind
-
-
-def _name(node: Node) -> str:
-    if node.type == "impl_item":
-        return _bare_type(field(node, "type"))
-    name = field(node, "name") or field(node, "key") or field(node, "property") or field(node, "left")
-    name = name.strip("'\"#").replace(".prototype.", ".")
-    name = name.removeprefix("module.").removeprefix("exports.").removeprefix("this.")
-    if not name.replace(".", "_").replace("$", "_").isidentifier():
-        return ""
-    receiver = node.child_by_field_name("receiver")
-    if receiver and receiver.named_children:
-        return f"{_bare_type(field(receiver.named_children[0], 'type'))}.{name}"
-    return name
-
-
-def _bare_type(written: str) -> str:
-    """`Stack` for `*Stack[T]` and for `&'a mut list::Stack<T>`."""
+def bare_type_name(written: str) -> str:
+    """Strip a type down to its name: `*Stack[T]` and `&'a mut list::Stack<T>` both give `Stack`."""
     words = written.partition("<")[0].partition("[")[0].replace("::", " ").split()
     return words[-1].strip("*&") if words else ""
 
 
-def _first_line(node: Node) -> int:
-    if node.parent and node.parent.type in ("decorated_definition", "export_statement"):
-        return line(node.parent)
-    while (before := node.prev_named_sibling) and before.type in ("attribute_item", "decorator"):
-        node = before
-    return line(node)
+@dataclass(frozen=True, eq=False)
+class Grammar:
+    """A tree-sitter grammar, and what its node types mean."""
+
+    # The `language` function of the grammar's package.
+    load: Callable[[], object]
+    # The kind of symbol that each node type defines.
+    definitions: dict[str, str]
+    # The node types whose variables are local.
+    functions: frozenset[str]
+    comments: tuple[str, ...]
+    strings: tuple[str, ...]
+    # The node types that put code inside a string.
+    interpolations: tuple[str, ...] = ()
+    # A definition starts with a parent of a `wrappers` type, or with the `decorators` just before it.
+    wrappers: tuple[str, ...] = ()
+    decorators: tuple[str, ...] = ()
+    # Gives a definition's name, or "" if the node defines nothing after all.
+    symbol_name: Callable[[Node], str] = declared_name
+    # Corrects the kind that `definitions` gives a node, or gives "" if the node defines nothing after all.
+    symbol_kind: Callable[[Node, str], str] = lambda node, kind: kind
+
+
+class SyntaxTree:
+    """One parsed text. Syntax errors never raise: the tree holds what could be read."""
+
+    def __init__(self, grammar: Grammar, text: str) -> None:
+        self.grammar = grammar
+        self._source = text.encode(errors="replace")
+        self.root = tree_sitter.Parser(_load(grammar)).parse(self._source).root_node
+
+    def capture(self, query: str) -> list[Node]:
+        """List the nodes that a query captures as @node, in the order they start, outer before inner."""
+        return sorted(self._captures(query).get("node", []), key=_position)
+
+    def capture_within(self, query: str, containers: Iterable[str]) -> Iterator[tuple[Node, list[Node]]]:
+        """Yield each @node of a query with its ancestors of the `containers` types, outermost first.
+
+        tree-sitter finds a parent by descending from the root, so climbing is slow in a deep tree.
+        """
+        captures = self._captures(f"{query}\n{self._any_of(containers)} @container")
+        # Of a node that is both, the capture comes first, so that it is not its own ancestor.
+        events = [(node, False) for node in captures.get("node", [])]
+        events += [(node, True) for node in captures.get("container", [])]
+        ancestors: list[Node] = []
+        for node, is_container in sorted(events, key=lambda event: _position(event[0])):
+            while ancestors and ancestors[-1].end_byte <= node.start_byte:
+                ancestors.pop()
+            if is_container:
+                ancestors.append(node)
+            else:
+                yield node, ancestors
+
+    def start_parsed_file(self) -> ParsedFile:
+        """Return the definitions and any syntax error. The language's module adds imports and exports."""
+        return ParsedFile(symbols=self._symbols(), problem=self._syntax_error())
+
+    def comment_and_string_spans(self) -> list[SyntaxSpan]:
+        """List the comments and string literals in order, as offsets into the text."""
+        spans = []
+        byte_offset = offset = 0
+        for kind, start_byte, end_byte in self._comment_and_string_bytes():
+            start = offset + len(self._source[byte_offset:start_byte].decode())
+            offset = start + len(self._source[start_byte:end_byte].decode())
+            byte_offset = end_byte
+            spans.append(SyntaxSpan(kind, start, offset))
+        return spans
+
+    def _comment_and_string_bytes(self) -> Iterator[tuple[SpanKind, int, int]]:
+        """Yield the byte ranges of comments and strings. Where they nest, the innermost node decides."""
+        kinds: dict[str, SpanKind | None] = dict.fromkeys(self.grammar.interpolations)
+        kinds.update(dict.fromkeys(self.grammar.comments, SpanKind.COMMENT))
+        kinds.update(dict.fromkeys(self.grammar.strings, SpanKind.STRING))
+        boundaries: list[tuple[int, SpanKind | None]] = []
+        open_nodes: list[Node] = []
+
+        def close_nodes_before(byte: int) -> None:
+            while open_nodes and open_nodes[-1].end_byte <= byte:
+                end = open_nodes.pop().end_byte
+                boundaries.append((end, kinds[open_nodes[-1].type] if open_nodes else None))
+
+        for node in self.capture(f"{self._any_of(kinds)} @node"):
+            close_nodes_before(node.start_byte)
+            open_nodes.append(node)
+            boundaries.append((node.start_byte, kinds[node.type]))
+        close_nodes_before(len(self._source))
+        for (start, kind), (end, _) in pairwise(boundaries):
+            if kind is not None and start < end:
+                yield kind, start, end
+
+    def _symbols(self) -> list[Symbol]:
+        grammar = self.grammar
+        symbols = []
+        enclosing: list[tuple[Node, Symbol]] = []
+        query = f"{self._any_of(grammar.definitions)} @node"
+        for node, functions in self.capture_within(query, grammar.functions):
+            while enclosing and enclosing[-1][0].end_byte <= node.start_byte:
+                enclosing.pop()
+            kind = grammar.symbol_kind(node, grammar.definitions[node.type])
+            if not kind or (kind == "variable" and functions):
+                continue
+            name = grammar.symbol_name(node)
+            if not name:
+                continue
+            if enclosing:
+                _, outer = enclosing[-1]
+                name = f"{outer.name}.{name}"
+                if kind == "function" and outer.kind in _KINDS_WITH_METHODS:
+                    kind = "method"
+            symbol = Symbol(name, kind, self._first_line(node), node.end_point[0] + 1)
+            symbols.append(symbol)
+            enclosing.append((node, symbol))
+        return symbols
+
+    def _first_line(self, definition: Node) -> int:
+        if definition.parent and definition.parent.type in self.grammar.wrappers:
+            return start_line(definition.parent)
+        first = definition
+        while (before := first.prev_named_sibling) and before.type in self.grammar.decorators:
+            first = before
+        return start_line(first)
+
+    def _syntax_error(self) -> str:
+        if not self.root.has_error:
+            return ""
+        node = self.root
+        while inner := next((child for child in node.children if child.has_error), None):
+            node = inner
+        line = start_line(node)
+        return f"syntax error near line {line}, or syntax newer than the parser; read as far as possible"
+
+    def _captures(self, query: str) -> dict[str, list[Node]]:
+        return tree_sitter.QueryCursor(_compile(self.grammar, query)).captures(self.root)
+
+    def _any_of(self, node_types: Iterable[str]) -> str:
+        """Write the query pattern that matches any of the node types that this grammar has."""
+        language = _load(self.grammar)
+        known = [name for name in sorted(node_types) if language.id_for_node_kind(name, True)]
+        return "[" + " ".join(f"({name})" for name in known) + "]"
+
+
+@cache
+def _load(grammar: Grammar) -> tree_sitter.Language:
+    return tree_sitter.Language(grammar.load())
+
+
+@cache
+def _compile(grammar: Grammar, query: str) -> tree_sitter.Query:
+    return tree_sitter.Query(_load(grammar), query)
+
+
+def _position(node: Node) -> tuple[int, int]:
+    return node.start_byte, -node.end_byte

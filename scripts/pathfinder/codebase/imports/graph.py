@@ -1,19 +1,20 @@
 """The project's import graph, between files."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from pathfinder.codebase import tree
 from pathfinder.codebase.imports.cycles import cycles
-from pathfinder.codebase.imports.resolution import Resolver
-from pathfinder.codebase.manifests import Manifests
 from pathfinder.codebase.parse_cache import Progress, outlines
-from pathfinder.languages.parsed_file import DECLARATIONS, SCRIPTS, Kind, Outline, language
+from pathfinder.filetree import walk
+from pathfinder.languages.api import language_of
+from pathfinder.languages.language import ImportTarget, Resolver
+from pathfinder.languages.manifests import Manifests
+from pathfinder.languages.parsed_file import Import, ImportKind, ParsedFile
 
-_STRONGEST_FIRST: tuple[Kind, ...] = ("runtime", "function", "type")
+_STRONGEST_FIRST: tuple[ImportKind, ...] = (ImportKind.RUNTIME, ImportKind.FUNCTION, ImportKind.TYPE)
 
 
 class Edge(NamedTuple):
@@ -21,7 +22,7 @@ class Edge(NamedTuple):
 
     source: str
     target: str
-    kind: Kind
+    kind: ImportKind
     line: int
     names: frozenset[str]
 
@@ -43,75 +44,61 @@ class Graph:
 
     @cached_property
     def cycles(self) -> list[list[str]]:
-        return cycles((edge.source, edge.target) for edge in self.edges if binds_at_load(edge))
+        return cycles((edge.source, edge.target) for edge in self.edges if can_close_cycle(edge))
 
 
-def binds_at_load(edge: Edge) -> bool:
-    """Whether an edge can close a cycle. Type-only and in-function imports are how people break one."""
-    if edge.source.endswith(".rs") and _holds_module(edge.source, edge.target):
-        return False  # A Rust module and those inside it are one unit, and `use super::` is the custom.
-    return edge.kind == "runtime"
-
-
-def _holds_module(outer: str, inner: str) -> bool:
-    folder, _, name = outer.rpartition("/")
-    owned = folder if name in ("lib.rs", "main.rs", "mod.rs") else outer.removesuffix(".rs")
-    return not owned or inner.startswith(f"{owned}/")
+def can_close_cycle(edge: Edge) -> bool:
+    """Return whether an edge counts towards a cycle. Type-only and in-function imports are how people break one."""
+    language = language_of(edge.source)
+    if language and language.is_internal_import(edge.source, edge.target):
+        return False
+    return edge.kind is ImportKind.RUNTIME
 
 
 def build(root: Path, progress: Progress | None = None) -> Graph:
-    stamps = tree.scan(root)
+    stamps = walk.scan(root)
     return connect(Manifests(root, stamps), outlines(root, stamps, progress))
 
 
-def connect(project: Manifests, parsed: Mapping[str, Outline]) -> Graph:
-    """The graph of files that are already parsed."""
-    resolvers: dict[str, Resolver] = {}
+def connect(project: Manifests, parsed_files: Mapping[str, ParsedFile]) -> Graph:
+    """Build the import graph of files that are already parsed."""
     edges: dict[tuple[str, str], Edge] = {}
     external: dict[str, set[str]] = {}
     unresolved = []
-    for source, outline in parsed.items():
-        family = "scripts" if language(source) in SCRIPTS else str(language(source))
-        if family not in resolvers:
-            resolvers[family] = _resolver(family, project, parsed)
-        for imported in outline.imports:
-            resolved = resolvers[family].resolve(source, imported)
-            kind = "type" if source.endswith((".pyi", *DECLARATIONS)) else imported.kind
-            for target in resolved.files:
-                if target != source:
-                    edge = Edge(source, target, kind, imported.line, frozenset(imported.names))
-                    known = edges.get((source, target))
-                    edges[source, target] = _merged(known, edge) if known else edge
-            if resolved.library:
-                external.setdefault(source, set()).add(resolved.library)
-            if resolved.missing:
-                unresolved.append(Unresolved(source, imported.line, imported.module))
-    skipped = {path: outline.problem for path, outline in parsed.items() if outline.problem}
+    for source, imported, target in _resolve_imports(project, parsed_files):
+        for file in target.files:
+            if file == source:
+                continue
+            edge = Edge(source, file, imported.kind, imported.line, frozenset(imported.names))
+            if (source, file) in edges:
+                edge = _merged(edges[source, file], edge)
+            edges[source, file] = edge
+        if target.library:
+            external.setdefault(source, set()).add(target.library)
+        if target.missing:
+            unresolved.append(Unresolved(source, imported.line, imported.module))
+    skipped = {path: parsed.problem for path, parsed in parsed_files.items() if parsed.problem}
     return Graph([edges[pair] for pair in sorted(edges)], external, unresolved, skipped | project.problems)
+
+
+def _resolve_imports(
+    project: Manifests, parsed_files: Mapping[str, ParsedFile]
+) -> Iterator[tuple[str, Import, ImportTarget]]:
+    """Yield every import with the file that it is in and where it leads."""
+    resolvers: dict[str, Resolver] = {}
+    for source, parsed in parsed_files.items():
+        language = language_of(source)
+        if language is None:
+            continue
+        if language.name not in resolvers:
+            own_files = {path: parsed_files[path] for path in parsed_files if language_of(path) is language}
+            resolvers[language.name] = language.create_resolver(project, own_files)
+        for imported in parsed.imports:
+            if source.endswith(language.declaration_suffixes):
+                imported = imported._replace(kind=ImportKind.TYPE)
+            yield source, imported, resolvers[language.name].resolve(source, imported)
 
 
 def _merged(first: Edge, second: Edge) -> Edge:
     stronger = min(first, second, key=lambda edge: (_STRONGEST_FIRST.index(edge.kind), edge.line))
     return stronger._replace(names=first.names | second.names)
-
-
-def _resolver(family: str, project: Manifests, parsed: Mapping[str, Outline]) -> Resolver:
-    if family == "python":
-        from pathfinder.codebase.imports.python import PythonResolver
-
-        return PythonResolver(project)
-    if family == "scripts":
-        from pathfinder.codebase.imports.scripts import ScriptResolver
-
-        return ScriptResolver(project)
-    if family == "go":
-        from pathfinder.codebase.imports.go import GoResolver
-
-        return GoResolver(project, parsed)
-    if family == "rust":
-        from pathfinder.codebase.imports.rust import RustResolver
-
-        return RustResolver(project, parsed)
-    from pathfinder.codebase.imports.java import JavaResolver
-
-    return JavaResolver(parsed)

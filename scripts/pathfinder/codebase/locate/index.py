@@ -9,11 +9,14 @@ import sqlite3
 from pathlib import Path
 from typing import NamedTuple
 
-from pathfinder.codebase import parse_cache, roles, tree
+from pathfinder.codebase import parse_cache, roles
 from pathfinder.codebase.locate.indexed_file import Document, Passage, document, guessed_symbols
 from pathfinder.codebase.locate.terms import Vocabulary
-from pathfinder.languages.parsed_file import Symbol, language
-from pathfinder.languages.symbols import symbols
+from pathfinder.filetree import walk
+from pathfinder.filetree.source_text import UnreadableFile, read_source
+from pathfinder.languages.api import find_symbols
+from pathfinder.languages.file_types import is_code, is_parsed
+from pathfinder.languages.parsed_file import Symbol
 
 # Raise the number when terms, passages or tables change, so that an older index is not used.
 DATABASE = "locate-1"
@@ -65,7 +68,7 @@ def updated(
 ) -> Index:
     for statement in _SCHEMA:
         database.execute(statement)
-    stamps = tree.scan(root, roles.by_name)
+    stamps = walk.scan(root, roles.by_name)
     unread, outdated = parse_cache.compare(database, stamps)
     for path in outdated:
         (file,) = database.execute("SELECT id FROM files WHERE path = ?", (path,)).fetchone()
@@ -77,12 +80,12 @@ def updated(
 
 
 def _add(
-    database: sqlite3.Connection, root: Path, path: str, stamp: tree.Stamp, vocabulary: Vocabulary
+    database: sqlite3.Connection, root: Path, path: str, stamp: walk.Stamp, vocabulary: Vocabulary
 ) -> None:
     role = roles.role(path)
     try:
-        text = tree.read(root, path) if role != "other" else ""
-    except tree.Unreadable:
+        text = read_source(root, path) if role != "other" else ""
+    except UnreadableFile:
         text = ""  # It can still be found by its name.
     if role == "source" and _is_machine_made(text):
         role = "vendored"
@@ -96,9 +99,9 @@ def _add(
 
 def _definitions(path: str, role: roles.Role, text: str) -> list[Symbol]:
     """Tests and vendored code are most of many projects and seldom the answer, so a guess does for them."""
-    if role == "source" and language(path):
-        return symbols(path, text)
-    return guessed_symbols(text) if roles.is_code(path) else []
+    if role == "source" and is_parsed(path):
+        return find_symbols(path, text)
+    return guessed_symbols(text) if is_code(path) else []
 
 
 def _is_machine_made(text: str) -> bool:

@@ -5,10 +5,10 @@ import re
 from collections import defaultdict
 from typing import NamedTuple
 
-from pathfinder.codebase import roles
 from pathfinder.codebase.locate.index import Index
 from pathfinder.codebase.locate.indexed_file import INDEX_NAMES
 from pathfinder.codebase.locate.task import Task
+from pathfinder.languages.file_types import is_code
 
 _SATURATION = 2.4
 _LENGTH_EFFECT = 0.75
@@ -110,7 +110,7 @@ def _mentions(index: Index, task: Task) -> dict[int, Evidence]:
 def _spellings(path: str) -> list[list[str]]:
     """A file's parts with its extension and, for code, as a module."""
     parts = _SEPARATOR.split(path)
-    if not roles.is_code(path):
+    if not is_code(path):
         return [parts]
     return [parts, parts[:-2] if parts[-2] in INDEX_NAMES else parts[:-1]]
 

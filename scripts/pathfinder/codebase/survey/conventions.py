@@ -4,26 +4,14 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 
-from pathfinder.codebase import tree
-from pathfinder.codebase.manifests import Table, parent
-from pathfinder.codebase.survey import dependencies
 from pathfinder.codebase.survey.project import Project
-from pathfinder.languages.parsed_file import SCRIPTS, extension, language
+from pathfinder.filetree.paths import extension, parent
+from pathfinder.filetree.source_text import read_sources
+from pathfinder.languages.api import all_languages, language_of
+from pathfinder.languages.language import Language
+from pathfinder.languages.manifests import Table
 
 _SAMPLE = 300
-# By the start of an imported module's name.
-_FRAMEWORKS = {
-    "python": {name: name for name in ("pytest", "unittest", "django.test", "hypothesis")},
-    "javascript": {name: name for name in ("vitest", "jest", "mocha", "ava", "tap", "cypress", "qunit")}
-    | {"node:test": "node:test", "bun:test": "bun:test", "@jest": "jest", "@playwright/test": "playwright"},
-    "go": {
-        "testing": "go test",
-        "github.com/stretchr/testify": "testify",
-        "github.com/onsi/ginkgo": "ginkgo",
-    },
-    "rust": {name: name for name in ("proptest", "rstest", "insta")},
-    "java": {"org.junit.jupiter": "JUnit 5", "org.junit.Test": "JUnit 4", "org.testng": "TestNG"},
-}
 _ASSERTIONS = {
     "assert statement": re.compile(r"^[ \t]*assert ", re.MULTILINE),
     "self.assert...()": re.compile(r"self\.assert\w+\("),
@@ -39,34 +27,37 @@ _NAMING = re.compile(r"^(test_)|^(tests?)$|([-_.](?:tests?|spec|cy)|Tests?|IT)$"
 
 
 def describe(project: Project) -> list[Table]:
-    """The language with the most test files comes first."""
-    by_language: dict[str, list[str]] = {}
-    for path, outline in project.outlines.items():
-        role = project.roles[path]
-        has_inline = path.endswith(".rs") and any(
-            symbol.name in ("tests", "test") for symbol in outline.symbols
-        )
-        if role == "test" or (role == "source" and has_inline):
-            name = "javascript" if language(path) in SCRIPTS else str(language(path))
-            by_language.setdefault(name, []).append(path)
-    described = [_conventions(project, name, paths) for name, paths in by_language.items()]
+    """Describe how the project's tests are written in each language, the one with most test files first."""
+    languages = {language.name: language for language in all_languages()}
+    test_files: dict[str, list[str]] = {}
+    for path in project.outlines:
+        language = language_of(path)
+        if language and _holds_tests(project, language, path):
+            test_files.setdefault(language.name, []).append(path)
+    described = [_conventions(project, languages[name], paths) for name, paths in test_files.items()]
     return sorted(described, key=lambda entry: -entry["files"])
 
 
-def _conventions(project: Project, name: str, paths: list[str]) -> Table:
+def _holds_tests(project: Project, language: Language, path: str) -> bool:
+    if project.roles[path] == "source":
+        return any(symbol.name in language.tests.inline_modules for symbol in project.outlines[path].symbols)
+    return project.roles[path] == "test"
+
+
+def _conventions(project: Project, language: Language, paths: list[str]) -> Table:
     # A test folder also holds fixtures and support code; the files named like tests show the custom.
-    if name != "rust":  # Cargo goes by place, not by name.
+    if language.tests.found_by_name:
         paths = [path for path in paths if _naming(path)] or paths
     assertions: Counter[str] = Counter()
-    for _, text in tree.texts(project.root, paths[:: len(paths) // _SAMPLE + 1]):
+    for _, text in read_sources(project.root, paths[:: len(paths) // _SAMPLE + 1]):
         assertions.update({style: len(pattern.findall(text)) for style, pattern in _ASSERTIONS.items()})
     source_folders = {parent(path) for path, role in project.roles.items() if role == "source"}
     locations = {path: _location(project, path, source_folders) for path in paths}
     usual = Counter(locations.values())
     return {
-        "language": name,
+        "language": language.name,
         "files": len(paths),
-        "frameworks": _frameworks(project, name, paths, assertions),
+        "frameworks": _frameworks(project, language, paths, assertions),
         "assertions": _usual(assertions.elements()),
         "naming": [pattern for pattern in _usual(map(_naming, paths)) if pattern],
         "locations": _usual(locations.values()),
@@ -76,30 +67,20 @@ def _conventions(project: Project, name: str, paths: list[str]) -> Table:
     }
 
 
-def _frameworks(project: Project, name: str, paths: list[str], assertions: Counter[str]) -> list[str]:
-    known = _FRAMEWORKS[name]
-    modules = [imported.module for path in paths for imported in project.outlines[path].imports]
-    found = [
-        label
-        for module in modules
-        for start, label in known.items()
-        if module == start or module.startswith((f"{start}.", f"{start}/", f"{start}::"))
-    ]
-    # These runners need no import.
-    implied = []
-    if name == "javascript":
-        manifests = project.named("package.json")
-        implied = [
-            known[each]
-            for path in manifests
-            for each in dependencies.node(project, parent(path))
-            if each in known
-        ]
-    elif name == "python" and assertions["assert statement"] > assertions["self.assert...()"]:
-        implied = ["pytest"]
-    elif name == "rust":
-        implied = ["cargo test"]
-    return list(dict.fromkeys(_usual(found) + implied))
+def _frameworks(
+    project: Project, language: Language, paths: list[str], assertions: Counter[str]
+) -> list[str]:
+    """List the frameworks that the tests usually import, and then those that need no import."""
+    imported_frameworks = []
+    for path in paths:
+        for imported in project.outlines[path].imports:
+            for prefix, framework in language.tests.frameworks.items():
+                if imported.module == prefix or imported.module.startswith(
+                    (f"{prefix}.", f"{prefix}/", f"{prefix}::")
+                ):
+                    imported_frameworks.append(framework)
+    implied = language.tests.implied_frameworks(project, assertions)
+    return list(dict.fromkeys(_usual(imported_frameworks) + implied))
 
 
 def _naming(path: str) -> str:

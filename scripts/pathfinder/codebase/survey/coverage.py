@@ -6,10 +6,10 @@ from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
 
 from pathfinder import git
-from pathfinder.codebase.manifests import Table, table
 from pathfinder.codebase.survey.project import Project, json_object, not_checked
 from pathfinder.core import clock, files
 from pathfinder.core.errors import Refusal
+from pathfinder.languages.manifests import Table, table_at
 
 BASELINES = (".deep-work/health-baseline.json", ".deep-review/health-baseline.json", "health-baseline.json")
 UNKNOWN: Table = {"baseline": None, "current": None, "delta": None}
@@ -24,7 +24,7 @@ def _share(covered: float, total: float) -> float | None:
 
 def _json(text: str) -> object:
     data = json_object(text, "The coverage report")
-    return table(data, "total", "lines").get("pct", table(data, "totals").get("percent_covered"))
+    return table_at(data, "total", "lines").get("pct", table_at(data, "totals").get("percent_covered"))
 
 
 def _cobertura(text: str) -> object:
@@ -78,7 +78,7 @@ def trend(project: Project) -> Table:
         )
     saved = project.unlisted_json(path)
     baseline, saved_at = (
-        _percentage(table(saved, "coverage").get("line")),
+        _percentage(table_at(saved, "coverage").get("line")),
         clock.parse(str(saved.get("updated_at"))),
     )
     if baseline is None or saved_at is None:
@@ -102,7 +102,7 @@ def save_baseline(project: Project) -> str:
     path = next(filter(project.exists, BASELINES), BASELINES[0])
     saved = project.unlisted_json(path) if project.exists(path) else {}
     saved |= {"updated_at": clock.now(), "commit": git.head(project.root), "branch": _branch(project)}
-    saved["coverage"] = table(saved, "coverage") | {"line": measured[1]}
+    saved["coverage"] = table_at(saved, "coverage") | {"line": measured[1]}
     files.replace(files.inside(project.root, path), json.dumps(saved, indent=2, ensure_ascii=False) + "\n")
     return path
 

@@ -4,13 +4,16 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from pathfinder.codebase import tree
-from pathfinder.codebase.imports.scripts import ENTRY_FIELDS, ScriptResolver
-from pathfinder.codebase.manifests import Table, parent, strings
 from pathfinder.codebase.survey.project import Project, findings, not_checked
 from pathfinder.core.errors import Refusal, explain
-from pathfinder.languages.parsed_file import EVERYTHING, SCRIPTS, language
-from pathfinder.languages.scripts import PASSED_ON
+from pathfinder.filetree.paths import parent
+from pathfinder.filetree.source_text import read_sources
+from pathfinder.languages import javascript
+from pathfinder.languages.api import language_of
+from pathfinder.languages.javascript.parser import REEXPORT_ALL
+from pathfinder.languages.javascript.resolver import ENTRY_FIELDS, JavaScriptResolver
+from pathfinder.languages.manifests import Table, strings_in
+from pathfinder.languages.parsed_file import ALL_NAMES
 
 IGNORE_FILE = ".deep-work/health-ignore.json"
 MOST_ITEMS = 200
@@ -33,8 +36,8 @@ def check(project: Project) -> Table:
     ]
     if not project.outlines:
         return findings([]) | not_checked("no file in a language that is parsed", "not_applicable")
-    in_scripts = [(path, name) for path, name in exported if language(path) in SCRIPTS]
-    others = [(path, name) for path, name in exported if language(path) not in SCRIPTS]
+    in_scripts = [(path, name) for path, name in exported if language_of(path) is javascript.LANGUAGE]
+    others = [(path, name) for path, name in exported if language_of(path) is not javascript.LANGUAGE]
     ignored = _ignored(project)
     dead = sorted([*_never_imported(project, in_scripts), *_never_mentioned(project, others)])
     items = [{"file": path, "name": name} for path, name in dead if f"{path}:{name}" not in ignored]
@@ -47,16 +50,16 @@ def _ignored(project: Project) -> set[str]:
     except (Refusal, OSError) as error:
         project.problems[IGNORE_FILE] = " ".join(explain(error))
         return set()
-    return set(strings(listed.get("dead_export_ignore")))
+    return set(strings_in(listed.get("dead_export_ignore")))
 
 
 def _never_imported(project: Project, exported: list[tuple[str, str]]) -> Iterator[tuple[str, str]]:
     """In JavaScript a name is used only by importing it, so the graph gives the exact answer."""
-    used: dict[str, set[str]] = {path: {EVERYTHING} for path in _entry_points(project)}
+    used: dict[str, set[str]] = {path: {ALL_NAMES} for path in _entry_points(project)}
     passed_on: dict[str, list[str]] = {}
     for edge in project.graph.edges:
         used.setdefault(edge.target, set()).update(edge.names)
-        if PASSED_ON in edge.names:
+        if REEXPORT_ALL in edge.names:
             passed_on.setdefault(edge.source, []).append(edge.target)
     pending = list(passed_on)
     while pending:
@@ -65,20 +68,20 @@ def _never_imported(project: Project, exported: list[tuple[str, str]]) -> Iterat
             if not used[target].issuperset(used.get(source, ())):
                 used[target] |= used[source]
                 pending.append(target)
-    return ((path, name) for path, name in exported if used.get(path, set()).isdisjoint((name, EVERYTHING)))
+    return ((path, name) for path, name in exported if used.get(path, set()).isdisjoint((name, ALL_NAMES)))
 
 
 def _entry_points(project: Project) -> Iterator[str]:
-    scripts = ScriptResolver(project)
+    scripts = JavaScriptResolver(project)
     yield from filter(_LOADED_BY_NAME.search, project.outlines)
     for path in project.named("package.json"):
-        published = strings([project.load(path).get(field) for field in (*ENTRY_FIELDS, "bin", "exports")])
+        published = strings_in([project.load(path).get(field) for field in (*ENTRY_FIELDS, "bin", "exports")])
         for target in published or ["index", "src/index"]:
             if "*" in target:
                 start = parent(path) + "/" + target.removeprefix("./").partition("*")[0]
                 starts = (start.lstrip("/"), re.sub(r"/(dist|build|lib)/", "/src/", start).lstrip("/"))
                 yield from (file for file in project.outlines if file.startswith(starts))
-            elif entry := scripts.entry(parent(path), target):
+            elif entry := scripts.entry_source(parent(path), target):
                 yield entry
 
 
@@ -87,6 +90,6 @@ def _never_mentioned(project: Project, exported: list[tuple[str, str]]) -> Itera
     names = {name for _, name in exported if name != "main"}
     mentions: Counter[str] = Counter()
     readable = [path for path, role in project.roles.items() if role != "other"] if names else []
-    for _, text in tree.texts(project.root, readable):
+    for _, text in read_sources(project.root, readable):
         mentions.update(filter(names.__contains__, re.findall(r"\w+", text)))
     return ((path, name) for path, name in exported if mentions[name] == 1)

@@ -3,11 +3,11 @@
 from collections import Counter
 from pathlib import Path
 
-from pathfinder.codebase.manifests import Table, table
 from pathfinder.codebase.survey import rules
 from pathfinder.codebase.survey.project import Project, json_object, not_checked
 from pathfinder.core import files
 from pathfinder.core.errors import Refusal, explain
+from pathfinder.languages.manifests import Table, table_at
 
 FILE = ".deep-review/fitness.json"
 MOST_VIOLATIONS = 200
@@ -39,7 +39,7 @@ def _run_all(project: Project, listed: list[object]) -> Table:
     results: list[Table] = []
     violations, skipped = [], []
     for number, entry in enumerate(listed, 1):
-        rule = table(entry)
+        rule = table_at(entry)
         result = {"id": str(rule.get("id") or f"#{number}"), "severity": str(rule.get("severity")).lower()}
         try:
             found = list(_validated(rule, {each["id"] for each in results}).run(project, rule))

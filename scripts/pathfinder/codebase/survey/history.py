@@ -4,10 +4,10 @@ from collections import Counter
 from itertools import combinations
 
 from pathfinder import git
-from pathfinder.codebase import tree
-from pathfinder.codebase.manifests import Table
 from pathfinder.codebase.survey.project import Project
 from pathfinder.core.errors import Refusal
+from pathfinder.filetree.source_text import read_sources
+from pathfinder.languages.manifests import Table
 
 COMMITS = 1000
 SHOWN = 15
@@ -39,7 +39,7 @@ def hotspots(project: Project, changes: list[list[str]]) -> list[Table]:
     """The source files changed most often; of equals, the longest first."""
     counts = Counter(path for paths in changes for path in paths if project.roles[path] == "source")
     busiest = [path for path, count in counts.most_common(4 * SHOWN) if count > 1]
-    lines = {path: text.count("\n") for path, text in tree.texts(project.root, busiest)}
+    lines = {path: text.count("\n") for path, text in read_sources(project.root, busiest)}
     ranked = sorted(lines, key=lambda path: (-counts[path], -lines[path], path))
     return [{"file": path, "commits": counts[path], "lines": lines[path]} for path in ranked[:SHOWN]]
 

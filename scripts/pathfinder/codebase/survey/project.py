@@ -4,18 +4,19 @@ import os
 from functools import cached_property
 from pathlib import Path
 
-from pathfinder.codebase import roles, tree
+from pathfinder.codebase import roles
 from pathfinder.codebase.imports.graph import Graph, connect
-from pathfinder.codebase.manifests import Manifests, Table, parse_json
 from pathfinder.codebase.parse_cache import Progress, outlines
 from pathfinder.core import files
 from pathfinder.core.errors import Refusal
-from pathfinder.languages.parsed_file import Outline
+from pathfinder.filetree import walk
+from pathfinder.languages.manifests import Manifests, Table, parse_json
+from pathfinder.languages.parsed_file import ParsedFile
 
 
 class Project(Manifests):
     def __init__(self, root: Path, progress: Progress | None = None) -> None:
-        self._stamps = tree.scan(root)
+        self._stamps = walk.scan(root)
         self._progress = progress
         super().__init__(root, self._stamps)
 
@@ -24,7 +25,7 @@ class Project(Manifests):
         return {path: roles.role(path) for path in self._stamps}
 
     @cached_property
-    def outlines(self) -> dict[str, Outline]:
+    def outlines(self) -> dict[str, ParsedFile]:
         return outlines(self.root, self._stamps, self._progress)
 
     @cached_property

@@ -4,11 +4,13 @@ from collections.abc import Iterator
 
 from wcmatch import glob
 
-from pathfinder.codebase import roles
-from pathfinder.codebase.manifests import Table, folders_above, join, parent
 from pathfinder.codebase.survey.project import Project
 from pathfinder.codebase.survey.topology import Package
-from pathfinder.languages.parsed_file import SCRIPTS, extension, language
+from pathfinder.filetree.paths import extension, folders_above, join, parent
+from pathfinder.languages import javascript
+from pathfinder.languages.api import language_of
+from pathfinder.languages.file_types import is_code, is_parsed
+from pathfinder.languages.manifests import Table
 
 _LAYERS = ("routes", "controllers", "handlers", "services", "repositories")
 _GENERAL_CAP = 500
@@ -20,7 +22,7 @@ def propose(project: Project, packages: list[Package]) -> list[Table]:
         return []
     everything = _files_of("", {extension(path) for path in sources})
     found = [_cap("max-file-lines", _GENERAL_CAP, everything)]
-    if any(map(language, sources)):
+    if any(map(is_parsed, sources)):
         is_node = bool(project.named("package.json", "tsconfig.json"))
         found.append(
             _rule("no-circular-deps", "dependency", check="circular", include=".")
@@ -38,7 +40,7 @@ def _from_layout(project: Project, sources: list[str]) -> Iterator[Table]:
     folders = {folder.rpartition("/")[2] for path in sources for folder in folders_above(path)}
     if len(layers := [name for name in _LAYERS if name in folders]) > 1:
         yield _rule("layer-direction", "dependency", check="layer-violation", layers=layers)
-    scripts = [path for path in sources if language(path) in SCRIPTS]
+    scripts = [path for path in sources if language_of(path) is javascript.LANGUAGE]
     if any("/config/" in f"/{path}" for path in scripts):
         yield _rule(
             "env-only-in-config",
@@ -51,7 +53,7 @@ def _from_layout(project: Project, sources: list[str]) -> Iterator[Table]:
     beside = {
         extension(path)
         for path, role in project.roles.items()
-        if role == "test" and roles.is_code(path) and parent(path) in source_folders
+        if role == "test" and is_code(path) and parent(path) in source_folders
     }
     if beside:
         yield _rule(

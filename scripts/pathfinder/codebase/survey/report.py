@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import TypeVar
 
 from pathfinder import git
-from pathfinder.codebase.manifests import Table
 from pathfinder.codebase.parse_cache import Progress
 from pathfinder.codebase.survey import (
     conventions,
@@ -22,6 +21,7 @@ from pathfinder.codebase.survey.project import Project, findings, not_checked
 from pathfinder.codebase.survey.summary import summary
 from pathfinder.core import clock
 from pathfinder.core.errors import explain
+from pathfinder.languages.manifests import Table
 
 __all__ = ["summary", "survey"]
 

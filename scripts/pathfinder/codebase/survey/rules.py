@@ -6,14 +6,16 @@ import unicodedata
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from pathfinder.codebase import roles, tree
 from pathfinder.codebase.imports.cycles import cycles
-from pathfinder.codebase.imports.graph import binds_at_load
-from pathfinder.codebase.manifests import Table, parent, strings, table
+from pathfinder.codebase.imports.graph import can_close_cycle
 from pathfinder.codebase.survey import patterns
 from pathfinder.codebase.survey.project import Project
 from pathfinder.core.redact import redact
 from pathfinder.core.strings import clip
+from pathfinder.filetree.paths import parent
+from pathfinder.filetree.source_text import UnreadableFile, read_source
+from pathfinder.languages.file_types import is_code, parsed_language_names
+from pathfinder.languages.manifests import Table, strings_in, table_at
 
 RULE_SECONDS = 20
 
@@ -31,17 +33,17 @@ class CannotCheck(Exception):
 
 def _scope(project: Project, include: list[str], exclude: object) -> list[str]:
     paths = patterns.select(project.roles, include)
-    excluded = set(patterns.select(paths, strings(exclude)))
+    excluded = set(patterns.select(paths, strings_in(exclude)))
     if paths := [path for path in paths if path not in excluded]:
         return paths
     raise NothingToCheck(f"no file matches {', '.join(include)}")
 
 
 def _lines(project: Project, rule: Table) -> Iterator[tuple[str, list[str]]]:
-    for path in _scope(project, strings(rule.get("include")) or ["**"], rule.get("exclude")):
+    for path in _scope(project, strings_in(rule.get("include")) or ["**"], rule.get("exclude")):
         try:
-            text = tree.read(project.root, path, _LARGEST_FILE)
-        except tree.Unreadable as error:
+            text = read_source(project.root, path, _LARGEST_FILE)
+        except UnreadableFile as error:
             if project.roles[path] != "other":
                 project.problems.setdefault(path, str(error))
             continue
@@ -69,9 +71,9 @@ def _forbidden_pattern(project: Project, rule: Table) -> Iterator[Table]:
 
 
 def _colocated(project: Project, rule: Table) -> Iterator[Table]:
-    tests = set(patterns.select(project.roles, strings(rule["test"])))
+    tests = set(patterns.select(project.roles, strings_in(rule["test"])))
     tested = {(parent(path).removesuffix("__tests__").rstrip("/"), _subject(path)) for path in tests}
-    for path in _scope(project, strings(rule["source"]), rule.get("exclude")):
+    for path in _scope(project, strings_in(rule["source"]), rule.get("exclude")):
         needs_test = path not in tests and not path.endswith(("__init__.py", "conftest.py", ".d.ts"))
         if needs_test and (parent(path), _stem(path)) not in tested:
             yield {"file": path, "message": "no test beside it"}
@@ -86,17 +88,17 @@ def _subject(test: str) -> str:
 
 
 def _parsed_scope(project: Project, rule: Table, default: str) -> set[str]:
-    paths = _scope(project, strings(rule.get("include")) or [default], rule.get("exclude"))
+    paths = _scope(project, strings_in(rule.get("include")) or [default], rule.get("exclude"))
     if parsed := set(paths) & project.outlines.keys():
         return parsed
-    if any(map(roles.is_code, paths)):
-        raise CannotCheck("imports are read only in Python, JavaScript, TypeScript, Go, Rust and Java")
+    if any(map(is_code, paths)):
+        raise CannotCheck(f"imports are read only in {', '.join(parsed_language_names())}")
     raise NothingToCheck("no source file falls under the rule")
 
 
 def _circular(project: Project, rule: Table) -> Iterator[Table]:
     scope = _parsed_scope(project, rule, "src" if project.exists("src") else "**")
-    edges = (edge for edge in project.graph.edges if binds_at_load(edge) and edge.source in scope)
+    edges = (edge for edge in project.graph.edges if can_close_cycle(edge) and edge.source in scope)
     for cycle in cycles((edge.source, edge.target) for edge in edges):
         message = "import cycle: " + " -> ".join([*cycle, cycle[0]])
         yield {"file": cycle[0], "dependency": cycle[1], "message": message}
@@ -107,8 +109,8 @@ def _layers(project: Project, rule: Table) -> Iterator[Table]:
     scope = {path for path in _parsed_scope(project, rule, "**") if project.roles[path] != "test"}
     placed: dict[str, tuple[int, str]] = {}
     for depth, layer in enumerate(rule["layers"]):
-        name = str(table(layer).get("name", layer))
-        globs = strings(table(layer).get("include")) or [name]
+        name = str(table_at(layer).get("name", layer))
+        globs = strings_in(table_at(layer).get("include")) or [name]
         globs += [form.format(each) for each in globs if each.isidentifier() for form in ("**/{}", "**/{}.*")]
         for path in patterns.select(scope, globs):
             placed.setdefault(path, (depth, name))

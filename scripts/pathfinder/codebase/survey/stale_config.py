@@ -5,13 +5,14 @@ from collections.abc import Iterator
 
 import yaml
 
-from pathfinder.codebase.imports.python import PythonResolver
-from pathfinder.codebase.imports.scripts import ENTRY_FIELDS, ScriptResolver
-from pathfinder.codebase.imports.tsconfig import split_specifier
-from pathfinder.codebase.manifests import Table, folders_above, join, parent, strings, table
-from pathfinder.codebase.survey import dependencies
 from pathfinder.codebase.survey.project import Project, findings, not_checked
-from pathfinder.languages.parsed_file import Import
+from pathfinder.filetree.paths import folders_above, join, parent
+from pathfinder.languages.javascript import npm
+from pathfinder.languages.javascript.resolver import ENTRY_FIELDS, JavaScriptResolver
+from pathfinder.languages.javascript.tsconfig import split_specifier
+from pathfinder.languages.manifests import Table, strings_in, table_at
+from pathfinder.languages.parsed_file import Import, ImportKind
+from pathfinder.languages.python.resolver import PythonResolver
 
 _BUILD_OUTPUT = re.compile(r"(\./)?(dist|build|lib|out|es|esm|cjs|types)/")
 _ESLINT_FILES = (".eslintrc", ".eslintrc.json", ".eslintrc.yml", ".eslintrc.yaml")
@@ -21,7 +22,7 @@ _Stale = tuple[str, str, str]
 
 
 def check(project: Project) -> Table:
-    scripts = ScriptResolver(project)
+    scripts = JavaScriptResolver(project)
     found: dict[str, Iterator[_Stale]] = {}
     for path in project.named("package.json"):
         found[path] = _package_json(project, scripts, path)
@@ -47,28 +48,28 @@ def check(project: Project) -> Table:
     return findings(items)
 
 
-def _package_json(project: Project, scripts: ScriptResolver, path: str) -> Iterator[_Stale]:
+def _package_json(project: Project, scripts: JavaScriptResolver, path: str) -> Iterator[_Stale]:
     manifest, folder = project.load(path), parent(path)
-    is_built = any(name.startswith(("build", "prep", "compile")) for name in table(manifest, "scripts"))
+    is_built = any(name.startswith(("build", "prep", "compile")) for name in table_at(manifest, "scripts"))
     for field in (*ENTRY_FIELDS, "bin", "exports"):
-        for value in dict.fromkeys(strings(manifest.get(field))):
+        for value in dict.fromkeys(strings_in(manifest.get(field))):
             if "*" in value or (is_built and _BUILD_OUTPUT.match(value)):
                 continue
-            if not project.exists(join(folder, value)) and not scripts.entry(folder, value):
+            if not project.exists(join(folder, value)) and not scripts.entry_source(folder, value):
                 yield field, value, "path_not_found"
-    yield from _eslint(project, path, table(manifest, "eslintConfig"))
+    yield from _eslint(project, path, table_at(manifest, "eslintConfig"))
 
 
-def _tsconfig(project: Project, scripts: ScriptResolver, path: str) -> Iterator[_Stale]:
+def _tsconfig(project: Project, scripts: JavaScriptResolver, path: str) -> Iterator[_Stale]:
     config = project.load(path)
-    base = scripts.configs.aliases(path).base_url
+    base = scripts.configs.read_aliases(path).base_url
     base = parent(path) if base is None else base
-    for alias, targets in table(config, "compilerOptions", "paths").items():
-        for value in strings(targets):
+    for alias, targets in table_at(config, "compilerOptions", "paths").items():
+        for value in strings_in(targets):
             place = parent(value.partition("*")[0]) if "*" in value else value
-            if not project.exists(join(base, place)) and not scripts.entry(base, place):
+            if not project.exists(join(base, place)) and not scripts.entry_source(base, place):
                 yield f"compilerOptions.paths.{alias}", value, "path_not_found"
-    for value in strings(config.get("extends")):
+    for value in strings_in(config.get("extends")):
         places = (join(parent(path), value + ending) for ending in ("", ".json"))
         # A path into a hidden folder, such as `.nuxt`, is made by a build.
         if re.match(r"\.\.?/(?!\.\w|node_modules)", value) and not any(map(project.exists, places)):
@@ -80,7 +81,7 @@ def _eslint_settings(project: Project, path: str) -> Table:
     if path.endswith(".json") or text.lstrip().startswith(("{", "/")):
         return project.load(path)
     try:
-        return table(yaml.safe_load(text))
+        return table_at(yaml.safe_load(text))
     except (yaml.YAMLError, ValueError, RecursionError):
         project.problems[path] = "not valid YAML"
         return {}
@@ -88,7 +89,7 @@ def _eslint_settings(project: Project, path: str) -> Table:
 
 def _eslint(project: Project, path: str, settings: Table) -> Iterator[_Stale]:
     above = list(folders_above(path))
-    declared = {name for folder in above for name in dependencies.node(project, folder)}
+    declared = {name for folder in above for name in npm.all_dependencies(project, folder)}
     for field in ("plugins", "extends"):
         listed = settings.get(field)
         for value in listed if isinstance(listed, list) else [listed]:
@@ -117,10 +118,10 @@ def _eslint_package(field: str, value: str) -> str:
 def _pyproject(project: Project, path: str) -> Iterator[_Stale]:
     config, folder = project.load(path), parent(path)
     for keys in (("project", "scripts"), ("tool", "poetry", "scripts")):
-        for name, value in table(config, *keys).items():
+        for name, value in table_at(config, *keys).items():
             if isinstance(value, str) and not _module_exists(project, path, value.partition(":")[0].strip()):
                 yield ".".join([*keys, name]), value, "path_not_found"
-    for value in strings(table(config, "tool", "pytest", "ini_options").get("testpaths")):
+    for value in strings_in(table_at(config, "tool", "pytest", "ini_options").get("testpaths")):
         if "*" not in value and not project.exists(join(folder, value)):
             yield "tool.pytest.ini_options.testpaths", value, "path_not_found"
 
@@ -128,7 +129,7 @@ def _pyproject(project: Project, path: str) -> Iterator[_Stale]:
 def _module_exists(project: Project, manifest: str, module: str) -> bool:
     if not module or module.startswith("."):
         return False
-    files = PythonResolver(project).resolve(manifest, Import(module, (), "runtime", 0)).files
+    files = PythonResolver(project).resolve(manifest, Import(module, (), ImportKind.RUNTIME, 0)).files
     name = module.rpartition(".")[2]
     return any(file.rpartition(".")[0].removesuffix("/__init__").endswith(name) for file in files)
 
@@ -137,13 +138,15 @@ def _cargo(project: Project, path: str) -> Iterator[_Stale]:
     config = project.load(path)
     binaries = config.get("bin")
     named = {
-        "workspace.members": table(config, "workspace").get("members"),
-        "lib.path": table(config, "lib").get("path"),
-        "bin.path": [table(each).get("path") for each in binaries] if isinstance(binaries, list) else None,
-        "dependencies.path": [table(each).get("path") for each in table(config, "dependencies").values()],
+        "workspace.members": table_at(config, "workspace").get("members"),
+        "lib.path": table_at(config, "lib").get("path"),
+        "bin.path": [table_at(each).get("path") for each in binaries] if isinstance(binaries, list) else None,
+        "dependencies.path": [
+            table_at(each).get("path") for each in table_at(config, "dependencies").values()
+        ],
     }
     for field, values in named.items():
-        for value in strings(values):
+        for value in strings_in(values):
             place = join(parent(path), value)
             if "*" not in value and not place.startswith("..") and not project.exists(place):
                 yield field, value, "path_not_found"

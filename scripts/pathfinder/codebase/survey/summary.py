@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Iterator
 
-from pathfinder.codebase.manifests import Table
 from pathfinder.core.strings import clip, counted, one_line
+from pathfinder.languages.manifests import Table
 
 _LONGEST_LINE = 400
 

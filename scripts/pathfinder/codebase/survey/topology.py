@@ -5,28 +5,26 @@ from pathlib import Path
 from typing import NamedTuple
 
 from pathfinder.codebase import roles
-from pathfinder.codebase.imports.scripts import ENTRY_FIELDS
-from pathfinder.codebase.manifests import Table, folders_above, join, parent, strings, table
-from pathfinder.codebase.survey import dependencies
 from pathfinder.codebase.survey.project import Project, json_object
 from pathfinder.core import bundle, files, settings
 from pathfinder.core.errors import Refusal, explain
-from pathfinder.languages.parsed_file import extension
+from pathfinder.filetree.paths import extension, folders_above, join, parent
+from pathfinder.languages import python
+from pathfinder.languages.api import all_languages
+from pathfinder.languages.javascript.resolver import ENTRY_FIELDS
+from pathfinder.languages.manifests import Table, strings_in, table_at
 
 PROJECT_FOLDER = ".pathfinder/topologies"
 
-_ECOSYSTEMS = {"": "node", "python_": "python", "go_": "go", "rust_": "rust", "jvm_": "jvm"}
+_ECOSYSTEMS = {language.ecosystem.topology_prefix: language.ecosystem for language in all_languages()}
 _DEPENDENCY_KEYS = {
-    form.format(prefix): (ecosystem, wanted)
-    for prefix, ecosystem in _ECOSYSTEMS.items()
+    form.format(prefix): (prefix, wanted)
+    for prefix in _ECOSYSTEMS
     for form, wanted in (("{}deps", "all"), ("{}deps_any", "any"), ("exclude_{}deps", "none"))
 }
 _KEYS = {"marker_files", "marker_dirs", "python_project", "always", *_DEPENDENCY_KEYS}
-_MANIFESTS = (
-    *("package.json", "go.mod", "Cargo.toml", "Gemfile", "composer.json", "mix.exs", "pubspec.yaml"),
-    *dependencies.PYTHON_MANIFESTS,
-    *dependencies.JVM_MANIFESTS,
-)
+_UNPARSED_MANIFESTS = ("Gemfile", "composer.json", "mix.exs", "pubspec.yaml")
+_MANIFESTS = [name for ecosystem in _ECOSYSTEMS.values() for name in ecosystem.manifests]
 
 
 class Topology(NamedTuple):
@@ -58,7 +56,11 @@ class Package(NamedTuple):
 def packages(project: Project) -> list[Package]:
     """One for each folder with a manifest, apart from fixtures, examples and bare workspace roots."""
     known = _topologies(project)
-    folders = {parent(path) for path in project.named(*_MANIFESTS) if not _is_signpost(project, path)}
+    folders = {
+        parent(path)
+        for path in project.named(*_MANIFESTS, *_UNPARSED_MANIFESTS)
+        if not _is_signpost(project, path)
+    }
     folders = {folder for folder in folders if roles.role(join(folder, "any.py")) == "source"} | {""}
     code: dict[str, Counter[str]] = {folder: Counter() for folder in folders}
     for path, role in project.roles.items():
@@ -75,7 +77,7 @@ def _is_signpost(project: Project, manifest: str) -> bool:
     if not manifest.endswith("package.json"):
         return False
     said = project.load(manifest)
-    entries = strings([said.get(field) for field in ENTRY_FIELDS])
+    entries = strings_in([said.get(field) for field in ENTRY_FIELDS])
     return said.keys() == {"type"} or (bool(entries) and all(each.startswith("../") for each in entries))
 
 
@@ -86,12 +88,12 @@ def _only_holds_workspaces(project: Project, root: Package) -> bool:
         return has_workspaces and not {"main", "exports", "bin"} & manifest.keys()
     pyproject = project.load("pyproject.toml")
     return root.topology.id == "python-lib" and not (
-        "project" in pyproject or table(pyproject, "tool", "poetry") or "setup.py" in project.files
+        "project" in pyproject or table_at(pyproject, "tool", "poetry") or "setup.py" in project.files
     )
 
 
 def _package(project: Project, folder: str, known: list[Topology], code: Counter[str]) -> Package:
-    declared = dependencies.declared(project, folder)
+    declared = {prefix: ecosystem.dependencies(project, folder) for prefix, ecosystem in _ECOSYSTEMS.items()}
     matching = []
     for topology in known:
         if (evidence := _evidence(topology.detect, project, folder, declared)) is not None:
@@ -116,11 +118,11 @@ def _evidence(
     """Why every condition holds; None if one does not."""
     evidence = []
     for key, value in detect.items():
-        names = strings(value)
+        names = strings_in(value)
         if key in _DEPENDENCY_KEYS:
-            ecosystem, wanted = _DEPENDENCY_KEYS[key]
-            names = list(map(dependencies.python_name, names)) if ecosystem == "python" else names
-            have = declared[ecosystem]
+            prefix, wanted = _DEPENDENCY_KEYS[key]
+            names = [_ECOSYSTEMS[prefix].normalize_name(name) for name in names]
+            have = declared[prefix]
             found = [f"{have[name]} depends on {name}" for name in names if name in have]
             holds = {"all": len(found) == len(names), "any": bool(found) or not names, "none": not found}[
                 wanted
@@ -128,7 +130,7 @@ def _evidence(
         elif key == "always":
             found, holds = ["no more specific topology fits"], bool(value)
         else:
-            names = list(dependencies.PYTHON_MANIFESTS) if key == "python_project" and value else names
+            names = list(python.LANGUAGE.ecosystem.manifests) if key == "python_project" and value else names
             found = [f"{join(folder, name)} exists" for name in names if project.exists(join(folder, name))]
             holds = bool(found) or not names
         if not holds:
@@ -158,12 +160,12 @@ def _topologies(project: Project) -> list[Topology]:
 
 def _topology(data: Table) -> Topology:
     name, priority, cap = data.get("id"), data.get("priority", 50), data.get("max_lines", 500)
-    detect = table(data, "detect")
+    detect = table_at(data, "detect")
     if not (isinstance(name, str) and name and detect):
         raise Refusal('A topology needs an "id" and a "detect" object.')
     if not (isinstance(priority, int | float) and isinstance(cap, int)):
         raise Refusal('"priority" and "max_lines" must be numbers.')
     if unknown := sorted(detect.keys() - _KEYS):
         raise Refusal(f'"detect" has no key {unknown[0]}. Use: {", ".join(sorted(_KEYS))}.')
-    extensions = [each.lstrip(".") for each in strings(data.get("extensions"))]
+    extensions = [each.lstrip(".") for each in strings_in(data.get("extensions"))]
     return Topology(name, str(data.get("display_name", name)), priority, detect, extensions, cap)

@@ -10,10 +10,11 @@ import subprocess
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
-from pathfinder.codebase.manifests import Table, join
 from pathfinder.codebase.survey.project import Project, not_checked
 from pathfinder.core.redact import redact
 from pathfinder.core.strings import clip, one_line
+from pathfinder.filetree.paths import join
+from pathfinder.languages.manifests import Table
 
 AUDIT_SECONDS = 120
 UNKNOWN: Table = {"critical": None, "high": None, "items": []}

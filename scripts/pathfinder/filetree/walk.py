@@ -1,16 +1,14 @@
 """The files of a project, and their text."""
 
-import codecs
 import os
 import stat
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from pathfinder.codebase.gitignore import Rules, is_ignored
 from pathfinder.core.project import GIT_LOCATIONS, git_top
-
-MAX_BYTES = 1_000_000
+from pathfinder.filetree.gitignore import Rules, is_ignored
+from pathfinder.filetree.source_text import read_sources
 
 # Never the project's own work, whether or not someone remembered to ignore them.
 _FOREIGN = frozenset(
@@ -26,10 +24,6 @@ class Stamp(NamedTuple):
 
     size: int
     changed: int
-
-
-class Unreadable(Exception):
-    """A file that holds no source text. The message is the reason."""
 
 
 def source_files(root: Path) -> list[str]:
@@ -52,40 +46,6 @@ def scan(root: Path, wanted: Callable[[str], object] = bool) -> dict[str, Stamp]
         if stat.S_ISREG(status.st_mode):
             stamps[path] = Stamp(status.st_size, status.st_ctime_ns)
     return stamps
-
-
-def read(root: Path, path: str, limit: int = MAX_BYTES) -> str:
-    """The text of a file that `scan` listed, whatever its encoding, with plain line ends."""
-    try:
-        with open(f"{root}/{path}", "rb") as file:
-            if os.fstat(file.fileno()).st_size > limit:
-                raise Unreadable(f"larger than {limit / 1e6:g} MB")
-            data = file.read()
-    except OSError as error:
-        raise Unreadable(error.strerror or "cannot be read") from error
-    text = _decode(data)
-    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
-
-
-def texts(root: Path, paths: list[str]) -> Iterator[tuple[str, str]]:
-    """Each path with its text, leaving out the files that have none."""
-    for path in paths:
-        try:
-            yield path, read(root, path)
-        except Unreadable:
-            continue
-
-
-def _decode(data: bytes) -> str:
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return data.decode("utf-16", errors="replace")
-    if b"\0" in data[:8000]:
-        raise Unreadable("binary")
-    try:
-        return data.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        # Names and keywords are ASCII in the older encodings too, and this one never fails or moves a line.
-        return data.decode("latin-1")
 
 
 def _is_unicode(path: str) -> bool:
@@ -157,7 +117,7 @@ def _walk(root: Path) -> Iterator[str]:
         if folder and "pyvenv.cfg" in entries:
             continue
         if ".gitignore" in entries and entries[".gitignore"].is_file(follow_symlinks=False):
-            rules += tuple(Rules(folder, text) for _, text in texts(root, [folder + ".gitignore"]))
+            rules += tuple(Rules(folder, text) for _, text in read_sources(root, [folder + ".gitignore"]))
         for name, entry in entries.items():
             is_folder = entry.is_dir(follow_symlinks=False)
             if name in _FOREIGN or (rules and is_ignored(rules, folder + name, is_folder)):

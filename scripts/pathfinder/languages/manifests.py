@@ -1,14 +1,14 @@
 """The JSON and TOML files in which a project describes itself. A broken one is noted, and reads as empty."""
 
 import json
-import posixpath
 import re
 import tomllib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from pathfinder.codebase import tree
+from pathfinder.filetree.paths import file_name
+from pathfinder.filetree.source_text import UnreadableFile, read_source
 
 Table = dict[str, Any]
 
@@ -18,43 +18,28 @@ _TRAILING_COMMA = re.compile(rf"({_STRING})|,(?=\s*+[\]}}])")
 
 
 def parse_json(text: str) -> Any:
-    """JSON, with the comments and trailing commas that `tsconfig.json` and its kind allow."""
+    """Parse JSON, allowing the comments and trailing commas of `tsconfig.json` and its kind."""
     for noise in (_COMMENT, _TRAILING_COMMA):
         text = noise.sub(lambda match: match[1] or "\n" * match[0].count("\n"), text)
     return json.loads(text)
 
 
-def table(value: Any, *keys: str) -> Table:
-    """The table under `keys`; empty where the file holds something else."""
+def table_at(value: Any, *keys: str) -> Table:
+    """Return the table that a chain of keys leads to, or an empty one if it leads to anything else."""
     for key in keys:
         value = value.get(key) if isinstance(value, dict) else None
     return value if isinstance(value, dict) else {}
 
 
-def strings(value: Any) -> list[str]:
-    """Every string in a value, however it is nested in lists and tables."""
+def strings_in(value: Any) -> list[str]:
+    """List every string in a value, however it is nested in lists and tables."""
+    if isinstance(value, str):
+        return [value]
     if isinstance(value, dict):
-        value = list(value.values())
+        return strings_in(list(value.values()))
     if isinstance(value, list):
-        return [found for item in value for found in strings(item)]
-    return [value] if isinstance(value, str) else []
-
-
-def join(folder: str, *paths: str) -> str:
-    """A project path. The root is the empty string."""
-    joined = posixpath.normpath(posixpath.join(folder, *paths))
-    return "" if joined == "." else joined
-
-
-def parent(path: str) -> str:
-    return path.rpartition("/")[0]
-
-
-def folders_above(path: str) -> Iterator[str]:
-    """From the path's own folder up to the root."""
-    while path:
-        path = parent(path)
-        yield path
+        return [string for item in value for string in strings_in(item)]
+    return []
 
 
 class Manifests:
@@ -67,27 +52,34 @@ class Manifests:
         self._tables: dict[str, Table] = {}
         self._by_name: dict[str, list[str]] = {}
         for path in sorted(self.files):
-            self._by_name.setdefault(path.rpartition("/")[2], []).append(path)
+            self._by_name.setdefault(file_name(path), []).append(path)
 
     def named(self, *names: str) -> list[str]:
+        """List the project's files that have any of these names, in any folder."""
         return [path for name in names for path in self._by_name.get(name, [])]
 
     def text(self, path: str) -> str:
+        """Return a listed file's text. If it is absent or unreadable, return ""; the latter is noted in
+        `problems`.
+        """
         try:
-            return tree.read(self.root, path) if path in self.files else ""
-        except tree.Unreadable as error:
+            return read_source(self.root, path) if path in self.files else ""
+        except UnreadableFile as error:
             self.problems[path] = str(error)
             return ""
 
     def load(self, path: str) -> Table:
+        """Parse a JSON or TOML file once. A broken one is noted in `problems` and reads as empty."""
         if path not in self._tables:
             self._tables[path] = self._parse(path) if path in self.files else {}
         return self._tables[path]
 
     def _parse(self, path: str) -> Table:
-        is_toml = path.endswith((".toml", "Pipfile"))
+        format_name = "TOML" if path.endswith((".toml", "Pipfile")) else "JSON"
         try:
-            return table((tomllib.loads if is_toml else parse_json)(self.text(path)))
+            if format_name == "TOML":
+                return tomllib.loads(self.text(path))
+            return table_at(parse_json(self.text(path)))
         except (ValueError, RecursionError) as error:
-            self.problems.setdefault(path, f"not valid {'TOML' if is_toml else 'JSON'}: {error}")
+            self.problems.setdefault(path, f"not valid {format_name}: {error}")
             return {}

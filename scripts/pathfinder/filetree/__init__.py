@@ -1,0 +1,1 @@
+"""Listing the files under a folder as git would, and reading their text."""
