@@ -6,10 +6,10 @@ from pathlib import Path
 import click
 
 from pathfinder.cli import output
-from pathfinder.codebase.manifests import Table
 from pathfinder.codebase.survey import coverage, fitness, report
 from pathfinder.codebase.survey.project import Project
 from pathfinder.core.errors import Refusal
+from pathfinder.languages.manifests import Table
 
 _VIOLATIONS_SHOWN = 20
 

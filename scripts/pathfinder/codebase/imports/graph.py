@@ -48,7 +48,10 @@ class Graph:
 
 
 def can_close_cycle(edge: Edge) -> bool:
-    """Return whether an edge counts towards a cycle. Type-only and in-function imports are how people break one."""
+    """Return whether an edge counts towards a cycle.
+
+    Type-only and in-function imports do not, since they are how people break one.
+    """
     language = language_of(edge.source)
     if language and language.is_internal_import(edge.source, edge.target):
         return False

@@ -85,6 +85,7 @@ def parse(path: str, text: str) -> ParsedFile:
         is_public = bool(node.children) and node.children[0].type == "visibility_modifier"
         if is_public and not has_attribute and node.type != "mod_item" and field_text(node, "name"):
             parsed.exports.append(field_text(node, "name"))
+    return parsed
 
 
 def _read_imports(tree: SyntaxTree, outside: list[Node], lines_above: int, depth: int) -> Iterator[Import]:

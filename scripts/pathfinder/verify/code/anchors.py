@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import Literal
 
-from pathfinder.languages.symbols import Symbol
+from pathfinder.languages.api import Symbol
 from pathfinder.verify.code.source import SourceFile, SourceTree, normalize_whitespace
 
 AnchorState = Literal["holds", "moved", "changed", "gone"]

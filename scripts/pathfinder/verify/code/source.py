@@ -12,8 +12,9 @@ from functools import cached_property
 from pathlib import Path
 
 from pathfinder import git
-from pathfinder.codebase import tree
-from pathfinder.languages.symbols import Symbol, symbols
+from pathfinder.filetree import walk
+from pathfinder.filetree.source_text import MAX_SOURCE_BYTES, UnreadableFile, read_source
+from pathfinder.languages.api import Symbol, find_symbols
 
 LARGEST_CITED = 20_000_000
 _DOCSTRING = re.compile(r":\n[ \t]+r?((\"{3}|'{3}).*?\2)", re.DOTALL)
@@ -39,7 +40,7 @@ class SourceFile:
 
     @cached_property
     def symbols(self) -> list[Symbol]:
-        return symbols(self.path, self.text) if len(self.text) <= tree.MAX_BYTES else []
+        return find_symbols(self.path, self.text) if len(self.text) <= MAX_SOURCE_BYTES else []
 
     def symbols_at(self, line: int) -> list[Symbol]:
         """Return the definitions that contain a line, the outermost first."""
@@ -114,7 +115,7 @@ class SourceTree:
         if path not in self._files and path not in self._unreadable and self._exists(path):
             try:
                 self._files[path] = SourceFile(path, self._text(path))
-            except tree.Unreadable as reason:
+            except UnreadableFile as reason:
                 self._unreadable[path] = str(reason)
         return self._files.get(path)
 
@@ -126,8 +127,8 @@ class SourceTree:
         """Yield those of the files that contain a text. The others are not kept in memory."""
         for path in paths:
             try:
-                file = self._files.get(path) or SourceFile(path, self._text(path, tree.MAX_BYTES))
-            except tree.Unreadable:
+                file = self._files.get(path) or SourceFile(path, self._text(path, MAX_SOURCE_BYTES))
+            except UnreadableFile:
                 continue
             if text in file.text:
                 self._files[path] = file
@@ -146,7 +147,7 @@ class SourceTree:
         return {path.partition("/")[0] for path in self.paths if "/" in path}
 
     def _listing(self) -> list[str]:
-        return tree.source_files(self.root)
+        return walk.source_files(self.root)
 
     def _exists(self, path: str) -> bool:
         if "\0" in path:
@@ -155,7 +156,7 @@ class SourceTree:
         return real.startswith(f"{self.root}/") and os.path.isfile(real)
 
     def _text(self, path: str, limit: int = LARGEST_CITED) -> str:
-        return tree.read(self.root, path, limit)
+        return read_source(self.root, path, limit)
 
 
 class CommittedTree(SourceTree):
@@ -181,5 +182,5 @@ class CommittedTree(SourceTree):
     def _text(self, path: str, limit: int = LARGEST_CITED) -> str:
         text = git.attempt(self.root, "cat-file", "blob", f"{self._commit}:./{path}")
         if text is None or len(text) > limit or "\0" in text:
-            raise tree.Unreadable("not text")
+            raise UnreadableFile("not text")
         return text.removeprefix("\ufeff").replace("\r\n", "\n")

@@ -1,6 +1,7 @@
 import pytest
 
-from pathfinder.languages.symbols import outline, symbols
+from pathfinder.languages.api import comment_and_string_spans, find_symbols, language_of, parse_file
+from pathfinder.languages.file_types import BY_EXTENSION, FILE_TYPES
 
 CASES = {
     "a.py": (
@@ -43,23 +44,55 @@ CASES = {
 @pytest.mark.parametrize("path", CASES)
 def test_definitions_have_qualified_names_and_lines(path):
     text, expected = CASES[path]
-    assert symbols(path, text) == expected
+    assert find_symbols(path, text) == expected
 
 
 def test_python_newer_than_the_interpreter_is_read_without_complaint():
-    found = outline("a.py", "import b\ntype X = int\ndef first[T](items: list[T]):\n    import c\n")
+    found = parse_file("a.py", "import b\ntype X = int\ndef first[T](items: list[T]):\n    import c\n")
     assert ("first", "function", 3, 4) in found.symbols
     assert [(each.module, each.kind) for each in found.imports] == [("b", "runtime"), ("c", "function")]
     assert not found.problem
 
 
 def test_broken_python_gives_what_can_be_read_and_says_so():
-    found = outline("a.py", "import b\ndef good():\n    pass\ndef bad(:\n")
+    found = parse_file("a.py", "import b\ndef good():\n    pass\ndef bad(:\n")
     assert ("good", "function", 2, 3) in found.symbols
     assert found.imports[0].module == "b"
     assert "line 4" in found.problem
 
 
 def test_a_very_deep_expression():
-    found = outline("a.rs", "fn f() { a" + ".b(c::d)" * 2000 + "; }")
+    found = parse_file("a.rs", "fn f() { a" + ".b(c::d)" * 2000 + "; }")
     assert [(each.module, each.kind) for each in found.imports] == [("c::d", "function")]
+
+
+SPANS = {
+    "a.py": ('x = "한 # 글"  # 주석\ny = f"a{b("c")}d"\n', ["# 주석"], ['"한 # 글"', 'f"a', '"c"', 'd"']),
+    "a.js": (
+        "a = `x${b /* c */}y` // d\nurl = 'http://e'\n",
+        ["/* c */", "// d"],
+        ["`x", "y`", "'http://e'"],
+    ),
+    "a.tsx": ('const a = <p id="b">{/* c */}</p>\n', ["/* c */"], ['"b"']),
+    "a.vue": ("<p>한글 // a</p>\n<script>\nlet b = 'c' // d\n</script>\n", ["// d"], ["'c'"]),
+    "a.go": ("package a\n/* b\nc */\nvar d = `// e`\n", ["/* b\nc */"], ["`// e`"]),
+    "a.rs": ('/* a /* b */ c */\nconst D: &str = r#"// e"#;\n', ["/* a /* b */ c */"], ['r#"// e"#']),
+    "A.java": ('class A { String b = "/* c */"; } // d\n', ["// d"], ['"/* c */"']),
+}
+
+
+@pytest.mark.parametrize("path", SPANS)
+def test_comments_and_strings_come_from_the_syntax_tree(path):
+    text, comments, strings = SPANS[path]
+    spans = comment_and_string_spans(path, text)
+    assert [text[span.start : span.end] for span in spans if span.kind == "comment"] == comments
+    assert [text[span.start : span.end] for span in spans if span.kind == "string"] == strings
+
+
+def test_a_language_without_a_module_is_not_read_as_another():
+    assert language_of("a.zig") is None
+    assert comment_and_string_spans("a.zig", "// a") is None
+
+
+def test_each_extension_has_one_line_in_the_table():
+    assert sum(len(entry.extensions.split()) for entry in FILE_TYPES) == len(BY_EXTENSION)

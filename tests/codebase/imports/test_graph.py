@@ -294,8 +294,8 @@ def test_a_very_long_cycle():
 
 def test_only_changed_files_are_parsed_again(graph, project, monkeypatch):
     graph({"a.py": "import b", "b.py": "", "c.py": "import a"})
-    parsed, real = [], parse_cache.outline
-    monkeypatch.setattr(parse_cache, "outline", lambda path, text: parsed.append(path) or real(path, text))
+    parsed, real = [], parse_cache.parse_file
+    monkeypatch.setattr(parse_cache, "parse_file", lambda path, text: parsed.append(path) or real(path, text))
     (project / "c.py").unlink()
     assert [edge[:2] for edge in graph({"b.py": "import a"}).edges] == [("a.py", "b.py"), ("b.py", "a.py")]
     assert parsed == ["b.py"]

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pathfinder.codebase import tree
+from pathfinder.codebase.locate import index
 from pathfinder.codebase.locate.ranking import locate
 from pathfinder.codebase.locate.terms import Vocabulary
 from pathfinder.core.project import project_cache
@@ -76,13 +76,13 @@ def test_an_updated_index_reads_only_what_changed_and_answers_like_a_new_one(sho
     write({"shop/auth.py": SHOP["shop/auth.py"].replace("login", "zebra"), "shop/tax.py": "cart = 1"})
     os.utime(shop / "shop/auth.py", ns=(before.st_atime_ns, before.st_mtime_ns))
     (shop / "shop/cart.py").unlink()
-    opened, real = [], tree.read
-    monkeypatch.setattr(tree, "read", lambda root, path: opened.append(path) or real(root, path))
+    opened, real = [], index.read_source
+    monkeypatch.setattr(index, "read_source", lambda root, path: opened.append(path) or real(root, path))
     updated = locate(shop, "zebra cart")
     assert opened == ["shop/auth.py", "shop/tax.py"]
     assert updated[0].path == "shop/auth.py"
-    for index in Path(project_cache(shop)).iterdir():
-        index.write_text("A damaged index is made again. " * 99)
+    for database in Path(project_cache(shop)).iterdir():
+        database.write_text("A damaged index is made again. " * 99)
     assert locate(shop, "zebra cart") == updated
 
 

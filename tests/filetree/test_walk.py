@@ -4,7 +4,8 @@ import shutil
 
 import pytest
 
-from pathfinder.codebase import roles, tree
+from pathfinder.filetree import walk
+from pathfinder.filetree.source_text import read_source
 
 IGNORED = {
     ".gitignore": "*.log\n/out/\n!keep.log\n",
@@ -21,7 +22,7 @@ def test_ignored_and_foreign_files_are_left_out(project, write, git, with_git):
     write(IGNORED)
     if with_git:
         git("init", "-q")
-    assert tree.source_files(project) == [
+    assert walk.source_files(project) == [
         ".gitignore",
         "a.py",
         "keep.log",
@@ -62,7 +63,7 @@ def test_ignore_rules_agree_with_git(project, write, git):
         write(rules)
         expected = sorted(git("ls-files", "-oz", "--exclude-standard").split("\0")[:-1])
         (project / ".git").rename(project.parent / "git")
-        assert tree.source_files(project) == expected, rules
+        assert walk.source_files(project) == expected, rules
         (project.parent / "git").rename(project / ".git")
 
 
@@ -75,45 +76,21 @@ def test_links_pipes_and_undecodable_names_are_never_listed(project, write, comm
     (project / "out.py").symlink_to(project.parent / "outside/b.py")
     os.mkfifo(project / "pipe.py")
     (project / os.fsdecode(b"\xff.py")).touch()
-    assert tree.source_files(project) == ["a.py"]
+    assert walk.source_files(project) == ["a.py"]
 
 
 def test_a_folder_that_its_repository_ignores_can_still_be_read(project, commit):
     commit({".gitignore": "download/", "download/a.py": ""})
-    assert tree.source_files(project / "download") == ["a.py"]
+    assert walk.source_files(project / "download") == ["a.py"]
 
 
 def test_a_submodule_belongs_to_the_project(project, commit, git):
     commit({"a.py": ""})
     git("-c", "protocol.file.allow=always", "submodule", "add", "-q", "./", "inner")
-    assert tree.source_files(project) == [".gitmodules", "a.py", "inner/a.py"]
+    assert walk.source_files(project) == [".gitmodules", "a.py", "inner/a.py"]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "latin-1"])
 def test_every_encoding_reads_the_same(project, write, encoding):
     write({"a.py": "x = 'é'\r\ny = 1\r\n".encode(encoding)})
-    assert tree.read(project, "a.py") == "x = 'é'\ny = 1\n"
-
-
-@pytest.mark.parametrize(
-    ("path", "role"),
-    [
-        ("shop/cart.py", "source"),
-        ("shop/test/client.py", "source"),
-        ("shop/test/test_client.py", "test"),
-        ("shop/tests/models.py", "test"),
-        ("src/contest.py", "source"),
-        ("src/package_spec.rs", "source"),
-        ("src/Cart.spec.tsx", "test"),
-        ("pkg/cart_test.go", "test"),
-        ("app/src/main/java/com/example/Cart.java", "source"),
-        ("app/src/test/java/com/example/CartTest.java", "test"),
-        ("examples/demo.rs", "example"),
-        ("vendor/x/y.go", "vendored"),
-        ("docs/guide.md", "docs"),
-        ("Dockerfile", "config"),
-        ("package-lock.json", "other"),
-    ],
-)
-def test_roles(path, role):
-    assert roles.role(path) == role
+    assert read_source(project, "a.py") == "x = 'é'\ny = 1\n"

@@ -1,0 +1,3 @@
+from tests.codebase.conftest import commit, git, write
+
+__all__ = ["commit", "git", "write"]
