@@ -101,8 +101,12 @@ def test_anything_else_is_no_address(address):
 
 
 def test_only_folders_that_tools_own_are_regenerable():
-    assert all(map(unsaved_work.regenerable, ["node_modules/", "a/__pycache__/b.pyc", "a.egg-info/PKG-INFO"]))
-    assert not any(map(unsaved_work.regenerable, ["build/model.bin", "venv", "my_node_modules/a", "dist/"]))
+    assert all(
+        map(unsaved_work.is_regenerable, ["node_modules/", "a/__pycache__/b.pyc", "a.egg-info/PKG-INFO"])
+    )
+    assert not any(
+        map(unsaved_work.is_regenerable, ["build/model.bin", "venv", "my_node_modules/a", "dist/"])
+    )
 
 
 def test_include_patterns_read_as_git_reads_them():

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from pathfinder.branches.runs import start as detached
+from pathfinder.branches.api import start_run
 from pathfinder.core import bundle
 from pathfinder.core.errors import Refusal
 from pathfinder.sessions import catalog
@@ -39,7 +39,7 @@ def stand_in(tmp_path, monkeypatch):
 
 
 def start(project, *words, branch=None, host=None, mux=None):
-    return detached.start(project, list(words), branch=branch, host=host, mux=mux)
+    return start_run(project, list(words), branch=branch, remote=host, mux=mux)
 
 
 def test_a_run_in_an_older_session_gets_this_callers_words_and_environment(cli, repo, mux, monkeypatch):

@@ -16,8 +16,9 @@ from hypothesis import strategies as st
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "scripts"))
 
+from pathfinder.branches import api
 from pathfinder.branches.machines import ssh
-from pathfinder.branches.workspaces import listing, metadata, open, removal
+from pathfinder.branches.workspaces import metadata
 from pathfinder.branches.worktrees import include
 from pathfinder.core.errors import Refusal
 
@@ -37,7 +38,8 @@ values = st.none() | st.booleans() | st.integers() | st.text(max_size=5) | st.li
 
 @fuzz
 @given(
-    st.text() | st.dictionaries(st.sampled_from(["format", *metadata.Record._fields]), values).map(json.dumps)
+    st.text()
+    | st.dictionaries(st.sampled_from(["format", *metadata.WorkspaceRecord._fields]), values).map(json.dumps)
 )
 def parsers_read_or_refuse(text):
     assert all(include.patterns(text))
@@ -47,7 +49,7 @@ def parsers_read_or_refuse(text):
         assert metadata.parse(text, "a folder").owner.isalnum()
 
 
-def asks(*argv, cwd):
+def output_of(*argv, cwd):
     return os.fsdecode(subprocess.run(argv, cwd=cwd, capture_output=True).stdout)
 
 
@@ -55,21 +57,24 @@ def asks(*argv, cwd):
 @given(name=branch_names)
 def whatever_git_accepts_opens(project, name):
     try:
-        opened = open.open_branch(project, open.Request(name))
+        opened = api.open_branch(project, api.OpenRequest(name))
     except Refusal as refusal:
         accepted = (
-            "\0" not in name and asks("git", "check-ref-format", "--branch", name, cwd=project) == name + "\n"
+            "\0" not in name
+            and output_of("git", "check-ref-format", "--branch", name, cwd=project) == name + "\n"
         )
         assert not accepted or name.startswith("main"), refusal
         return
     try:
-        assert asks("git", "symbolic-ref", "HEAD", cwd=opened.workspace.path) == f"refs/heads/{name}\n"
-        assert asks("tmux", "-u", "ls", "-F", "#{session_name}", cwd=project) == opened.terminal.name + "\n"
+        assert output_of("git", "symbolic-ref", "HEAD", cwd=opened.workspace.path) == f"refs/heads/{name}\n"
+        assert (
+            output_of("tmux", "-u", "ls", "-F", "#{session_name}", cwd=project) == opened.terminal.name + "\n"
+        )
         assert [
-            row["branch"] for row in listing.of_project(project)["branches"] if row["state"] == "alive"
+            row["branch"] for row in api.list_workspaces(project)["branches"] if row["state"] == "alive"
         ] == [name]
     finally:
-        removal.remove(project, removal.Request(name, delete_branch=True))
+        api.remove_workspace(project, api.RemovalRequest(name, delete_branch=True))
 
 
 def main():
@@ -81,13 +86,13 @@ def main():
             PATH=path, HOME=scratch, TMUX_TMPDIR=scratch, ZELLIJ_SOCKET_DIR=scratch, SHELL="/bin/sh"
         )
         project = Path(scratch, "project").resolve()
-        asks("git", "init", "-b", "main", project, cwd=scratch)
+        output_of("git", "init", "-b", "main", project, cwd=scratch)
         author = ("-c", "user.name=F", "-c", "user.email=f@example.org")
-        asks("git", *author, "commit", "--allow-empty", "-m", "Start", cwd=project)
+        output_of("git", *author, "commit", "--allow-empty", "-m", "Start", cwd=project)
         try:
             whatever_git_accepts_opens(project)
         finally:
-            asks("tmux", "kill-server", cwd=scratch)
+            output_of("tmux", "kill-server", cwd=scratch)
     print(f"No fault in {EXAMPLES} examples of each kind.")
 
 

@@ -1,6 +1,46 @@
 """What the rest of Pathfinder may use of `branches`."""
 
-from pathfinder.branches.runs.start import start as start_run
+from pathfinder.branches.runs.run import (
+    DetachedRun,
+    RunSummary,
+    StartedRun,
+    fetch_research,
+    find_run,
+    follow_run,
+    known_runs,
+    summarize_runs,
+)
+from pathfinder.branches.runs.start import start_run
+from pathfinder.branches.terminals.layouts import LAYOUTS
 from pathfinder.branches.terminals.registry import MULTIPLEXERS
+from pathfinder.branches.workspaces.attach import attach_command, prepare_attach
+from pathfinder.branches.workspaces.listing import Listing, WorkspaceRow, list_workspaces, scan_repositories
+from pathfinder.branches.workspaces.open import OpenRequest, open_branch
+from pathfinder.branches.workspaces.remotes import forget_by_name
+from pathfinder.branches.workspaces.removal import RemovalRequest, RemovalResult, remove_workspace
 
-__all__ = ["MULTIPLEXERS", "start_run"]
+__all__ = [
+    "LAYOUTS",
+    "MULTIPLEXERS",
+    "DetachedRun",
+    "Listing",
+    "OpenRequest",
+    "RemovalRequest",
+    "RemovalResult",
+    "RunSummary",
+    "StartedRun",
+    "WorkspaceRow",
+    "attach_command",
+    "fetch_research",
+    "find_run",
+    "follow_run",
+    "forget_by_name",
+    "known_runs",
+    "list_workspaces",
+    "open_branch",
+    "prepare_attach",
+    "remove_workspace",
+    "scan_repositories",
+    "start_run",
+    "summarize_runs",
+]

@@ -1,4 +1,4 @@
-"""What a branch's session and folder are called. Pure rules."""
+"""The rules that name a branch's terminal session and its worktree's folder."""
 
 import hashlib
 import os
@@ -18,47 +18,53 @@ _NOT_IN_A_REF = re.compile(r"[\x00-\x20\x7f~^:?*\[\\]|\.\.|@\{|//|/\.|\.lock/|\.
 
 
 def is_branch(name: str) -> bool:
-    """Whether git takes this for a branch's name. It would read `-x` as an option."""
+    """Tell whether git accepts `name` for a branch. It would read `-x` as an option."""
     return not name.startswith("-") and name != "HEAD" and not _NOT_IN_A_REF.search(f"/{name}/")
 
 
 def digest(*parts: str) -> str:
-    """A short, stable fingerprint of some texts."""
+    """Return a short, stable hash of some texts."""
     return hashlib.sha256(os.fsencode("\0".join(parts))).hexdigest()[:16]
 
 
 def for_tmux(project: str, branch: str, owner: str, taken: Container[str] = ()) -> str:
-    """`project/branch`, with a hash of `owner` only if that is taken."""
-    plain = f"{_plain(project)}/{_plain(branch)}"
+    """Name a tmux session `project/branch`, adding a hash of `owner` only if that name is taken."""
+    plain = f"{_sanitize(project)}/{_sanitize(branch)}"
     if plain not in taken:
         return plain
-    return next(plain + tag for tag in _tags(owner) if plain + tag not in taken)
+    return next(plain + suffix for suffix in _hash_suffixes(owner) if plain + suffix not in taken)
 
 
-def for_zellij(project: str, branch: str, owner: str, budget: int, taken: Container[str] = ()) -> str:
-    """`project-branch` in at most `budget` bytes, with a hash of `owner` only if cut or taken."""
-    project, branch = _plain(project), _plain(branch)
+def for_zellij(project: str, branch: str, owner: str, max_bytes: int, taken: Container[str] = ()) -> str:
+    """Name a zellij session `project-branch`, in at most `max_bytes` bytes.
+
+    A hash of `owner` is added only if the name had to be shortened or is taken.
+    """
+    project, branch = _sanitize(project), _sanitize(branch)
     plain = f"{project}-{branch}"
-    if _size(plain) <= budget and plain not in taken:
+    if _byte_length(plain) <= max_bytes and plain not in taken:
         return plain
-    room = budget - HASH_LENGTH - 1
+    stem_bytes = max_bytes - HASH_LENGTH - 1
     # The branch tells a project's sessions apart, so the project gives way first.
-    project = _cut(project, max(room - 1 - _size(branch), room // 3))
-    stem = _cut(f"{project}-{branch}", room)
-    return next(stem + tag for tag in _tags(owner) if stem + tag not in taken)
+    project = _truncate(project, max(stem_bytes - 1 - _byte_length(branch), stem_bytes // 3))
+    stem = _truncate(f"{project}-{branch}", stem_bytes)
+    return next(stem + suffix for suffix in _hash_suffixes(owner) if stem + suffix not in taken)
 
 
 def folders(branch: str) -> Iterator[str]:
-    """Names for a worktree's folder, best first. Build tools trip on punctuation, so it becomes `-`."""
+    """Yield names for a worktree's folder, best first and without end.
+
+    Build tools fail on punctuation, so it becomes `-`.
+    """
     plain = re.sub(r"[^\w.]+", "-", branch).strip("-.") or "branch"
-    if _size(plain) <= FOLDER_BYTES:
+    if _byte_length(plain) <= FOLDER_BYTES:
         yield plain
-    for tag in _tags(branch):
-        yield _cut(plain, FOLDER_BYTES - len(tag)) + tag
+    for suffix in _hash_suffixes(branch):
+        yield _truncate(plain, FOLDER_BYTES - len(suffix)) + suffix
 
 
 def zellij_home(env: dict[str, str], system: str, uid: str) -> str:
-    """The folder under which every version of zellij keeps its sockets."""
+    """Return the folder under which every version of zellij keeps its sockets."""
     if "ZELLIJ_SOCKET_DIR" in env:
         return env["ZELLIJ_SOCKET_DIR"]
     if env.get("XDG_RUNTIME_DIR", "").startswith("/") and system != "Darwin":
@@ -67,30 +73,35 @@ def zellij_home(env: dict[str, str], system: str, uid: str) -> str:
 
 
 def zellij_sockets(home: str, version: str) -> str:
-    """The folder in which each session has a socket of its own name."""
+    """Return the folder in which this version of zellij keeps one socket for each session."""
     release = [int(number) for number in re.findall(r"\d+", version)[:2]]
     return os.path.join(home, version if release < [0, 44] else "contract_version_1")
 
 
 def zellij_budget(sockets: str, system: str) -> int:
-    """The bytes that the socket path leaves for a name. Beyond them, zellij 0.43 hangs."""
-    return (103 if system == "Darwin" else 107) - _size(f"{sockets}/")
+    """Return how many bytes the socket path leaves for a session's name. Beyond that, 0.43 hangs."""
+    return (103 if system == "Darwin" else 107) - _byte_length(f"{sockets}/")
 
 
-def _plain(text: str) -> str:
-    """Text that both multiplexers store unchanged."""
-    kept = "".join(c if " " <= c <= "~" or unicodedata.category(c)[0] in "LMN" else "_" for c in text)
+def _sanitize(text: str) -> str:
+    """Replace the characters that either multiplexer would refuse or rewrite."""
+    kept = "".join(character if _is_safe(character) else "_" for character in text)
     return _UNSTABLE.sub("_", kept.replace("/", "-")) or "_"
 
 
-def _tags(owner: str) -> Iterator[str]:
+def _is_safe(character: str) -> bool:
+    """Tell whether a character is printable ASCII, or a letter, mark or digit of any script."""
+    return " " <= character <= "~" or unicodedata.category(character)[0] in "LMN"
+
+
+def _hash_suffixes(owner: str) -> Iterator[str]:
     for attempt in count():
         yield "-" + digest(owner, str(attempt))[:HASH_LENGTH]
 
 
-def _size(text: str) -> int:
+def _byte_length(text: str) -> int:
     return len(text.encode(errors="surrogateescape"))
 
 
-def _cut(text: str, size: int) -> str:
+def _truncate(text: str, size: int) -> str:
     return text.encode()[:size].decode(errors="ignore")

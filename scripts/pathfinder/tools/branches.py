@@ -2,9 +2,7 @@
 
 import os
 
-from pathfinder.branches.runs import run as runs
-from pathfinder.branches.runs import start
-from pathfinder.branches.workspaces import listing
+from pathfinder.branches import api
 from pathfinder.core import strings
 from pathfinder.core.errors import Refusal
 from pathfinder.sessions import catalog
@@ -15,31 +13,35 @@ _LOG_CHARACTERS = 4000
 
 
 def branch_research(call: Call, args: Json) -> Json:
+    """Start a detached run on the question, and describe it."""
     question = catalog.tidy_question(args["question"])
-    words = ["--iterations", str(args["iterations"])] if "iterations" in args else []
+    run_args = ["--iterations", str(args["iterations"])] if "iterations" in args else []
     for source in args.get("sources", []):
-        words += ["--sources", _source(call, source)]
-    return start.start(
+        run_args += ["--sources", _source(call, source)]
+    started = api.start_run(
         call.project,
-        [*words, "--", question],
+        [*run_args, "--", question],
         branch=args.get("branch"),
-        host=args.get("host"),
+        remote=args.get("host"),
         mux=args.get("mux"),
     )
+    return dict(started)
 
 
 def branch_list(call: Call, args: Json) -> Json:
-    return listing.of_project(call.project)
+    """List the project's workspaces."""
+    return dict(api.list_workspaces(call.project))
 
 
 def branch_log(call: Call, args: Json) -> Json:
-    run = runs.find(call.project, args.get("run"))
-    fetched = {"fetched": runs.fetch(call.project, run)} if args.get("fetch") else {}
-    return {**run.report(), **fetched, "text": strings.printable(run.text()[-_LOG_CHARACTERS:])}
+    """Describe a detached run with the end of its log, and copy its research here if asked to."""
+    run = api.find_run(call.project, args.get("run"))
+    fetched = {"fetched": api.fetch_research(call.project, run)} if args.get("fetch") else {}
+    return {**run.to_json(), **fetched, "text": strings.printable(run.log_text()[-_LOG_CHARACTERS:])}
 
 
 def _source(call: Call, source: str) -> str:
-    """The run starts in another folder, so a path must be absolute."""
+    """Return a web address as it is and a path as an absolute one, since the run starts in another folder."""
     if source.startswith(("http://", "https://")):
         return source
     path = call.project / os.path.expanduser(source)

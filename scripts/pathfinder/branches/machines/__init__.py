@@ -1,1 +1,1 @@
-"""Run programs and handle files on this computer or on an ssh host, through one interface."""
+"""Run programs and handle files on this computer or on a remote, which is a machine reached by ssh."""

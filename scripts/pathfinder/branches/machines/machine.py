@@ -1,4 +1,4 @@
-"""Run programs on this computer or on an ssh host, in one way, and never without a time limit."""
+"""Run programs on this computer or on a remote, in the same way and always with a time limit."""
 
 import contextlib
 import os
@@ -14,8 +14,8 @@ from pathfinder.branches.machines import ssh
 from pathfinder.core import project, strings
 from pathfinder.core.errors import Refusal
 
-QUICK = 15.0
-SLOW = 600.0
+COMMAND_TIMEOUT = 15.0
+LONG_TIMEOUT = 600.0
 
 # Start-up files may print anything, so each answer from a host begins after this mark.
 _MARK = "\x1epathfinder\x1e"
@@ -28,8 +28,8 @@ printf '\0'; env -0
 _READ_ALL = 'set -- "$1"/*"$2"; [ ! -e "$1" ] || exec cat "$@"'
 
 
-class Unreachable(Refusal):
-    """ssh could not reach the host, or lost it."""
+class SshError(Refusal):
+    """ssh could not reach the remote, or lost the connection."""
 
 
 class Done(NamedTuple):
@@ -48,7 +48,7 @@ class Done(NamedTuple):
 
 
 class Login(NamedTuple):
-    """What programs started on a machine find there."""
+    """A machine's system name, and the user id and environment that programs get there."""
 
     system: str
     uid: str
@@ -56,21 +56,21 @@ class Login(NamedTuple):
 
 
 class Machine:
-    """This computer, or the ssh host `host`."""
+    """This computer, or the machine that ssh knows as `remote`."""
 
-    def __init__(self, host: str | None = None) -> None:
-        self.host = host
+    def __init__(self, remote: str | None = None) -> None:
+        self.remote = remote
 
     @property
-    def where(self) -> str:
-        """Words for the end of a clause in a message."""
-        return f" on {self.host}" if self.host else ""
+    def on_remote(self) -> str:
+        """The words ` on NAME` for use in a message, or nothing for this computer."""
+        return f" on {self.remote}" if self.remote else ""
 
     @cached_property
     def login(self) -> Login:
-        """A host has the environment of its own login: the caller's keys are never sent there."""
-        if self.host:
-            system, uid, env = self._probe(self.host)
+        """The login that programs run under. A remote has its own, so the caller's keys stay here."""
+        if self.remote:
+            system, uid, env = self._probe(self.remote)
         else:
             system, uid, env = os.uname().sysname, str(os.getuid()), dict(os.environ)
         return Login(
@@ -79,20 +79,23 @@ class Machine:
 
     @property
     def cache(self) -> str:
-        if not self.host:
+        """The path of Pathfinder's cache folder on this machine."""
+        if not self.remote:
             return project.cache_folder()
         env = self.login.env
         parent = env.get("XDG_CACHE_HOME") or f"{env['HOME']}/.cache"
         return env.get("PATHFINDER_CACHE") or f"{parent}/pathfinder"
 
-    def has(self, program: str) -> bool:
-        if not self.host:
-            places = (os.path.join(folder, program) for folder in os.get_exec_path())
-            return any(os.path.isfile(place) and os.access(place, os.X_OK) for place in places)
+    def has_program(self, program: str) -> bool:
+        """Tell whether `program` is on this machine's PATH."""
+        if not self.remote:
+            paths = (os.path.join(folder, program) for folder in os.get_exec_path())
+            return any(os.path.isfile(path) and os.access(path, os.X_OK) for path in paths)
         return self.shell('command -v "$1"', program).code == 0
 
     def exists(self, path: str) -> bool:
-        if not self.host:
+        """Tell whether anything is at `path`, even a broken link."""
+        if not self.remote:
             return os.path.lexists(path)
         return self.shell('[ -e "$1" ] || [ -L "$1" ]', path).code == 0
 
@@ -103,27 +106,29 @@ class Machine:
         cwd: str = "/",
         stdin: str = "",
         without: Iterable[str] = (),
-        timeout: float = QUICK,
+        timeout: float = COMMAND_TIMEOUT,
     ) -> Done:
-        """Run `argv` without the variables `without`. A program that is not there gives code 127."""
-        if self.host:
-            return _over_ssh(self.host, self._line(argv, cwd, without), stdin, timeout)
+        """Run `argv` with the variables in `without` unset. A missing program gives exit code 127."""
+        if self.remote:
+            return _over_ssh(self.remote, self._shell_line(argv, cwd, without), stdin, timeout)
         dropped = set(without)
         env = {name: value for name, value in self.login.env.items() if name not in dropped}
-        if done := _spawn(argv, cwd, env, stdin, timeout):
-            return done
+        if result := _spawn(argv, cwd, env, stdin, timeout):
+            return result
         raise Refusal(
             f"`{strings.clip(strings.one_line(shlex.join(argv)), 80)}` gave no answer in "
             f"{timeout:.0f} s and was stopped. See whether {argv[0]} works by hand, then try again."
         )
 
-    def shell(self, script: str, *args: str, cwd: str = "/", stdin: str = "", timeout: float = QUICK) -> Done:
+    def shell(
+        self, script: str, *args: str, cwd: str = "/", stdin: str = "", timeout: float = COMMAND_TIMEOUT
+    ) -> Done:
         """Run a fixed sh script. Text from users travels in `args` and `stdin`, never in `script`."""
         return self.run(["/bin/sh", "-c", script, "sh", *args], cwd=cwd, stdin=stdin, timeout=timeout)
 
     def write(self, path: str, content: str) -> None:
         """Replace a file in one step, readable only by its owner."""
-        if not self.host:
+        if not self.remote:
             os.makedirs(os.path.dirname(path), 0o700, exist_ok=True)
             scratch = f"{path}.{os.urandom(4).hex()}"
             with open(os.open(scratch, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb") as file:
@@ -131,13 +136,13 @@ class Machine:
             os.replace(scratch, path)
             return
         script = 'umask 077 && mkdir -p "${1%/*}" && cat > "$1.$$" && mv -f "$1.$$" "$1"'
-        done = self.shell(script, path, stdin=content)
-        if done.code:
-            raise Refusal(f"Could not write {path}{self.where}: {done.reason}. Fix that and try again.")
+        result = self.shell(script, path, stdin=content)
+        if result.code:
+            raise Refusal(f"Could not write {path}{self.on_remote}: {result.reason}. Fix that and try again.")
 
-    def read_all(self, folder: str, suffix: str) -> list[str]:
-        """The lines of every file in `folder` whose name ends with `suffix`."""
-        if self.host:
+    def read_lines(self, folder: str, suffix: str) -> list[str]:
+        """Return the lines of every file in `folder` whose name ends with `suffix`."""
+        if self.remote:
             return self.shell(_READ_ALL, folder, suffix).out.split("\n")
         lines = []
         # Another command may delete a file, or the folder may not be there yet.
@@ -148,51 +153,55 @@ class Machine:
         return lines
 
     def make_folder(self, path: str) -> Done:
-        """Make a folder if it is not there. `out` is its path without links."""
-        if self.host:
-            done = self.shell('mkdir -p "$1" && cd "$1" && pwd -P', path)
-            return done._replace(out=done.out[:-1])
+        """Make a folder if it is missing. The result's output is its path with links resolved."""
+        if self.remote:
+            result = self.shell('mkdir -p "$1" && cd "$1" && pwd -P', path)
+            return result._replace(out=result.out[:-1])
         try:
             os.makedirs(path, exist_ok=True)
         except OSError as error:
             return Done(1, "", str(error.strerror))
         return Done(0, os.path.realpath(path), "")
 
-    def interactive(self, argv: Sequence[str]) -> list[str]:
-        """The words that run `argv` there on the caller's terminal."""
-        if not self.host:
+    def interactive_command(self, argv: Sequence[str]) -> list[str]:
+        """Build the command that runs `argv` on this machine, using the caller's terminal."""
+        if not self.remote:
             return list(argv)
-        return ssh.command(self.host, self._line(argv, "/", ()), terminal=True)
+        return ssh.command(self.remote, self._shell_line(argv, "/", ()), terminal=True)
 
-    def _line(self, argv: Sequence[str], cwd: str, without: Iterable[str]) -> str:
+    def _shell_line(self, argv: Sequence[str], cwd: str, without: Iterable[str]) -> str:
         unset = [word for name in without for word in ("-u", name)]
         words = ["env", *unset, f"PATH={self.login.env['PATH']}", *argv]
         return f"cd {shlex.quote(cwd)} && exec {shlex.join(words)}"
 
     @staticmethod
-    def _probe(host: str) -> Login:
-        done = _over_ssh(host, shlex.join(["/bin/sh", "-c", _PROBE]), "", QUICK)
-        head, *pairs = done.out.split("\0")
+    def _probe(remote: str) -> Login:
+        """Ask a remote for its system name, user id, environment and login PATH."""
+        result = _over_ssh(remote, shlex.join(["/bin/sh", "-c", _PROBE]), "", COMMAND_TIMEOUT)
+        head, *pairs = result.out.split("\0")
         env = {name: value for name, _, value in (pair.partition("=") for pair in pairs) if name}
-        if done.code or "HOME" not in env:
-            raise Refusal(f"{host} did not run a shell command: {done.reason}. Try `ssh {host} env -0`.")
+        if result.code or "HOME" not in env:
+            raise Refusal(
+                f"{remote} did not run a shell command: {result.reason}. Try `ssh {remote} env -0`."
+            )
         system, uid, *login_path = head.strip().split("\n")
-        places = [env.get("PATH", "/usr/bin:/bin"), *login_path]
-        places += [f"{env['HOME']}/.local/bin", f"{env['HOME']}/.cargo/bin"]
-        env["PATH"] = ":".join(dict.fromkeys(":".join(places).split(":")))
+        paths = [env.get("PATH", "/usr/bin:/bin"), *login_path]
+        paths += [f"{env['HOME']}/.local/bin", f"{env['HOME']}/.cargo/bin"]
+        env["PATH"] = ":".join(dict.fromkeys(":".join(paths).split(":")))
         return Login(system, uid, env)
 
 
-def _over_ssh(host: str, line: str, stdin: str, timeout: float) -> Done:
-    done = _spawn(ssh.command(host, f"printf {_MARK}; {line}"), "/", dict(os.environ), stdin, timeout)
-    if done and done.code == 127 and _MARK not in done.out:
-        raise Unreachable(f"Cannot reach {host}: ssh is not installed. Install the OpenSSH client.")
-    if done is None or done.code == 255:
-        reason = done.reason.rstrip(".") if done else f"no answer in {timeout:.0f} s"
-        raise Unreachable(
-            f"{host} is unreachable ({reason}). Make `ssh {host} true` work without a prompt, then try again."
+def _over_ssh(remote: str, line: str, stdin: str, timeout: float) -> Done:
+    """Run a shell line on a remote, and drop whatever its start-up files printed first."""
+    result = _spawn(ssh.command(remote, f"printf {_MARK}; {line}"), "/", dict(os.environ), stdin, timeout)
+    if result and result.code == 127 and _MARK not in result.out:
+        raise SshError(f"Cannot reach {remote}: ssh is not installed. Install the OpenSSH client.")
+    if result is None or result.code == 255:
+        reason = result.reason.rstrip(".") if result else f"no answer in {timeout:.0f} s"
+        raise SshError(
+            f"{remote} is unreachable ({reason}). Make `ssh {remote} true` work without a prompt, then try again."
         )
-    return done._replace(out=done.out.partition(_MARK)[2])
+    return result._replace(out=result.out.partition(_MARK)[2])
 
 
 def _nameless_file() -> IO[bytes]:

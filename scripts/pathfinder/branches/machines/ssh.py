@@ -22,7 +22,7 @@ _CONTROL_FOLDER = re.compile(r"/[A-Za-z0-9_./-]{1,44}")
 
 
 def parse(address: str) -> tuple[str, str | None]:
-    """Split `HOST` or `HOST:PATH`."""
+    """Split `HOST` or `HOST:PATH` into the remote and the path, which may be None."""
     match = _ADDRESS.fullmatch(address)
     if not match:
         raise Refusal(
@@ -32,23 +32,26 @@ def parse(address: str) -> tuple[str, str | None]:
     return match["host"], match["path"] or None
 
 
-def command(host: str, line: str, *, terminal: bool = False) -> list[str]:
-    """The words that run the shell line `line` on `host`."""
+def command(remote: str, line: str, *, terminal: bool = False) -> list[str]:
+    """Build the ssh command that runs the shell line `line` on `remote`."""
     options = list(_OPTIONS)
     if folder := _control_folder():
         options += ["ControlMaster=auto", f"ControlPath={folder}/%C", "ControlPersist=60"]
-    return ["ssh", "-t" if terminal else "-T", *(f"-o{option}" for option in options), "--", host, line]
+    return ["ssh", "-t" if terminal else "-T", *(f"-o{option}" for option in options), "--", remote, line]
 
 
 def _control_folder() -> str | None:
-    """A short folder for the shared connection, ours alone: whoever reaches its socket is logged in."""
+    """Return a private folder with a short path for the shared connection's socket, if there is one.
+
+    It must be private because whoever reaches that socket is logged in.
+    """
     for parent in (os.environ.get("XDG_RUNTIME_DIR"), os.environ.get("TMPDIR"), "/tmp"):
         folder = os.path.join(parent or "", f"pathfinder-{os.getuid()}")
         if not _CONTROL_FOLDER.fullmatch(folder):
             continue
         with contextlib.suppress(OSError):
             os.makedirs(folder, 0o700, exist_ok=True)
-            found = os.lstat(folder)
-            if stat.S_ISDIR(found.st_mode) and found.st_uid == os.getuid() and not found.st_mode & 0o077:
+            status = os.lstat(folder)
+            if stat.S_ISDIR(status.st_mode) and status.st_uid == os.getuid() and not status.st_mode & 0o077:
                 return folder
     return None

@@ -1,4 +1,4 @@
-"""Detached runs: the files that each leaves, and reading them from here."""
+"""Record detached runs, find them again, and read their state and logs."""
 
 import codecs
 import json
@@ -9,13 +9,13 @@ from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import NotRequired, TypedDict
 
-from pathfinder.branches.machines.machine import Machine, Unreachable
+from pathfinder.branches.machines.machine import Machine, SshError
 from pathfinder.branches.worktrees import research
 from pathfinder.core import files
-from pathfinder.core import project as projects
 from pathfinder.core.errors import Refusal
+from pathfinder.core.project import main_checkout, project_cache
 
 SESSION_ID = re.compile(r"research_\d{8}_\d{6}_[^\s/`'\"(),.:;]+")
 # A pid may have been reused, so the process must also name this run. The exit file is read last: a run
@@ -31,19 +31,57 @@ cat "$1/exit" || echo "$state"
 """
 
 
+# The names that two fields of `DetachedRun` have in a saved record.
+_SAVED_NAMES = {"remote": "host", "research_destination": "keeper"}
+
+
+class RunSummary(TypedDict):
+    """A run, as `logs --list --json` prints it."""
+
+    run: str
+    session: str | None
+    state: str
+    exit: int | None
+    branch: str | None
+    host: str | None
+    path: str
+
+
+class RunDetails(RunSummary):
+    """A run with its terminal session and files, as `logs --json` prints it."""
+
+    terminal: str
+    mux: str
+    log: str
+    exit_file: str
+
+
+class StartedRun(RunDetails):
+    """A run that was just started. If it has already finished, it also says how its research ended."""
+
+    follow: str
+    status: NotRequired[str]
+    stop_reason: NotRequired[str | None]
+
+
 @dataclass(frozen=True)
-class State:
+class RunState:
+    """Whether a run is still going, and its exit status once it has one."""
+
     status: str
     """`starting`, `running`, `finished`, `failed`, or `lost` if it was killed before it could say."""
     exit: int | None = None
 
     @property
-    def over(self) -> bool:
+    def ended(self) -> bool:
+        """Whether the run has stopped, for whatever reason."""
         return self.status not in ("starting", "running")
 
 
 @dataclass(frozen=True)
-class Run:
+class DetachedRun:
+    """One `pathfinder run` that was started in a terminal session, here or on a remote."""
+
     id: str
     folder: str
     """Where its `log` and `exit` are, on the machine that runs it."""
@@ -51,45 +89,55 @@ class Run:
     terminal: str
     mux: str
     branch: str | None = None
-    host: str | None = None
+    remote: str | None = None
     session: str | None = None
-    keeper: str | None = None
+    research_destination: str | None = None
     """Where its research goes when its worktree is removed."""
 
     @cached_property
     def machine(self) -> Machine:
-        return Machine(self.host)
+        """The machine that it runs on."""
+        return Machine(self.remote)
 
     @property
     def log(self) -> str:
+        """The path of its log on that machine."""
         return f"{self.folder}/log"
 
-    def state(self) -> State:
+    def state(self) -> RunState:
+        """Ask its machine how the run stands now."""
         answer = self.machine.shell(_STATE, self.folder).out.strip()
         if answer.isdecimal():
-            return State("failed" if int(answer) else "finished", int(answer))
-        return State(answer)
+            return RunState("failed" if int(answer) else "finished", int(answer))
+        return RunState(answer)
 
-    def read(self, start: int = 0) -> bytes:
+    def read_log(self, start: int = 0) -> bytes:
+        """Read the log from the byte offset `start` to its end."""
         return os.fsencode(self.machine.run(["tail", "-c", f"+{start + 1}", self.log]).out)
 
-    def text(self) -> str:
-        return self.read().decode(errors="replace")
+    def log_text(self) -> str:
+        """Read the whole log as text."""
+        return self.read_log().decode(errors="replace")
 
     def research_id(self) -> str | None:
-        """A run that was slow to start is known only by what it has printed since."""
+        """Return the id of its research session. For a run that started slowly, the log has it."""
         if self.session:
             return self.session
-        printed = SESSION_ID.search(self.text())
+        printed = SESSION_ID.search(self.log_text())
         return printed[0] if printed else None
 
-    def whereabouts(self) -> str | None:
-        """The folder that has its research now, if it began any."""
+    def research_location(self) -> str | None:
+        """Return the checkout that holds its research now, or None if there is none."""
         session = self.research_id()
-        places = filter(None, (self.path, self.keeper) if session else ())
-        return next((at for at in places if self.machine.exists(f"{at}/{research.SESSIONS}/{session}")), None)
+        if session is None:
+            return None
+        for checkout in (self.path, self.research_destination):
+            if checkout and self.machine.exists(f"{checkout}/{research.SESSIONS}/{session}"):
+                return checkout
+        return None
 
-    def report(self) -> dict[str, Any]:
+    def to_json(self) -> RunDetails:
+        """Describe the run and its present state."""
         state = self.state()
         return {
             "run": self.id,
@@ -97,7 +145,7 @@ class Run:
             "state": state.status,
             "exit": state.exit,
             "branch": self.branch,
-            "host": self.host,
+            "host": self.remote,
             "path": self.path,
             "terminal": self.terminal,
             "mux": self.mux,
@@ -106,26 +154,28 @@ class Run:
         }
 
 
-def save(project: Path, run: Run) -> None:
-    files.replace(_index(project) / f"{run.id}.json", json.dumps(asdict(run)))
+def save_run(project: Path, run: DetachedRun) -> None:
+    """Write a run's record to the project's cache."""
+    fields = {_SAVED_NAMES.get(name, name): value for name, value in asdict(run).items()}
+    files.replace(_records_folder(project) / f"{run.id}.json", json.dumps(fields))
 
 
-def known(project: Path) -> list[Run]:
-    """The runs started from any checkout of the project, newest first."""
-    found = []
-    for file in sorted(_index(project).glob("*.json"), reverse=True):
+def known_runs(project: Path) -> list[DetachedRun]:
+    """List the runs started from any checkout of the project, newest first."""
+    runs = []
+    for file in sorted(_records_folder(project).glob("*.json"), reverse=True):
         try:
-            found.append(Run(**json.loads(file.read_bytes())))
-        except (ValueError, TypeError):
+            runs.append(_parse_run(file.read_bytes()))
+        except (ValueError, TypeError, AttributeError):
             raise Refusal(
                 f"{file} is not the record of a run. Delete it; the research itself is safe."
             ) from None
-    return found
+    return runs
 
 
-def find(project: Path, wanted: str | None, host: str | None = None) -> Run:
-    """The newest run with this run id, research id, branch or terminal; the newest of all for None."""
-    runs = [run for run in known(project) if host in (None, run.host)]
+def find_run(project: Path, wanted: str | None, remote: str | None = None) -> DetachedRun:
+    """Find the newest run whose id, research id, branch or terminal is `wanted`. None matches any."""
+    runs = [run for run in known_runs(project) if remote in (None, run.remote)]
     if not runs:
         raise Refusal(
             'No detached run was started from this project. Try: pathfinder run --detach "question"'
@@ -142,47 +192,60 @@ def find(project: Path, wanted: str | None, host: str | None = None) -> Run:
     )
 
 
-def overview(runs: list[Run]) -> list[dict[str, Any]]:
-    """A short row for each run. A host that does not answer is asked once."""
-    silent: set[str | None] = set()
+def summarize_runs(runs: list[DetachedRun]) -> list[RunSummary]:
+    """Return a short row for each run. A remote that does not answer is asked only once."""
+    unreachable: set[str | None] = set()
     rows = []
     for run in runs:
-        state = State("unreachable")
+        state = RunState("unreachable")
         try:
-            state = state if run.host in silent else run.state()
-        except Unreachable:
-            silent.add(run.host)
-        place = {"branch": run.branch, "host": run.host, "path": run.path}
+            if run.remote not in unreachable:
+                state = run.state()
+        except SshError:
+            unreachable.add(run.remote)
         rows.append(
-            {"run": run.id, "session": run.session, "state": state.status, "exit": state.exit, **place}
+            RunSummary(
+                run=run.id,
+                session=run.session,
+                state=state.status,
+                exit=state.exit,
+                branch=run.branch,
+                host=run.remote,
+                path=run.path,
+            )
         )
     return rows
 
 
-def follow(run: Run, write: Callable[[str], object]) -> State:
-    """Pass on the log as it grows, until the run is over."""
+def follow_run(run: DetachedRun, write: Callable[[str], object]) -> RunState:
+    """Pass each new piece of the log to `write` until the run ends, and return its last state."""
     decoder = codecs.getincrementaldecoder("utf-8")("replace")
     position = 0
     while True:
         state = run.state()
-        fresh = run.read(position)
+        fresh = run.read_log(position)
         position += len(fresh)
         if fresh:
             write(decoder.decode(fresh))
-        if state.over:
+        if state.ended:
             return state
-        time.sleep(1 if run.host else 0.25)
+        time.sleep(1 if run.remote else 0.25)
 
 
-def fetch(project: Path, run: Run) -> str:
-    """Copy an ended run's research into the project, and give its id there."""
-    if not run.state().over:
+def fetch_research(project: Path, run: DetachedRun) -> str:
+    """Copy an ended run's research into the project, and return its id there."""
+    if not run.state().ended:
         raise Refusal(f"{run.id} is still running. `pathfinder logs {run.id} --fetch` waits for it.")
     session = run.research_id()
     if session is None:
         raise Refusal(f"{run.id} ended before it began any research. See `pathfinder logs {run.id}`.")
-    return research.bring_home(run.machine, run.whereabouts() or run.path, session, project)
+    return research.copy_to_project(run.machine, run.research_location() or run.path, session, project)
 
 
-def _index(project: Path) -> Path:
-    return Path(projects.project_cache(projects.main_checkout(project)), "runs")
+def _parse_run(saved: bytes) -> DetachedRun:
+    field_names = {saved_name: name for name, saved_name in _SAVED_NAMES.items()}
+    return DetachedRun(**{field_names.get(key, key): value for key, value in json.loads(saved).items()})
+
+
+def _records_folder(project: Path) -> Path:
+    return Path(project_cache(main_checkout(project)), "runs")

@@ -2,197 +2,197 @@
 
 import contextlib
 import os
-import re
-import shlex
 import time
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from pathfinder.branches import names
 from pathfinder.branches.machines import ssh
 from pathfinder.branches.machines.machine import Machine
-from pathfinder.branches.runs import run as runs
-from pathfinder.branches.runs.run import Run
-from pathfinder.branches.terminals.multiplexer import Terminal, session_environment
+from pathfinder.branches.runs.launch import SECONDS_TO_START, launch
+from pathfinder.branches.runs.run import SESSION_ID, DetachedRun, StartedRun, save_run
+from pathfinder.branches.terminals.multiplexer import Terminal
 from pathfinder.branches.terminals.registry import Terminals
-from pathfinder.branches.workspaces import open, remotes, removal
-from pathfinder.branches.workspaces.open import Opened, Request
-from pathfinder.branches.workspaces.workspace import Workspaces, one_at_a_time
+from pathfinder.branches.workspaces import remotes
+from pathfinder.branches.workspaces.open import (
+    OpenRequest,
+    OpenResult,
+    check_name,
+    ensure_session,
+    open_branch,
+)
+from pathfinder.branches.workspaces.removal import RemovalRequest, remove_workspace
+from pathfinder.branches.workspaces.workspace import Workspaces, workspace_lock
 from pathfinder.branches.worktrees import repository as repositories
 from pathfinder.branches.worktrees import research
 from pathfinder.branches.worktrees.repository import NoRepository
 from pathfinder.core import bundle
-from pathfinder.core import project as projects
 from pathfinder.core.errors import Refusal
-
-_SECONDS_TO_START = 20
-# A closing terminal signals the first shell alone. As that dies, the kernel signals the rest: the run stops,
-# and the second shell lives to record its status.
-_IN_THE_PANE = 'trap : INT; env -i /bin/sh "$1"; exit'
-# The file holds the caller's environment, so it deletes itself first. The run writes straight to the log,
-# which the pane only shows: a lost terminal cannot break its output.
-_START = """\
-folder={folder} PATH={search_path}
-echo $$ > "$folder/pid"
-rm -f "$0"
-: >> "$folder/log"
-tail -n +1 -f "$folder/log" &
-trap : INT HUP TERM
-(
-{exports}
-cd {path} && exec {command}
-) >> "$folder/log" 2>&1 < /dev/null
-echo $? > "$folder/exit.part"
-mv "$folder/exit.part" "$folder/exit"
-kill $!
-"""
-# People keep their keys and PATH in their profile, which ssh does not read for a command.
-_AS_AT_LOGIN = 'exec "${SHELL:-/bin/sh}" -l -c "$1"'
+from pathfinder.core.project import main_checkout
 
 
-class _Place(NamedTuple):
-    """Where a run goes."""
+class _Target(NamedTuple):
+    """The terminal session and folder for a run, and what was created to get them."""
 
     terminal: Terminal
     path: str
     branch: str | None
-    keeper: str | None = None
+    research_destination: str | None = None
     created: Sequence[str] = ()
 
 
-def start(
-    project: Path, run_args: list[str], *, branch: str | None, host: str | None, mux: str | None
-) -> dict[str, Any]:
+def start_run(
+    project: Path, run_args: list[str], *, branch: str | None, remote: str | None, mux: str | None
+) -> StartedRun:
     """Run `pathfinder run RUN_ARGS` in the session of `branch`, or of the project's checkout.
 
     Returns once the research is under way, so a run that cannot start is refused here, with its own words.
     """
     if branch is not None:
-        open.check_name(branch)
-    address = remotes.address(project, host)
+        check_name(branch)
+    address = remotes.complete_address(project, remote)
     machine = Machine(ssh.parse(address)[0] if address else None)
-    program = _program(machine)
-    if machine.host:
-        run_args = _with_sources_there(project, machine, address, run_args)
+    program = _pathfinder_command(machine)
+    if machine.remote:
+        run_args = _map_sources_to_remote(project, machine, address, run_args)
     if branch is None:
-        place = _in_the_checkout(project, machine, address, mux)
+        target = _open_checkout_target(project, machine, address, mux)
     else:
-        place = _in_a_branch(project, branch, address, mux)
+        target = _open_branch_target(project, branch, address, mux)
     name = f"run_{datetime.now(UTC):%Y%m%d_%H%M%S_%f}"
-    terminal = place.terminal
-    run = Run(
-        name,
-        f"{machine.cache}/runs/{name}",
-        place.path,
-        terminal.name,
-        terminal.mux,
-        place.branch,
-        machine.host,
-        _resumed(run_args),
-        place.keeper,
+    terminal = target.terminal
+    run = DetachedRun(
+        id=name,
+        folder=f"{machine.cache}/runs/{name}",
+        path=target.path,
+        terminal=terminal.name,
+        mux=terminal.mux,
+        branch=target.branch,
+        remote=machine.remote,
+        session=_resumed_id(run_args),
+        research_destination=target.research_destination,
     )
-    before = _live_ids(machine, run.path)
+    before = _running_ids(machine, run.path)
     try:
-        _launch(machine, run, [*program, "run", *run_args])
-        runs.save(project, run)
+        launch(machine, run, [*program, "run", *run_args])
+        save_run(project, run)
         run = replace(run, session=_await_start(run, before))
     except Refusal:
-        _take_back(project, run, address, place.created)
+        _undo_open(project, run, address, target.created)
         raise
-    runs.save(project, run)
-    report = {**run.report(), "follow": f"pathfinder logs {run.id}"}
-    if run.session and report["state"] == "finished":
-        ended = research.progress(machine, run.path, run.session)
-        report |= {"status": ended["status"], "stop_reason": ended["stop_reason"]}
-    return report
+    save_run(project, run)
+    started: StartedRun = {**run.to_json(), "follow": f"pathfinder logs {run.id}"}
+    if run.session and started["state"] == "finished":
+        progress = research.progress(machine, run.path, run.session)
+        started["status"] = progress["status"]
+        started["stop_reason"] = progress["stop_reason"]
+    return started
 
 
-def _program(machine: Machine) -> list[str]:
-    """A host that shares our disks can run this very copy; any other needs its own."""
+def _pathfinder_command(machine: Machine) -> list[str]:
+    """Return the command that starts Pathfinder on a machine.
+
+    A remote that shares our disks can run this very copy. Any other needs its own.
+    """
     ours = bundle.command()
-    if not machine.host or (len(ours) == 1 and machine.run(["test", "-x", ours[0]]).code == 0):
+    if not machine.remote or (len(ours) == 1 and machine.run(["test", "-x", ours[0]]).code == 0):
         return ours
-    if found := machine.shell("command -v pathfinder").out.strip():
-        return [found]
+    if installed := machine.shell("command -v pathfinder").out.strip():
+        return [installed]
     raise Refusal(
-        f"Pathfinder is not installed{machine.where}, so nothing was started. Install it and Claude Code "
+        f"Pathfinder is not installed{machine.on_remote}, so nothing was started. Install it and Claude Code "
         "there, with `pathfinder` on the login PATH or in ~/.local/bin."
     )
 
 
-def _with_sources_there(
+def _map_sources_to_remote(
     project: Path, machine: Machine, address: str | None, run_args: list[str]
 ) -> list[str]:
-    """No file is sent to a host: a source in the project means that file in the checkout there."""
-    words = list(run_args)
-    for position, word in enumerate(words[: words.index("--")] if "--" in words else words):
-        option, source = ("--sources=", word[10:]) if word.startswith("--sources=") else ("", word)
-        if not source.startswith("/") or not (option or words[position - 1] == "--sources"):
+    """Rewrite each `--sources` path in the project to the same file in the remote's checkout.
+
+    No file is sent, so a source that the remote lacks is refused.
+    """
+    argv = list(run_args)
+    for position, word in enumerate(_options(run_args)):
+        source = word.removeprefix("--sources=")
+        option = word.removesuffix(source)
+        if not source.startswith("/") or not (option or argv[position - 1] == "--sources"):
             continue
         if Path(source).is_relative_to(project):
-            source = str(Path(_checkout_there(project, machine, address), Path(source).relative_to(project)))
+            source = str(Path(_remote_checkout(project, machine, address), Path(source).relative_to(project)))
         if not machine.exists(source):
             raise Refusal(
-                f"The source {source} does not exist{machine.where}. Copy it there, or leave it out."
+                f"The source {source} does not exist{machine.on_remote}. Copy it there, or leave it out."
             )
-        words[position] = option + source
-    return words
+        argv[position] = option + source
+    return argv
 
 
-def _checkout_there(project: Path, machine: Machine, address: str | None) -> str:
-    """The named folder, else the project's clone, else a folder of our own: web research needs no code."""
+def _remote_checkout(project: Path, machine: Machine, address: str | None) -> str:
+    """Choose the folder for a run on a remote: the named one, the project's clone, or one of ours.
+
+    Web research needs no code, so a clone is not required.
+    """
     if named := ssh.parse(address or "")[1]:
         if not machine.exists(path := repositories.absolute(machine, named)):
-            raise Refusal(f"{path} does not exist{machine.where}. Make it, or name another folder.")
+            raise Refusal(f"{path} does not exist{machine.on_remote}. Make it, or name another folder.")
         return path
     try:
-        return repositories.counterpart(project, machine, None).main.path
+        return repositories.find_clone(project, machine, None).main.path
     except NoRepository:
-        name = next(names.folders(os.path.basename(projects.main_checkout(project))))
+        name = next(names.folders(os.path.basename(main_checkout(project))))
         return repositories.absolute(machine, f".local/share/pathfinder/projects/{name}")
 
 
-def _in_a_branch(project: Path, branch: str, address: str | None, mux: str | None) -> _Place:
-    opened = open.open_branch(project, Request(branch, mux=mux, host=address, own_folder=False))
-    keeper = opened.workspaces.repository.keeper
-    return _Place(opened.terminal, opened.workspace.path, branch, keeper, opened.created)
+def _open_branch_target(project: Path, branch: str, address: str | None, mux: str | None) -> _Target:
+    """Open the workspace of `branch` for a run."""
+    opened = open_branch(project, OpenRequest(branch, mux=mux, remote=address, own_folder=False))
+    research_destination = opened.workspaces.repository.research_destination
+    return _Target(opened.terminal, opened.workspace.path, branch, research_destination, opened.created)
 
 
-def _take_back(project: Path, run: Run, address: str | None, created: Sequence[str]) -> None:
+def _undo_open(project: Path, run: DetachedRun, address: str | None, created: Sequence[str]) -> None:
     """Remove what was opened for a run that never began, unless that would lose something."""
     # The first failure is the one to report.
     with contextlib.suppress(Refusal):
-        if run.branch and created and run.whereabouts() != run.path:
+        if run.branch and created and run.research_location() != run.path:
             session_only = "worktree" not in created
-            request = removal.Request(run.branch, address, session_only, delete_branch="branch" in created)
-            removal.remove(project, request)
+            request = RemovalRequest(run.branch, address, session_only, delete_branch="branch" in created)
+            remove_workspace(project, request)
 
 
-def _in_the_checkout(project: Path, machine: Machine, address: str | None, mux: str | None) -> _Place:
-    path = _checkout_there(project, machine, address) if machine.host else str(project)
+def _open_checkout_target(project: Path, machine: Machine, address: str | None, mux: str | None) -> _Target:
+    """Open the terminal session of the project's own checkout for a run."""
+    path = _remote_checkout(project, machine, address) if machine.remote else str(project)
     machine.run(["mkdir", "-p", path])
-    with one_at_a_time(project):
+    with workspace_lock(project):
         if opened := _session_of_checkout(machine, path, mux):
             remotes.remember(project, opened.workspaces, opened.workspace, opened.terminal)
-            return _Place(opened.terminal, path, opened.workspace.branch, opened.workspaces.repository.keeper)
-        return _Place(_session_of_folder(machine, path, mux), path, None)
+            return _Target(
+                opened.terminal,
+                path,
+                opened.workspace.branch,
+                opened.workspaces.repository.research_destination,
+            )
+        return _Target(_session_of_folder(machine, path, mux), path, None)
 
 
-def _session_of_checkout(machine: Machine, path: str, mux: str | None) -> Opened | None:
+def _session_of_checkout(machine: Machine, path: str, mux: str | None) -> OpenResult | None:
+    """Return the session of the workspace at `path`, or None outside a repository's worktrees."""
     try:
         workspaces = Workspaces(repositories.read(machine, path))
     except NoRepository:
         return None
     workspace = workspaces.current()
-    return open.revive(workspaces, workspace, Request(workspace.label, mux=mux)) if workspace else None
+    return ensure_session(workspaces, workspace, OpenRequest(workspace.label, mux=mux)) if workspace else None
 
 
 def _session_of_folder(machine: Machine, path: str, mux: str | None) -> Terminal:
-    """Outside a repository there is no branch, so the session is called `FOLDER/research`."""
+    """Find or make the session `FOLDER/research`, for a folder that has no branch."""
     terminals, project, owner = Terminals(machine), os.path.basename(path), names.digest(path)
     terminal = terminals.find(project, "research", owner, path)
     if terminal is None or not terminal.alive:
@@ -202,65 +202,35 @@ def _session_of_folder(machine: Machine, path: str, mux: str | None) -> Terminal
     return terminal
 
 
-def _launch(machine: Machine, run: Run, argv: list[str]) -> None:
-    """The session may be older than this call, so the run is given this caller's environment itself."""
-    env = {**session_environment(machine), "CLAUDE_PROJECT_DIR": run.path}
-    # With `command`, a name that the shell keeps read-only does not end the script.
-    exports = (
-        f"command export {name}={shlex.quote(value)}"
-        for name, value in env.items()
-        if re.fullmatch(r"[A-Za-z_]\w*", name, re.ASCII)
-    )
-    if machine.host:
-        line = f"cd {shlex.quote(run.path)} && exec {shlex.join(argv)}"
-        argv = ["/bin/sh", "-c", _AS_AT_LOGIN, "sh", f'PATH="$PATH":{shlex.quote(env["PATH"])}; {line}']
-    script = _START.format(
-        folder=shlex.quote(run.folder),
-        search_path=shlex.quote(env.get("PATH", os.defpath)),
-        exports="\n".join(exports),
-        path=shlex.quote(run.path),
-        command=shlex.join(argv),
-    )
-    file = f"{run.folder}/start.sh"
-    machine.write(file, script)
-    try:
-        Terminals(machine).mux[run.mux].launch(
-            run.terminal, "research", ["/bin/sh", "-c", _IN_THE_PANE, "sh", file]
-        )
-        deadline = time.monotonic() + _SECONDS_TO_START
-        while machine.exists(file):
-            if time.monotonic() > deadline:
-                raise Refusal(
-                    f"{run.mux} did not start the run in {run.terminal}. Look at that session, and try again."
-                )
-            time.sleep(0.02)
-    except BaseException:
-        machine.run(["rm", "-f", file])
-        raise
+def _await_start(run: DetachedRun, before: set[str]) -> str | None:
+    """Wait until the run holds its research session, and return that session's id.
 
-
-def _await_start(run: Run, before: set[str]) -> str | None:
-    """The research id, once the run holds its session. None if that takes long, as a first launch may."""
-    deadline = time.monotonic() + _SECONDS_TO_START
+    A run that fails first is refused. If the wait runs out, as a first launch may, the id may be None.
+    """
+    deadline = time.monotonic() + SECONDS_TO_START
     while time.monotonic() < deadline:
         state = run.state()
         if state.status in ("failed", "lost"):
-            last = "\n".join(run.text().strip().split("\n")[-10:])
-            raise Refusal(f"The run stopped at once{run.machine.where}. Its log, {run.log}, ends:", last)
-        if (state.over or _live_ids(run.machine, run.path) - before) and (session := run.research_id()):
+            last = "\n".join(run.log_text().strip().split("\n")[-10:])
+            raise Refusal(f"The run stopped at once{run.machine.on_remote}. Its log, {run.log}, ends:", last)
+        if (state.ended or _running_ids(run.machine, run.path) - before) and (session := run.research_id()):
             return session
-        if state.over:
+        if state.ended:
             break
         time.sleep(0.1)
     return run.session
 
 
-def _live_ids(machine: Machine, path: str) -> set[str]:
+def _running_ids(machine: Machine, path: str) -> set[str]:
     return {row["id"] for row in research.running(machine, [path]).get(path, [])}
 
 
-def _resumed(run_args: list[str]) -> str | None:
-    """The research id after `--resume`, if it is given whole."""
-    options = run_args[: run_args.index("--")] if "--" in run_args else run_args
-    named = (word for flag, word in pairwise(options) if flag == "--resume")
-    return next((word for word in named if runs.SESSION_ID.fullmatch(word)), None)
+def _options(run_args: list[str]) -> list[str]:
+    """Return the arguments before `--`, after which only the question follows."""
+    return list(takewhile(lambda word: word != "--", run_args))
+
+
+def _resumed_id(run_args: list[str]) -> str | None:
+    """Return the research id after `--resume`, if it is given in full."""
+    named = (word for flag, word in pairwise(_options(run_args)) if flag == "--resume")
+    return next((word for word in named if SESSION_ID.fullmatch(word)), None)

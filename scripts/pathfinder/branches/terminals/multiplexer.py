@@ -1,10 +1,10 @@
-"""What tmux and zellij have in common."""
+"""The interface that tmux and zellij share."""
 
 from collections.abc import Collection, Sequence
 from typing import NamedTuple, Protocol
 
 from pathfinder.branches.machines.machine import Machine
-from pathfinder.branches.terminals.layouts import Layout
+from pathfinder.branches.terminals.layouts import PaneLayout
 
 # These describe the caller's own pane, folder, login or conversation, and would be false in a new session.
 _CALLER_ONLY = frozenset(
@@ -18,7 +18,7 @@ _CALLER_ONLY = frozenset(
 
 
 def session_environment(machine: Machine) -> dict[str, str]:
-    """The caller's environment, as a new session or run should get it."""
+    """Return the environment for a new session or run: the caller's, less what is only theirs."""
     return {name: value for name, value in machine.login.env.items() if name not in _CALLER_ONLY}
 
 
@@ -36,22 +36,28 @@ class Terminal(NamedTuple):
 class Multiplexer(Protocol):
     """A multiplexer on one machine. Every method takes a whole name and never matches a prefix."""
 
-    def terminals(self) -> list[Terminal]: ...
+    def terminals(self) -> list[Terminal]:
+        """List the sessions. There are none if the multiplexer is not installed."""
 
-    def name(self, project: str, branch: str, owner: str, taken: Collection[str] = ()) -> str: ...
+    def name(self, project: str, branch: str, owner: str, taken: Collection[str] = ()) -> str:
+        """Choose a name for a branch's session that is not among `taken`."""
 
-    def works_in(self, name: str, path: str) -> bool: ...
+    def works_in(self, name: str, path: str) -> bool:
+        """Tell whether the session `name` has `path` as its working folder."""
 
-    def create(self, terminal: Terminal, path: str, layout: Layout, panes: Sequence[Sequence[str]]) -> None:
+    def create(
+        self, terminal: Terminal, path: str, layout: PaneLayout, panes: Sequence[Sequence[str]]
+    ) -> None:
         """Make a session in the background, whole or not at all."""
 
     def launch(self, name: str, title: str, argv: Sequence[str]) -> None:
-        """Run a program in a session, in a place of its own that closes when it ends."""
+        """Run a program in a new window or pane of a session, which closes when the program ends."""
 
-    def end(self, name: str) -> None: ...
+    def end(self, name: str) -> None:
+        """End a session, if it exists."""
 
-    def surrounds(self, name: str) -> bool:
-        """Whether this process runs inside that session."""
+    def contains_caller(self, name: str) -> bool:
+        """Tell whether this process runs inside the session `name`."""
 
-    def attachment(self, name: str) -> list[str]:
-        """The words that put the session on the caller's screen."""
+    def attach_command(self, name: str) -> list[str]:
+        """Build the command that puts the session on the caller's screen."""

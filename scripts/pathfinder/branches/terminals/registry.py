@@ -16,7 +16,7 @@ MULTIPLEXERS = ("tmux", "zellij")
 
 
 class Terminals:
-    """One look at a machine's sessions, taken when first needed."""
+    """The terminal sessions of one machine, listed once, when first needed."""
 
     def __init__(self, machine: Machine) -> None:
         self.machine = machine
@@ -24,43 +24,49 @@ class Terminals:
 
     @cached_property
     def all(self) -> list[Terminal]:
+        """The sessions of both multiplexers."""
         return [terminal for mux in self.mux.values() for terminal in mux.terminals()]
 
     @cached_property
     def preferred(self) -> str:
-        """The user's setting, else the multiplexer around the caller, else the one that is installed."""
+        """The default multiplexer: the user's setting, else the caller's own, else an installed one."""
         if chosen := settings.of_user().get("multiplexer"):
             if chosen not in MULTIPLEXERS:
                 raise Refusal(f'Your setting "multiplexer" is {chosen!r}. Make it "tmux" or "zellij".')
             return str(chosen)
         order = ("zellij", "tmux") if "ZELLIJ" in os.environ and "TMUX" not in os.environ else MULTIPLEXERS
-        return next((mux for mux in order if self.machine.has(mux)), "tmux")
+        return next((mux for mux in order if self.machine.has_program(mux)), "tmux")
 
     def choose(self, mux: str | None) -> str:
-        """The multiplexer to use, which is installed."""
+        """Return `mux`, or the preferred multiplexer, and refuse if it is not installed."""
         mux = mux or self.preferred
-        if not self.machine.has(mux):
+        if not self.machine.has_program(mux):
             other = next(name for name in MULTIPLEXERS if name != mux)
-            instead = f", or use --mux {other}" if self.machine.has(other) else f" or {other}"
-            raise Refusal(f"{mux} is not installed{self.machine.where}. Install it{instead}.")
+            instead = f", or use --mux {other}" if self.machine.has_program(other) else f" or {other}"
+            raise Refusal(f"{mux} is not installed{self.machine.on_remote}. Install it{instead}.")
         return mux
 
     def find(self, project: str, label: str, owner: str, path: str) -> Terminal | None:
-        """The session made for `owner`, else one that a person gave the usual name and started in `path`."""
+        """Find the session made for `owner`, or else one with the usual name that works in `path`."""
         if owned := [terminal for terminal in self.all if terminal.owner == owner]:
             return max(owned, key=lambda terminal: terminal.alive)
         for kind, mux in self.mux.items():
-            unclaimed = {one.name: one for one in self.all if one.mux == kind and one.alive and not one.owner}
+            unclaimed = {
+                terminal.name: terminal
+                for terminal in self.all
+                if terminal.mux == kind and terminal.alive and not terminal.owner
+            }
             usual = unclaimed.get(mux.name(project, label, owner)) if unclaimed else None
             if usual and mux.works_in(usual.name, path):
                 return usual
         return None
 
     def free_name(self, mux: str, project: str, label: str, owner: str, reserved: set[str]) -> str:
-        """A name that neither another session nor another workspace's record holds."""
+        """Choose a session name that is neither `reserved` nor used by another owner's session."""
         others = {terminal.name for terminal in self.all if terminal.mux == mux and terminal.owner != owner}
         return self.mux[mux].name(project, label, owner, others | reserved)
 
     def create(self, terminal: Terminal, path: str, layout: str, commands: Sequence[str] = ()) -> None:
-        panes = layouts.programs(layout, commands)
+        """Make a session in `path` with the named layout, running one command in each pane."""
+        panes = layouts.pane_commands(layout, commands)
         self.mux[terminal.mux].create(terminal, path, layouts.LAYOUTS[layout], panes)

@@ -1,22 +1,27 @@
-"""Get a workspace's session ready to be put on a person's screen."""
+"""Get a workspace's terminal session ready to be put on a person's screen."""
 
 from pathlib import Path
 
-from pathfinder.branches.workspaces import open, remotes
-from pathfinder.branches.workspaces.open import Opened, Request
-from pathfinder.branches.workspaces.workspace import one_at_a_time
+from pathfinder.branches.workspaces import remotes
+from pathfinder.branches.workspaces.open import OpenRequest, OpenResult, ensure_session
+from pathfinder.branches.workspaces.workspace import workspace_lock
 
 
-def prepare(project: Path, name: str | None, host: str | None, mux: str | None) -> Opened:
-    """A lost session comes back with its layout but not its commands, which may not bear a second run."""
-    with one_at_a_time(project):
-        workspaces, workspace = remotes.find(project, name, host)
-        opened = open.revive(workspaces, workspace, Request(workspace.label, mux=mux))
+def prepare_attach(project: Path, name: str | None, remote: str | None, mux: str | None) -> OpenResult:
+    """Find the workspace `name`, or the current one, and make its session again if it is gone.
+
+    The layout is restored but the commands are not, since they may not be safe to run twice.
+    """
+    with workspace_lock(project):
+        workspaces, workspace = remotes.find(project, name, remote)
+        opened = ensure_session(workspaces, workspace, OpenRequest(workspace.label, mux=mux))
         remotes.remember(project, workspaces, workspace, opened.terminal)
     return opened
 
 
-def command(opened: Opened) -> list[str] | None:
-    """The words that show the session; None if the caller is in it already."""
+def attach_command(opened: OpenResult) -> list[str] | None:
+    """Build the command that shows the session, or return None if the caller is already in it."""
     mux = opened.workspaces.terminals.mux[opened.terminal.mux]
-    return None if mux.surrounds(opened.terminal.name) else mux.attachment(opened.terminal.name)
+    if mux.contains_caller(opened.terminal.name):
+        return None
+    return mux.attach_command(opened.terminal.name)

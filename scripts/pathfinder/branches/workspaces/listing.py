@@ -1,104 +1,163 @@
-"""Every workspace with its state, changes and research: of one repository, or of all under a folder."""
+"""List workspaces with their state, changes and research, for one repository or all under a folder."""
 
 import os
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Any
+from typing import Literal, TypedDict
 
 from pathfinder.branches.machines import ssh
-from pathfinder.branches.machines.machine import SLOW, Machine, Unreachable
+from pathfinder.branches.machines.machine import LONG_TIMEOUT, Machine, SshError
 from pathfinder.branches.terminals.registry import Terminals
 from pathfinder.branches.workspaces import metadata, remotes
-from pathfinder.branches.workspaces.metadata import Record
+from pathfinder.branches.workspaces.metadata import WorkspaceRecord
 from pathfinder.branches.workspaces.workspace import Workspace, Workspaces
 from pathfinder.branches.worktrees import repository as repositories
 from pathfinder.branches.worktrees import research, unsaved_work
+from pathfinder.branches.worktrees.research import ResearchProgress
 from pathfinder.core.errors import Refusal
 
-Report = dict[str, Any]
-
 # sshd allows ten commands at once on a shared connection.
-_AT_ONCE = 6
+_MAX_THREADS = 6
 
 
-def of_project(project: Path, host: str | None = None) -> Report:
-    """Without `host`: this machine, and what was opened from here on others."""
-    if host:
-        known = remotes.on_host(remotes.pointers(project), host)
-        return _of_host(project, remotes.address(project, host) or host, known, everything=True)
+class WorkspaceRow(TypedDict):
+    """One workspace, as `branch list --json` prints it."""
+
+    repository: str
+    branch: str | None
+    path: str
+    session: str
+    mux: str
+    host: str | None
+    state: Literal["alive", "gone", "unreachable"]
+    shared: bool
+    missing: bool
+    changes: int | None
+    research: list[ResearchProgress]
+
+
+class Listing(TypedDict):
+    """Some workspaces, with a message for each thing that could not be read."""
+
+    branches: list[WorkspaceRow]
+    problems: list[str]
+
+
+class RepositoryRow(TypedDict):
+    """A repository that a scan found."""
+
+    name: str
+    path: str
+
+
+class ScanListing(Listing):
+    """The workspaces of all the repositories that a scan found."""
+
+    repositories: list[RepositoryRow]
+
+
+def list_workspaces(project: Path, remote: str | None = None) -> Listing:
+    """List the project's workspaces on `remote`, or else here and on every remote that it has used."""
+    if remote:
+        known = remotes.filter_by_remote(remotes.remote_records(project), remote)
+        return _list_remote(
+            project, remotes.complete_address(project, remote) or remote, known, everything=True
+        )
     local = Workspaces(repositories.locate(project, None))
-    by_address: dict[str, list[Record]] = {}
+    by_address: dict[str, list[WorkspaceRecord]] = {}
     for record in local.records.values():
         if record.address:
             by_address.setdefault(record.address, []).append(record)
-    with ThreadPoolExecutor(_AT_ONCE) as pool:
-        asked = [
-            pool.submit(_of_host, project, *item, everything=False) for item in sorted(by_address.items())
+    with ThreadPoolExecutor(_MAX_THREADS) as pool:
+        futures = [
+            pool.submit(_list_remote, project, *item, everything=False) for item in sorted(by_address.items())
         ]
-        return _merged([_of_repository(local), *(answer.result() for answer in asked)])
+        return _merge([_list_repository(local), *(future.result() for future in futures)])
 
 
-def scan(folder: str, host: str | None, depth: int) -> Report:
-    """Every repository at most `depth` folders below `folder`. Links are not followed."""
-    machine = Machine(ssh.parse(host)[0] if host else None)
-    top = repositories.absolute(machine, folder) if host else os.path.abspath(folder)
-    skipped = [
-        word
-        for name in sorted({*unsaved_work.REGENERABLE, "venv"})
-        for word in ("-name", name, "-prune", "-o")
+def scan_repositories(folder: str, remote: str | None, depth: int) -> ScanListing:
+    """List the workspaces of every repository at most `depth` folders below `folder`.
+
+    Links are not followed.
+    """
+    machine = Machine(ssh.parse(remote)[0] if remote else None)
+    root = repositories.absolute(machine, folder) if remote else os.path.abspath(folder)
+    skipped = []
+    for name in sorted({*unsaved_work.REGENERABLE, "venv"}):
+        skipped += ["-name", name, "-prune", "-o"]
+    search = [
+        "find",
+        "-H",
+        root,
+        "-maxdepth",
+        str(depth + 1),
+        *skipped,
+        "-name",
+        "*.git",
+        "-prune",
+        "-print0",
     ]
-    search = ["find", "-H", top, "-maxdepth", str(depth + 1), *skipped, "-name", "*.git", "-prune", "-print0"]
-    if machine.run(["test", "-d", top]).code:
-        raise Refusal(f"{top}{machine.where} is not a folder. Name the folder that holds your repositories.")
-    found = machine.run(search, timeout=SLOW)
-    reports: list[Report] = [{"branches": [], "problems": [found.reason] if found.code else []}]
+    if machine.run(["test", "-d", root]).code:
+        raise Refusal(
+            f"{root}{machine.on_remote} is not a folder. Name the folder that holds your repositories."
+        )
+    result = machine.run(search, timeout=LONG_TIMEOUT)
+    listings: list[Listing] = []
+    if result.code:
+        listings.append({"branches": [], "problems": [result.reason]})
     terminals = Terminals(machine)
     names: dict[str, str] = {}
     seen: set[str] = set()
-    for place in sorted(path.removesuffix("/.git") for path in found.out.split("\0") if path):
-        if place in seen or not (machine.exists(f"{place}/.git") or machine.exists(f"{place}/HEAD")):
+    for candidate in sorted(path.removesuffix("/.git") for path in result.out.split("\0") if path):
+        if candidate in seen or not (
+            machine.exists(f"{candidate}/.git") or machine.exists(f"{candidate}/HEAD")
+        ):
             continue
         try:
-            repository = repositories.read(machine, place)
-            seen.update(tree.path for tree in repository.worktrees)
+            repository = repositories.read(machine, candidate)
+            seen.update(worktree.path for worktree in repository.worktrees)
             if repository.main.path not in names:
                 names[repository.main.path] = repository.name
-                reports.append(_of_repository(Workspaces(repository, terminals)))
-        except Unreachable:
+                listings.append(_list_repository(Workspaces(repository, terminals)))
+        except SshError:
             raise
         except Refusal as refusal:
-            reports.append({"branches": [], "problems": [str(refusal)]})
+            listings.append({"branches": [], "problems": [str(refusal)]})
     return {
         "repositories": [{"name": name, "path": path} for path, name in names.items()],
-        **_merged(reports),
+        **_merge(listings),
     }
 
 
-def _of_host(project: Path, address: str, known: list[Record], *, everything: bool) -> Report:
+def _list_remote(project: Path, address: str, known: list[WorkspaceRecord], *, everything: bool) -> Listing:
+    """List the workspaces of a clone on a remote. If that fails, list the `known` ones as unreachable.
+
+    Unless `everything` is set, the main checkout there is listed only if it was opened from here.
+    """
     try:
-        report = _of_repository(Workspaces(repositories.locate(project, address)))
+        listing = _list_repository(Workspaces(repositories.locate(project, address)))
     except Refusal as refusal:
         if not known:
             raise
-        return {"branches": [_unreachable(record) for record in known], "problems": [str(refusal)]}
+        return {"branches": [_unreachable_row(record) for record in known], "problems": [str(refusal)]}
     if not everything:
         opened = {record.branch for record in known}
-        rows = report["branches"]
-        report["branches"] = [row for row in rows if not row["shared"] or row["branch"] in opened]
-    return report
+        rows = listing["branches"]
+        listing["branches"] = [row for row in rows if not row["shared"] or row["branch"] in opened]
+    return listing
 
 
-def _of_repository(workspaces: Workspaces) -> Report:
+def _list_repository(workspaces: Workspaces) -> Listing:
     present = [workspace.path for workspace in workspaces.all if not workspace.missing]
     paths = list(dict.fromkeys(present))
-    with ThreadPoolExecutor(_AT_ONCE) as pool:
-        counted = pool.map(lambda path: _changes(workspaces, path), paths)
+    with ThreadPoolExecutor(_MAX_THREADS) as pool:
+        counted = pool.map(lambda path: _count_changes(workspaces, path), paths)
         running = research.running(workspaces.machine, paths)
         changes = dict(zip(paths, counted, strict=True))
-    rows: list[Report] = []
+    rows: list[WorkspaceRow] = []
     problems = []
     for workspace in workspaces.all:
-        mux, session = _session(workspaces, workspace, [row["session"] for row in rows])
+        mux, session = _mux_and_session(workspaces, workspace, [row["session"] for row in rows])
         rows.append(
             {
                 "repository": workspaces.repository.name,
@@ -106,7 +165,7 @@ def _of_repository(workspaces: Workspaces) -> Report:
                 "path": workspace.path,
                 "session": session,
                 "mux": mux,
-                "host": workspaces.machine.host,
+                "host": workspaces.machine.remote,
                 "state": "alive" if workspace.alive else "gone",
                 "shared": workspace.shared,
                 "missing": workspace.missing,
@@ -116,42 +175,42 @@ def _of_repository(workspaces: Workspaces) -> Report:
         )
         if workspace.missing:
             problems.append(
-                f"The worktree {workspace.path}{workspaces.machine.where} is missing. "
-                f"If it was deleted, run {workspaces.command('remove', workspace.label)}. "
+                f"The worktree {workspace.path}{workspaces.machine.on_remote} is missing. "
+                f"If it was deleted, run {workspaces.suggest('remove', workspace.label)}. "
                 "If it was moved, run `git worktree repair` in its new place."
             )
     return {"branches": rows, "problems": problems}
 
 
-def _session(workspaces: Workspaces, workspace: Workspace, shown: list[str]) -> tuple[str, str]:
-    """The multiplexer and name of the session that it has, had, or would get."""
+def _mux_and_session(workspaces: Workspaces, workspace: Workspace, shown: list[str]) -> tuple[str, str]:
+    """Return the multiplexer and the name of the session that a workspace has, had or would get."""
     if workspace.terminal:
         return workspace.terminal.mux, workspace.terminal.name
     mux = workspace.record.mux if workspace.record else workspaces.terminals.preferred
-    if workspace.record and not workspaces.machine.has(mux):
+    if workspace.record and not workspaces.machine.has_program(mux):
         return mux, workspace.record.session
     return mux, workspaces.session_name(workspace, mux, shown)
 
 
-def _changes(workspaces: Workspaces, path: str) -> int | None:
-    """How many lines `git status` would show; None if it fails or is too slow."""
+def _count_changes(workspaces: Workspaces, path: str) -> int | None:
+    """Count the lines of `git status`, or return None if it fails or is too slow."""
     try:
-        done = workspaces.repository.attempt("status", "--porcelain", "--untracked-files=normal", cwd=path)
-    except Unreachable:
+        result = workspaces.repository.try_git("status", "--porcelain", "--untracked-files=normal", cwd=path)
+    except SshError:
         raise
     except Refusal:
         return None
-    return None if done.code else done.out.count("\n")
+    return None if result.code else result.out.count("\n")
 
 
-def _unreachable(record: Record) -> Report:
+def _unreachable_row(record: WorkspaceRecord) -> WorkspaceRow:
     return {
         "repository": os.path.basename(record.address),
         "branch": record.branch,
         "path": record.path,
         "session": record.session,
         "mux": record.mux,
-        "host": metadata.host_of(record),
+        "host": metadata.remote_of(record),
         "state": "unreachable",
         "shared": record.shared,
         "missing": False,
@@ -160,5 +219,9 @@ def _unreachable(record: Record) -> Report:
     }
 
 
-def _merged(reports: list[Report]) -> Report:
-    return {key: [item for report in reports for item in report[key]] for key in ("branches", "problems")}
+def _merge(listings: list[Listing]) -> Listing:
+    merged = Listing(branches=[], problems=[])
+    for listing in listings:
+        merged["branches"] += listing["branches"]
+        merged["problems"] += listing["problems"]
+    return merged

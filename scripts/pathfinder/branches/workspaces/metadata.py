@@ -1,4 +1,4 @@
-"""What is remembered about each workspace. It is in the git folder, which no clone carries."""
+"""Read and write the record that Pathfinder keeps of each workspace."""
 
 import json
 from typing import NamedTuple
@@ -12,8 +12,11 @@ from pathfinder.core.errors import Refusal
 FORMAT = 1
 
 
-class Record(NamedTuple):
-    """One file for each workspace, so that two commands at once never lose each other's work."""
+class WorkspaceRecord(NamedTuple):
+    """What is remembered of a workspace.
+
+    Each has its own file, so that two commands at once never lose each other's work.
+    """
 
     owner: str
     branch: str
@@ -27,25 +30,27 @@ class Record(NamedTuple):
     """`HOST:PATH` of the repository, when this only points to a workspace on another machine."""
 
 
-def folder(repository: Repository) -> str:
-    return f"{repository.common}/pathfinder/branches"
+def load(repository: Repository) -> dict[str, WorkspaceRecord]:
+    """Read the records of a repository, keyed by owner."""
+    lines = repository.machine.read_lines(repository.metadata_folder, ".json")
+    records = (
+        parse(line, repository.metadata_folder + repository.machine.on_remote)
+        for line in lines
+        if line.strip()
+    )
+    return {record.owner: record for record in records}
 
 
-def load(repository: Repository) -> dict[str, Record]:
-    lines = repository.machine.read_all(folder(repository), ".json")
-    found = (parse(line, folder(repository) + repository.machine.where) for line in lines if line.strip())
-    return {record.owner: record for record in found}
-
-
-def parse(line: str, where: str) -> Record:
+def parse(line: str, where: str) -> WorkspaceRecord:
+    """Parse one record, or refuse with a message that names `where` it is."""
     try:
         fields = json.loads(line)
         if fields["format"] > FORMAT:
             raise Refusal(f"A record in {where} has format {fields['format']}. Update Pathfinder to read it.")
-        record = Record(**{key: fields[key] for key in Record._fields})
+        record = WorkspaceRecord(**{key: fields[key] for key in WorkspaceRecord._fields})
     except (ValueError, KeyError, TypeError):
         record = None
-    if record is None or not _is_sound(record):
+    if record is None or not _is_valid(record):
         raise Refusal(
             f"A record in {where} cannot be read: {line[:60]!r}. "
             "Delete the file that holds it; the worktree and its session will still be found."
@@ -53,22 +58,25 @@ def parse(line: str, where: str) -> Record:
     return record
 
 
-def save(repository: Repository, record: Record) -> None:
+def save(repository: Repository, record: WorkspaceRecord) -> None:
+    """Write a record, replacing the one of the same owner."""
     content = json.dumps({"format": FORMAT, **record._asdict()}) + "\n"
-    repository.machine.write(f"{folder(repository)}/{record.owner}.json", content)
+    repository.machine.write(f"{repository.metadata_folder}/{record.owner}.json", content)
 
 
 def forget(repository: Repository, owner: str) -> None:
+    """Delete a workspace's record and its list of copied files."""
     repository.machine.run(
-        ["rm", "-f", *(f"{folder(repository)}/{owner}.{kind}" for kind in ("json", "copies"))]
+        ["rm", "-f", *(f"{repository.metadata_folder}/{owner}.{kind}" for kind in ("json", "copies"))]
     )
 
 
-def host_of(record: Record) -> str:
+def remote_of(record: WorkspaceRecord) -> str:
+    """Return the remote in the address of a record that points to another machine."""
     return ssh.parse(record.address)[0]
 
 
-def _is_sound(record: Record) -> bool:
+def _is_valid(record: WorkspaceRecord) -> bool:
     texts = [value for key, value in record._asdict().items() if key != "shared"]
     return (
         all(isinstance(value, str) for value in texts)

@@ -1,4 +1,4 @@
-"""The project's memory of workspaces on other machines, so that they are listed, and found by name alone."""
+"""Remember the workspaces opened on remotes, so that they are listed here and found by name alone."""
 
 from pathlib import Path
 
@@ -6,42 +6,49 @@ from pathfinder.branches import names
 from pathfinder.branches.machines import ssh
 from pathfinder.branches.terminals.multiplexer import Terminal
 from pathfinder.branches.workspaces import metadata
-from pathfinder.branches.workspaces.metadata import Record
+from pathfinder.branches.workspaces.metadata import WorkspaceRecord
 from pathfinder.branches.workspaces.workspace import Workspace, Workspaces
 from pathfinder.branches.worktrees import repository as repositories
 from pathfinder.branches.worktrees.repository import NoRepository, Repository
 from pathfinder.core.errors import Refusal
 
 
-def pointers(project: Path) -> list[Record]:
+def remote_records(project: Path) -> list[WorkspaceRecord]:
+    """Return the project's records that point to workspaces on remotes."""
     local = _local(project)
     return [record for record in metadata.load(local).values() if record.address] if local else []
 
 
-def address(project: Path, host: str | None) -> str | None:
-    """`--host` completed with the path that was last used there."""
-    if host is None or ssh.parse(host)[1]:
-        return host
-    known = {record.address for record in pointers(project) if metadata.host_of(record) == ssh.parse(host)[0]}
-    return known.pop() if len(known) == 1 else host
+def complete_address(project: Path, remote: str | None) -> str | None:
+    """Add to a bare `HOST` the path of the repository that was used there, if there is just one."""
+    if remote is None or ssh.parse(remote)[1]:
+        return remote
+    known = {
+        record.address
+        for record in remote_records(project)
+        if metadata.remote_of(record) == ssh.parse(remote)[0]
+    }
+    return known.pop() if len(known) == 1 else remote
 
 
 def remember(project: Path, workspaces: Workspaces, workspace: Workspace, terminal: Terminal) -> None:
+    """Record in the local repository that this workspace exists, if it is on a remote."""
     if workspaces.address and (local := _local(project)):
         owner = names.digest(workspaces.address, workspace.owner)
-        record = Record(owner, workspace.label, workspace.path, terminal.mux, terminal.name)
+        record = WorkspaceRecord(owner, workspace.label, workspace.path, terminal.mux, terminal.name)
         metadata.save(local, record._replace(address=workspaces.address))
 
 
 def forget(project: Path, workspaces: Workspaces, workspace: Workspace) -> None:
+    """Delete the local record of this workspace, if it is on a remote."""
     if workspaces.address and (local := _local(project)):
         metadata.forget(local, names.digest(workspaces.address, workspace.owner))
 
 
-def abandon(project: Path, name: str, host: str | None) -> list[Record]:
-    """Stop listing the workspaces called `name` on other machines, without asking those machines."""
+def forget_by_name(project: Path, name: str, remote: str | None) -> list[WorkspaceRecord]:
+    """Delete and return the local records of remote workspaces called `name`, without using ssh."""
     local = repositories.locate(project, None)
-    chosen = [record for record in on_host(pointers(project), host) if record.branch == name]
+    chosen = [record for record in filter_by_remote(remote_records(project), remote) if record.branch == name]
     if not chosen:
         raise Refusal(
             f"No workspace {name!r} on another machine is remembered. See `pathfinder branch list`."
@@ -51,27 +58,32 @@ def abandon(project: Path, name: str, host: str | None) -> list[Record]:
     return chosen
 
 
-def on_host(known: list[Record], host: str | None) -> list[Record]:
-    return [record for record in known if host is None or metadata.host_of(record) == ssh.parse(host)[0]]
+def filter_by_remote(known: list[WorkspaceRecord], remote: str | None) -> list[WorkspaceRecord]:
+    """Keep the records of one remote, or all of them if `remote` is None."""
+    return [
+        record for record in known if remote is None or metadata.remote_of(record) == ssh.parse(remote)[0]
+    ]
 
 
-def find(project: Path, name: str | None, host: str | None) -> tuple[Workspaces, Workspace]:
-    """The workspace `name`, or the current one: here if it is here, else on the one host that has it."""
-    workspaces = Workspaces(repositories.locate(project, address(project, host)))
+def find(project: Path, name: str | None, remote: str | None) -> tuple[Workspaces, Workspace]:
+    """Find the workspace `name`, or the current one, on this computer or else on the one remote that has it."""
+    workspaces = Workspaces(repositories.locate(project, complete_address(project, remote)))
     workspace = workspaces.current() if name is None else workspaces.named(name)
     if workspace:
         return workspaces, workspace
-    elsewhere = sorted(r.address for r in workspaces.records.values() if r.address and r.branch == name)
-    if host is None and len(elsewhere) == 1:
+    elsewhere = sorted(
+        record.address for record in workspaces.records.values() if record.address and record.branch == name
+    )
+    if remote is None and len(elsewhere) == 1:
         return find(project, name, elsewhere[0])
-    if host is None and elsewhere:
+    if remote is None and elsewhere:
         raise Refusal(f"{name} is open on several hosts. Add --host {' or --host '.join(elsewhere)}.")
     if name is None:
         raise Refusal("This folder is in no worktree. Name a branch; `pathfinder branch list` shows them.")
-    there = ", ".join(workspace.label for workspace in workspaces.all[:20]) or "none"
+    labels = ", ".join(workspace.label for workspace in workspaces.all[:20]) or "none"
     raise Refusal(
-        f"No worktree or session for {name!r}{workspaces.machine.where}. There are: {there}. "
-        f"To make one, run {workspaces.command('open', name)}."
+        f"No worktree or session for {name!r}{workspaces.machine.on_remote}. There are: {labels}. "
+        f"To make one, run {workspaces.suggest('open', name)}."
     )
 
 

@@ -4,47 +4,65 @@ import os
 import time
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import TypedDict
 
-from pathfinder.branches.machines.machine import SLOW
+from pathfinder.branches.machines.machine import LONG_TIMEOUT
 from pathfinder.branches.workspaces import metadata, remotes
-from pathfinder.branches.workspaces.workspace import Workspace, Workspaces, one_at_a_time
+from pathfinder.branches.workspaces.workspace import Workspace, Workspaces, workspace_lock
 from pathfinder.branches.worktrees import research, unsaved_commits, unsaved_work
-from pathfinder.branches.worktrees.unsaved_work import Losses
+from pathfinder.branches.worktrees.unsaved_work import UnsavedWork
 from pathfinder.core import strings
 from pathfinder.core.errors import Refusal
 
-_LISTED = 20
+_MAX_LISTED = 20
 _SECONDS_TO_STOP = 10
 
 
 @dataclass(frozen=True)
-class Request:
+class RemovalRequest:
+    """The workspace to remove, with the options of `pathfinder branch remove`."""
+
     name: str
-    host: str | None = None
+    remote: str | None = None
     session_only: bool = False
     discard_ignored: bool = False
     force: bool = False
     delete_branch: bool = False
 
 
-def remove(project: Path, request: Request) -> dict[str, Any]:
-    with one_at_a_time(project):
-        workspaces, workspace = remotes.find(project, request.name, request.host)
+class RemovalResult(TypedDict):
+    """What was removed, and which research was moved first, as `remove --json` prints it."""
+
+    branch: str | None
+    path: str
+    session: str | None
+    host: str | None
+    removed: list[str]
+    moved: list[str]
+    moved_to: str | None
+
+
+def remove_workspace(project: Path, request: RemovalRequest) -> RemovalResult:
+    """End a workspace's session, move its research to safety, and remove its worktree.
+
+    Unless `force` is set, it refuses before changing anything if work would be lost.
+    """
+    with workspace_lock(project):
+        workspaces, workspace = remotes.find(project, request.name, request.remote)
         repository, terminal = workspaces.repository, workspace.terminal
-        _check(workspaces, workspace, request)
+        _check_removable(workspaces, workspace, request)
         mux = workspaces.terminals.mux[terminal.mux if terminal else "tmux"]
         # The session ends first, so that nothing writes behind the last check. But if this command runs
         # in it, its end is ours too.
-        ends_last = terminal is not None and mux.surrounds(terminal.name)
+        ends_last = terminal is not None and mux.contains_caller(terminal.name)
         if terminal and not ends_last:
             mux.end(terminal.name)
         removed = ["session"] if workspace.alive else []
         moved: list[str] = []
-        if _takes_worktree(workspace, request):
+        if _removes_worktree(workspace, request):
             if workspace.alive and not ends_last:
-                _let_runs_stop(workspaces, workspace)
-                _check(workspaces, workspace, request)
+                _wait_for_runs(workspaces, workspace)
+                _check_removable(workspaces, workspace, request)
             moved = _remove_worktree(workspaces, workspace, request)
             removed.append("worktree")
         if not request.session_only:
@@ -59,29 +77,30 @@ def remove(project: Path, request: Request) -> dict[str, Any]:
         "branch": workspace.branch,
         "path": workspace.path,
         "session": terminal.name if terminal else None,
-        "host": workspaces.machine.host,
+        "host": workspaces.machine.remote,
         "removed": removed,
         "moved": moved,
-        "moved_to": repository.keeper if moved else None,
+        "moved_to": repository.research_destination if moved else None,
     }
 
 
-def objections(found: Losses, discard_ignored: bool) -> list[str]:
-    """One paragraph for each kind of loss that was not waived."""
+def _describe_unsaved(unsaved: UnsavedWork, discard_ignored: bool) -> list[str]:
+    """Write one paragraph for each kind of unsaved work that the user has not given up."""
     kinds = {
-        "Uncommitted changes": found.uncommitted,
-        "Untracked files": found.untracked,
-        "Ignored files that exist only there": [] if discard_ignored else found.ignored,
-        "Commits that nothing else refers to": found.commits,
+        "Uncommitted changes": unsaved.uncommitted,
+        "Untracked files": unsaved.untracked,
+        "Ignored files that exist only there": [] if discard_ignored else unsaved.ignored,
+        "Commits that nothing else refers to": unsaved.commits,
     }
     return [_paragraph(title, items) for title, items in kinds.items() if items]
 
 
-def _takes_worktree(workspace: Workspace, request: Request) -> bool:
-    return workspace.tree is not None and not workspace.shared and not request.session_only
+def _removes_worktree(workspace: Workspace, request: RemovalRequest) -> bool:
+    return workspace.worktree is not None and not workspace.shared and not request.session_only
 
 
-def _check(workspaces: Workspaces, workspace: Workspace, request: Request) -> None:
+def _check_removable(workspaces: Workspaces, workspace: Workspace, request: RemovalRequest) -> None:
+    """Refuse, listing every reason, if the removal would lose work or stop running research."""
     if request.delete_branch and request.name == workspaces.repository.main.branch:
         raise Refusal(f"{request.name} is checked out in the main checkout. Leave out --delete-branch.")
     if request.delete_branch and workspace.branch != request.name:
@@ -94,71 +113,81 @@ def _check(workspaces: Workspaces, workspace: Workspace, request: Request) -> No
     if live := research.running(workspaces.machine, [workspace.path]).get(workspace.path):
         runs = [f"{run['id']} (iteration {run['iteration']} of {run['budget']})" for run in live]
         problems.append(_paragraph("Research that is still running; wait for it, or stop it", runs))
-    if _takes_worktree(workspace, request) and workspace.tree and workspace.tree.locked:
+    if _removes_worktree(workspace, request) and workspace.worktree and workspace.worktree.locked:
         problems.append("The worktree is locked; `git worktree unlock` releases it.")
-    if _takes_worktree(workspace, request):
-        trees = (tree.path for tree in workspaces.repository.worktrees if not tree.missing)
-        if inner := [path for path in trees if path.startswith(f"{workspace.path}/")]:
+    if _removes_worktree(workspace, request):
+        worktrees = (worktree.path for worktree in workspaces.repository.worktrees if not worktree.missing)
+        if inner := [path for path in worktrees if path.startswith(f"{workspace.path}/")]:
             problems.append(_paragraph("Other worktrees inside it; remove or move them first", inner))
-    found = _losses(workspaces, workspace, request)
-    problems += objections(found, request.discard_ignored)
+    unsaved = _find_unsaved(workspaces, workspace, request)
+    unsaved_paragraphs = _describe_unsaved(unsaved, request.discard_ignored)
+    problems += unsaved_paragraphs
     if not problems:
         return
-    steps = ["Commit, move or delete what is listed"] if objections(found, request.discard_ignored) else []
-    if found.ignored and not request.discard_ignored:
+    steps = []
+    if unsaved_paragraphs:
+        steps.append("Commit, move or delete what is listed")
+    if unsaved.ignored and not request.discard_ignored:
         steps.append("--discard-ignored gives up the ignored files")
     if not live and not request.session_only:
         steps.append("--session-only ends just the session")
     steps.append("--force goes ahead and loses it all")
-    place = f"{workspace.path}{workspaces.machine.where}"
-    raise Refusal(f"{workspace.label} ({place}) was not removed.", *problems, "; ".join(steps) + ".")
+    location = f"{workspace.path}{workspaces.machine.on_remote}"
+    raise Refusal(f"{workspace.label} ({location}) was not removed.", *problems, "; ".join(steps) + ".")
 
 
-def _losses(workspaces: Workspaces, workspace: Workspace, request: Request) -> Losses:
-    repository, found = workspaces.repository, Losses()
-    if workspace.tree and _takes_worktree(workspace, request):
+def _find_unsaved(workspaces: Workspaces, workspace: Workspace, request: RemovalRequest) -> UnsavedWork:
+    """Find the files and commits that this request would lose. Research that will move is not lost."""
+    repository, unsaved = workspaces.repository, UnsavedWork()
+    if workspace.worktree and _removes_worktree(workspace, request):
         if not workspace.missing:
             moving = tuple(
-                f"{research.SESSIONS}/{name}/" for name in _to_move(workspaces, workspace, request)
+                f"{research.SESSIONS}/{name}/" for name in _research_to_move(workspaces, workspace, request)
             )
-            found = unsaved_work.of_worktree(repository, workspace.path, workspace.owner)
-            found = found.without(lambda name: name in research.DERIVED or name.startswith(moving))
-        found.commits += unsaved_commits.of_worktree(repository, workspace.path)
-    if request.delete_branch and (tip := repository.commit(f"refs/heads/{request.name}")):
-        found.commits += unsaved_commits.unreferenced(repository, [tip], request.name)
-    return found
+            unsaved = unsaved_work.of_worktree(repository, workspace.path, workspace.owner)
+            unsaved = unsaved.without(lambda name: name in research.DERIVED or name.startswith(moving))
+        unsaved.commits += unsaved_commits.of_worktree(repository, workspace.path)
+    if request.delete_branch and (tip := repository.resolve_commit(f"refs/heads/{request.name}")):
+        unsaved.commits += unsaved_commits.unreferenced(repository, [tip], request.name)
+    return unsaved
 
 
-def _to_move(workspaces: Workspaces, workspace: Workspace, request: Request) -> list[str]:
-    """The research that would go with the worktree, or with the commits that go too."""
-    holders = unsaved_commits.holders(request.name if request.delete_branch else None)
-    return [] if workspace.missing else research.made_in(workspaces.repository, workspace.path, holders)
+def _research_to_move(workspaces: Workspaces, workspace: Workspace, request: RemovalRequest) -> list[str]:
+    """List the research sessions that would be lost with the worktree or the deleted branch."""
+    surviving_refs = unsaved_commits.surviving_refs(request.name if request.delete_branch else None)
+    return (
+        []
+        if workspace.missing
+        else research.unsaved_sessions(workspaces.repository, workspace.path, surviving_refs)
+    )
 
 
-def _let_runs_stop(workspaces: Workspaces, workspace: Workspace) -> None:
-    """A run saves its state as its terminal closes."""
+def _wait_for_runs(workspaces: Workspaces, workspace: Workspace) -> None:
+    """Wait a few seconds for running research to save its state after its terminal has closed."""
     deadline = time.monotonic() + _SECONDS_TO_STOP
     while research.running(workspaces.machine, [workspace.path]) and time.monotonic() < deadline:
         time.sleep(0.1)
 
 
-def _remove_worktree(workspaces: Workspaces, workspace: Workspace, request: Request) -> list[str]:
+def _remove_worktree(workspaces: Workspaces, workspace: Workspace, request: RemovalRequest) -> list[str]:
+    """Move the worktree's research out, remove the worktree, and return the moved sessions' ids."""
     repository, path = workspaces.repository, workspace.path
     if workspace.missing and workspaces.machine.exists(path):
         raise Refusal(
-            f"{path}{workspaces.machine.where} has lost its link to the repository, so git cannot tell what "
+            f"{path}{workspaces.machine.on_remote} has lost its link to the repository, so git cannot tell what "
             f"is in it. Run `git worktree repair` in {repository.main.path}, then try again."
         )
-    made = _to_move(workspaces, workspace, request)
-    moved = [research.move_to_safety(repository, path, name) for name in made]
+    session_ids = _research_to_move(workspaces, workspace, request)
+    moved = [research.move_session(repository, path, name) for name in session_ids]
     # Ours was the stricter check. `prune` is never used: it would also drop worktrees on unmounted disks.
-    repository.git("worktree", "remove", "--force", "--force", "--", path, timeout=SLOW)
+    repository.git("worktree", "remove", "--force", "--force", "--", path, timeout=LONG_TIMEOUT)
     if (parent := os.path.dirname(path)) == f"{repository.home}.worktrees":
         workspaces.machine.run(["rmdir", parent])
     return moved
 
 
 def _paragraph(title: str, items: list[str]) -> str:
-    lines = [f"  {strings.one_line(item)}" for item in items[:_LISTED]]
-    more = [f"  and {len(items) - _LISTED:,} more"] if len(items) > _LISTED else []
-    return "\n".join([f"{title}:", *lines, *more])
+    lines = [f"  {strings.one_line(item)}" for item in items[:_MAX_LISTED]]
+    if len(items) > _MAX_LISTED:
+        lines.append(f"  and {len(items) - _MAX_LISTED:,} more")
+    return "\n".join([f"{title}:", *lines])

@@ -12,41 +12,47 @@ from pathfinder.branches import names
 from pathfinder.branches.terminals.multiplexer import Terminal
 from pathfinder.branches.terminals.registry import Terminals
 from pathfinder.branches.workspaces import metadata
-from pathfinder.branches.workspaces.metadata import Record
+from pathfinder.branches.workspaces.metadata import WorkspaceRecord
 from pathfinder.branches.worktrees.repository import Repository, Worktree
 from pathfinder.core import lock
-from pathfinder.core import project as projects
+from pathfinder.core.project import main_checkout, project_cache
 
 
 class Workspace(NamedTuple):
+    """A branch with its folder, its record and its terminal session, as far as each exists."""
+
     owner: str
+    """Its id, with which its record and its terminal session are marked."""
     branch: str | None
     path: str
-    tree: Worktree | None
+    worktree: Worktree | None
     """Its entry in git's list; None if it shares the main checkout, or git has forgotten its worktree."""
-    record: Record | None
+    record: WorkspaceRecord | None
     terminal: Terminal | None
 
     @property
     def label(self) -> str:
+        """The name to show: the branch, or the folder's name if HEAD is detached."""
         return self.branch or os.path.basename(self.path)
 
     @property
     def alive(self) -> bool:
+        """Whether its terminal session is running."""
         return self.terminal is not None and self.terminal.alive
 
     @property
     def shared(self) -> bool:
         """Whether its folder is the main checkout, which is never removed."""
-        return self.tree.main if self.tree else bool(self.record and self.record.shared)
+        return self.worktree.main if self.worktree else bool(self.record and self.record.shared)
 
     @property
     def missing(self) -> bool:
-        return self.tree.missing if self.tree else not self.shared
+        """Whether its worktree has been deleted or moved."""
+        return self.worktree.missing if self.worktree else not self.shared
 
 
 class Workspaces:
-    """One look at a repository's workspaces, however they were made."""
+    """A repository's workspaces at one moment, whether Pathfinder or a person made them."""
 
     def __init__(self, repository: Repository, terminals: Terminals | None = None) -> None:
         self.repository = repository
@@ -56,27 +62,38 @@ class Workspaces:
 
     @cached_property
     def all(self) -> list[Workspace]:
-        found = [self.at(tree.branch, tree) for tree in self.repository.worktrees if not tree.bare]
-        listed = {workspace.owner for workspace in found}
+        """One workspace for each worktree, and those without one that are shared or still have a session."""
+        workspaces = [
+            self.for_worktree(worktree.branch, worktree)
+            for worktree in self.repository.worktrees
+            if not worktree.bare
+        ]
+        listed = {workspace.owner for workspace in workspaces}
         for record in self.records.values():
             if record.owner not in listed and not record.address:
                 workspace = self._workspace(record.owner, record.branch or None, record.path, None)
                 if workspace.alive or record.shared:
-                    found.append(workspace)
-        return found
+                    workspaces.append(workspace)
+        return workspaces
 
-    def at(self, branch: str | None, tree: Worktree) -> Workspace:
-        """A linked worktree keeps its session when its branch is renamed or switched."""
-        key = f"branch {branch or ''}" if tree.main else tree.path
-        owner = names.digest(self.repository.common, key)
-        return self._workspace(owner, branch, tree.path, tree)
+    def for_worktree(self, branch: str | None, worktree: Worktree) -> Workspace:
+        """Return the workspace of `branch` in a worktree.
+
+        A linked worktree is identified by its path, so it keeps its session when its branch is renamed or
+        switched. The main checkout has one workspace for each branch.
+        """
+        key = f"branch {branch or ''}" if worktree.main else worktree.path
+        owner = names.digest(self.repository.common_dir, key)
+        return self._workspace(owner, branch, worktree.path, worktree)
 
     def named(self, name: str) -> Workspace | None:
-        """By branch, else by the branch it was opened as, its session's name, or its folder if detached."""
+        """Find a workspace by its branch, or else by its folder, its former branch or its session's name."""
         exact = [workspace for workspace in self.all if workspace.branch == name]
         if exact:
             return max(exact, key=lambda workspace: workspace.alive)
-        for workspace in self.all if name else []:
+        if not name:
+            return None
+        for workspace in self.all:
             record = workspace.record
             if name in (workspace.label, workspace.path) or (record and name == record.branch):
                 return workspace
@@ -85,32 +102,37 @@ class Workspaces:
         return None
 
     def current(self) -> Workspace | None:
-        """The workspace around the folder from which the repository was reached."""
-        top = self.repository.attempt("rev-parse", "--show-toplevel", cwd=self.repository.here).out[:-1]
+        """Return the workspace that holds the folder from which the repository was reached."""
+        top = self.repository.try_git("rev-parse", "--show-toplevel", cwd=self.repository.start_folder).out[
+            :-1
+        ]
         return next((workspace for workspace in self.all if workspace.path == top), None)
 
     def session_name(self, workspace: Workspace, mux: str, reserved: Iterable[str] = ()) -> str:
-        """The name that a new session would get. A workspace keeps its name while its session is gone."""
+        """Choose the name for a workspace's new session, avoiding those in other workspaces' records."""
         others = (other.record for other in self.all if other.owner != workspace.owner)
         held = {other.session for other in others if other and other.mux == mux}.union(reserved)
         return self.terminals.free_name(mux, self.repository.name, workspace.label, workspace.owner, held)
 
-    def command(self, verb: str, name: str, *flags: str) -> str:
-        """A command line to suggest in a message."""
-        host = ["--host", self.address] if self.address else []
-        return "`" + shlex.join(["pathfinder", "branch", verb, name, *flags, *host]) + "`"
+    def suggest(self, verb: str, name: str, *flags: str) -> str:
+        """Format a `pathfinder branch` command for a message, with `--host` if it needs one."""
+        argv = ["pathfinder", "branch", verb, name, *flags]
+        if self.address:
+            argv += ["--host", self.address]
+        return f"`{shlex.join(argv)}`"
 
     @property
     def address(self) -> str:
-        return f"{self.machine.host}:{self.repository.main.path}" if self.machine.host else ""
+        """The repository's `HOST:PATH`, or nothing if it is on this computer."""
+        return f"{self.machine.remote}:{self.repository.main.path}" if self.machine.remote else ""
 
-    def _workspace(self, owner: str, branch: str | None, path: str, tree: Worktree | None) -> Workspace:
+    def _workspace(self, owner: str, branch: str | None, path: str, worktree: Worktree | None) -> Workspace:
         terminal = self.terminals.find(self.repository.name, branch or os.path.basename(path), owner, path)
-        return Workspace(owner, branch, path, tree, self.records.get(owner), terminal)
+        return Workspace(owner, branch, path, worktree, self.records.get(owner), terminal)
 
 
-def one_at_a_time(project: Path) -> AbstractContextManager[object]:
-    """Two commands that make or remove a project's workspaces must not choose the same names."""
-    folder = os.path.join(projects.project_cache(projects.main_checkout(project)), "branches")
+def workspace_lock(project: Path) -> AbstractContextManager[object]:
+    """Lock the project's workspaces, so that two commands at once cannot choose the same names."""
+    folder = os.path.join(project_cache(main_checkout(project)), "branches")
     os.makedirs(folder, exist_ok=True)
     return lock.locked(folder)

@@ -1,4 +1,4 @@
-"""The research sessions in a workspace: which are being run, and moving them to safety or home.
+"""Find the research sessions in a worktree, and move or copy them out of it.
 
 `sessions` and `store` are imported only where there is research, so that a plain listing stays quick.
 """
@@ -9,9 +9,9 @@ import json
 import os
 import tempfile
 from pathlib import Path
-from typing import Any
+from typing import TypedDict
 
-from pathfinder.branches.machines.machine import SLOW, Machine
+from pathfinder.branches.machines.machine import LONG_TIMEOUT, Machine
 from pathfinder.branches.worktrees.repository import Repository
 from pathfinder.core import files, lock
 from pathfinder.core.errors import Refusal
@@ -19,7 +19,6 @@ from pathfinder.core.errors import Refusal
 SESSIONS = ".research/sessions"
 DERIVED = (".research/current", ".research/.gitignore", f"{SESSIONS}/index.json")
 
-_BLANK = {"question": "", "status": "running", "stop_reason": None, "iteration": 0, "budget": 0}
 # sh cannot test a lock. A host that has ever run research has a Python, and the launcher noted which.
 _WITH_PYTHON = f"""
 program=$1; read -r python < "$2/python" && [ -x "$python" ] || python=python3; shift 2
@@ -56,60 +55,91 @@ mv "{SESSIONS}/$1" "$2/{SESSIONS}/$name" && printf %s "$name"
 """
 
 
-def running(machine: Machine, paths: list[str]) -> dict[str, list[dict[str, Any]]]:
-    """The runs in each folder that has any, each with its `id` and its progress."""
-    found: dict[str, list[dict[str, Any]]] = {}
-    for path, name in _live(machine, paths):
-        found.setdefault(path, []).append({"id": name, **progress(machine, path, name)})
-    return found
+class ResearchProgress(TypedDict):
+    """How far a research session has come."""
+
+    id: str
+    question: str
+    status: str
+    stop_reason: str | None
+    iteration: int
+    budget: int
 
 
-def progress(machine: Machine, path: str, name: str) -> dict[str, Any]:
+def running(machine: Machine, paths: list[str]) -> dict[str, list[ResearchProgress]]:
+    """Return the research sessions that are being run now, for each of `paths` that has any."""
+    by_path: dict[str, list[ResearchProgress]] = {}
+    for path, name in _locked_sessions(machine, paths):
+        by_path.setdefault(path, []).append(progress(machine, path, name))
+    return by_path
+
+
+def progress(machine: Machine, path: str, name: str) -> ResearchProgress:
+    """Read the progress of the research session `name` in the checkout at `path`."""
     from pathfinder import store
 
-    state = f"{path}/{SESSIONS}/{name}/session.md"
+    file = f"{path}/{SESSIONS}/{name}/session.md"
     try:
-        raw = os.fsencode(machine.run(["head", "-c", "1000000", state]).out)
-        meta = store.parse(files.decode(raw, state), state, "session").meta
+        raw = os.fsencode(machine.run(["head", "-c", "1000000", file]).out)
+        meta = store.parse(files.decode(raw, file), file, "session").meta
     except Refusal:
-        return {**_BLANK, "status": "unreadable"}
-    return {key: meta.get(key, blank) for key, blank in _BLANK.items()}
+        meta = {"status": "unreadable"}
+    return ResearchProgress(
+        id=name,
+        question=meta.get("question", ""),
+        status=meta.get("status", "running"),
+        stop_reason=meta.get("stop_reason"),
+        iteration=meta.get("iteration", 0),
+        budget=meta.get("budget", 0),
+    )
 
 
-def made_in(repository: Repository, path: str, holders: list[str]) -> list[str]:
-    """The ids of a worktree's sessions that neither the refs `holders` nor the `keeper` has in full."""
-    done = repository.machine.shell(_OWN_SESSIONS, repository.keeper, *holders, cwd=path, timeout=SLOW)
-    return [name for name in done.out.split("\0") if name]
+def unsaved_sessions(repository: Repository, path: str, surviving_refs: list[str]) -> list[str]:
+    """List the ids of the research sessions that would be lost with the worktree at `path`.
+
+    A session is safe if `surviving_refs` have all of it committed, or the research destination has a copy.
+    """
+    result = repository.machine.shell(
+        _OWN_SESSIONS, repository.research_destination, *surviving_refs, cwd=path, timeout=LONG_TIMEOUT
+    )
+    return [name for name in result.out.split("\0") if name]
 
 
-def move_to_safety(repository: Repository, path: str, name: str) -> str:
-    """The session's id in the repository's `keeper`, which is new only if its own was taken."""
-    if not repository.machine.host:
+def move_session(repository: Repository, path: str, name: str) -> str:
+    """Move a session to the repository's research destination, and return its id there.
+
+    The id changes only if it is taken.
+    """
+    if not repository.machine.remote:
         from pathfinder.sessions import catalog
 
-        return catalog.adopt(Path(repository.keeper), Path(path, SESSIONS, name)).id
-    done = repository.machine.shell(_MOVE, name, repository.keeper, cwd=path, timeout=SLOW)
-    if done.code:
+        return catalog.adopt(Path(repository.research_destination), Path(path, SESSIONS, name)).id
+    result = repository.machine.shell(
+        _MOVE, name, repository.research_destination, cwd=path, timeout=LONG_TIMEOUT
+    )
+    if result.code:
         raise Refusal(
-            f"Could not move {name} to {repository.keeper}/{SESSIONS}{repository.machine.where} "
-            f"({done.reason}), so the worktree stays. Move it by hand and try again."
+            f"Could not move {name} to {repository.research_destination}/{SESSIONS}{repository.machine.on_remote} "
+            f"({result.reason}), so the worktree stays. Move it by hand and try again."
         )
-    return done.out
+    return result.out
 
 
-def bring_home(machine: Machine, path: str, name: str, project: Path) -> str:
-    """Copy a session into the project, and give its id there. Nothing at home is ever overwritten."""
+def copy_to_project(machine: Machine, path: str, name: str, project: Path) -> str:
+    """Copy a session into the project without overwriting anything, and return its id there."""
     from pathfinder.sessions import catalog
 
-    done = machine.shell("COPYFILE_DISABLE=1 tar -cf - .", cwd=f"{path}/{SESSIONS}/{name}", timeout=SLOW)
-    if done.code:
+    result = machine.shell(
+        "COPYFILE_DISABLE=1 tar -cf - .", cwd=f"{path}/{SESSIONS}/{name}", timeout=LONG_TIMEOUT
+    )
+    if result.code:
         raise Refusal(
-            f"Could not read {name} in {path}{machine.where}: {done.reason}. See `pathfinder list` there."
+            f"Could not read {name} in {path}{machine.on_remote}: {result.reason}. See `pathfinder list` there."
         )
-    contents = _unpack(os.fsencode(done.out))
+    contents = _unpack(os.fsencode(result.out))
     for earlier in catalog.ids(project):
         folder = catalog.Session(project, earlier).folder
-        if earlier.startswith(name) and _holds(folder, contents):
+        if earlier.startswith(name) and _has_contents(folder, contents):
             return earlier
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(files.inside(scratch, name))
@@ -120,24 +150,25 @@ def bring_home(machine: Machine, path: str, name: str, project: Path) -> str:
     return session.id
 
 
-def _live(machine: Machine, paths: list[str]) -> list[tuple[str, str]]:
-    if not machine.host:
+def _locked_sessions(machine: Machine, paths: list[str]) -> list[tuple[str, str]]:
+    """List the path and id of each session whose `live` folder is locked by a running research."""
+    if not machine.remote:
         return [
             (path, live.split("/")[-2])
             for path in paths
             for live in sorted(glob.glob(f"{glob.escape(path)}/{SESSIONS}/*/live"))
             if lock.is_locked(live)
         ]
-    done = machine.shell(_WITH_PYTHON, _FIND_LIVE, machine.cache, *paths)
-    if done.code:
+    result = machine.shell(_WITH_PYTHON, _FIND_LIVE, machine.cache, *paths)
+    if result.code:
         raise Refusal(
-            f"Cannot tell what research runs{machine.where}: {done.reason}. It needs python3 there."
+            f"Cannot tell what research runs{machine.on_remote}: {result.reason}. It needs python3 there."
         )
-    return [(path, name) for path, name in map(json.loads, done.out.splitlines())]
+    return [(path, name) for path, name in map(json.loads, result.out.splitlines())]
 
 
 def _unpack(archive: bytes) -> dict[str, bytes]:
-    """Only regular files: a link from another machine could point anywhere on this one."""
+    """Read the regular files of a tar archive. A link from another machine could point anywhere here."""
     import tarfile
 
     with tarfile.open(fileobj=io.BytesIO(archive)) as tar:
@@ -145,7 +176,7 @@ def _unpack(archive: bytes) -> dict[str, bytes]:
         return {name: reader.read() for name, reader in readers if reader}
 
 
-def _holds(folder: Path, contents: dict[str, bytes]) -> bool:
+def _has_contents(folder: Path, contents: dict[str, bytes]) -> bool:
     return all(
         (folder / name).is_file() and (folder / name).read_bytes() == data for name, data in contents.items()
     )

@@ -1,11 +1,10 @@
-"""What exists only in a worktree, and would be lost with it. git's own check misses most of it."""
+"""Find the files that exist only in a worktree and would be lost with it. git's own check misses most."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
-from pathfinder.branches.machines.machine import SLOW
-from pathfinder.branches.worktrees import include
-from pathfinder.branches.worktrees import unsaved_commits as commits
+from pathfinder.branches.machines.machine import LONG_TIMEOUT
+from pathfinder.branches.worktrees import include, unsaved_commits
 from pathfinder.branches.worktrees.repository import Repository
 from pathfinder.core.errors import Refusal
 
@@ -33,6 +32,9 @@ for name; do
     printf '%s%s\0' "$mark" "${name#./}"
 done
 """
+_SAME = "="
+_DIFFERENT = "~"
+_SUBMODULE_MODE = "160000"
 _EDITED = """
 while [ $# -gt 1 ]; do
     [ ! -f "$2" ] || [ -L "$2" ] || [ "$(git hash-object -- "$2")" = "$1" ] || printf '%s\\0' "$2"
@@ -42,99 +44,124 @@ done
 
 
 @dataclass
-class Losses:
+class UnsavedWork:
+    """The files and commits that removing a worktree would lose, by kind."""
+
     uncommitted: list[str] = field(default_factory=list)
     untracked: list[str] = field(default_factory=list)
     ignored: list[str] = field(default_factory=list)
     commits: list[str] = field(default_factory=list)
 
-    def without(self, is_safe: Callable[[str], bool]) -> "Losses":
-        kinds = (self.uncommitted, self.untracked, self.ignored)
-        uncommitted, untracked, ignored = ([name for name in kind if not is_safe(name)] for kind in kinds)
-        return Losses(uncommitted, untracked, ignored, self.commits)
+    def without(self, is_safe: Callable[[str], bool]) -> "UnsavedWork":
+        """Return a copy without the files for which `is_safe` is true."""
+        return UnsavedWork(
+            uncommitted=[name for name in self.uncommitted if not is_safe(name)],
+            untracked=[name for name in self.untracked if not is_safe(name)],
+            ignored=[name for name in self.ignored if not is_safe(name)],
+            commits=self.commits,
+        )
 
 
-def regenerable(name: str) -> bool:
-    """Whether a path lies in a folder that a tool makes again. A folder's own name ends in `/`."""
+def is_regenerable(name: str) -> bool:
+    """Tell whether a path lies in a folder that a tool makes again. A folder's name ends in `/`."""
     *folders, last = name.split("/")
     return last == ".DS_Store" or any(part in REGENERABLE or part.endswith(".egg-info") for part in folders)
 
 
-def of_worktree(repository: Repository, path: str, owner: str) -> Losses:
-    found = _of_checkout(repository, path)
+def of_worktree(repository: Repository, path: str, owner: str) -> UnsavedWork:
+    """Find the work that exists only in the worktree at `path`.
+
+    Virtual environments, files that equal the main checkout's, and untouched copies are left out.
+    """
+    unsaved = _of_checkout(repository, path)
     # Source folders are called `venv` too, so one counts as an environment only by its marker.
-    markers = (name for name in found.untracked + found.ignored if f"/{name}".endswith("/venv/pyvenv.cfg"))
+    markers = (
+        name for name in unsaved.untracked + unsaved.ignored if f"/{name}".endswith("/venv/pyvenv.cfg")
+    )
     environments = tuple(name.removesuffix("pyvenv.cfg") for name in markers)
-    found = found.without(lambda name: name.startswith(environments))
-    marks = _compare(repository, path, found.untracked + found.ignored)
-    differing = [name for name, mark in marks.items() if mark == "~"]
-    safe = {name for name, mark in marks.items() if mark == "="}
+    unsaved = unsaved.without(lambda name: name.startswith(environments))
+    marks = _compare_with_main(repository, path, unsaved.untracked + unsaved.ignored)
+    differing = [name for name, mark in marks.items() if mark == _DIFFERENT]
+    safe = {name for name, mark in marks.items() if mark == _SAME}
     if differing:
         safe |= include.untouched(repository, path, owner, differing)
-    return found.without(safe.__contains__)
+    return unsaved.without(lambda name: name in safe)
 
 
-def _of_checkout(repository: Repository, path: str) -> Losses:
-    """Each option overrides a setting with which git would hide something."""
+def _of_checkout(repository: Repository, path: str) -> UnsavedWork:
+    """Find the changed, untracked and ignored files of a checkout and its submodules.
+
+    Each option of `git status` here overrides a setting with which git would hide something.
+    """
     options = ("--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignored=matching")
-    status = repository.git("status", *options, "--ignore-submodules=untracked", cwd=path, timeout=SLOW)
+    status = repository.git(
+        "status", *options, "--ignore-submodules=untracked", cwd=path, timeout=LONG_TIMEOUT
+    )
     entries = [(entry[:2], entry[3:]) for entry in status.split("\0") if entry]
-    found = Losses(
+    unsaved = UnsavedWork(
         uncommitted=[name for code, name in entries if code not in ("??", "!!")],
-        untracked=_expand(repository, path, (name for code, name in entries if code == "??")),
-        ignored=_expand(repository, path, (name for code, name in entries if code == "!!")),
+        untracked=_list_files(repository, path, (name for code, name in entries if code == "??")),
+        ignored=_list_files(repository, path, (name for code, name in entries if code == "!!")),
     )
     hidden = ""
     for entry in filter(None, repository.git("ls-files", "-z", "--stage", "-v", cwd=path).split("\0")):
         details, _, name = entry.partition("\t")
         tag, mode, blob, _ = details.split(" ")
-        if mode == "160000":
-            _add_submodule(found, repository, path, name)
+        if mode == _SUBMODULE_MODE:
+            _add_submodule(unsaved, repository, path, name)
         elif tag == "S" or tag.islower():
             # Marked skip-worktree or assume-unchanged: status never looks at the file.
             hidden += f"{blob}\0{name}\0"
     if hidden:
-        edited = _each(repository, path, 'xargs -0 -n 200 sh -c "$1" sh', _EDITED, stdin=hidden)
-        found.uncommitted += edited
-    return found
+        edited = _run_check(repository, path, 'xargs -0 -n 200 sh -c "$1" sh', _EDITED, stdin=hidden)
+        unsaved.uncommitted += edited
+    return unsaved
 
 
-def _add_submodule(found: Losses, repository: Repository, path: str, name: str) -> None:
-    place = f"{path}/{name}"
-    if not repository.machine.exists(f"{place}/.git"):
-        found.untracked += _expand(repository, path, [f"{name}/"] if repository.machine.exists(place) else [])
+def _add_submodule(unsaved: UnsavedWork, repository: Repository, path: str, name: str) -> None:
+    """Add the unsaved work of the submodule `name` to `unsaved`."""
+    submodule = f"{path}/{name}"
+    if not repository.machine.exists(f"{submodule}/.git"):
+        if repository.machine.exists(submodule):
+            unsaved.untracked += _list_files(repository, path, [f"{name}/"])
         return
-    inner = _of_checkout(repository, place)
-    found.uncommitted += [f"{name}/{file}" for file in inner.uncommitted]
-    found.untracked += [f"{name}/{file}" for file in inner.untracked]
-    found.ignored += [f"{name}/{file}" for file in inner.ignored]
+    inner = _of_checkout(repository, submodule)
+    unsaved.uncommitted += [f"{name}/{file}" for file in inner.uncommitted]
+    unsaved.untracked += [f"{name}/{file}" for file in inner.untracked]
+    unsaved.ignored += [f"{name}/{file}" for file in inner.ignored]
     # A submodule that was added from a clone keeps its git folder to itself.
-    found.commits += commits.of_clones(repository, f"{place}/.git", name) + inner.commits
+    unsaved.commits += unsaved_commits.of_clones(repository, f"{submodule}/.git", name) + inner.commits
 
 
-def _expand(repository: Repository, path: str, names: Iterable[str]) -> list[str]:
-    """git names a whole folder where it can; we need its files."""
-    kept = [name for name in names if not regenerable(name)]
+def _list_files(repository: Repository, path: str, names: Iterable[str]) -> list[str]:
+    """Replace each folder among `names` by its files, leaving out what is regenerable."""
+    kept = [name for name in names if not is_regenerable(name)]
     files = [name for name in kept if not name.endswith("/")]
     if folders := "".join(f"./{name.rstrip('/')}\0" for name in kept if name.endswith("/")):
         pruned = " ".join(f"-type d -name {name} -prune -o" for name in sorted(REGENERABLE))
         search = f'find "$@" {pruned} "(" -type f -o -type l ")" -print0'
-        inside = _each(repository, path, 'xargs -0 sh -c "$1" sh', search, stdin=folders)
-        files += [name.removeprefix("./") for name in inside if not regenerable(name)]
+        inside = _run_check(repository, path, 'xargs -0 sh -c "$1" sh', search, stdin=folders)
+        files += [name.removeprefix("./") for name in inside if not is_regenerable(name)]
     return sorted(files)
 
 
-def _compare(repository: Repository, path: str, files: list[str]) -> dict[str, str]:
+def _compare_with_main(repository: Repository, path: str, files: list[str]) -> dict[str, str]:
+    """Map each file to the mark of `_COMPARE` that says how the main checkout's copy differs."""
     if not files:
         return {}
     listed = "".join(f"./{name}\0" for name in files)
-    marked = _each(repository, path, 'xargs -0 sh -c "$1" "$2"', _COMPARE, repository.keeper, stdin=listed)
+    marked = _run_check(
+        repository, path, 'xargs -0 sh -c "$1" "$2"', _COMPARE, repository.research_destination, stdin=listed
+    )
     return {entry[1:]: entry[0] for entry in marked}
 
 
-def _each(repository: Repository, path: str, script: str, *args: str, stdin: str) -> list[str]:
-    """A check that fails must stop the removal, not pass for "nothing found"."""
-    done = repository.machine.shell(script, *args, cwd=path, stdin=stdin, timeout=SLOW)
-    if done.code:
-        raise Refusal(f"Could not look through {path}: {done.reason}. Fix that, or use --force.")
-    return [entry for entry in done.out.split("\0") if entry]
+def _run_check(repository: Repository, path: str, script: str, *args: str, stdin: str) -> list[str]:
+    """Run a script that prints names ended by NUL, and return them.
+
+    A failure is refused, so that it stops the removal and is not taken for an empty list.
+    """
+    result = repository.machine.shell(script, *args, cwd=path, stdin=stdin, timeout=LONG_TIMEOUT)
+    if result.code:
+        raise Refusal(f"Could not look through {path}: {result.reason}. Fix that, or use --force.")
+    return [entry for entry in result.out.split("\0") if entry]

@@ -3,24 +3,23 @@
 import os
 import shlex
 import sys
-from typing import Any
 
 import click
 
-from pathfinder.branches.terminals.layouts import LAYOUTS
-from pathfinder.branches.terminals.registry import MULTIPLEXERS
+from pathfinder.branches import api
 from pathfinder.cli import output
 from pathfinder.core import strings
 from pathfinder.core.errors import Refusal
 
-_host_option = click.option(
+_remote_option = click.option(
     "--host",
+    "remote",
     metavar="HOST[:PATH]",
     help="Work on this ssh host. PATH is the repository there, if it is not where it is here.",
 )
 _mux_option = click.option(
     "--mux",
-    type=click.Choice(MULTIPLEXERS),
+    type=click.Choice(api.MULTIPLEXERS),
     help="The multiplexer. Default: the last used, or the one at hand.",
 )
 
@@ -35,10 +34,10 @@ def command() -> None:
 @click.option("--base", metavar="REVISION", help="Where a new branch starts. Default: this checkout's HEAD.")
 @click.option("--no-worktree", is_flag=True, help="Make only a session, in the main checkout.")
 @_mux_option
-@_host_option
+@_remote_option
 @click.option(
     "--layout",
-    type=click.Choice(list(LAYOUTS)),
+    type=click.Choice(list(api.LAYOUTS)),
     help="How to arrange the panes. split-right and split-left have three, and grid has four.",
 )
 @click.option(
@@ -54,67 +53,62 @@ def open_(
     base: str | None,
     no_worktree: bool,
     mux: str | None,
-    host: str | None,
+    remote: str | None,
     layout: str | None,
     commands: tuple[str, ...],
     as_json: bool,
 ) -> None:
     """Make or reuse the branch NAME, its worktree and its session. Your screen stays where it is."""
-    from pathfinder.branches.workspaces import open as opening
-
-    request = opening.Request(name, base, not no_worktree, mux, host, layout, commands)
-    opened = opening.open_branch(output.project_root(), request)
-    made = (
+    request = api.OpenRequest(name, base, not no_worktree, mux, remote, layout, commands)
+    opened = api.open_branch(output.project_root(), request)
+    headline = (
         f"Opened {name} (new: {', '.join(opened.created)})." if opened.created else f"{name} is already open."
     )
     lines = [
-        made,
-        f"  folder   {opened.workspace.path}{opened.workspaces.machine.where}",
+        headline,
+        f"  folder   {opened.workspace.path}{opened.workspaces.machine.on_remote}",
         f"  session  {opened.terminal.name} ({opened.terminal.mux})",
-        *([f"  copied   {strings.clip(', '.join(opened.copied), 200)}"] if opened.copied else []),
-        *opened.notes,
-        f"Go there with {opened.workspaces.command('attach', name)}.",
     ]
-    output.emit(as_json, opened.report(), "\n".join(lines))
+    if opened.copied:
+        lines.append(f"  copied   {strings.clip(', '.join(opened.copied), 200)}")
+    lines += opened.notes
+    lines.append(f"Go there with {opened.workspaces.suggest('attach', name)}.")
+    output.emit(as_json, opened.to_json(), "\n".join(lines))
 
 
 @command.command()
 @click.argument("name", required=False)
 @_mux_option
-@_host_option
+@_remote_option
 @output.json_option
-def attach(name: str | None, mux: str | None, host: str | None, as_json: bool) -> None:
+def attach(name: str | None, mux: str | None, remote: str | None, as_json: bool) -> None:
     """Show the session of NAME (default: this checkout), making it again if it is gone.
 
     Inside tmux this switches your client. With --json it only gets the session ready.
     """
-    from pathfinder.branches.workspaces import attach as attaching
-
-    opened = attaching.prepare(output.project_root(), name, host, mux)
+    opened = api.prepare_attach(output.project_root(), name, remote, mux)
     if as_json:
-        output.emit(True, opened.report(), "")
+        output.emit(True, opened.to_json(), "")
         return
-    argv = attaching.command(opened)
+    argv = api.attach_command(opened)
     if argv is None:
         output.say(f"You are in {opened.terminal.name} already.")
     elif "switch-client" in argv or (sys.stdin.isatty() and sys.stdout.isatty()):
         os.execvp(argv[0], argv)
     else:
-        again = opened.workspaces.command("attach", opened.workspace.label)
+        again = opened.workspaces.suggest("attach", opened.workspace.label)
         raise Refusal(
             f"The session {opened.terminal.name} is ready, but this is no terminal. Run {again} in one."
         )
 
 
 @command.command("list")
-@_host_option
+@_remote_option
 @output.json_option
-def list_(host: str | None, as_json: bool) -> None:
+def list_(remote: str | None, as_json: bool) -> None:
     """Show every worktree with its session, its changes and the research running in it."""
-    from pathfinder.branches.workspaces import listing
-
-    report = listing.of_project(output.project_root(), host)
-    output.emit(as_json, report, lambda: _show(report, with_repository=False))
+    result = api.list_workspaces(output.project_root(), remote)
+    output.emit(as_json, result, lambda: _show(result, with_repository=False))
 
 
 @command.command()
@@ -122,18 +116,16 @@ def list_(host: str | None, as_json: bool) -> None:
 @click.option(
     "--depth", type=click.IntRange(0, 64), default=5, show_default=True, help="How far down to look."
 )
-@click.option("--host", metavar="HOST", help="Look on this ssh host, where DIR starts from home.")
+@click.option("--host", "remote", metavar="HOST", help="Look on this ssh host, where DIR starts from home.")
 @output.json_option
-def scan(folder: str, depth: int, host: str | None, as_json: bool) -> None:
+def scan(folder: str, depth: int, remote: str | None, as_json: bool) -> None:
     """List the worktrees of every repository under DIR."""
-    from pathfinder.branches.workspaces import listing
-
-    report = listing.scan(folder, host, depth)
-    if report["branches"] or report["problems"]:
-        output.emit(as_json, report, lambda: _show(report, with_repository=True))
+    result = api.scan_repositories(folder, remote, depth)
+    if result["branches"] or result["problems"]:
+        output.emit(as_json, result, lambda: _show(result, with_repository=True))
     else:
         output.emit(
-            as_json, report, f"No repository within {depth} folders of {folder}. --depth looks further."
+            as_json, result, f"No repository within {depth} folders of {folder}. --depth looks further."
         )
 
 
@@ -146,7 +138,7 @@ def scan(folder: str, depth: int, host: str | None, as_json: bool) -> None:
 @click.option("--force", is_flag=True, help="Go ahead whatever would be lost. Research is still moved.")
 @click.option("--delete-branch", is_flag=True, help="Delete the branch too.")
 @click.option("--forget", is_flag=True, help="Only stop listing it here: for a host that is gone for good.")
-@_host_option
+@_remote_option
 @output.json_option
 def remove(
     name: str,
@@ -155,7 +147,7 @@ def remove(
     force: bool,
     delete_branch: bool,
     forget: bool,
-    host: str | None,
+    remote: str | None,
     as_json: bool,
 ) -> None:
     """End the session of NAME and remove its worktree, unless something would be lost.
@@ -163,41 +155,43 @@ def remove(
     Research sessions made in the worktree move to the main checkout, or into a bare repository. The branch
     stays.
     """
-    from pathfinder.branches.workspaces import remotes, removal
-
     if session_only + delete_branch + forget > 1:
         raise click.UsageError("Give only one of --session-only, --delete-branch and --forget.")
     if forget:
-        addresses = [record.address for record in remotes.abandon(output.project_root(), name, host)]
-        said = f"Forgot {name} at {', '.join(addresses)}. Nothing was changed there."
-        output.emit(as_json, {"branch": name, "forgotten": addresses}, said)
+        addresses = [record.address for record in api.forget_by_name(output.project_root(), name, remote)]
+        message = f"Forgot {name} at {', '.join(addresses)}. Nothing was changed there."
+        output.emit(as_json, {"branch": name, "forgotten": addresses}, message)
         return
-    request = removal.Request(name, host, session_only, discard_ignored, force, delete_branch)
-    report = removal.remove(output.project_root(), request)
-    place = f"{report['host']}:{report['moved_to']}" if report["host"] else report["moved_to"]
-    lines = [f"Moved {session} to {place}." for session in report["moved"]]
-    if report["removed"]:
-        *others, last = report["removed"]
+    request = api.RemovalRequest(name, remote, session_only, discard_ignored, force, delete_branch)
+    result = api.remove_workspace(output.project_root(), request)
+    output.emit(as_json, result, _describe_removal(name, result, delete_branch))
+
+
+def _describe_removal(name: str, result: api.RemovalResult, delete_branch: bool) -> str:
+    destination = f"{result['host']}:{result['moved_to']}" if result["host"] else result["moved_to"]
+    lines = [f"Moved {session} to {destination}." for session in result["moved"]]
+    if result["removed"]:
+        *others, last = result["removed"]
         removed = f"{', the '.join(others)} and the {last}" if others else last
         lines.append(f"Removed the {removed} of {name}.")
     else:
         lines.append(f"{name} has no session to end.")
-    if report["branch"] and "worktree" in report["removed"] and not delete_branch:
-        lines.append(f"The branch stays; `git branch -d {shlex.quote(report['branch'])}` deletes it.")
-    output.emit(as_json, report, "\n".join(lines))
+    if result["branch"] and "worktree" in result["removed"] and not delete_branch:
+        lines.append(f"The branch stays; `git branch -d {shlex.quote(result['branch'])}` deletes it.")
+    return "\n".join(lines)
 
 
-def _show(report: dict[str, Any], *, with_repository: bool) -> None:
+def _show(result: api.Listing, *, with_repository: bool) -> None:
     headings = ["repository", "branch", "state", "changes", "session", "path", "research"]
-    rows = [_cells(row) for row in report["branches"]]
+    rows = [_cells(row) for row in result["branches"]]
     first = 0 if with_repository else 1
     last = len(headings) if any(row[-1] for row in rows) else -1
     output.table(headings[first:last], (row[first:last] for row in rows))
-    for problem in report["problems"]:
+    for problem in result["problems"]:
         output.note(problem)
 
 
-def _cells(row: dict[str, Any]) -> list[str]:
+def _cells(row: api.WorkspaceRow) -> list[str]:
     changes = "?" if row["changes"] is None else str(row["changes"] or "clean")
     runs = (
         f"{run['iteration']}/{run['budget']} {strings.clip(run['question'], 60)}" for run in row["research"]

@@ -162,9 +162,9 @@ def _detach(arguments: list[str], flags: dict[str, Any], as_json: bool) -> int:
     from pathfinder.branches.api import start_run
 
     started = start_run(
-        output.project_root(), arguments, branch=flags["branch"], host=flags["remote"], mux=flags["mux"]
+        output.project_root(), arguments, branch=flags["branch"], remote=flags["remote"], mux=flags["mux"]
     )
-    follow = started.get("follow", "pathfinder logs")
+    follow = started["follow"]
     result = {"session": None, "status": "running", "stop_reason": None, **started}
     output.emit(
         as_json, result, f"Running in {started['terminal']}, at {started['path']}.\nFollow it: {follow}"
