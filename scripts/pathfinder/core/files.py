@@ -82,10 +82,11 @@ def encode(data: str | bytes) -> bytes:
     return data.encode("utf-8", "replace") if isinstance(data, str) else data
 
 
-def create(path: StrPath, data: str | bytes, *, like: StrPath, durable: bool) -> None:
+def create(path: StrPath, data: str | bytes, *, like: StrPath, durable: bool, private: bool = False) -> None:
     """Write a file that must not exist yet, with the permissions of `like` if that exists."""
-    with open(path, "xb") as file:
-        if os.path.isfile(like):
+    mode = 0o600 if private else 0o666
+    with open(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode), "wb") as file:
+        if not private and os.path.isfile(like):
             os.fchmod(file.fileno(), stat.S_IMODE(os.stat(like).st_mode))
         file.write(encode(data))
         if durable:
@@ -93,13 +94,16 @@ def create(path: StrPath, data: str | bytes, *, like: StrPath, durable: bool) ->
             os.fsync(file.fileno())
 
 
-def replace(path: StrPath, data: str | bytes) -> None:
-    """Write one file so that a reader sees the old or the new. Makes its folder if need be."""
+def replace(path: StrPath, data: str | bytes, *, private: bool = False) -> None:
+    """Write a file in one step, making its folder if need be, so that no reader sees half of it.
+
+    A `private` file is readable only by its owner.
+    """
     folder = os.path.dirname(os.path.abspath(path))
     os.makedirs(folder, exist_ok=True)
     scratch = os.path.join(folder, f".{os.urandom(6).hex()}.tmp")
     try:
-        create(scratch, data, like=path, durable=False)
+        create(scratch, data, like=path, durable=False, private=private)
         os.replace(scratch, path)
     finally:
         if os.path.lexists(scratch):

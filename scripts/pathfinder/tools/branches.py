@@ -3,7 +3,7 @@
 import os
 
 from pathfinder.branches import api
-from pathfinder.core import strings
+from pathfinder.core import addresses, strings
 from pathfinder.core.errors import Refusal
 from pathfinder.sessions import catalog
 from pathfinder.store import Json
@@ -42,7 +42,7 @@ def branch_log(call: Call, args: Json) -> Json:
 
 def _source(call: Call, source: str) -> str:
     """Return a web address as it is and a path as an absolute one, since the run starts in another folder."""
-    if source.startswith(("http://", "https://")):
+    if addresses.is_web(source):
         return source
     path = call.project / os.path.expanduser(source)
     if not path.exists():

@@ -3,21 +3,20 @@
 import contextlib
 import os
 import shlex
-import signal
-import subprocess
-import threading
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from typing import IO, NamedTuple
+from typing import NamedTuple
 
 from pathfinder.branches.machines import ssh
-from pathfinder.core import project, strings
+from pathfinder.core import files, process, project, strings
 from pathfinder.core.errors import Refusal
 
 COMMAND_TIMEOUT = 15.0
 LONG_TIMEOUT = 600.0
+# The exit code with which ssh reports a failure of its own.
+_SSH_FAILED = 255
 
-# Start-up files may print anything, so each answer from a host begins after this mark.
+# Start-up files may print anything, so each answer from a remote begins after this mark.
 _MARK = "\x1epathfinder\x1e"
 # Without a login shell, ssh's PATH lacks the places where people install zellij and Pathfinder.
 _PROBE = r"""
@@ -32,8 +31,11 @@ class SshError(Refusal):
     """ssh could not reach the remote, or lost the connection."""
 
 
-class Done(NamedTuple):
-    """How a program ended. Bytes that are not UTF-8 survive in `out` as they do in file names."""
+class CommandResult(NamedTuple):
+    """How a program ended on any machine, with its output as text.
+
+    Bytes that are not UTF-8 survive in `out`, as they do in file names.
+    """
 
     code: int
     out: str
@@ -41,10 +43,9 @@ class Done(NamedTuple):
 
     @property
     def reason(self) -> str:
-        return (
-            strings.clip(strings.one_line(strings.printable(self.err or self.out)), 500)
-            or f"exit {self.code}"
-        )
+        """One short line for a message, saying why the program failed."""
+        printed = strings.one_line(strings.printable(self.err or self.out))
+        return strings.clip(printed, 500) or f"exit {self.code}"
 
 
 class Login(NamedTuple):
@@ -107,13 +108,13 @@ class Machine:
         stdin: str = "",
         without: Iterable[str] = (),
         timeout: float = COMMAND_TIMEOUT,
-    ) -> Done:
+    ) -> CommandResult:
         """Run `argv` with the variables in `without` unset. A missing program gives exit code 127."""
         if self.remote:
             return _over_ssh(self.remote, self._shell_line(argv, cwd, without), stdin, timeout)
         dropped = set(without)
         env = {name: value for name, value in self.login.env.items() if name not in dropped}
-        if result := _spawn(argv, cwd, env, stdin, timeout):
+        if result := _run_here(argv, cwd, env, stdin, timeout):
             return result
         raise Refusal(
             f"`{strings.clip(strings.one_line(shlex.join(argv)), 80)}` gave no answer in "
@@ -122,7 +123,7 @@ class Machine:
 
     def shell(
         self, script: str, *args: str, cwd: str = "/", stdin: str = "", timeout: float = COMMAND_TIMEOUT
-    ) -> Done:
+    ) -> CommandResult:
         """Run a fixed sh script. Text from users travels in `args` and `stdin`, never in `script`."""
         return self.run(["/bin/sh", "-c", script, "sh", *args], cwd=cwd, stdin=stdin, timeout=timeout)
 
@@ -130,10 +131,7 @@ class Machine:
         """Replace a file in one step, readable only by its owner."""
         if not self.remote:
             os.makedirs(os.path.dirname(path), 0o700, exist_ok=True)
-            scratch = f"{path}.{os.urandom(4).hex()}"
-            with open(os.open(scratch, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb") as file:
-                file.write(os.fsencode(content))
-            os.replace(scratch, path)
+            files.replace(path, os.fsencode(content), private=True)
             return
         script = 'umask 077 && mkdir -p "${1%/*}" && cat > "$1.$$" && mv -f "$1.$$" "$1"'
         result = self.shell(script, path, stdin=content)
@@ -152,7 +150,7 @@ class Machine:
                     lines += os.fsdecode(file.read()).split("\n")
         return lines
 
-    def make_folder(self, path: str) -> Done:
+    def make_folder(self, path: str) -> CommandResult:
         """Make a folder if it is missing. The result's output is its path with links resolved."""
         if self.remote:
             result = self.shell('mkdir -p "$1" && cd "$1" && pwd -P', path)
@@ -160,8 +158,8 @@ class Machine:
         try:
             os.makedirs(path, exist_ok=True)
         except OSError as error:
-            return Done(1, "", str(error.strerror))
-        return Done(0, os.path.realpath(path), "")
+            return CommandResult(1, "", str(error.strerror))
+        return CommandResult(0, os.path.realpath(path), "")
 
     def interactive_command(self, argv: Sequence[str]) -> list[str]:
         """Build the command that runs `argv` on this machine, using the caller's terminal."""
@@ -191,61 +189,28 @@ class Machine:
         return Login(system, uid, env)
 
 
-def _over_ssh(remote: str, line: str, stdin: str, timeout: float) -> Done:
+def _over_ssh(remote: str, line: str, stdin: str, timeout: float) -> CommandResult:
     """Run a shell line on a remote, and drop whatever its start-up files printed first."""
-    result = _spawn(ssh.command(remote, f"printf {_MARK}; {line}"), "/", dict(os.environ), stdin, timeout)
-    if result and result.code == 127 and _MARK not in result.out:
+    result = _run_here(ssh.command(remote, f"printf {_MARK}; {line}"), "/", dict(os.environ), stdin, timeout)
+    if result and result.code == process.NOT_STARTED and _MARK not in result.out:
         raise SshError(f"Cannot reach {remote}: ssh is not installed. Install the OpenSSH client.")
-    if result is None or result.code == 255:
+    if result is None or result.code == _SSH_FAILED:
         reason = result.reason.rstrip(".") if result else f"no answer in {timeout:.0f} s"
         raise SshError(
-            f"{remote} is unreachable ({reason}). Make `ssh {remote} true` work without a prompt, then try again."
+            f"{remote} is unreachable ({reason}). "
+            f"Make `ssh {remote} true` work without a prompt, then try again."
         )
     return result._replace(out=result.out.partition(_MARK)[2])
 
 
-def _nameless_file() -> IO[bytes]:
-    """In memory where the system allows, which also spares every command the import of `tempfile`."""
-    if hasattr(os, "memfd_create"):
-        with contextlib.suppress(OSError):
-            return open(os.memfd_create("output"), "w+b")
-    import tempfile
+def _run_here(
+    argv: Sequence[str], cwd: str, env: dict[str, str], stdin: str, timeout: float
+) -> CommandResult | None:
+    """Run a program on this computer, and return None if it ran out of time.
 
-    return tempfile.TemporaryFile()
-
-
-def _spawn(argv: Sequence[str], cwd: str, env: dict[str, str], stdin: str, timeout: float) -> Done | None:
-    """None when time ran out.
-
-    Output goes to files, since a server or a git hook's child would hold a pipe open for ever. The program
-    gets a session of its own, so it has no terminal to prompt on and outlives the pane that it may be ending.
+    The program gets a process session of its own, so it outlives a pane that it may be ending.
     """
-    with _nameless_file() as out, _nameless_file() as err:
-        try:
-            process = subprocess.Popen(
-                argv, cwd=cwd, env=env, stdin=subprocess.PIPE, stdout=out, stderr=err, start_new_session=True
-            )
-        except OSError as error:
-            return Done(127, "", f"{error.filename}: {error.strerror}")
-        late = threading.Event()
-
-        def stop() -> None:
-            late.set()
-            with contextlib.suppress(ProcessLookupError, PermissionError):
-                os.killpg(process.pid, signal.SIGKILL)
-
-        timer = threading.Timer(timeout, stop)
-        timer.start()
-        try:
-            process.communicate(os.fsencode(stdin))
-        except BaseException:
-            stop()
-            process.wait()
-            raise
-        finally:
-            timer.cancel()
-        if late.is_set():
-            return None
-        out.seek(0)
-        err.seek(0)
-        return Done(process.returncode, os.fsdecode(out.read()), err.read().decode(errors="replace"))
+    result = process.run(argv, cwd=cwd, env=env, stdin=os.fsencode(stdin), timeout=timeout)
+    if result.timed_out:
+        return None
+    return CommandResult(result.code, os.fsdecode(result.stdout), result.error_output)

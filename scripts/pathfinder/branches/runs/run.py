@@ -9,12 +9,13 @@ from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import NotRequired, TypedDict
+from typing import TypedDict
 
 from pathfinder.branches.machines.machine import Machine, SshError
 from pathfinder.branches.worktrees import research
 from pathfinder.core import files
 from pathfinder.core.errors import Refusal
+from pathfinder.core.layout import session_folder
 from pathfinder.core.project import main_checkout, project_cache
 
 SESSION_ID = re.compile(r"research_\d{8}_\d{6}_[^\s/`'\"(),.:;]+")
@@ -57,11 +58,16 @@ class RunDetails(RunSummary):
 
 
 class StartedRun(RunDetails):
-    """A run that was just started. If it has already finished, it also says how its research ended."""
+    """A run that was just started, with the command that follows its log."""
 
     follow: str
-    status: NotRequired[str]
-    stop_reason: NotRequired[str | None]
+
+
+class FinishedRun(StartedRun):
+    """A run that finished as soon as it started, with how its research ended."""
+
+    status: str
+    stop_reason: str | None
 
 
 @dataclass(frozen=True)
@@ -132,7 +138,7 @@ class DetachedRun:
         if session is None:
             return None
         for checkout in (self.path, self.research_destination):
-            if checkout and self.machine.exists(f"{checkout}/{research.SESSIONS}/{session}"):
+            if checkout and self.machine.exists(f"{checkout}/{session_folder(session)}"):
                 return checkout
         return None
 

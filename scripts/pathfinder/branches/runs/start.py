@@ -14,7 +14,7 @@ from pathfinder.branches import names
 from pathfinder.branches.machines import ssh
 from pathfinder.branches.machines.machine import Machine
 from pathfinder.branches.runs.launch import SECONDS_TO_START, launch
-from pathfinder.branches.runs.run import SESSION_ID, DetachedRun, StartedRun, save_run
+from pathfinder.branches.runs.run import SESSION_ID, DetachedRun, FinishedRun, StartedRun, save_run
 from pathfinder.branches.terminals.multiplexer import Terminal
 from pathfinder.branches.terminals.registry import Terminals
 from pathfinder.branches.workspaces import remotes
@@ -88,8 +88,7 @@ def start_run(
     started: StartedRun = {**run.to_json(), "follow": f"pathfinder logs {run.id}"}
     if run.session and started["state"] == "finished":
         progress = research.progress(machine, run.path, run.session)
-        started["status"] = progress["status"]
-        started["stop_reason"] = progress["stop_reason"]
+        return FinishedRun(**started, status=progress["status"], stop_reason=progress["stop_reason"])
     return started
 
 

@@ -33,6 +33,14 @@ class Terminal(NamedTuple):
     """zellij keeps the names of sessions that have ended."""
 
 
+class AttachCommand(NamedTuple):
+    """A command that puts a session on the caller's screen."""
+
+    argv: list[str]
+    needs_terminal: bool = True
+    """False if it only switches a client that is already attached."""
+
+
 class Multiplexer(Protocol):
     """A multiplexer on one machine. Every method takes a whole name and never matches a prefix."""
 
@@ -59,5 +67,5 @@ class Multiplexer(Protocol):
     def contains_caller(self, name: str) -> bool:
         """Tell whether this process runs inside the session `name`."""
 
-    def attach_command(self, name: str) -> list[str]:
+    def attach_command(self, name: str) -> AttachCommand:
         """Build the command that puts the session on the caller's screen."""

@@ -6,10 +6,11 @@ from collections.abc import Collection, Sequence
 from functools import cached_property
 
 from pathfinder.branches import names
-from pathfinder.branches.machines.machine import Done, Machine
+from pathfinder.branches.machines.machine import CommandResult, Machine
 from pathfinder.branches.terminals.layouts import PaneLayout
-from pathfinder.branches.terminals.multiplexer import Terminal, session_environment
+from pathfinder.branches.terminals.multiplexer import AttachCommand, Terminal, session_environment
 from pathfinder.core.errors import Refusal
+from pathfinder.core.process import NOT_STARTED
 
 _OWNER = "@pathfinder-owner"
 _NO_SERVER = re.compile(r"no server running|error connecting .*\((No such file|Connection refused)")
@@ -25,7 +26,7 @@ class Tmux:
 
     def terminals(self) -> list[Terminal]:
         result = self._run("list-sessions", "-F", f"#{{{_OWNER}}} #{{session_name}}")
-        if result.code == 127 or _NO_SERVER.search(result.err):
+        if result.code == NOT_STARTED or _NO_SERVER.search(result.err):
             return []
         rows = (
             line.partition(" ") for line in self._checked(result, "list its sessions").split("\n") if line
@@ -80,9 +81,10 @@ class Tmux:
     def contains_caller(self, name: str) -> bool:
         return self._own_session() == name
 
-    def attach_command(self, name: str) -> list[str]:
+    def attach_command(self, name: str) -> AttachCommand:
         if self.machine.remote or not os.environ.get("TMUX"):
-            return self.machine.interactive_command(["tmux", "-u", "attach-session", "-t", _exact(name)])
+            attach = ["tmux", "-u", "attach-session", "-t", _exact(name)]
+            return AttachCommand(self.machine.interactive_command(attach))
         # Left to choose, tmux would move a client that is looking at some other session.
         own = self._own_session()
         listed = self._run("list-clients", "-F", "#{client_activity} #{client_name} #{client_session}").out
@@ -95,7 +97,9 @@ class Tmux:
                 f"The session {name} is ready, but no screen shows the tmux session that this ran in. "
                 "Run the same command in your own terminal."
             )
-        return ["tmux", "-u", "switch-client", "-c", max(watching)[1], "-t", _exact(name)]
+        _, most_recent = max(watching)
+        switch = ["tmux", "-u", "switch-client", "-c", most_recent, "-t", _exact(name)]
+        return AttachCommand(switch, needs_terminal=False)
 
     @cached_property
     def _folders(self) -> str:
@@ -114,13 +118,13 @@ class Tmux:
         listed = self._run("show-environment", "-g").out
         return set(re.findall(r"^([A-Za-z_]\w*)=", listed, re.MULTILINE)) | set(self.machine.login.env)
 
-    def _run(self, *args: str, cwd: str = "/", stdin: str = "") -> Done:
+    def _run(self, *args: str, cwd: str = "/", stdin: str = "") -> CommandResult:
         # Without -u, tmux prints `_` for all that is not ASCII in the C locale.
         argv = ["tmux", "-u", *args]
         result = self.machine.run(argv, cwd=cwd, stdin=stdin)
         return self.machine.run(argv, cwd=cwd, stdin=stdin) if _SERVER_LEFT.search(result.err) else result
 
-    def _checked(self, result: Done, action: str) -> str:
+    def _checked(self, result: CommandResult, action: str) -> str:
         """Return the output of a tmux command, or refuse with what it failed to do."""
         if result.code:
             raise Refusal(

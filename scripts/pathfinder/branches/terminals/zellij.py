@@ -8,10 +8,11 @@ from functools import cached_property
 from pathlib import Path
 
 from pathfinder.branches import names
-from pathfinder.branches.machines.machine import COMMAND_TIMEOUT, Done, Machine
+from pathfinder.branches.machines.machine import COMMAND_TIMEOUT, CommandResult, Machine
 from pathfinder.branches.terminals.layouts import PaneLayout
-from pathfinder.branches.terminals.multiplexer import Terminal, session_environment
+from pathfinder.branches.terminals.multiplexer import AttachCommand, Terminal, session_environment
 from pathfinder.core.errors import Refusal
+from pathfinder.core.process import NOT_STARTED
 
 _ROW = re.compile(r"^(.+) \[Created [^\]]*\] ?(\(EXITED)?", re.MULTILINE)
 _FRAME = """layout {
@@ -101,13 +102,13 @@ class Zellij:
     def contains_caller(self, name: str) -> bool:
         return not self.machine.remote and os.environ.get("ZELLIJ_SESSION_NAME") == name
 
-    def attach_command(self, name: str) -> list[str]:
+    def attach_command(self, name: str) -> AttachCommand:
         if not self.machine.remote and "ZELLIJ" in os.environ:
             raise Refusal(
                 f"The session {name} is ready, but zellij cannot be switched from a command line. "
                 "Pick it in the session manager (Ctrl-o w), or detach (Ctrl-o d) and run this again."
             )
-        return self.machine.interactive_command(["zellij", "attach", "--", name])
+        return AttachCommand(self.machine.interactive_command(["zellij", "attach", "--", name]))
 
     def _in_use(self) -> bool:
         """Tell, without starting zellij, whether there is any session's socket or owner file."""
@@ -118,7 +119,7 @@ class Zellij:
 
     def _list(self) -> list[Terminal]:
         result = self._run("list-sessions", "--no-formatting")
-        if result.code == 127:
+        if result.code == NOT_STARTED:
             return []
         listed = (
             "" if "No active zellij sessions" in result.err else self._checked(result, "list its sessions")
@@ -145,13 +146,15 @@ class Zellij:
             deadline = time.monotonic() + COMMAND_TIMEOUT
             while self.machine.exists(layout_file):
                 if time.monotonic() > deadline:
-                    self._checked(Done(1, "", "its first pane never started"), f"start {terminal.name}")
+                    self._checked(
+                        CommandResult(1, "", "its first pane never started"), f"start {terminal.name}"
+                    )
                 time.sleep(0.02)
         except BaseException:
             self.end(terminal.name)
             raise
 
-    def _send(self, name: str, *args: str) -> Done:
+    def _send(self, name: str, *args: str) -> CommandResult:
         """Send a command to a live session, again if zellij overlooked it and so sent nothing."""
         for _ in range(_TRIES):
             result = self._run(f"--session={name}", *args)
@@ -181,11 +184,11 @@ class Zellij:
     def _session_file(self, name: str, kind: str) -> str:
         return f"{self._cache_folder}/{names.digest(name)}.{kind}"
 
-    def _run(self, *args: str, cwd: str = "/") -> Done:
+    def _run(self, *args: str, cwd: str = "/") -> CommandResult:
         without = self.machine.login.env.keys() - session_environment(self.machine).keys()
         return self.machine.run(["zellij", *args], cwd=cwd, without=without)
 
-    def _checked(self, result: Done, action: str) -> str:
+    def _checked(self, result: CommandResult, action: str) -> str:
         """Return the output of a zellij command, or refuse with what it failed to do."""
         if result.code:
             raise Refusal(

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from pathfinder.branches.terminals.multiplexer import AttachCommand
 from pathfinder.branches.workspaces import remotes
 from pathfinder.branches.workspaces.open import OpenRequest, OpenResult, ensure_session
 from pathfinder.branches.workspaces.workspace import workspace_lock
@@ -19,7 +20,7 @@ def prepare_attach(project: Path, name: str | None, remote: str | None, mux: str
     return opened
 
 
-def attach_command(opened: OpenResult) -> list[str] | None:
+def attach_command(opened: OpenResult) -> AttachCommand | None:
     """Build the command that shows the session, or return None if the caller is already in it."""
     mux = opened.workspaces.terminals.mux[opened.terminal.mux]
     if mux.contains_caller(opened.terminal.name):

@@ -15,8 +15,9 @@ from pathfinder.branches.workspaces.metadata import WorkspaceRecord
 from pathfinder.branches.workspaces.workspace import Workspace, Workspaces, workspace_lock
 from pathfinder.branches.worktrees import include
 from pathfinder.branches.worktrees import repository as repositories
-from pathfinder.branches.worktrees.repository import Repository, Worktree
+from pathfinder.branches.worktrees.repository import Repository
 from pathfinder.core.errors import Refusal
+from pathfinder.git import Worktree
 
 
 class OpenRequest(NamedTuple):
@@ -122,7 +123,10 @@ def _open(workspaces: Workspaces, request: OpenRequest) -> OpenResult:
             notes.append(f"{name} exists already, so --base was not used.")
         if request.worktree:
             path = _free_path(workspaces, name)
-            workspace = workspaces.for_worktree(name, Worktree(path, branch=name))
+            planned = Worktree(
+                path, head="", branch=name, main=False, bare=False, locked=False, missing=False
+            )
+            workspace = workspaces.for_worktree(name, planned)
             # A failing post-checkout hook leaves the worktree behind, so this comes first.
             undo.append(lambda: _undo_worktree(repository, workspace))
             repository.git("worktree", "add", "--quiet", "--", path, name, timeout=LONG_TIMEOUT)
@@ -166,7 +170,8 @@ def _find_reusable(workspaces: Workspaces, request: OpenRequest) -> Workspace | 
             return workspace
         raise Refusal(
             f"{name} is checked out in the main checkout, {main.path}, and git allows a branch only one. "
-            f"For a session there, run {share_command}; for a worktree, switch that checkout to another branch."
+            f"For a session there, run {share_command}; "
+            "for a worktree, switch that checkout to another branch."
         )
     if workspace.alive and request.worktree:
         raise Refusal(
@@ -180,8 +185,9 @@ def _check_present(workspaces: Workspaces, workspace: Workspace) -> None:
     """Refuse a workspace whose worktree is missing."""
     if workspace.missing and workspace.worktree is None:
         raise Refusal(
-            f"git has moved or removed the worktree {workspace.path}{workspaces.machine.on_remote}, but its "
-            f"session lives on. End that with {workspaces.suggest('remove', workspace.label)}, and try again."
+            f"git has moved or removed the worktree {workspace.path}{workspaces.machine.on_remote}, "
+            "but its session lives on. "
+            f"End that with {workspaces.suggest('remove', workspace.label)}, and try again."
         )
     # The folder may only be on a disk that is not mounted, so git's entry is not cleared unasked.
     if workspace.missing:

@@ -15,7 +15,7 @@ from pathfinder.core.errors import Refusal
 
 def remote_records(project: Path) -> list[WorkspaceRecord]:
     """Return the project's records that point to workspaces on remotes."""
-    local = _local(project)
+    local = _local_repository(project)
     return [record for record in metadata.load(local).values() if record.address] if local else []
 
 
@@ -33,7 +33,7 @@ def complete_address(project: Path, remote: str | None) -> str | None:
 
 def remember(project: Path, workspaces: Workspaces, workspace: Workspace, terminal: Terminal) -> None:
     """Record in the local repository that this workspace exists, if it is on a remote."""
-    if workspaces.address and (local := _local(project)):
+    if workspaces.address and (local := _local_repository(project)):
         owner = names.digest(workspaces.address, workspace.owner)
         record = WorkspaceRecord(owner, workspace.label, workspace.path, terminal.mux, terminal.name)
         metadata.save(local, record._replace(address=workspaces.address))
@@ -41,7 +41,7 @@ def remember(project: Path, workspaces: Workspaces, workspace: Workspace, termin
 
 def forget(project: Path, workspaces: Workspaces, workspace: Workspace) -> None:
     """Delete the local record of this workspace, if it is on a remote."""
-    if workspaces.address and (local := _local(project)):
+    if workspaces.address and (local := _local_repository(project)):
         metadata.forget(local, names.digest(workspaces.address, workspace.owner))
 
 
@@ -66,7 +66,7 @@ def filter_by_remote(known: list[WorkspaceRecord], remote: str | None) -> list[W
 
 
 def find(project: Path, name: str | None, remote: str | None) -> tuple[Workspaces, Workspace]:
-    """Find the workspace `name`, or the current one, on this computer or else on the one remote that has it."""
+    """Find the workspace `name`, or the current one: here, or else on the one remote that has it."""
     workspaces = Workspaces(repositories.locate(project, complete_address(project, remote)))
     workspace = workspaces.current() if name is None else workspaces.named(name)
     if workspace:
@@ -87,7 +87,7 @@ def find(project: Path, name: str | None, remote: str | None) -> tuple[Workspace
     )
 
 
-def _local(project: Path) -> Repository | None:
+def _local_repository(project: Path) -> Repository | None:
     try:
         return repositories.locate(project, None)
     except NoRepository:

@@ -13,6 +13,7 @@ from pathfinder.branches.worktrees import research, unsaved_commits, unsaved_wor
 from pathfinder.branches.worktrees.unsaved_work import UnsavedWork
 from pathfinder.core import strings
 from pathfinder.core.errors import Refusal
+from pathfinder.core.layout import session_folder
 
 _MAX_LISTED = 20
 _SECONDS_TO_STOP = 10
@@ -142,7 +143,7 @@ def _find_unsaved(workspaces: Workspaces, workspace: Workspace, request: Removal
     if workspace.worktree and _removes_worktree(workspace, request):
         if not workspace.missing:
             moving = tuple(
-                f"{research.SESSIONS}/{name}/" for name in _research_to_move(workspaces, workspace, request)
+                f"{session_folder(name)}/" for name in _research_to_move(workspaces, workspace, request)
             )
             unsaved = unsaved_work.of_worktree(repository, workspace.path, workspace.owner)
             unsaved = unsaved.without(lambda name: name in research.DERIVED or name.startswith(moving))
@@ -174,8 +175,9 @@ def _remove_worktree(workspaces: Workspaces, workspace: Workspace, request: Remo
     repository, path = workspaces.repository, workspace.path
     if workspace.missing and workspaces.machine.exists(path):
         raise Refusal(
-            f"{path}{workspaces.machine.on_remote} has lost its link to the repository, so git cannot tell what "
-            f"is in it. Run `git worktree repair` in {repository.main.path}, then try again."
+            f"{path}{workspaces.machine.on_remote} has lost its link to the repository, so git cannot "
+            "tell what is in it. "
+            f"Run `git worktree repair` in {repository.main.path}, then try again."
         )
     session_ids = _research_to_move(workspaces, workspace, request)
     moved = [research.move_session(repository, path, name) for name in session_ids]

@@ -13,9 +13,10 @@ from pathfinder.branches.terminals.multiplexer import Terminal
 from pathfinder.branches.terminals.registry import Terminals
 from pathfinder.branches.workspaces import metadata
 from pathfinder.branches.workspaces.metadata import WorkspaceRecord
-from pathfinder.branches.worktrees.repository import Repository, Worktree
+from pathfinder.branches.worktrees.repository import Repository
 from pathfinder.core import lock
 from pathfinder.core.project import main_checkout, project_cache
+from pathfinder.git import Worktree
 
 
 class Workspace(NamedTuple):

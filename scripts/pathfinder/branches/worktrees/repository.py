@@ -5,9 +5,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from pathfinder.branches.machines import ssh
-from pathfinder.branches.machines.machine import COMMAND_TIMEOUT, Done, Machine
+from pathfinder.branches.machines.machine import COMMAND_TIMEOUT, CommandResult, Machine
 from pathfinder.core.errors import Refusal
 from pathfinder.core.project import main_checkout
+from pathfinder.git import SAFE_GIT, Worktree, parse_worktrees
 
 _HEADS = "refs/heads/"
 # During a rebase or a bisection git lists a worktree as detached, though it still holds its branch.
@@ -20,16 +21,6 @@ cat rebase-merge/head-name rebase-apply/head-name 2>/dev/null || :
 
 class NoRepository(Refusal):
     """The folder is not in a git repository."""
-
-
-class Worktree(NamedTuple):
-    path: str
-    head: str = ""
-    branch: str | None = None
-    main: bool = False
-    bare: bool = False
-    locked: bool = False
-    missing: bool = False
 
 
 class Repository(NamedTuple):
@@ -75,10 +66,9 @@ class Repository(NamedTuple):
 
     def try_git(
         self, *args: str, cwd: str | None = None, stdin: str = "", timeout: float = COMMAND_TIMEOUT
-    ) -> Done:
+    ) -> CommandResult:
         """Run git, by default in the main checkout, and return the result even if it failed."""
-        # Looking must not take the index's lock from an agent at work, nor start a repository's own monitor.
-        argv = ["git", "--no-optional-locks", "-c", "core.fsmonitor=false", *args]
+        argv = [*SAFE_GIT, *args]
         return self.machine.run(argv, cwd=cwd or self.main.path, stdin=stdin, timeout=timeout)
 
     def git(
@@ -167,10 +157,10 @@ def absolute(machine: Machine, path: str) -> str:
 
 def read(machine: Machine, folder: str) -> Repository:
     """Read the repository that holds `folder`, or raise `NoRepository`."""
-    listed = machine.run(["git", "worktree", "list", "--porcelain", "-z"], cwd=folder)
+    listed = machine.run([*SAFE_GIT, "worktree", "list", "--porcelain", "-z"], cwd=folder)
     if listed.code:
         # -z came with git 2.36.
-        listed = machine.run(["git", "worktree", "list", "--porcelain"], cwd=folder)
+        listed = machine.run([*SAFE_GIT, "worktree", "list", "--porcelain"], cwd=folder)
         listed = listed._replace(out=listed.out.replace("\n", "\0"))
     if listed.code and not machine.has_program("git"):
         raise NoRepository(f"git is not installed{machine.on_remote}. Install git 2.31 or later.")
@@ -184,30 +174,11 @@ def read(machine: Machine, folder: str) -> Repository:
     if main.path == common_dir and not main.bare:
         # For a submodule or a separate git folder, git lists that folder in place of the checkout.
         tops = (
-            machine.run(["git", "rev-parse", "--show-toplevel"], cwd=candidate)
+            machine.run([*SAFE_GIT, "rev-parse", "--show-toplevel"], cwd=candidate)
             for candidate in (common_dir, folder)
         )
         main = main._replace(path=next((top.out[:-1] for top in tops if not top.code), common_dir))
     return Repository(machine, common_dir, folder, (main, *linked))
-
-
-def parse_worktrees(porcelain: str) -> list[Worktree]:
-    """Read `git worktree list --porcelain -z`."""
-    worktrees: list[Worktree] = []
-    for block in filter(None, porcelain.split("\0\0")):
-        fields = {key: value for key, _, value in (line.partition(" ") for line in block.split("\0"))}
-        worktrees.append(
-            Worktree(
-                path=fields["worktree"],
-                head=fields.get("HEAD", ""),
-                branch=fields["branch"].removeprefix(_HEADS) if "branch" in fields else None,
-                main=not worktrees,
-                bare="bare" in fields,
-                locked="locked" in fields,
-                missing="prunable" in fields,
-            )
-        )
-    return worktrees
 
 
 def _find_common_dir(machine: Machine, folder: str, main: Worktree) -> str:
@@ -215,7 +186,7 @@ def _find_common_dir(machine: Machine, folder: str, main: Worktree) -> str:
     # git lists the main checkout as its git folder less `/.git`, so the usual case needs no question.
     if not machine.remote and os.path.isdir(usual := os.path.join(main.path, ".git")):
         return os.path.realpath(usual)
-    result = machine.run(["git", "rev-parse", "--path-format=absolute", "--git-common-dir"], cwd=folder)
+    result = machine.run([*SAFE_GIT, "rev-parse", "--path-format=absolute", "--git-common-dir"], cwd=folder)
     if result.code or not result.out.startswith("/"):
         raise Refusal(f"git cannot find its folder from {folder}: {result.reason}. It must be 2.31 or later.")
     return result.out[:-1]

@@ -15,21 +15,28 @@ from pathfinder.branches.machines.machine import LONG_TIMEOUT, Machine
 from pathfinder.branches.worktrees.repository import Repository
 from pathfinder.core import files, lock
 from pathfinder.core.errors import Refusal
+from pathfinder.core.layout import (
+    CURRENT_LINK,
+    RESEARCH_FOLDER,
+    SESSION_INDEX,
+    SESSIONS_FOLDER,
+    session_folder,
+)
 
-SESSIONS = ".research/sessions"
-DERIVED = (".research/current", ".research/.gitignore", f"{SESSIONS}/index.json")
+# Files that Pathfinder makes again, so that losing them loses nothing.
+DERIVED = (CURRENT_LINK, f"{RESEARCH_FOLDER}/.gitignore", SESSION_INDEX)
 
-# sh cannot test a lock. A host that has ever run research has a Python, and the launcher noted which.
+# sh cannot test a lock. A remote that has ever run research has a Python, and the launcher noted which.
 _WITH_PYTHON = f"""
 program=$1; read -r python < "$2/python" && [ -x "$python" ] || python=python3; shift 2
-for path; do for live in "$path"/{SESSIONS}/*/live; do
+for path; do for live in "$path"/{SESSIONS_FOLDER}/*/live; do
     [ ! -d "$live" ] || exec "$python" -I -c "$program" "$@"
 done; done
 """
 _FIND_LIVE = f"""
 import fcntl, glob, json, os, sys
 for path in sys.argv[1:]:
-    for live in glob.glob(glob.escape(path) + "/{SESSIONS}/*/live/"):
+    for live in glob.glob(glob.escape(path) + "/{SESSIONS_FOLDER}/*/live/"):
         try:
             fcntl.flock(os.open(live, os.O_RDONLY), fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
@@ -37,7 +44,7 @@ for path in sys.argv[1:]:
 """
 _OWN_SESSIONS = f"""
 main=$1; shift
-[ -L .research ] || [ -L {SESSIONS} ] || for folder in {SESSIONS}/research_*; do
+[ -L .research ] || [ -L {SESSIONS_FOLDER} ] || for folder in {SESSIONS_FOLDER}/research_*; do
     [ -d "$folder" ] && [ ! -L "$folder" ] || continue
     changes=$(git status --porcelain --untracked-files=all --ignored -- ":(literal)$folder" &&
         git rev-list -1 HEAD --not "$@" -- ":(literal)$folder") || changes=all
@@ -47,11 +54,11 @@ main=$1; shift
 done
 """
 _MOVE = f"""
-[ ! -L "$2/.research" ] && [ ! -L "$2/{SESSIONS}" ] && mkdir -p "$2/{SESSIONS}" || exit
+[ ! -L "$2/.research" ] && [ ! -L "$2/{SESSIONS_FOLDER}" ] && mkdir -p "$2/{SESSIONS_FOLDER}" || exit
 [ -e "$2/.research/.gitignore" ] || [ -L "$2/.research/.gitignore" ] || cp .research/.gitignore "$2/.research"
 name=$1 number=1
-while [ -e "$2/{SESSIONS}/$name" ]; do number=$((number + 1)); name=$1_$number; done
-mv "{SESSIONS}/$1" "$2/{SESSIONS}/$name" && printf %s "$name"
+while [ -e "$2/{SESSIONS_FOLDER}/$name" ]; do number=$((number + 1)); name=$1_$number; done
+mv "{SESSIONS_FOLDER}/$1" "$2/{SESSIONS_FOLDER}/$name" && printf %s "$name"
 """
 
 
@@ -78,7 +85,7 @@ def progress(machine: Machine, path: str, name: str) -> ResearchProgress:
     """Read the progress of the research session `name` in the checkout at `path`."""
     from pathfinder import store
 
-    file = f"{path}/{SESSIONS}/{name}/session.md"
+    file = f"{path}/{session_folder(name)}/session.md"
     try:
         raw = os.fsencode(machine.run(["head", "-c", "1000000", file]).out)
         meta = store.parse(files.decode(raw, file), file, "session").meta
@@ -113,13 +120,14 @@ def move_session(repository: Repository, path: str, name: str) -> str:
     if not repository.machine.remote:
         from pathfinder.sessions import catalog
 
-        return catalog.adopt(Path(repository.research_destination), Path(path, SESSIONS, name)).id
+        return catalog.adopt(Path(repository.research_destination), Path(path, SESSIONS_FOLDER, name)).id
     result = repository.machine.shell(
         _MOVE, name, repository.research_destination, cwd=path, timeout=LONG_TIMEOUT
     )
     if result.code:
         raise Refusal(
-            f"Could not move {name} to {repository.research_destination}/{SESSIONS}{repository.machine.on_remote} "
+            f"Could not move {name} to {repository.research_destination}/{SESSIONS_FOLDER}"
+            f"{repository.machine.on_remote} "
             f"({result.reason}), so the worktree stays. Move it by hand and try again."
         )
     return result.out
@@ -130,11 +138,12 @@ def copy_to_project(machine: Machine, path: str, name: str, project: Path) -> st
     from pathfinder.sessions import catalog
 
     result = machine.shell(
-        "COPYFILE_DISABLE=1 tar -cf - .", cwd=f"{path}/{SESSIONS}/{name}", timeout=LONG_TIMEOUT
+        "COPYFILE_DISABLE=1 tar -cf - .", cwd=f"{path}/{session_folder(name)}", timeout=LONG_TIMEOUT
     )
     if result.code:
         raise Refusal(
-            f"Could not read {name} in {path}{machine.on_remote}: {result.reason}. See `pathfinder list` there."
+            f"Could not read {name} in {path}{machine.on_remote}: {result.reason}. "
+            "See `pathfinder list` there."
         )
     contents = _unpack(os.fsencode(result.out))
     for earlier in catalog.ids(project):
@@ -156,7 +165,7 @@ def _locked_sessions(machine: Machine, paths: list[str]) -> list[tuple[str, str]
         return [
             (path, live.split("/")[-2])
             for path in paths
-            for live in sorted(glob.glob(f"{glob.escape(path)}/{SESSIONS}/*/live"))
+            for live in sorted(glob.glob(f"{glob.escape(path)}/{SESSIONS_FOLDER}/*/live"))
             if lock.is_locked(live)
         ]
     result = machine.shell(_WITH_PYTHON, _FIND_LIVE, machine.cache, *paths)

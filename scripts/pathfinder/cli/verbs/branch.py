@@ -90,11 +90,11 @@ def attach(name: str | None, mux: str | None, remote: str | None, as_json: bool)
     if as_json:
         output.emit(True, opened.to_json(), "")
         return
-    argv = api.attach_command(opened)
-    if argv is None:
+    attachment = api.attach_command(opened)
+    if attachment is None:
         output.say(f"You are in {opened.terminal.name} already.")
-    elif "switch-client" in argv or (sys.stdin.isatty() and sys.stdout.isatty()):
-        os.execvp(argv[0], argv)
+    elif not attachment.needs_terminal or (sys.stdin.isatty() and sys.stdout.isatty()):
+        os.execvp(attachment.argv[0], attachment.argv)
     else:
         again = opened.workspaces.suggest("attach", opened.workspace.label)
         raise Refusal(

@@ -51,8 +51,10 @@ def command(
         )
     if following and details["state"] != "finished":
         ending = "was killed" if details["exit"] is None else f"ended with status {details['exit']}"
-        resume = f"To go on, run `pathfinder run --resume {details['session']}` in {folder}{run.machine.on_remote}."
-        raise Refusal(f"The run {ending}. " + (resume if folder else "It left no research: start it again."))
+        if not folder:
+            raise Refusal(f"The run {ending}. It left no research: start it again.")
+        resume = f"pathfinder run --resume {details['session']}"
+        raise Refusal(f"The run {ending}. To go on, run `{resume}` in {folder}{run.machine.on_remote}.")
 
 
 def _echo(piece: str) -> None:
