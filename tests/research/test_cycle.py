@@ -174,7 +174,7 @@ def test_next_shows_what_was_tried(study, facts):
 def test_a_run_that_stops_learning_ends_early_and_says_that_nothing_was_found(begin):
     study = begin(iterations=50)
     assert "stopped learning" in study.finish()["stop_reason"]
-    assert study.status()["iteration"] == agenda.BARREN
+    assert study.status()["iteration"] == agenda.MAX_FRUITLESS
     assert "Nothing was found: this research has no evidence" in study.text("report.md")
 
 

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from pathfinder.research.ledger.models import Evidence, Link, Quote
 from pathfinder.research.ledger.scoring import ClaimScore, score_claim, score_link
-from pathfinder.research.report.checks import unquoted_numbers
+from pathfinder.verify.numbers import unquoted_numbers
 
 
 def bearing(verdict="SUPPORTS", work=0, kind="paper", authority=0.9, checked=True, holds=None):

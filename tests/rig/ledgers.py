@@ -3,7 +3,8 @@
 import random
 
 from pathfinder.documents import reader
-from pathfinder.research import lifecycle, saving
+from pathfinder.research import lifecycle
+from pathfinder.research.cycle import saving
 from pathfinder.research.cycle.findings import with_quotes
 from pathfinder.research.ledger.models import Claim, Evidence, Link
 from pathfinder.research.reading.source_loader import open_snapshot_store

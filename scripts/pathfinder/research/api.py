@@ -3,6 +3,7 @@
 from pathfinder.research.check import check_session
 from pathfinder.research.cycle.briefing import step_subject
 from pathfinder.research.cycle.no_model import gather_passages
+from pathfinder.research.cycle.saving import write as write_ledger
 from pathfinder.research.cycle.steps import LEASE_SECONDS, Action, Step, release_steps, take_step
 from pathfinder.research.ledger.ledger import Ledger
 from pathfinder.research.ledger.load import read_ledger
@@ -11,7 +12,6 @@ from pathfinder.research.lifecycle import MAX_ITERATIONS, SessionOptions, add_co
 from pathfinder.research.reading.sharing import SharingRules
 from pathfinder.research.report.summary import status_block
 from pathfinder.research.report.write import write_report
-from pathfinder.research.saving import write as write_ledger
 from pathfinder.research.status import session_status
 
 __all__ = [

@@ -8,7 +8,7 @@ from pathfinder.core.errors import Refusal
 from pathfinder.core.strings import clip, one_line
 from pathfinder.documents.snapshot_store import SnapshotStore
 from pathfinder.research.ledger import load, sections, serialize
-from pathfinder.research.ledger.ledger import Ledger
+from pathfinder.research.ledger.ledger import AGENDA_FILE, ANSWER_FILE, Ledger
 from pathfinder.research.ledger.models import Evidence
 from pathfinder.research.reading.source_loader import open_snapshot_store
 from pathfinder.research.report import checks
@@ -25,20 +25,20 @@ def check_session(session: Session) -> Json:
     except Refusal as refusal:
         return result | {"problems": refusal.problems}
     problems = [*_references(ledger), *_bodies(ledger)]
-    shelf = open_snapshot_store(session)
+    snapshots = open_snapshot_store(session)
     for evidence in ledger.evidence.values():
         result["unverified"] += len(evidence.quotes) - len(evidence.checked)
         try:
-            _check_quotes(evidence, shelf, result)
+            _check_quotes(evidence, snapshots, result)
         except Refusal as refusal:
             problems.append(f"evidence/{evidence.id}.md: {refusal}")
     return result | {"problems": problems}
 
 
-def _check_quotes(evidence: Evidence, shelf: SnapshotStore, counts: Json) -> None:
+def _check_quotes(evidence: Evidence, snapshots: SnapshotStore, counts: Json) -> None:
     if evidence.note == serialize.EDITED:
         raise Refusal(f"{evidence.note}, so it has no weight. Undo it, or run `pathfinder refresh`.")
-    snapshot = shelf.version(evidence.snapshot) if evidence.checked else None
+    snapshot = snapshots.version(evidence.snapshot) if evidence.checked else None
     if snapshot is None:
         counts["no_stored_page"] += len(evidence.checked)
         return
@@ -56,8 +56,10 @@ def _references(ledger: Ledger) -> Iterator[str]:
     cites += [
         (f"claims/{claim.id}.md", heir) for claim in ledger.claims.values() for heir in claim.replaced_by
     ]
-    cites += [(load.AGENDA_FILE, h.target_claim) for h in (*plan.pending, *plan.explored) if h.target_claim]
-    cites += [(load.ANSWER_FILE, name) for name in checks.cited(ledger.answer.body if ledger.answer else "")]
+    cites += [(AGENDA_FILE, h.target_claim) for h in (*plan.pending, *plan.explored) if h.target_claim]
+    cites += [
+        (ANSWER_FILE, name) for name in checks.cited_claims(ledger.answer.body if ledger.answer else "")
+    ]
     for where, name in dict.fromkeys(cites):
         if name not in ledger.claims:
             yield f"{where}: it refers to {name}, which does not exist. Restore that file."

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from pathfinder import store
 from pathfinder.core.strings import web_addresses
-from pathfinder.research import saving, steer
-from pathfinder.research.cycle import steps
+from pathfinder.research import steer
+from pathfinder.research.cycle import saving, steps
 from pathfinder.research.ledger import agenda
 from pathfinder.research.ledger.ledger import Ledger
 from pathfinder.research.ledger.models import Agenda
@@ -68,7 +68,7 @@ def resume(session: Session, options: SessionOptions) -> None:
             steer.renew(ledger, options.iterations)
         if ledger.status != "completed":
             ledger.set(status="running", stop_reason=None, parallel=options.parallel)
-            agenda.settle(ledger, steps.holes_in_hand(ledger))
+            agenda.rebalance(ledger, steps.leased_holes(ledger))
     if sources:
         user_sources.vouch(session, sources)
     catalog.switch(session)

@@ -8,7 +8,8 @@ from pathfinder.core.errors import Refusal
 from pathfinder.core.strings import clip
 from pathfinder.documents.errors import Gone
 from pathfinder.documents.snapshot import Snapshot
-from pathfinder.research import saving, steer
+from pathfinder.research import steer
+from pathfinder.research.cycle import saving
 from pathfinder.research.cycle.findings import with_quotes
 from pathfinder.research.ledger import load
 from pathfinder.research.ledger.ledger import Ledger
@@ -16,7 +17,7 @@ from pathfinder.research.ledger.models import Evidence, Link, Quote
 from pathfinder.research.reading.source_loader import SourceLoader
 from pathfinder.sessions.catalog import Session
 from pathfinder.store import Json
-from pathfinder.text.labels import words
+from pathfinder.text.labels import labels
 from pathfinder.verify.quotations import quotes
 from pathfinder.verify.quotations.quotes import Match
 
@@ -25,15 +26,15 @@ STATES = ("vanished", "changed", "unreachable", "not_found", "verified", "unchan
 _AT_ONCE = 4
 
 
-def refresh(session: Session, tell: Callable[[int, int], object]) -> Json:
+def refresh(session: Session, on_progress: Callable[[int, int], object]) -> Json:
     ledger = load.read_ledger(session)
-    library = SourceLoader(ledger)
+    loader = SourceLoader(ledger)
     addresses = list(dict.fromkeys(e.source for e in ledger.evidence.values() if not ledger.is_struck(e)))
     pages: dict[str, Snapshot | Refusal] = {}
     with ThreadPoolExecutor(_AT_ONCE) as pool:
-        for address, page in zip(addresses, pool.map(lambda a: _read(library, a), addresses), strict=True):
+        for address, page in zip(addresses, pool.map(lambda a: _read(loader, a), addresses), strict=True):
             pages[address] = page
-            tell(len(pages), len(addresses))
+            on_progress(len(pages), len(addresses))
     with saving.editing(session) as ledger:
         states = {
             name: _compare(ledger, evidence, pages[evidence.source])
@@ -44,14 +45,14 @@ def refresh(session: Session, tell: Callable[[int, int], object]) -> Json:
         steer.make_room(ledger)
         for page in pages.values():
             if isinstance(page, Snapshot):
-                library.shelf.put(page)
+                loader.snapshots.put(page)
     sources = [_source(ledger, address, page, states) for address, page in pages.items()]
     return {"session": session.id, "status": ledger.status, "sources": sources, "claims": claims}
 
 
-def _read(library: SourceLoader, address: str) -> Snapshot | Refusal:
+def _read(loader: SourceLoader, address: str) -> Snapshot | Refusal:
     try:
-        return library.fresh(address)
+        return loader.fresh(address)
     except Refusal as refusal:
         return refusal
 
@@ -106,32 +107,32 @@ def _worst(states: list[str]) -> str:
 
 
 def _claim(ledger: Ledger, name: str, states: dict[str, str]) -> Json:
-    one = ledger.scored_claims()[name]
+    scored = ledger.scored_claims()[name]
     evidence = [
-        {"id": b.evidence.id, "source": b.evidence.source, "state": states[b.evidence.id]}
-        for b in one.links
-        if b.evidence.id in states
+        {"id": item.evidence.id, "source": item.evidence.source, "state": states[item.evidence.id]}
+        for item in scored.links
+        if item.evidence.id in states
     ]
     state = _worst([item["state"] for item in evidence])
-    row: Json = {"id": name, "statement": one.claim.statement, "state": state, "evidence": evidence}
+    row: Json = {"id": name, "statement": scored.claim.statement, "state": state, "evidence": evidence}
     if state in ("vanished", "changed"):
         row["hole"] = _verify_hole(
             ledger, name, [item["id"] for item in evidence if item["state"] in STATES[:2]]
         )
-    return row | {"strength": one.score.strength, "standing": one.score.standing}
+    return row | {"strength": scored.score.strength, "standing": scored.score.standing}
 
 
 def _verify_hole(ledger: Ledger, name: str, stale: list[str]) -> str:
     """The hole for this change. It is opened once, however often the session is refreshed."""
     statement = clip(ledger.claims[name].statement, 600)
-    question = f"{words(ledger.korean)['recheck_question'].format(statement)} ({', '.join(stale[:20])})"
+    question = f"{labels(ledger.language)['recheck_question'].format(statement)} ({', '.join(stale[:20])})"
     plan = ledger.agenda
     asked = (hole for hole in (*plan.pending, *plan.explored, *plan.dropped) if hole.question == question)
-    hole = next(asked, None) or ledger.ask(
+    hole = next(asked, None) or ledger.add_hole(
         "verify", question, target_claim=name, interest="high", raised=True
     )
     for evidence in map(ledger.evidence.__getitem__, stale):
-        ledger.put(replace(evidence, note=words(ledger.korean)["source_changed"]))
+        ledger.put(replace(evidence, note=labels(ledger.language)["source_changed"]))
     return hole.id
 
 

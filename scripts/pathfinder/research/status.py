@@ -27,21 +27,21 @@ def session_status(session: Session) -> Json:
         "pending": len(ledger.agenda.pending),
         "evidence": len(ledger.evidence),
         **{key: ledger.state_list(key) for key in ("sources", "allow", "deny", "struck")},
-        "holes": [_hole(hole) for hole in sorted(ledger.agenda.pending, key=agenda.priority(ledger))],
+        "holes": [_hole(hole) for hole in sorted(ledger.agenda.pending, key=agenda.priority_key(ledger))],
         "gaps": [_hole(hole) for hole in ledger.agenda.gaps],
         "in_progress": [step.hole or step.action for step in steps.open_steps(ledger) if step.held],
         "claims": [
             {
-                "id": one.claim.id,
-                "statement": one.claim.statement,
-                **one.score.fields(),
-                "conditions": one.conditions,
-                "evidence": len(one.links),
+                "id": scored.claim.id,
+                "statement": scored.claim.statement,
+                **scored.score.fields(),
+                "conditions": scored.conditions,
+                "evidence": len(scored.links),
             }
-            for one in ledger.scored_claims().values()
+            for scored in ledger.scored_claims().values()
         ],
         "status_block": summary.status_block(ledger),
-        **(briefing.done(ledger) if ledger.status == "completed" else {}),
+        **(briefing.completion(ledger) if ledger.status == "completed" else {}),
     }
 
 

@@ -9,8 +9,7 @@ from pathlib import Path
 from pathfinder.core.errors import Refusal
 from pathfinder.core.strings import clip, counted, one_line, web_addresses
 from pathfinder.documents.snapshot import stored_address
-from pathfinder.research import saving
-from pathfinder.research.cycle import steps
+from pathfinder.research.cycle import saving, steps
 from pathfinder.research.ledger import agenda
 from pathfinder.research.ledger.ledger import Ledger
 from pathfinder.research.ledger.models import Hole
@@ -43,7 +42,7 @@ def steer(session: Session, wish: Steer) -> Json:
         )
     sources = user_sources.tidy(session.project, wish.sources)
     with saving.editing(session) as ledger:
-        before = {name: one.score for name, one in ledger.scored_claims().items()}
+        before = {name: scored.score for name, scored in ledger.scored_claims().items()}
         problems: list[str] = []
         changes = _steer_sources(ledger, wish, sources, problems)
         if wish.extend:
@@ -60,11 +59,11 @@ def steer(session: Session, wish: Steer) -> Json:
         {
             "id": name,
             "was": before[name].strength,
-            "strength": one.score.strength,
-            "standing": one.score.standing,
+            "strength": scored.score.strength,
+            "standing": scored.score.standing,
         }
-        for name, one in ledger.scored_claims().items()
-        if name in before and before[name] != one.score
+        for name, scored in ledger.scored_claims().items()
+        if name in before and before[name] != scored.score
     ]
     waiting = ledger.status != "completed" and not catalog.is_live(session.folder)
     return {
@@ -103,18 +102,18 @@ def renew(ledger: Ledger, budget: int) -> None:
     plan.renewed_at, plan.spawned_at = plan.iteration, -1
     plan.pending, plan.gaps = plan.pending + plan.gaps, []
     for hole in plan.pending:
-        hole.asked = max(hole.asked, plan.iteration - agenda.PATIENCE + 1)
+        hole.asked = max(hole.asked, plan.iteration - agenda.AGING_ITERATIONS + 1)
 
 
 def make_room(ledger: Ledger) -> None:
     """See that every raised hole gets an iteration, even if the session was over."""
-    in_hand = steps.holes_in_hand(ledger)
-    due = sum(hole.raised or hole.id in in_hand for hole in ledger.agenda.pending)
+    leased = steps.leased_holes(ledger)
+    due = sum(hole.raised or hole.id in leased for hole in ledger.agenda.pending)
     over = ledger.status == "completed" or agenda.stop_reason(ledger)
-    if any(hole.raised for hole in ledger.agenda.pending) and (over or due > ledger.left):
+    if any(hole.raised for hole in ledger.agenda.pending) and (over or due > ledger.iterations_left):
         renew(ledger, ledger.agenda.iteration + due)
     if ledger.status != "completed":
-        agenda.settle(ledger, in_hand)
+        agenda.rebalance(ledger, leased)
 
 
 def _steer_sources(ledger: Ledger, wish: Steer, sources: list[str], problems: list[str]) -> list[str]:
@@ -160,7 +159,7 @@ def _steer_holes(ledger: Ledger, wish: Steer, problems: list[str]) -> list[str]:
             changes.append(f"Raised {hole.id}: it is explored next")
     for question in wish.add:
         if 0 < len(one_line(question)) <= MAX_HOLE:
-            hole = ledger.ask("explore", question, interest="high", by="user", raised=True)
+            hole = ledger.add_hole("explore", question, interest="high", by="user", raised=True)
             changes.append(f"Added {hole.id}: it is explored next")
         else:
             problems.append(f"A question to add has 1 to {MAX_HOLE:,} characters.")

@@ -5,12 +5,12 @@ from contextlib import suppress
 from unicodedata import normalize
 
 from pathfinder.core import conversation
-from pathfinder.core.errors import Problem, Refusal
+from pathfinder.core.errors import Refusal
 from pathfinder.core.strings import clip
 from pathfinder.knowledge import related_claims
 from pathfinder.research import lifecycle, status, steer
 from pathfinder.research.cycle import briefing, steps
-from pathfinder.research.cycle import record as recording
+from pathfinder.research.cycle.record import record_step
 from pathfinder.research.ledger.models import normalize_statement
 from pathfinder.research.reading import read_tool
 from pathfinder.research.report import write
@@ -96,26 +96,11 @@ def read(call: Call, args: Json) -> Json:
 
 
 def record(call: Call, args: Json) -> Json:
-    return recording.record(_exactly(call, args["session"]), args)
-
-
-def record_problems(call: Call, args: Json, malformed: list[Problem]) -> list[str]:
-    """What else is wrong with a call that the schema refused, so that one retry can mend it all."""
-    sound = {key: list(value) if isinstance(value, list) else value for key, value in args.items()}
-    for problem in malformed:
-        match problem.place:
-            case ("findings" | "holes" | "audits" | "revisions" as field, int(position), *_):
-                sound[field][position] = None
-            case _:
-                return []
     try:
-        record(call, sound | {"draft": True})
+        session = _exactly(call, args["session"])
     except Refusal as refusal:
-        return refusal.problems
-    return ["Nothing was saved. Mend these and call `record` again."]
-
-
-FURTHER_CHECKS = {"record": record_problems}
+        raise Refusal(*call.malformed, *refusal.details) from None
+    return record_step(session, args, call.malformed)
 
 
 def research_status(call: Call, args: Json) -> Json:

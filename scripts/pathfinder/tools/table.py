@@ -2,18 +2,20 @@
 
 import importlib
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from pathfinder.core import bundle
-from pathfinder.core.errors import Refusal
+from pathfinder.core.errors import Problem, Refusal
 from pathfinder.store import Json, schemas
 from pathfinder.tools.legacy import import_legacy_research
 
 # The tools of these jobs read web research sessions, so older ones are imported before they run.
 _JOBS_READING_SESSIONS = ("research", "knowledge")
 _MAX_DEPTH = 20
+# These tools look past malformed list entries, so that one refusal names every problem.
+_TOOLS_TAKING_MALFORMED_ENTRIES = ("record",)
 
 
 @dataclass(frozen=True)
@@ -22,6 +24,8 @@ class Call:
 
     project: Path
     conversation: str | None = None
+    # What the schema found wrong with entries of the arguments' lists. The tool must then refuse.
+    malformed: tuple[Problem, ...] = ()
 
 
 def invoke(name: str, call: Call, arguments: object) -> Json:
@@ -40,12 +44,18 @@ def invoke(name: str, call: Call, arguments: object) -> Json:
     if specs[name]["job"] in _JOBS_READING_SESSIONS:
         import_legacy_research(call.project)
     if problems := schemas.validate(arguments, specs[name]["inputSchema"]):
-        further_check = getattr(job, "FURTHER_CHECKS", {}).get(name)
-        if further_check and len(problems) < schemas.MOST_PROBLEMS:
-            raise Refusal(*problems, *further_check(call, arguments, problems))
-        raise Refusal(*problems)
+        if name not in _TOOLS_TAKING_MALFORMED_ENTRIES or not _only_in_list_entries(problems):
+            raise Refusal(*problems)
+        call = replace(call, malformed=tuple(problems))
     result: Json = getattr(job, name)(call, arguments)
     return result
+
+
+def _only_in_list_entries(problems: list[Problem]) -> bool:
+    """Tell whether the arguments are sound but for the list entries that these problems name."""
+    if len(problems) >= schemas.MOST_PROBLEMS:
+        return False  # there may be more that were not listed
+    return all(len(problem.place) > 1 and isinstance(problem.place[1], int) for problem in problems)
 
 
 def _clean_input(value: Any, depth: int) -> Any:

@@ -105,7 +105,7 @@ def test_a_large_picture_keeps_the_claims_of_the_answer(project):
         ledger.put(Claim(f"claim_{n}", f"Statement {n}"))
         ledger.put(Evidence(f"ev_{n}", f"https://s{n}.example/", links=(Link(f"claim_{n}", "NEW"),)))
     drawn = charts.support(view.build(ledger))
-    assert len(drawn["works"]) == charts.MOST_ROWS and drawn["partial"]
+    assert len(drawn["works"]) == charts.MAX_ROWS and drawn["partial"]
     assert "claim_69" in {line["claim"] for line in drawn["lines"]}
 
 

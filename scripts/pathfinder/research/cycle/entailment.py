@@ -1,80 +1,106 @@
-"""A real quotation isn't yet support: a fresh reader sees only the statement and the quotation in context."""
+"""The audit step: whether a quotation, read in context by a fresh worker, does what its link says."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
+from pathfinder.core.errors import Problem
 from pathfinder.core.strings import one_line
+from pathfinder.research.cycle.submission import AuditSubmission
 from pathfinder.research.ledger.ledger import Ledger
-from pathfinder.research.ledger.models import Claim, seal
+from pathfinder.research.ledger.models import Claim, checksum
 from pathfinder.research.ledger.scoring import ScoredLink
 from pathfinder.store import Json
 from pathfinder.text.truncate import fit, shorten
 
-Item = tuple[Claim, ScoredLink]
-_MOST, _ROOM = 20, 21_000
+_MAX_ITEMS = 20
+_MAX_BYTES = 21_000
 _RELATIONS = {"supports": "supports", "rebuts": "contradicts", "qualifies": "limits"}
 
 
-def due(ledger: Ledger) -> Iterator[Item]:
-    """Every link that counts and has no verdict yet."""
-    for one in ledger.scored_claims().values():
-        yield from ((one.claim, b) for b in one.links if b.link.holds is None and not b.discounted)
+class AuditItem(NamedTuple):
+    """A claim and one of its links, to be judged together."""
+
+    claim: Claim
+    scored_link: ScoredLink
+
+    @property
+    def evidence_id(self) -> str:
+        return self.scored_link.evidence.id
+
+    @property
+    def key(self) -> str:
+        """Names the link and its wording, so that a verdict on a claim reworded meanwhile is not taken."""
+        wording = checksum(self.claim.statement, self.scored_link.link.condition)
+        return f"{self.evidence_id} {self.claim.id} {wording}"
+
+    def to_json(self) -> Json:
+        """Return all that the auditor sees: the statement, and the quotation in its context."""
+        evidence, link = self.scored_link.evidence, self.scored_link.link
+        item = {
+            "evidence": evidence.id,
+            "statement": shorten(self.claim.statement, 4000),
+            "relation": _RELATIONS[self.scored_link.side],
+        }
+        if link.condition:
+            item["condition"] = shorten(link.condition, 2000)
+        quotes = evidence.checked
+        return item | {
+            "title": shorten(evidence.title, 200),
+            "heading": quotes[0].heading,
+            "before": quotes[0].before[-300:],
+            "quote": shorten(" […] ".join(quote.whole for quote in quotes), 8000),
+            "after": quotes[-1].after[:300],
+        }
 
 
-def key(item: Item) -> str:
-    """Names the link and its wording, so that a verdict on a claim reworded meanwhile is not taken."""
-    claim, bearing = item
-    return f"{bearing.evidence.id} {claim.id} {seal(claim.statement, bearing.link.condition)}"
+def unaudited(ledger: Ledger) -> Iterator[AuditItem]:
+    """Yield every link that counts and has not been audited yet."""
+    for scored in ledger.scored_claims().values():
+        for scored_link in scored.links:
+            if scored_link.link.holds is None and not scored_link.discounted:
+                yield AuditItem(scored.claim, scored_link)
 
 
-def batch(items: Sequence[Item], most: int) -> list[Item]:
-    """One step's worth. Verdicts are given by evidence, so no evidence stands in it twice."""
-    distinct: dict[str, Item] = {}
+def take_batch(items: Sequence[AuditItem], max_items: int) -> list[AuditItem]:
+    """Choose the items of one step. Verdicts are given by evidence id, so no evidence is in it twice."""
+    distinct: dict[str, AuditItem] = {}
     for item in items:
-        distinct.setdefault(item[1].evidence.id, item)
-    chosen = list(distinct.values())[: min(most, _MOST)]
-    return chosen[: len(fit(map(shown, chosen), _ROOM))]
+        distinct.setdefault(item.evidence_id, item)
+    chosen = list(distinct.values())[: min(max_items, _MAX_ITEMS)]
+    fitting = fit((item.to_json() for item in chosen), _MAX_BYTES)
+    return chosen[: len(fitting)]
 
 
-def covered(ledger: Ledger, keys: Sequence[str]) -> list[Item]:
-    return [item for item in due(ledger) if key(item) in keys]
+def items_with_keys(ledger: Ledger, keys: Sequence[str]) -> list[AuditItem]:
+    """Return those of a step's items that still await an audit in the same wording."""
+    return [item for item in unaudited(ledger) if item.key in keys]
 
 
-def shown(item: Item) -> Json:
-    claim, bearing = item
-    quotes = bearing.evidence.checked
-    condition = {"condition": shorten(bearing.link.condition, 2000)} if bearing.link.condition else {}
-    return {
-        "evidence": bearing.evidence.id,
-        "statement": shorten(claim.statement, 4000),
-        "relation": _RELATIONS[bearing.side],
-        **condition,
-        "title": shorten(bearing.evidence.title, 200),
-        "heading": quotes[0].heading,
-        "before": quotes[0].before[-300:],
-        "quote": shorten(" […] ".join(quote.whole for quote in quotes), 8000),
-        "after": quotes[-1].after[:300],
-    }
+def no_verdicts_problem(ledger: Ledger, keys: Sequence[str]) -> Problem:
+    """Return the problem of an audit step that was sent with no verdict at all."""
+    ids = ", ".join(item.evidence_id for item in items_with_keys(ledger, keys))
+    return Problem("empty", ("audits",), f"give a verdict for each of {ids}")
 
 
 def apply(
-    ledger: Ledger, keys: Sequence[str], verdicts: Sequence[Json | None], problems: list[str]
+    ledger: Ledger, keys: Sequence[str], audits: Mapping[int, AuditSubmission], problems: list[Problem]
 ) -> list[str]:
-    """Set the verdicts, and give the evidence that lost its weight. Items left out come up again."""
-    asked = {name.split()[0] for name in keys}
-    items = {item[1].evidence.id: item for item in covered(ledger, keys)}
-    if not verdicts:
-        problems.append(f"audits: give a verdict for each of {', '.join(items)}")
+    """Store the audits, and return the ids of the evidence that failed. Items left out come up again."""
+    handed_out = {key.split()[0] for key in keys}
+    items = {item.evidence_id: item for item in items_with_keys(ledger, keys)}
     failed = []
-    for position, verdict in enumerate(verdicts):
-        if verdict and verdict["evidence"] not in asked:
-            problems.append(f"audits[{position}].evidence: not in this step, which has {', '.join(items)}")
-        elif verdict and verdict["evidence"] in items:
-            claim, bearing = items[verdict["evidence"]]
-            reason = one_line(verdict.get("reason", ""))
-            ledger.relink(
-                bearing,
-                replace(bearing.link, holds=verdict["holds"], reason=reason, audited=seal(claim.statement)),
+    for position, audit in audits.items():
+        if audit.evidence not in handed_out:
+            message = f"not in this step, which has {', '.join(items)}"
+            problems.append(Problem("unknown_item", ("audits", position, "evidence"), message))
+        elif audit.evidence in items:
+            claim, scored_link = items[audit.evidence]
+            wording = checksum(claim.statement)
+            link = replace(
+                scored_link.link, holds=audit.holds, reason=one_line(audit.reason), audited=wording
             )
-            failed += [] if verdict["holds"] else [bearing.evidence.id]
+            ledger.replace_link(scored_link, link)
+            if not audit.holds:
+                failed.append(audit.evidence)
     return failed

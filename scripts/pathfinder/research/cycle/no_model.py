@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from pathfinder.core.errors import Refusal
-from pathfinder.research import saving
+from pathfinder.research.cycle import saving
 from pathfinder.research.cycle.findings import with_quotes
 from pathfinder.research.ledger import load
 from pathfinder.research.ledger.models import Evidence
@@ -17,17 +17,20 @@ _SHORTEST_BYTES = 60
 
 
 def gather_passages(
-    session: Session, tell: Callable[[int, int], object] | None = None
+    session: Session, on_progress: Callable[[int, int], object] | None = None
 ) -> tuple[int, list[str]]:
-    """Gives how many passages the session now has, and the problems of sources that couldn't be read."""
-    ledger = load.read_plan(session)
-    library = SourceLoader(ledger)
-    found = library.search(ledger.question, 3 * _PASSAGES, tell)
-    if found["unread"] and len(found["unread"]) >= len(ledger.state_list("sources")):
-        raise Refusal(*found["unread"])
-    hits = sorted(found["passages"], key=lambda hit: len(hit["text"].encode()) < _SHORTEST_BYTES)
-    pages = [(library.open(hit["source"]), hit["n"]) for hit in hits[:_PASSAGES]]
-    library.keep()
+    """Save the passages that best match the question as evidence that no claim is linked to yet.
+
+    Returns how many passages were chosen, and a problem for each source that couldn't be read.
+    """
+    ledger = load.read_without_records(session)
+    loader = SourceLoader(ledger)
+    results = loader.search(ledger.question, 3 * _PASSAGES, on_progress)
+    if results["unread"] and len(results["unread"]) >= len(ledger.state_list("sources")):
+        raise Refusal(*results["unread"])
+    hits = sorted(results["passages"], key=lambda hit: len(hit["text"].encode()) < _SHORTEST_BYTES)
+    pages = [(loader.open(hit["source"]), hit["n"]) for hit in hits[:_PASSAGES]]
+    loader.store_opened()
     with saving.editing(session) as ledger:
         known = {quote.text for evidence in ledger.evidence.values() for quote in evidence.checked}
         for snapshot, n in pages:
@@ -37,4 +40,4 @@ def gather_passages(
                     ledger.agenda.new_id("ev"), snapshot.address, iteration=ledger.agenda.iteration
                 )
                 ledger.put(with_quotes(draft, snapshot, [match]))
-    return len(pages), found["unread"]
+    return len(pages), results["unread"]

@@ -1,185 +1,235 @@
 """`record`: check all that a step sends, then save all of it or none of it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
-from pathfinder.core.errors import Refusal
+from pathfinder.core.errors import Problem, Refusal
 from pathfinder.core.strings import clip, one_line
-from pathfinder.research import saving
-from pathfinder.research.cycle import briefing, entailment, findings, revisions, steps
-from pathfinder.research.cycle.findings import Entering
-from pathfinder.research.cycle.steps import Step
+from pathfinder.research.cycle import (
+    briefing,
+    entailment,
+    findings,
+    holes,
+    revisions,
+    saving,
+    steps,
+    submission,
+)
+from pathfinder.research.cycle.finding_recorder import FindingRecorder
+from pathfinder.research.cycle.steps import Action, Step
+from pathfinder.research.cycle.submission import Submission, Verdict, problems_at
 from pathfinder.research.ledger import agenda, load
 from pathfinder.research.ledger.ledger import Ledger
-from pathfinder.research.ledger.models import Evidence, normalize_statement
+from pathfinder.research.ledger.models import Evidence
 from pathfinder.research.reading.source_loader import SourceLoader
 from pathfinder.research.report import checks, summary, view
 from pathfinder.sessions.catalog import Session
 from pathfinder.store import FORMAT, Document, Json
-from pathfinder.text.labels import words
+from pathfinder.text.labels import Language, labels
 from pathfinder.text.truncate import fit
 
-_PAYLOADS = {"spawn": "holes", "explore": "findings", "audit": "audits", "report": "report"}
 _UNQUOTED = "{} is not in the quotation. Reword the claim, or add a quotation that has it, or it is flagged."
-# By position: a finding's evidence, or None when it is skipped. A finding with a problem is absent.
-_Verified = dict[int, Evidence | None]
+_NO_ITERATION_LEFT = "no iteration is left for it, so the report lists it as not explored"
 
 
-class _AlreadyRecorded(Exception):
+class _AlreadyRecordedError(Exception):
     pass
 
 
-def record(session: Session, sent: Json) -> Json:
-    """In the lists of `sent`, None stands for an item that the caller has already found malformed."""
+@dataclass
+class _Recording:
+    """A step that is being applied to a ledger in memory, and the problems found so far."""
+
+    ledger: Ledger
+    step: Step
+    submitted: Submission
+    # Each finding's evidence by position, or None if it is skipped. A finding with a problem is absent.
+    evidence: dict[int, Evidence | None]
+    problems: list[Problem]
+    recorder: FindingRecorder
+    reply: Json = field(default_factory=dict)
+
+
+def record_step(session: Session, arguments: Json, malformed: Sequence[Problem] = ()) -> Json:
+    """Check the result of a step and save it, or raise a `Refusal` whose `details` are all its problems.
+
+    `malformed` holds the problems that the schema found in list entries. With any, nothing is saved, but
+    the other entries are still checked, so that one retry can fix everything.
+    """
+    submitted = submission.parse(arguments, malformed)
+    if not malformed:
+        return _record_once(session, submitted)
     try:
-        return _record(session, sent)
-    except _AlreadyRecorded:
+        _record_once(session, replace(submitted, draft=True))
+    except Refusal as refusal:
+        raise Refusal(*malformed, *refusal.details) from None
+    raise Refusal(*malformed, "Nothing was saved. Mend these and call `record` again.")
+
+
+def _record_once(session: Session, submitted: Submission) -> Json:
+    """Record the step, unless it has been recorded already."""
+    try:
+        return _record(session, submitted)
+    except _AlreadyRecordedError:
         block = summary.status_block(load.read_ledger(session))
-        return {"step": sent["step"], "saved": False, "already_recorded": True, "status_block": block}
+        return {"step": submitted.step, "saved": False, "already_recorded": True, "status_block": block}
 
 
-def _record(session: Session, sent: Json) -> Json:
-    plan = load.read_plan(session)
-    if exploring := sent["step"].startswith("explore"):
-        _step(plan, sent)  # before anything is fetched for it
-    library = SourceLoader(plan)
-    problems: list[str] = []
-    verified: _Verified = {}
-    for position, finding in enumerate(sent.get("findings", ()) if exploring else ()):
-        try:
-            if finding is not None:
-                verified[position] = findings.verify(library, finding)
-        except Refusal as refusal:
-            problems += [f"findings[{position}]{problem}" for problem in refusal.problems]
-    if sent.get("draft"):
-        return _apply(load.read_ledger(session), sent, verified, problems) | {
-            "saved": False,
-            "status": "draft",
-        }
+def _record(session: Session, submitted: Submission) -> Json:
+    header = load.read_without_records(session)
+    loader = SourceLoader(header)
+    exploring = steps.action_of(session, submitted.step) is Action.EXPLORE
+    evidence: dict[int, Evidence | None] = {}
+    problems: list[Problem] = []
+    if exploring:
+        _find_open_step(header, submitted)  # refuse a step that is over before anything is fetched for it
+        evidence, problems = findings.verify_all(loader, submitted.findings)
+    if submitted.draft:
+        reply = _apply(load.read_ledger(session), submitted, evidence, problems)
+        return reply | {"saved": False, "status": "draft"}
     # The fetching is over. Others may have saved meanwhile, so the ledger is read under the lock.
-    with saving.editing(session, only_adds=exploring and not sent.get("revisions")) as ledger:
-        result = _apply(ledger, sent, verified, problems)
-        library.keep()
-    return result | (briefing.done(ledger) if ledger.status == "completed" else {})
+    with saving.editing(session, only_adds_evidence=exploring and not submitted.revisions) as ledger:
+        reply = _apply(ledger, submitted, evidence, problems)
+        loader.store_opened()
+    if ledger.status == "completed":
+        reply |= briefing.completion(ledger)
+    return reply
 
 
-def _step(ledger: Ledger, sent: Json) -> Step:
-    if sent["step"] in ledger.agenda.recorded:
-        raise _AlreadyRecorded
-    step = next((step for step in steps.open_steps(ledger) if step.id == sent["step"]), None)
+def _find_open_step(ledger: Ledger, submitted: Submission) -> Step:
+    """Return the submission's step, or refuse if it is not open or was sent the wrong arguments."""
+    if submitted.step in ledger.agenda.recorded:
+        raise _AlreadyRecordedError
+    step = next((step for step in steps.open_steps(ledger) if step.id == submitted.step), None)
     if step is None:
-        raise Refusal(f'step: "{clip(sent["step"], 60)}" is not an open step. Call `next` for yours.')
-    wanted = _PAYLOADS[step.action]
-    problems = [] if wanted in sent else [f"{wanted}: this {step.action} step needs it"]
+        message = f'"{clip(submitted.step, 60)}" is not an open step. Call `next` for yours.'
+        raise Refusal(Problem("step_not_open", ("step",), message))
+    required = _HANDLERS[step.action].argument
+    problems = []
+    if required not in submitted.given:
+        problems.append(Problem("required", (required,), f"this {step.action} step needs it"))
     for name in ("findings", "audits", "report"):
-        problems += (
-            [f"{name}: not part of this {step.action} step"] if name != wanted and sent.get(name) else []
-        )
+        if name != required and name in submitted.nonempty:
+            problems.append(Problem("wrong_step", (name,), f"not part of this {step.action} step"))
     if problems:
         raise Refusal(*problems)
     return step
 
 
-def _apply(ledger: Ledger, sent: Json, verified: _Verified, problems: list[str]) -> Json:
-    step = _step(ledger, sent)
-    result: Json = {"step": step.id, "saved": True}
-    ledger.agenda.iteration += step.action == "explore"
-    entering = Entering(ledger, step.unseen_from)
-    if step.action == "explore":
-        _explore(entering, step, sent, verified, problems)
-    if step.action == "spawn":
-        ledger.agenda.spawned_at = ledger.agenda.iteration
-    if step.action == "audit":
-        result["lost_weight"] = entailment.apply(ledger, step.items, sent["audits"], problems)
-    if revised := revisions.apply(ledger, step.action, sent.get("revisions", ()), problems):
-        result["revised"] = revised
-    reason = agenda.stop_reason(ledger)
-    asked = _ask(entering, sent.get("holes", ()), problems)
-    if step.action == "report":
-        result["flags"] = _answer(ledger, sent["report"], problems)
+def _apply(
+    ledger: Ledger, submitted: Submission, evidence: dict[int, Evidence | None], problems: list[Problem]
+) -> Json:
+    """Apply the step to the ledger in memory and return the reply, or refuse with every problem."""
+    step = _find_open_step(ledger, submitted)
+    recorder = FindingRecorder(ledger, step.unseen_from)
+    recording = _Recording(ledger, step, submitted, evidence, problems, recorder)
+    _HANDLERS[step.action].apply(recording)
+    reply = {"step": step.id, "saved": True, **recording.reply}
+    if revised := revisions.apply(ledger, step.action, submitted.revisions, problems):
+        reply["revised"] = revised
+    # Taken before holes are added, since a new hole would make a run that ran out of them look unfinished.
+    stop_reason = agenda.stop_reason(ledger)
+    added_holes = holes.add(recorder, submitted.holes, problems)
     if problems:
+        shown = len(fit(map(str, problems), 20_000))
         closing = f"Nothing was saved. Mend these and call `record` again; step {step.id} is still yours."
-        raise Refusal(*fit(problems, 20_000), closing)
+        raise Refusal(*problems[:shown], closing)
+    _close_step(ledger, step, stop_reason)
+
+    pending = {hole.id for hole in ledger.agenda.pending}
+    for hole in added_holes:
+        if hole["id"] not in pending:
+            hole["note"] = _NO_ITERATION_LEFT
+    if added_holes:
+        reply["holes"] = added_holes
+    if step.action is Action.EXPLORE:
+        reply["findings"] = fit([_with_score(ledger, result) for result in recorder.results], 16_000)
+    block = summary.status_block(ledger, step.hole)
+    return reply | {"iteration": ledger.agenda.iteration, "status": ledger.status, "status_block": block}
+
+
+def _close_step(ledger: Ledger, step: Step, stop_reason: str) -> None:
+    """Mark the step as recorded. A report completes the session, and any other step keeps it running."""
     ledger.agenda.recorded.append(step.id)
-    if step.action == "report":
-        ledger.set(status="completed", stop_reason=reason)
-        ledger.agenda.gaps, ledger.agenda.pending = ledger.agenda.gaps + ledger.agenda.pending, []
+    if step.action is Action.REPORT:
+        ledger.set(status="completed", stop_reason=stop_reason)
+        ledger.agenda.gaps += ledger.agenda.pending
+        ledger.agenda.pending = []
     else:
         ledger.set(status="running", stop_reason=None)
-        agenda.settle(ledger, steps.holes_in_hand(ledger))
-    pending = {hole.id for hole in ledger.agenda.pending}
-    crowded = {"note": "no iteration is left for it, so the report lists it as not explored"}
-    result |= (
-        {"holes": [hole if hole["id"] in pending else hole | crowded for hole in asked]} if asked else {}
-    )
-    outcomes = [_outcome(ledger, entered) for entered in entering.results]
-    result |= {"findings": fit(outcomes, 16_000)} if step.action == "explore" else {}
-    block = summary.status_block(ledger, step.hole)
-    return result | {"iteration": ledger.agenda.iteration, "status": ledger.status, "status_block": block}
+        agenda.rebalance(ledger, steps.leased_holes(ledger))
 
 
-def _explore(entering: Entering, step: Step, sent: Json, verified: _Verified, problems: list[str]) -> None:
-    """Enter the findings and close the hole."""
-    for position, finding in enumerate(sent["findings"]):
+def _apply_spawn(recording: _Recording) -> None:
+    recording.ledger.agenda.spawned_at = recording.ledger.agenda.iteration
+
+
+def _apply_explore(recording: _Recording) -> None:
+    """Count an iteration, enter the findings, and move the hole to those explored."""
+    plan, recorder = recording.ledger.agenda, recording.recorder
+    plan.iteration += 1
+    for position, finding in recording.submitted.findings.items():
         try:
-            if position in verified:
-                entering.enter(position, finding, verified[position])
-            elif finding and finding["verdict"] != "NEW" and finding.get("claim", "").startswith("claim"):
-                entering.claim(finding["claim"], finding.get("quote", ""))
+            if position in recording.evidence:
+                recorder.add(position, finding, recording.evidence[position])
+            elif finding.verdict is not Verdict.NEW and finding.claim.startswith("claim"):
+                # Its quotation has a problem, and its claim may have one too.
+                recorder.resolve_claim(finding.claim, finding.quote)
         except Refusal as refusal:
-            problems.append(f"findings[{position}].claim: {refusal}")
-    plan = entering.ledger.agenda
-    hole = next(hole for hole in plan.pending if hole.id == step.hole)
-    hole.iteration, hole.learned, hole.skipped = plan.iteration, entering.learned, entering.skipped
-    hole.queries = [one_line(query) for query in sent.get("queries", ()) if query]
+            recording.problems += problems_at(("findings", position, "claim"), refusal.details)
+    hole = next(hole for hole in plan.pending if hole.id == recording.step.hole)
+    hole.iteration = plan.iteration
+    hole.learned = recorder.new_evidence_count
+    hole.skipped = recorder.skipped
+    hole.queries = [one_line(query) for query in recording.submitted.queries if query]
     plan.pending.remove(hole)
     plan.explored.append(hole)
 
 
-def _ask(entering: Entering, holes: Sequence[Json | None], problems: list[str]) -> list[Json]:
-    ledger = entering.ledger
-    earlier = {
-        (normalize_statement(h.question), h.target_claim): h.id
-        for h in (*ledger.agenda.explored, *ledger.agenda.dropped)
-    }
-    asked = []
-    for position, sent in enumerate(holes):
-        if sent is None:
-            continue
-        if not one_line(sent["question"]):
-            problems.append(f"holes[{position}].question: it is empty")
-        try:
-            if sent["type"] in ("verify", "trace") and not sent.get("target_claim"):
-                raise Refusal(f"a {sent['type']} hole needs it")
-            target = (
-                entering.claim(sent["target_claim"], sent["question"]) if sent.get("target_claim") else ""
-            )
-        except Refusal as refusal:
-            problems.append(f"holes[{position}].target_claim: {refusal}")
-            continue
-        repeats = earlier.get((normalize_statement(sent["question"]), target))
-        interest = "low" if repeats else sent.get("interest", "medium")
-        hole = ledger.ask(sent["type"], sent["question"], target_claim=target, interest=interest)
-        asked.append({"id": hole.id} | ({"note": f"repeats {repeats}, so it comes last"} if repeats else {}))
-    return asked
+def _apply_audit(recording: _Recording) -> None:
+    submitted, keys = recording.submitted, recording.step.items
+    if "audits" not in submitted.nonempty:
+        recording.problems.append(entailment.no_verdicts_problem(recording.ledger, keys))
+    failed = entailment.apply(recording.ledger, keys, submitted.audits, recording.problems)
+    recording.reply["lost_weight"] = failed
 
 
-def _answer(ledger: Ledger, report: str, problems: list[str]) -> list[str]:
-    for name in dict.fromkeys(checks.cited(report)):
+def _apply_report(recording: _Recording) -> None:
+    """Store the answer, and reply with what the checks flag in it."""
+    ledger, answer = recording.ledger, recording.submitted.report
+    for name in dict.fromkeys(checks.cited_claims(answer)):
         if not ledger.resolve(name):
-            problems.append(f"report: there is no {name}. Cite only the claims that `next` listed")
-    if not report.strip():
-        problems.append("report: it is empty. Write the answer")
+            message = f"there is no {name}. Cite only the claims that `next` listed"
+            recording.problems.append(Problem("unknown_claim", ("report",), message))
+    if not answer.strip():
+        recording.problems.append(Problem("empty", ("report",), "it is empty. Write the answer"))
     earlier = ledger.answer or Document.new({"format": FORMAT})
-    ledger.answer = earlier.changed(f"\n{report.strip()}\n", iteration=ledger.agenda.iteration)
-    return [
-        view.flag_json(flag, words(False))["text"] for flag in checks.check_answer(ledger, report).flags[:50]
-    ]
+    ledger.answer = earlier.changed(f"\n{answer.strip()}\n", iteration=ledger.agenda.iteration)
+    flags = checks.check_answer(ledger, answer).flags[:50]
+    recording.reply["flags"] = [view.flag_row(flag, labels(Language.ENGLISH))["text"] for flag in flags]
 
 
-def _outcome(ledger: Ledger, entered: Json) -> Json:
-    one = ledger.scored_claims().get(entered.get("claim", ""))
-    if one is None:
-        return entered
-    outcome = entered | one.score.fields()
-    unquoted = checks.claim_numbers(one) if entered["verdict"] == "NEW" else []
-    return outcome | ({"warning": _UNQUOTED.format(", ".join(unquoted))} if unquoted else {})
+class _Handler(NamedTuple):
+    # The argument of `record` that the step cannot do without.
+    argument: str
+    apply: Callable[[_Recording], None]
+
+
+_HANDLERS = {
+    Action.SPAWN: _Handler("holes", _apply_spawn),
+    Action.EXPLORE: _Handler("findings", _apply_explore),
+    Action.AUDIT: _Handler("audits", _apply_audit),
+    Action.REPORT: _Handler("report", _apply_report),
+}
+
+
+def _with_score(ledger: Ledger, result: Json) -> Json:
+    """Add to a finding's result its claim's score, and a warning if a new claim has an unquoted number."""
+    scored = ledger.scored_claims().get(result.get("claim", ""))
+    if scored is None:
+        return result
+    result = result | scored.score.fields()
+    if result["verdict"] == Verdict.NEW and (unquoted := checks.unquoted_claim_numbers(scored)):
+        result["warning"] = _UNQUOTED.format(", ".join(unquoted))
+    return result

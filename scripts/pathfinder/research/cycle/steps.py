@@ -4,7 +4,6 @@ import json
 import math
 import os
 import time
-from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field
 from enum import StrEnum
 
@@ -34,120 +33,142 @@ class Action(StrEnum):
 
 @dataclass
 class Step:
-    # spawn, explore, audit or report; or wait or done, which are never leased
-    action: str
+    """A piece of work, and the lease on it. `wait` and `done` are never leased."""
+
+    action: Action
     id: str = ""
     worker: str = ""
     expires: float = 0
     hole: str = ""
-    # What an audit covers, as `audits.key` spells it.
+    # The keys of the items that an audit covers.
     items: list[str] = field(default_factory=list)
     # Claims from this number on were made after the step began, so its worker never saw them.
     unseen_from: int = 0
 
     @property
     def held(self) -> bool:
+        """Whether the lease is still running."""
         return time.time() < self.expires <= time.time() + LEASE_SECONDS
 
 
 def take_step(session: Session, worker: str) -> tuple[Ledger, Step]:
-    """The worker's step: the one that it holds until it is recorded, else the next that is due."""
+    """Return the step that the worker already holds, or lease it the next one that is due."""
     with store.reading(session.folder):
         ledger = load.read_locked(session)
         if ledger.status == "completed":
-            return ledger, Step("done")
+            return ledger, Step(Action.DONE)
         steps = open_steps(ledger)
         step = next((step for step in steps if step.worker == worker and step.held), None)
-        step = step or _due(ledger, [step for step in steps if step.held])
-        if step.action != "wait":
+        step = step or _next_step(ledger, [step for step in steps if step.held])
+        if step.action is not Action.WAIT:
             step.id = step.id or f"{step.action}_{os.urandom(4).hex()}"
             step.unseen_from = step.unseen_from or ledger.agenda.next_claim
             step.worker, step.expires = worker, time.time() + LEASE_SECONDS
             # A lapsed lease can still be recorded, until its work is handed to another worker.
             others = [old for old in steps if old.held or (old.action, old.hole) != (step.action, step.hole)]
-            _write(session, [*(old for old in others if old.id != step.id), step])
+            _write_leases(session, [*(old for old in others if old.id != step.id), step])
         return ledger, step
 
 
 def release_steps(session: Session, worker: str | None = None) -> None:
     """End one worker's lease, or everyone's. The holes return to the agenda."""
     with store.reading(session.folder):
-        steps = _read(session)
+        steps = _read_leases(session)
         for step in steps:
-            step.expires = 0 if worker in (None, step.worker) else step.expires
-        _write(session, steps)
+            if worker in (None, step.worker):
+                step.expires = 0
+        _write_leases(session, steps)
 
 
 def open_steps(ledger: Ledger) -> list[Step]:
-    """The steps handed out that are neither recorded nor overtaken by steering."""
+    """Return the steps that were handed out and can still be recorded."""
     recorded = set(ledger.agenda.recorded)
-    pending = {hole.id for hole in ledger.agenda.pending} if ledger.left else set()
+    pending = {hole.id for hole in ledger.agenda.pending} if ledger.iterations_left else set()
     exploring = not agenda.stop_reason(ledger)
 
-    def stands(step: Step) -> bool:
-        if step.action == "explore":
+    def is_open(step: Step) -> bool:
+        if step.action is Action.EXPLORE:
             return step.hole in pending
-        if step.action == "audit":
-            return any(entailment.key(item) in step.items for item in entailment.due(ledger))
-        if step.action == "report":
-            return not exploring and next(entailment.due(ledger), None) is None
+        if step.action is Action.AUDIT:
+            return any(item.key in step.items for item in entailment.unaudited(ledger))
+        if step.action is Action.REPORT:
+            return not exploring and next(entailment.unaudited(ledger), None) is None
         return exploring
 
-    steps = [] if ledger.status == "completed" else _read(ledger.session)
-    return [step for step in steps if step.id not in recorded and stands(step)]
+    steps = [] if ledger.status == "completed" else _read_leases(ledger.session)
+    return [step for step in steps if step.id not in recorded and is_open(step)]
 
 
-def holes_in_hand(ledger: Ledger) -> set[str]:
+def action_of(session: Session, step_id: str) -> Action | None:
+    """Return the action of the step that was handed out under this id, or None if there is none."""
+    return next((step.action for step in _read_leases(session) if step.id == step_id), None)
+
+
+def leased_holes(ledger: Ledger) -> set[str]:
+    """Return the ids of the holes that workers are exploring now."""
     return {step.hole for step in open_steps(ledger) if step.hole and step.held}
 
 
-def workers(ledger: Ledger) -> int:
+def worker_count(ledger: Ledger) -> int:
+    """Return how many workers the session runs side by side."""
     return int(ledger.state.meta.get("parallel", 1))
 
 
-def _due(ledger: Ledger, held: list[Step]) -> Step:
-    return next(
-        _finishing(ledger, held) if agenda.stop_reason(ledger) else _exploring(ledger, held), Step("wait")
-    )
+def _next_step(ledger: Ledger, held: list[Step]) -> Step:
+    """Choose the step that is due, given those that other workers hold."""
+    if agenda.stop_reason(ledger):
+        return _next_finishing_step(ledger, held)
+    return _next_exploring_step(ledger, held)
 
 
-def _exploring(ledger: Ledger, held: list[Step]) -> Iterator[Step]:
-    in_hand = {step.hole for step in held if step.hole}
-    free = sorted(
-        (hole for hole in ledger.agenda.pending if hole.id not in in_hand), key=agenda.priority(ledger)
-    )
-    free = free[: max(0, ledger.left - len(in_hand))]
+def _next_exploring_step(ledger: Ledger, held: list[Step]) -> Step:
+    leased = {step.hole for step in held if step.hole}
+    free = [hole for hole in ledger.agenda.pending if hole.id not in leased]
+    free.sort(key=agenda.priority_key(ledger))
+    free = free[: max(0, ledger.iterations_left - len(leased))]
     if free and free[0].raised:
-        yield Step("explore", hole=free[0].id)
-    short = len(free) < max(agenda.SPAWN_BELOW, workers(ledger)) and len(ledger.agenda.pending) < ledger.left
-    # One spawn an iteration: if it gave too few holes, asking again at once would give no more.
-    asked = ledger.agenda.spawned_at == ledger.agenda.iteration or any(
-        step.action == "spawn" for step in held
-    )
-    if short and not asked:
-        yield Step("spawn")
+        return Step(Action.EXPLORE, hole=free[0].id)
+    if _should_spawn(ledger, held, len(free)):
+        return Step(Action.SPAWN)
     if free:
-        yield Step("explore", hole=free[0].id)
+        return Step(Action.EXPLORE, hole=free[0].id)
+    return Step(Action.WAIT)
 
 
-def _finishing(ledger: Ledger, held: list[Step]) -> Iterator[Step]:
-    if any(step.action != "audit" for step in held):
-        return
-    in_hand = {key for step in held for key in step.items}
-    if waiting := [item for item in entailment.due(ledger) if entailment.key(item) not in in_hand]:
-        share = math.ceil(len(waiting) / max(1, workers(ledger) - len(held)))
-        yield Step("audit", items=[entailment.key(item) for item in entailment.batch(waiting, share)])
-    elif not held:
-        yield Step("report")
+def _should_spawn(ledger: Ledger, held: list[Step], free_holes: int) -> bool:
+    # One spawn an iteration: if it gave too few holes, asking again at once would give no more.
+    if ledger.agenda.spawned_at == ledger.agenda.iteration:
+        return False
+    if any(step.action is Action.SPAWN for step in held):
+        return False
+    if len(ledger.agenda.pending) >= ledger.iterations_left:
+        return False
+    return free_holes < max(agenda.SPAWN_BELOW, worker_count(ledger))
 
 
-def _read(session: Session) -> list[Step]:
+def _next_finishing_step(ledger: Ledger, held: list[Step]) -> Step:
+    if any(step.action is not Action.AUDIT for step in held):
+        return Step(Action.WAIT)
+    leased = {key for step in held for key in step.items}
+    waiting = [item for item in entailment.unaudited(ledger) if item.key not in leased]
+    if waiting:
+        idle_workers = max(1, worker_count(ledger) - len(held))
+        batch = entailment.take_batch(waiting, math.ceil(len(waiting) / idle_workers))
+        return Step(Action.AUDIT, items=[item.key for item in batch])
+    if held:
+        return Step(Action.WAIT)
+    return Step(Action.REPORT)
+
+
+def _read_leases(session: Session) -> list[Step]:
     try:
         steps = [Step(**row) for row in json.loads(files.read_bytes(session.folder / "live" / _FILE))]
+        for step in steps:
+            step.action = Action(step.action)
         return [step for step in steps if step.expires >= 0 and isinstance(step.items, list)]
     except (OSError, Refusal, ValueError, TypeError):
         return []  # losing the leases costs only the steps in progress
 
 
-def _write(session: Session, steps: list[Step]) -> None:
+def _write_leases(session: Session, steps: list[Step]) -> None:
     files.replace(catalog.local_folder(session) / _FILE, json.dumps([asdict(step) for step in steps]))

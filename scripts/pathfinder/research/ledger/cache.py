@@ -8,6 +8,7 @@ import pickle
 import re
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -16,53 +17,76 @@ from pathfinder.core.errors import Refusal, explain
 
 Record = TypeVar("Record")
 _Stamps = dict[str, tuple[int, int, int]]
-# What each file looked like when it was read, by name; and its record, by id.
-_Known = tuple[_Stamps, dict[str, Any]]
 
-_WORTH_KEEPING = 60
+# The cache file is written once this many records are missing from it.
+_SAVE_AFTER = 60
 _FOLDERS_IN_MEMORY = 8
-# For each folder: when it was last saved to, how many records the cache file lacks, and the records.
-_memory: dict[Path, tuple[int, int, _Known | None]] = {}
+
+
+@dataclass(frozen=True)
+class _CachedFolder:
+    # Each file's change stamp when it was read, by file name.
+    stamps: _Stamps
+    # Each file's record, by id.
+    records: dict[str, Any]
+    # The folder's own change time, which moves with every save; 0 if the files must be looked at again.
+    folder_changed_at: int = 0
+    # How many records the cache file lacks.
+    unsaved: int = 0
+
+
+_memory: dict[Path, _CachedFolder] = {}
 
 
 def read_folder(
-    folder: Path, prefix: str, read: Callable[[Path], Record], *, glance: bool = False
+    folder: Path, prefix: str, read: Callable[[Path], Record], *, skip_edit_check: bool = False
 ) -> tuple[dict[str, Record], list[str]]:
-    """The records in `folder/PREFIX_N.md` by id, in number order, and the problems of the unreadable.
+    """Return the records in `folder/PREFIX_N.md` by id, in number order, and a problem for each bad file.
 
-    A `glance` notices every save, but not a file edited in place since this process last looked.
+    With `skip_edit_check`, every save is noticed, but a file that was edited in place may not be.
     """
     if not folder.is_dir():
         return {}, []
-    saved_at = folder.stat().st_ctime_ns
-    looked_at, unkept, known = _memory.pop(folder, (0, 0, None))
-    stamps, records = known or _stored(folder)
-    now = stamps if glance and looked_at == saved_at else _stamps(folder, prefix, stamps)
-    changed = [] if now == stamps else [name for name, stamp in now.items() if stamps.get(name) != stamp]
-    problems = []
-    if changed or len(now) != len(stamps):
+    folder_changed_at = folder.stat().st_ctime_ns
+    cached = _memory.pop(folder, None) or _read_cache_file(folder)
+    if skip_edit_check and cached.folder_changed_at == folder_changed_at:
+        stamps = cached.stamps
+    else:
+        stamps = _stamps(folder, prefix, cached.stamps)
+    records, unsaved = cached.records, cached.unsaved
+    problems: list[str] = []
+    if stamps != cached.stamps:
         records = records.copy()
-        for name in stamps.keys() - now.keys():
-            del records[name[:-3]]
+        for name in cached.stamps.keys() - stamps.keys():
+            del records[name.removesuffix(".md")]
+        changed = [name for name, stamp in stamps.items() if cached.stamps.get(name) != stamp]
         for name in changed:
             path = folder / name
             try:
-                records[name[:-3]] = read(Path(files.inside(folder, name)) if path.is_symlink() else path)
+                records[path.stem] = read(Path(files.inside(folder, name)) if path.is_symlink() else path)
             except (Refusal, OSError) as error:
                 problems += explain(error)
-                records.pop(name[:-3], None)
-                del now[name]
-        order = sorted(sorted(records), key=len)
-        records = records if order == list(records) else {name: records[name] for name in order}
-    unkept += len(changed)
-    if unkept >= _WORTH_KEEPING:
-        unkept = 0
+                records.pop(path.stem, None)
+                del stamps[name]
+        records = _in_number_order(records)
+        unsaved += len(changed)
+    if unsaved >= _SAVE_AFTER:
+        unsaved = 0
         with suppress(OSError):
-            files.replace(_path(folder), pickle.dumps((now, records)))
-    _memory[folder] = (0 if problems else saved_at, unkept, (now, records))
+            files.replace(_path(folder), pickle.dumps((stamps, records)))
+    _memory[folder] = _CachedFolder(stamps, records, 0 if problems else folder_changed_at, unsaved)
     for oldest in list(_memory)[:-_FOLDERS_IN_MEMORY]:
         _memory.pop(oldest, None)
     return records.copy(), problems
+
+
+def _in_number_order(records: dict[str, Record]) -> dict[str, Record]:
+    # The ids share a prefix, so the shorter one has the lower number. This is quicker than parsing them.
+    ids = sorted(records)
+    ids.sort(key=len)
+    if ids == list(records):
+        return records
+    return {name: records[name] for name in ids}
 
 
 def _stamps(folder: Path, prefix: str, known: _Stamps) -> _Stamps:
@@ -82,9 +106,9 @@ def _path(folder: Path) -> Path:
     return Path(project.project_cache(folder), f"records-{bundle.version()}.pickle")
 
 
-def _stored(folder: Path) -> _Known:
+def _read_cache_file(folder: Path) -> _CachedFolder:
     try:
-        known: _Known = pickle.loads(_path(folder).read_bytes())
+        stamps, records = pickle.loads(_path(folder).read_bytes())
     except Exception:  # a damaged pickle can raise anything, and it is only a cache
-        return {}, {}
-    return known
+        return _CachedFolder({}, {})
+    return _CachedFolder(stamps, records)

@@ -1,24 +1,25 @@
-"""One session's ledger in memory: its records, what they weigh, and which of them have changed."""
+"""One session's ledger in memory: its records, their scores, and which of them have changed."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
-from pathfinder.core.errors import Refusal
-from pathfinder.core.strings import clip, is_korean, one_line
+from pathfinder.core.errors import Problem, Refusal
+from pathfinder.core.strings import clip, one_line
 from pathfinder.documents import identity
 from pathfinder.research.ledger import scope
-from pathfinder.research.ledger.models import Agenda, Claim, Evidence, Hole, Link, seal
+from pathfinder.research.ledger.models import Agenda, Claim, Evidence, Hole, Link, checksum
 from pathfinder.research.ledger.scoring import STANDINGS, ClaimScore, ScoredLink, score_claim, score_link
 from pathfinder.sessions.catalog import Session
 from pathfinder.store import Document
+from pathfinder.text.labels import Language
 from pathfinder.text.terms import likeness
 
 AGENDA_FILE, ANSWER_FILE = "holes.json", "answer.md"
 
 
 class ScoredClaim(NamedTuple):
-    """A claim with all that bears on it."""
+    """A claim with its links to evidence, and the score that they add up to."""
 
     claim: Claim
     links: list[ScoredLink]
@@ -26,41 +27,52 @@ class ScoredClaim(NamedTuple):
 
     @property
     def conditions(self) -> list[str]:
-        found = (b.link.condition for b in self.links if b.link.condition and not b.discounted)
-        return list(dict.fromkeys([*self.claim.conditions, *found]))
+        """The claim's own conditions, followed by those of the evidence that counts."""
+        conditions = list(self.claim.conditions)
+        for scored_link in self.links:
+            if scored_link.link.condition and not scored_link.discounted:
+                conditions.append(scored_link.link.condition)
+        return list(dict.fromkeys(conditions))
 
     @property
     def full_statement(self) -> str:
-        """The statement with its conditions."""
-        conditions = self.conditions
-        return f"{self.claim.statement} ({'; '.join(conditions)})" if conditions else self.claim.statement
+        """The statement, with its conditions in parentheses."""
+        if conditions := self.conditions:
+            return f"{self.claim.statement} ({'; '.join(conditions)})"
+        return self.claim.statement
 
 
-_Input = tuple[Evidence, Link, int, bool]
-# A step changes a few claims of hundreds, so each claim's last result is kept with what it was made from.
-_last: dict[str, tuple[list[_Input], ScoredClaim]] = {}
+# What a link's score depends on: its evidence, itself, the number of its work, and whether that is struck.
+_LinkInput = tuple[Evidence, Link, int, bool]
+# A step changes a few claims of hundreds, so each claim's last score is kept with what it was made from.
+_score_cache: dict[str, tuple[list[_LinkInput], ScoredClaim]] = {}
 
 
-def _weighed(claim: Claim, inputs: list[_Input]) -> ScoredClaim:
-    earlier = _last.get(claim.id)
-    if earlier and earlier[1].claim is claim and earlier[0] == inputs:
-        return earlier[1]
-    bearings = [
-        score_link(evidence, _in_force(link, claim), work, struck) for evidence, link, work, struck in inputs
+def _score(claim: Claim, inputs: list[_LinkInput]) -> ScoredClaim:
+    if claim.id in _score_cache:
+        cached_inputs, cached = _score_cache[claim.id]
+        if cached.claim is claim and cached_inputs == inputs:
+            return cached
+    links = [
+        score_link(evidence, _without_stale_audit(link, claim), work, struck)
+        for evidence, link, work, struck in inputs
     ]
-    result = ScoredClaim(claim, bearings, score_claim(bearings))
-    _last[claim.id] = (inputs, result)
-    return result
+    scored = ScoredClaim(claim, links, score_claim(links))
+    _score_cache[claim.id] = (inputs, scored)
+    return scored
 
 
-def _in_force(link: Link, claim: Claim) -> Link:
-    """The link, without its audit if that was of another wording."""
-    lapsed = link.audited and link.audited != seal(claim.statement)
-    return Link(link.claim, link.verdict, link.condition) if lapsed else link
+def _without_stale_audit(link: Link, claim: Claim) -> Link:
+    """Drop the link's audit if the claim has been reworded since."""
+    if link.audited and link.audited != checksum(claim.statement):
+        return link.without_audit()
+    return link
 
 
 @dataclass
 class Ledger:
+    """A session's claims, evidence, agenda and answer. Changes stay in memory until they are saved."""
+
     session: Session
     state: Document
     agenda: Agenda
@@ -69,8 +81,8 @@ class Ledger:
     # The model's answer; its header has the iteration at which it was written.
     answer: Document | None = None
     # Ids of the claims and evidence whose files must be written.
-    touched: set[str] = field(default_factory=set)
-    _weighed: dict[str, ScoredClaim] | None = None
+    changed_ids: set[str] = field(default_factory=set)
+    _scored: dict[str, ScoredClaim] | None = None
 
     @property
     def question(self) -> str:
@@ -85,105 +97,121 @@ class Ledger:
         return int(self.state.meta.get("budget", 0))
 
     @property
-    def left(self) -> int:
+    def iterations_left(self) -> int:
         return max(0, self.budget - self.agenda.iteration)
 
     @property
-    def korean(self) -> bool:
-        return is_korean(self.question)
+    def language(self) -> Language:
+        """The language of the fixed words in the session's files and reports."""
+        return Language.of(self.question)
 
     def state_list(self, key: str) -> list[str]:
-        """One of the session's lists: `sources`, `allow`, `deny` or `struck`."""
+        """Return one of the session's lists: `sources`, `allow`, `deny` or `struck`."""
         return list(self.state.meta.get(key, ()))
 
     def set(self, **keys: Any) -> None:
+        """Change keys in the header of `session.md`."""
         self.state = self.state.changed(**keys)
         if "struck" in keys:
-            self._weighed = None
-            self.touched.update(self.claims)
+            self._scored = None
+            self.changed_ids.update(self.claims)
 
     def put(self, record: Claim | Evidence) -> None:
+        """Add a claim or a piece of evidence, or replace the one with the same id."""
         if isinstance(record, Claim):
             self.claims[record.id] = record
         else:
             earlier = self.evidence[record.id].links if record.id in self.evidence else ()
-            self.touched.update(link.claim for link in (*earlier, *record.links))
+            self.changed_ids.update(link.claim for link in (*earlier, *record.links))
             self.evidence[record.id] = record
-        self.touched.add(record.id)
-        self._weighed = None
+        self.changed_ids.add(record.id)
+        self._scored = None
 
-    def ask(self, kind: str, question: str, **fields: Any) -> Hole:
+    def add_hole(self, kind: str, question: str, **fields: Any) -> Hole:
+        """Add a pending hole of this type to the agenda, and return it."""
         hole = Hole(
             self.agenda.new_id("hole"), kind, one_line(question), asked=self.agenda.iteration, **fields
         )
         self.agenda.pending.append(hole)
         return hole
 
-    def current(self) -> list[Claim]:
+    def current_claims(self) -> list[Claim]:
+        """Return the claims that no merge or split has replaced."""
         return [claim for claim in self.claims.values() if not claim.replaced_by]
 
     def resolve(self, name: str) -> list[str]:
-        """The current claims that `name` stands for after any merges and splits."""
-        found, seen, waiting = [], set(), [name]
+        """Return the ids of the current claims that an id stands for, following merges and splits."""
+        current_ids, seen, waiting = [], set(), [name]
         while waiting:
             claim = self.claims.get(waiting.pop(0))
             if claim and claim.id not in seen:
                 seen.add(claim.id)
                 waiting += claim.replaced_by
-                found += [] if claim.replaced_by else [claim.id]
-        return found
+                if not claim.replaced_by:
+                    current_ids.append(claim.id)
+        return current_ids
 
-    def one_claim(self, name: str, about: str = "") -> str:
-        """The single current claim that `name` stands for. `about` helps to suggest another."""
-        found = self.resolve(name)
-        if len(found) == 1:
-            return found[0]
-        if found:
-            raise Refusal(f"{name} was split into {', '.join(found)}. Name one of those.")
-        nearest = max(self.current(), key=lambda claim: likeness(about, claim.statement), default=None)
+    def resolve_one(self, name: str, about: str = "") -> str:
+        """Return the id of the one current claim that `name` stands for, or refuse.
+
+        If there is no such claim, the refusal suggests the claim whose words are nearest to `about`.
+        """
+        current_ids = self.resolve(name)
+        if len(current_ids) == 1:
+            return current_ids[0]
+        if current_ids:
+            raise Refusal(
+                Problem(
+                    "split_claim", (), f"{name} was split into {', '.join(current_ids)}. Name one of those."
+                )
+            )
+        nearest = max(self.current_claims(), key=lambda claim: likeness(about, claim.statement), default=None)
         hint = f'Nearest: {nearest.id} "{clip(nearest.statement, 100)}"' if nearest else "There is none yet."
-        raise Refusal(f'no claim "{clip(name, 40)}". {hint}')
+        raise Refusal(Problem("unknown_claim", (), f'no claim "{clip(name, 40)}". {hint}'))
 
     def is_struck(self, evidence: Evidence) -> bool:
+        """Tell whether the user has struck this evidence's source, or another copy of the same work."""
         rules = self.state.meta.get("struck", ())
         if any(identity.address_key(rule) in evidence.works for rule in rules if identity.is_web(rule)):
             return True
         return any(scope.covers(rules, name) for name in (evidence.source, evidence.final_address) if name)
 
-    def works(self) -> dict[str, int]:
-        """For each piece of evidence, the number of the work that it quotes."""
+    def work_numbers(self) -> dict[str, int]:
+        """Map each evidence id to a number that is the same for all evidence from one work."""
         distinct: dict[tuple[tuple[str, ...], str], int] = {}
-        marks = [
+        positions = [
             distinct.setdefault((e.works or (e.source,), e.fingerprint), len(distinct))
             for e in self.evidence.values()
         ]
         groups = identity.group(list(distinct))
-        return dict(zip(self.evidence, map(groups.__getitem__, marks), strict=True))
+        return dict(zip(self.evidence, map(groups.__getitem__, positions), strict=True))
 
     def scored_claims(self) -> dict[str, ScoredClaim]:
-        """Every current claim by id, strongest first."""
-        if self._weighed is None:
-            inputs: dict[str, list[_Input]] = {claim.id: [] for claim in self.current()}
-            striking = bool(self.state.meta.get("struck"))
-            for name, work in self.works().items():
+        """Return every current claim with its score, by id, strongest first."""
+        if self._scored is None:
+            inputs: dict[str, list[_LinkInput]] = {claim.id: [] for claim in self.current_claims()}
+            any_struck = bool(self.state.meta.get("struck"))
+            for name, work in self.work_numbers().items():
                 evidence = self.evidence[name]
-                struck = striking and self.is_struck(evidence)
+                struck = any_struck and self.is_struck(evidence)
                 for link in evidence.links:
                     if link.claim in inputs:
                         inputs[link.claim].append((evidence, link, work, struck))
-            every = [_weighed(self.claims[name], found) for name, found in inputs.items()]
-            every.sort(key=lambda one: (-one.score.tenths, STANDINGS.index(one.score.standing)))
-            self._weighed = {one.claim.id: one for one in every}
-        return self._weighed
+            ranked = [_score(self.claims[name], links) for name, links in inputs.items()]
+            ranked.sort(key=lambda scored: (-scored.score.tenths, STANDINGS.index(scored.score.standing)))
+            self._scored = {scored.claim.id: scored for scored in ranked}
+        return self._scored
 
-    def relink(self, bearing: ScoredLink, link: Link) -> None:
-        """Put `link` in place of the one that `bearing` stands for."""
-        evidence = self.evidence[bearing.evidence.id]
+    def replace_link(self, scored_link: ScoredLink, link: Link) -> None:
+        """Replace one link of a piece of evidence with `link`."""
+        evidence = self.evidence[scored_link.evidence.id]
         claim = self.claims[link.claim]
-        links = tuple(link if _in_force(old, claim) == bearing.link else old for old in evidence.links)
+        links = tuple(
+            link if _without_stale_audit(old, claim) == scored_link.link else old for old in evidence.links
+        )
         self.put(replace(evidence, links=links))
 
-    def verified(self, holes: Iterable[Hole]) -> frozenset[str]:
-        """The claims at which a verify hole among `holes` is aimed."""
+    def verify_targets(self, holes: Iterable[Hole]) -> frozenset[str]:
+        """Return the ids of the claims that the verify holes among `holes` are aimed at."""
         aimed = (hole.target_claim for hole in holes if hole.type == "verify")
         return frozenset(name for target in aimed for name in self.resolve(target))

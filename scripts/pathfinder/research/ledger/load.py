@@ -12,17 +12,18 @@ from pathfinder.sessions.catalog import Session
 
 
 def read_ledger(session: Session) -> Ledger:
+    """Read a session's whole ledger, waiting for any save that is under way."""
     with store.reading(session.folder):
         return read_locked(session)
 
 
-def read_plan(session: Session) -> Ledger:
-    """The state and the agenda alone, with no claims or evidence: enough to open sources, and quick."""
+def read_without_records(session: Session) -> Ledger:
+    """Read only the state and the agenda. That is quick, and enough to open the session's sources."""
     with store.reading(session.folder):
-        return _plan(session)
+        return _read_state_and_agenda(session)
 
 
-def _plan(session: Session) -> Ledger:
+def _read_state_and_agenda(session: Session) -> Ledger:
     state = session.read_locked()
     if state.meta["kind"] != "web":
         raise Refusal(
@@ -31,16 +32,19 @@ def _plan(session: Session) -> Ledger:
     return Ledger(session, state, serialize.read_agenda(session.folder / AGENDA_FILE))
 
 
-def read_locked(session: Session, *, glance: bool = False) -> Ledger:
-    """Every file that can't be read is named at once, and nothing is worked out from the rest."""
-    folder, plan = session.folder, _plan(session)
-    state, agenda = plan.state, plan.agenda
+def read_locked(session: Session, *, skip_edit_check: bool = False) -> Ledger:
+    """Read the whole ledger while the caller holds the lock. A refusal names the unreadable files.
+
+    `skip_edit_check` saves time by not looking for evidence files that were edited in place.
+    """
+    folder, header = session.folder, _read_state_and_agenda(session)
+    state, agenda = header.state, header.agenda
     claims, problems = cache.read_folder(Path(files.inside(folder, "claims")), "claim", serialize.read_claim)
-    evidence, more = cache.read_folder(
-        Path(files.inside(folder, "evidence")), "ev", serialize.read_evidence, glance=glance
+    evidence, evidence_problems = cache.read_folder(
+        Path(files.inside(folder, "evidence")), "ev", serialize.read_evidence, skip_edit_check=skip_edit_check
     )
-    if problems or more:
-        raise Refusal(*(problems + more)[:20])
+    if problems or evidence_problems:
+        raise Refusal(*(problems + evidence_problems)[:20])
     # After a merge in git or an edit by hand the counters may lag, and a new id must never be an old one.
     holes = (*agenda.pending, *agenda.explored, *agenda.gaps, *agenda.dropped)
     taken = [*(hole.id for hole in holes), *list(evidence)[-1:]]

@@ -1,4 +1,4 @@
-"""The things in a ledger. Field names are the keys in the files."""
+"""The records of a ledger. Field names are the keys in the files."""
 
 import re
 import unicodedata
@@ -12,26 +12,28 @@ SUPPORTING = ("NEW", "SUPPORTS")
 
 
 def id_number(name: str) -> int:
-    """The 7 of `claim_7`, `ev_7` or `hole_7`."""
+    """Return the number in an id: 7 for `claim_7`, `ev_7` or `hole_7`."""
     return int(name.rpartition("_")[2])
 
 
 @lru_cache(maxsize=20_000)
-def seal(*parts: str) -> str:
-    """A short checksum of text that code wrote, so that a later edit by hand shows."""
+def checksum(*parts: str) -> str:
+    """Return a short checksum of text, ignoring spacing. Files keep it as `seal`, to reveal hand edits."""
     words = unicodedata.normalize("NFC", " ".join(" ".join(parts).split()))
     return f"{zlib.crc32(words.encode(errors='replace')):08x}"
 
 
 @lru_cache(maxsize=20_000)
 def normalize_statement(statement: str) -> str:
-    """What two spellings of one statement share: case, spacing, articles and the full stop aside."""
+    """Reduce a statement to a key for comparison, dropping case, spacing, articles and the full stop."""
     folded = unicodedata.normalize("NFKC", statement).casefold().replace("’", "'").rstrip(" .。!")
     return " ".join(re.sub(r"(^an? |\bthe |, )", " ", folded).split())
 
 
 @dataclass(frozen=True, slots=True)
 class Quote:
+    """A quotation, with its sentence, its context and its place in the source."""
+
     text: str
     sentence: str = ""
     before: str = ""
@@ -46,10 +48,12 @@ class Quote:
 
     @property
     def whole(self) -> str:
+        """The sentence that holds the quotation, or the quotation alone if no sentence is known."""
         return self.sentence or self.text
 
     def expected_seal(self, source: str) -> str:
-        return seal(source, self.text, self.sentence, self.before, self.after)
+        """Return the checksum that `seal` holds if the quotation has not been edited since it was checked."""
+        return checksum(source, self.text, self.sentence, self.before, self.after)
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,9 +70,15 @@ class Link:
     # The seal of the statement that was audited. The verdict lapses if the statement changes.
     audited: str = ""
 
+    def without_audit(self) -> "Link":
+        """Return the link as it was before any audit, so that it is audited again."""
+        return Link(self.claim, self.verdict, self.condition)
+
 
 @dataclass(frozen=True, slots=True)
 class Evidence:
+    """Quotations from one source, with the claims that they are linked to."""
+
     id: str
     source: str
     source_type: str = "other"
@@ -94,11 +104,14 @@ class Evidence:
 
     @property
     def checked(self) -> tuple[Quote, ...]:
+        """The quotations that code found in the source."""
         return tuple(quote for quote in self.quotes if quote.seal)
 
 
 @dataclass(frozen=True, slots=True)
 class Claim:
+    """One statement that the research has made."""
+
     id: str
     statement: str
     iteration: int = 0
@@ -116,6 +129,8 @@ class Claim:
 
 @dataclass
 class Hole:
+    """An open question. Exploring one takes one iteration."""
+
     id: str
     type: str
     question: str
@@ -137,7 +152,7 @@ class Hole:
 
 @dataclass
 class Agenda:
-    """`holes.json`. Holes and evidence draw their numbers from the one `next_id`."""
+    """The holes and counters of `holes.json`. Holes and evidence share the one `next_id`."""
 
     pending: list[Hole] = field(default_factory=list)
     explored: list[Hole] = field(default_factory=list)
@@ -155,6 +170,7 @@ class Agenda:
     extra: Json = field(default_factory=dict)
 
     def new_id(self, prefix: str) -> str:
+        """Allocate the next id with this prefix: `claim`, `ev` or `hole`."""
         if prefix == "claim":
             self.next_claim += 1
             return f"claim_{self.next_claim - 1}"

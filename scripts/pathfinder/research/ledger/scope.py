@@ -14,40 +14,43 @@ from pathfinder.documents.identity import is_web
 
 
 def covers(rules: Iterable[str], address: str, *, through_copies: bool = True) -> bool:
-    """`through_copies` also looks at the original that an archive or an AMP cache serves."""
+    """Tell whether any of the rules covers the address.
+
+    With `through_copies`, a rule also covers a copy of its pages in an archive or an AMP cache.
+    """
     return any(_covers(rule, address, through_copies) for rule in rules)
 
 
 @lru_cache(maxsize=100_000)
 def _covers(rule: str, address: str, through_copies: bool) -> bool:
     if not is_web(address):
-        return _below(address, rule) or (rule == "." and not address.startswith("/"))
+        return _path_is_under(address, rule) or (rule == "." and not address.startswith("/"))
     wanted = rule if is_web(rule) else f"https://{rule.removeprefix('*.')}"
-    if _under(address, wanted):
+    if _url_is_under(address, wanted):
         return True
     if not through_copies:
         return False
     same_work = identity.address_key(address) == identity.address_key(wanted)
-    return same_work or _under(identity.original(address), wanted)
+    return same_work or _url_is_under(identity.original(address), wanted)
 
 
-def _under(address: str, rule: str) -> bool:
+def _url_is_under(address: str, rule: str) -> bool:
     try:
         page, scope = urlsplit(address), urlsplit(rule)
         if scope.port and scope.port != page.port:
             return False
     except ValueError:
         return False
-    host, domain = _host(page.hostname), _host(scope.hostname)
+    host, domain = _normalize_hostname(page.hostname), _normalize_hostname(scope.hostname)
     if not domain or not (host == domain or host.endswith(f".{domain}")):
         return False
-    return _below(normpath(unquote(page.path) or "/"), unquote(scope.path)) and scope.query in (
+    return _path_is_under(normpath(unquote(page.path) or "/"), unquote(scope.path)) and scope.query in (
         "",
         page.query,
     )
 
 
-def _host(name: str | None) -> str:
+def _normalize_hostname(name: str | None) -> str:
     name = re.sub(r"^www\.|\.$", "", name or "")
     try:
         return name.encode("idna").decode()
@@ -55,5 +58,5 @@ def _host(name: str | None) -> str:
         return name
 
 
-def _below(path: str, folder: str) -> bool:
+def _path_is_under(path: str, folder: str) -> bool:
     return f"{path}/".startswith(folder.rstrip("/") + "/")

@@ -5,14 +5,14 @@ from typing import NamedTuple
 
 from pathfinder.research.ledger.models import SUPPORTING, Evidence, Link
 
-LEAST_AUTHORITY = 0.3
+MIN_AUTHORITY = 0.3
 BANDS = ("strong", "uncertain", "weak")
 STANDINGS = ("supported", "contested", "refuted", "unverified")
 _PRIMARY, _SECONDARY, _REBUTTAL = 3, 1, 3
 
 
 class ScoredLink(NamedTuple):
-    """One piece of evidence as it bears on one claim."""
+    """One piece of evidence as it counts for or against one claim."""
 
     evidence: Evidence
     link: Link
@@ -25,21 +25,30 @@ class ScoredLink(NamedTuple):
 
 
 def score_link(evidence: Evidence, link: Link, work: int, struck: bool = False) -> ScoredLink:
-    rebuts = link.verdict == "REBUTS" and not link.condition
-    side = "supports" if link.verdict in SUPPORTING else "rebuts" if rebuts else "qualifies"
-    return ScoredLink(evidence, link, work, side, "struck" if struck else _discount(evidence, link))
+    """Work out which side of its claim a link is on, and whether it counts."""
+    if link.verdict in SUPPORTING:
+        side = "supports"
+    elif link.verdict == "REBUTS" and not link.condition:
+        side = "rebuts"
+    else:
+        side = "qualifies"
+    discounted = "struck" if struck else _discount_reason(evidence, link)
+    return ScoredLink(evidence, link, work, side, discounted)
 
 
-def _discount(evidence: Evidence, link: Link) -> str:
+def _discount_reason(evidence: Evidence, link: Link) -> str:
+    """Name the reason why a link has no weight, or return an empty string if it counts."""
     for quote in evidence.quotes:
         if quote.seal and not quote.struck_out:
             if link.holds is False:
                 return "failed_audit"
-            return "low_authority" if evidence.authority < LEAST_AUTHORITY else ""
+            return "low_authority" if evidence.authority < MIN_AUTHORITY else ""
     return "struck_out" if evidence.checked else "unchecked"
 
 
 class ClaimScore(NamedTuple):
+    """A claim's strength in tenths, and how many works support and rebut it."""
+
     tenths: int
     supporting: int
     rebutting: int
@@ -50,9 +59,14 @@ class ClaimScore(NamedTuple):
 
     @property
     def band(self) -> str:
-        return "strong" if self.tenths > 8 else "uncertain" if self.tenths > 4 else "weak"
+        if self.tenths > 8:
+            return "strong"
+        if self.tenths > 4:
+            return "uncertain"
+        return "weak"
 
     def fields(self) -> dict[str, object]:
+        """Return the score as the fields that tools and reports show."""
         return {"strength": self.strength, "band": self.band, "standing": self.standing}
 
     @property
@@ -63,20 +77,24 @@ class ClaimScore(NamedTuple):
 
 
 def is_primary(evidence: Evidence) -> bool:
+    """Tell whether the evidence is from a paper or official document of high authority."""
     return evidence.source_type in ("paper", "official_doc") and evidence.authority >= 0.8
 
 
-def score_claim(bearings: Iterable[ScoredLink]) -> ClaimScore:
-    """Whole tenths, clamped once, each work once a side: the order of the evidence cannot matter."""
+def score_claim(links: Iterable[ScoredLink]) -> ClaimScore:
+    """Add up a claim's links, counting each work once on each side.
+
+    The sum is in whole tenths and is clamped once, so the order of the evidence cannot matter.
+    """
     supporting: dict[int, int] = {}
     rebutting: set[int] = set()
-    for bearing in bearings:
-        if bearing.discounted:
+    for scored_link in links:
+        if scored_link.discounted:
             continue
-        if bearing.side == "supports":
-            points = _PRIMARY if is_primary(bearing.evidence) else _SECONDARY
-            supporting[bearing.work] = max(points, supporting.get(bearing.work, 0))
-        elif bearing.side == "rebuts":
-            rebutting.add(bearing.work)
+        if scored_link.side == "supports":
+            points = _PRIMARY if is_primary(scored_link.evidence) else _SECONDARY
+            supporting[scored_link.work] = max(points, supporting.get(scored_link.work, 0))
+        elif scored_link.side == "rebuts":
+            rebutting.add(scored_link.work)
     total = sum(supporting.values()) - _REBUTTAL * len(rebutting)
     return ClaimScore(max(0, min(10, total)), len(supporting), len(rebutting))

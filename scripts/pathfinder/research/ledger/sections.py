@@ -10,20 +10,23 @@ _HEADING = re.compile(r"(?m)^(?=## )")
 
 
 def lines(body: str, *names: str) -> list[str]:
-    """The lines under the first `##` heading that has one of these names."""
+    """Return the lines under the first `##` heading that has one of these names."""
     parts = _HEADING.split(body)
     position = _position(parts, names)
     return [] if position is None else [line.rstrip() for line in parts[position].split("\n")[1:]]
 
 
-def update(body: str, names: Sequence[str], fresh: Sequence[str], ours: str) -> str:
-    """Put `fresh` in place of the section's lines that match `ours`. A missing section is added."""
-    return rewrite(body, names, fresh, [line for line in lines(body, *names) if not re.match(ours, line)])
+def update(body: str, names: Sequence[str], new_lines: Sequence[str], generated: str) -> str:
+    """Replace a section's lines that match the pattern `generated`, and keep all its other lines."""
+    return rewrite(
+        body, names, new_lines, [line for line in lines(body, *names) if not re.match(generated, line)]
+    )
 
 
-def rewrite(body: str, names: Sequence[str], fresh: Sequence[str], kept: Sequence[str]) -> str:
+def rewrite(body: str, names: Sequence[str], new_lines: Sequence[str], kept: Sequence[str]) -> str:
+    """Make a section hold `new_lines` followed by `kept`. A missing section is added at the end."""
     parts = _HEADING.split(body)
-    blocks = (text for block in (fresh, kept) if (text := "\n".join(block).strip("\n")))
+    blocks = (text for block in (new_lines, kept) if (text := "\n".join(block).strip("\n")))
     content = "\n\n".join(blocks) + "\n"
     position = _position(parts, names)
     if position is None:
@@ -34,13 +37,13 @@ def rewrite(body: str, names: Sequence[str], fresh: Sequence[str], kept: Sequenc
 
 
 def plain(markdown: str) -> str:
-    """The text that `markdown_text` was given, on one line."""
+    """Undo Markdown escapes, and return the text on one line."""
     unescaped = re.sub(r"\\([!-/:-@\[-`{-~])|&lt;", lambda match: match[1] or "<", markdown)
     return " ".join(unescaped.split())
 
 
 def quotations(section: Sequence[str]) -> list[str]:
-    """Each `>` block of a section, as plain text."""
+    """Return each `>` block of a section as plain text."""
     blocks = re.findall(r"(?m)(?:^>.*\n)+", "\n".join(section) + "\n")
     return [text for block in blocks if (text := plain(re.sub(r"(?m)^> ?", "", block)))]
 

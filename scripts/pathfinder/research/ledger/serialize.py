@@ -13,9 +13,10 @@ from pathfinder.core import files
 from pathfinder.core.errors import Refusal
 from pathfinder.core.strings import clip, markdown_text, one_line
 from pathfinder.research.ledger import sections
-from pathfinder.research.ledger.models import Agenda, Claim, Evidence, Hole, Link, Quote, seal
+from pathfinder.research.ledger.models import Agenda, Claim, Evidence, Hole, Link, Quote, checksum
 from pathfinder.research.ledger.scoring import ScoredLink
 from pathfinder.store import Document, Json, frontmatter
+from pathfinder.text.labels import Language, labels
 
 EDITED = "the quotation was edited by hand after it was checked"
 _LISTS = ("pending", "explored", "gaps", "dropped")
@@ -24,11 +25,12 @@ _EVIDENCE_LINE = r"- (ev_\d+)(?: \([^)]*\))?: ?(.*)"
 
 
 def read_claim(path: Path) -> Claim:
+    """Read a claim's file, taking up a statement or condition that was edited by hand."""
     document = _load(path, "claim")
-    claim: Claim = _record(Claim, document.meta)
+    claim: Claim = _from_header(Claim, document.meta)
     # The statement stands in the header and in the body. The seal tells which of them was edited.
     shown = sections.plain(" ".join(_statement_lines(document.body)))
-    sealed = document.meta.get("seal") == seal(claim.statement)
+    sealed = document.meta.get("seal") == checksum(claim.statement)
     conditions = (*claim.conditions, *_added_conditions(document))
     return dataclasses.replace(
         claim,
@@ -38,7 +40,7 @@ def read_claim(path: Path) -> Claim:
 
 
 def _added_conditions(document: Document) -> list[str]:
-    """What stands in the body's line of conditions that code did not put there."""
+    """Return the conditions that a person added to the file's body."""
     lines = (line for line in sections.lines(document.body, "Statement") if re.match(_CONDITIONS, line))
     shown = (
         part.strip()
@@ -52,17 +54,18 @@ def _added_conditions(document: Document) -> list[str]:
 def claim_text(
     old: Document | None,
     claim: Claim,
-    bearings: Sequence[ScoredLink],
+    links: Sequence[ScoredLink],
     conditions: Sequence[str],
-    korean: bool,
+    language: Language,
 ) -> str:
+    """Return the text of a claim's file, keeping whatever people added to the `old` one."""
     title = f"# Claim {claim.id.removeprefix('claim_')}: "
     body = old.body if old else f"\n{title}{_headline(claim.statement)}\n"
     if old:
         body = body.replace(title + _headline(old.meta["statement"]), title + _headline(claim.statement), 1)
     statement = [markdown_text(claim.statement)]
     if conditions:
-        statement += ["", ("단, " if korean else "Provided that: ") + markdown_text("; ".join(conditions))]
+        statement += ["", labels(language)["conditions_prefix"] + markdown_text("; ".join(conditions))]
     rest = "\n".join(sections.lines(body, "Statement")).strip().split("\n")[len(_statement_lines(body)) :]
     kept = [line for line in rest if not re.match(_CONDITIONS, line)]
     body = sections.rewrite(body, ["Statement"], statement, kept)
@@ -70,11 +73,17 @@ def claim_text(
     if claim.replaced_by:
         strength = f"Replaced by {', '.join(claim.replaced_by)}"
     body = sections.update(body, ["Strength"], [strength], r"[\d.]+ \(\w+\)(, \w+)?$|Replaced by claim_")
-    told = dict(re.findall(f"(?m)^{_EVIDENCE_LINE}", body))
+    descriptions = dict(re.findall(f"(?m)^{_EVIDENCE_LINE}", body))
     for name, rebutting in (("Evidence", False), ("Rebuttals", True)):
-        listed = [_evidence_line(b, told) for b in bearings if (b.link.verdict == "REBUTS") == rebutting]
+        listed = [
+            _evidence_line(item, descriptions)
+            for item in links
+            if (item.link.verdict == "REBUTS") == rebutting
+        ]
         body = sections.update(body, [name], listed, _EVIDENCE_LINE)
-    return _text(old, claim, body, seal=seal(claim.statement), shown_conditions="; ".join(conditions))
+    return _document_text(
+        old, claim, body, seal=checksum(claim.statement), shown_conditions="; ".join(conditions)
+    )
 
 
 def _headline(statement: str) -> str:
@@ -86,34 +95,43 @@ def _statement_lines(body: str) -> list[str]:
     return [first, *takewhile(lambda line: line.strip() and not re.match(_CONDITIONS, line), rest)]
 
 
-def _evidence_line(bearing: ScoredLink, told: dict[str, str]) -> str:
-    evidence = bearing.evidence
-    marks = ["QUALIFIES"] if bearing.link.verdict == "QUALIFIES" else []
-    marks += ["answered"] if bearing.link.verdict == "REBUTS" and bearing.link.condition else []
-    marks += [f"no weight, {bearing.discounted.replace('_', ' ')}"] if bearing.discounted else []
-    about = told.get(evidence.id) or markdown_text(clip(evidence.summary or evidence.source, 200))
-    return f"- {evidence.id}{' (' + ', '.join(marks) + ')' if marks else ''}: {about}"
+def _evidence_line(scored_link: ScoredLink, descriptions: dict[str, str]) -> str:
+    """Write a claim file's line for one link. A description that is already in the file is kept."""
+    evidence, link = scored_link.evidence, scored_link.link
+    marks = []
+    if link.verdict == "QUALIFIES":
+        marks.append("QUALIFIES")
+    if link.verdict == "REBUTS" and link.condition:
+        marks.append("answered")
+    if scored_link.discounted:
+        marks.append(f"no weight, {scored_link.discounted.replace('_', ' ')}")
+    summary = markdown_text(clip(evidence.summary or evidence.source, 200))
+    description = descriptions.get(evidence.id) or summary
+    if marks:
+        return f"- {evidence.id} ({', '.join(marks)}): {description}"
+    return f"- {evidence.id}: {description}"
 
 
 def read_evidence(path: Path) -> Evidence:
-    """A quotation that was edited, in the header or in the body, is read as not checked."""
+    """Read an evidence file. A quotation that was edited by hand counts as not checked."""
     document = _load(path, "evidence")
-    evidence: Evidence = _record(Evidence, document.meta)
-    quotes = [_record(Quote, quote) for quote in document.meta.get("quotes", ())]
+    evidence: Evidence = _from_header(Evidence, document.meta)
+    quotes = [_from_header(Quote, quote) for quote in document.meta.get("quotes", ())]
     shown = sections.quotations(sections.lines(document.body, "Quotes"))
     note = evidence.note
     for position, quote in enumerate(quotes):
         if quote.seal and quote.seal != quote.expected_seal(evidence.source):
             quotes[position], note = Quote(quote.whole if quote.text in quote.whole else quote.text), EDITED
-        elif position < len(shown) and seal(shown[position]) != seal(one_line(quote.whole)):
+        elif position < len(shown) and checksum(shown[position]) != checksum(one_line(quote.whole)):
             quotes[position], note = Quote(shown[position]), EDITED
     if added := shown[len(quotes) :]:
         quotes, note = [*quotes, *map(Quote, added)], EDITED
-    links = tuple(_record(Link, link) for link in document.meta.get("links", ()))
+    links = tuple(_from_header(Link, link) for link in document.meta.get("links", ()))
     return dataclasses.replace(evidence, quotes=tuple(quotes), links=links, note=note)
 
 
 def evidence_text(old: Document | None, evidence: Evidence) -> str:
+    """Return the text of an evidence file, keeping whatever people added to the `old` one."""
     body = old.body if old else f"\n# Evidence {evidence.id.removeprefix('ev_')}\n"
     checked = "yes" if evidence.checked else f"no ({markdown_text(evidence.note)})"
     fields = {"URL": "source", "Type": "source_type", "Authority": "authority"}
@@ -136,23 +154,26 @@ def evidence_text(old: Document | None, evidence: Evidence) -> str:
     quoted = "\n\n".join(f"> {markdown_text(quote.whole)}" for quote in evidence.quotes)
     body = sections.update(body, ["Quotes"], [quoted], ">")
     related = [f"- {link.claim}: {link.verdict}" for link in evidence.links]
-    return _text(old, evidence, sections.update(body, ["Related Claims"], related, r"- claim_\d+: [A-Z]+$"))
+    return _document_text(
+        old, evidence, sections.update(body, ["Related Claims"], related, r"- claim_\d+: [A-Z]+$")
+    )
 
 
 def read_agenda(path: Path) -> Agenda:
+    """Read and validate `holes.json`."""
     try:
-        found: Any = files.read_json(path)
+        content: Any = files.read_json(path)
     except FileNotFoundError:
         raise Refusal(f"{path} is missing. Restore it, from git or a backup.") from None
-    frontmatter.check(found, str(path), "holes")
-    found = {key: value for key, value in found.items() if key not in ("format", "question")}
-    holes = {name: [_open_record(Hole, hole) for hole in found.get(name, ())] for name in _LISTS}
-    agenda: Agenda = _open_record(Agenda, found | holes)
+    frontmatter.check(content, str(path), "holes")
+    content = {key: value for key, value in content.items() if key not in ("format", "question")}
+    holes = {name: [_from_json(Hole, hole) for hole in content.get(name, ())] for name in _LISTS}
+    agenda: Agenda = _from_json(Agenda, content | holes)
     return agenda
 
 
 def agenda_text(agenda: Agenda, question: str) -> str:
-    """One line for each hole, so that a diff shows what an iteration did."""
+    """Return the text of `holes.json`, with a line for each hole so that diffs are easy to read."""
     rows = []
     for key, value in ({"format": store.FORMAT, "question": question} | vars(agenda) | agenda.extra).items():
         if key in _LISTS and value:
@@ -164,6 +185,7 @@ def agenda_text(agenda: Agenda, question: str) -> str:
 
 
 def hole_json(hole: Hole) -> Json:
+    """Return a hole as it is stored, without its empty fields."""
     optional = {key: value for key, value in vars(hole).items() if value and key != "extra"}
     return {"id": hole.id, "type": hole.type, "question": hole.question} | optional | hole.extra
 
@@ -179,29 +201,31 @@ def _load(path: Path, schema: str) -> Document:
     return document
 
 
-def _record(kind: Any, meta: Json) -> Any:
+def _from_header(kind: Any, meta: Json) -> Any:
     known = {key: value for key, value in meta.items() if key in kind.__dataclass_fields__}
     return kind(**{key: tuple(value) if isinstance(value, list) else value for key, value in known.items()})
 
 
-def _open_record(kind: Any, values: Json) -> Any:
-    """A record that carries the keys it doesn't know along in `extra`."""
+def _from_json(kind: Any, values: Json) -> Any:
+    """Build a record that keeps the keys it doesn't know in `extra`."""
     names = kind.__dataclass_fields__.keys() - {"extra"}
     known = {key: value for key, value in values.items() if key in names and value is not None}
     known |= {key: int(value) for key, value in known.items() if isinstance(value, float)}  # 9.0 is 9
     return kind(**known, extra={key: value for key, value in values.items() if key not in names})
 
 
-def _text(old: Document | None, record: Claim | Evidence, body: str, **more: str) -> str:
+def _document_text(old: Document | None, record: Claim | Evidence, body: str, **more: str) -> str:
     document = old or Document.new({"format": store.FORMAT})
-    meta = {item.name: _plain(getattr(record, item.name)) for item in dataclasses.fields(record)} | more
-    worth = {key: value for key, value in meta.items() if _is_set(value) or key in document.meta}
-    return document.changed(body, **worth).text
+    meta = {
+        item.name: _header_value(getattr(record, item.name)) for item in dataclasses.fields(record)
+    } | more
+    written = {key: value for key, value in meta.items() if _is_set(value) or key in document.meta}
+    return document.changed(body, **written).text
 
 
-def _plain(value: Any) -> Any:
+def _header_value(value: Any) -> Any:
     if isinstance(value, tuple):
-        return [_plain(item) for item in value]
+        return [_header_value(item) for item in value]
     if isinstance(value, Quote | Link):
         fields = ((item, getattr(value, item.name)) for item in dataclasses.fields(value))
         return {item.name: held for item, held in fields if held != item.default}

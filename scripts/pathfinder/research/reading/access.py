@@ -16,9 +16,9 @@ from pathfinder.research.reading import history, user_sources
 
 
 class SourceAccess:
-    def __init__(self, ledger: Ledger, shelf: SnapshotStore) -> None:
+    def __init__(self, ledger: Ledger, snapshots: SnapshotStore) -> None:
         self._ledger = ledger
-        self._shelf = shelf
+        self._shelf = snapshots
         project = ledger.session.project
         # Each list can only narrow the others, so a project's settings are safe to obey.
         self.allow_lists = [

@@ -21,7 +21,7 @@ _AROUND = 3
 
 
 def search(session: Session, query: str) -> Json:
-    ledger = load.read_plan(session)
+    ledger = load.read_without_records(session)
     query = query or ledger.question
     found = SourceLoader(ledger).search(query, _HITS)
     history.add(session.project, session.id, queries=[query])
@@ -36,9 +36,9 @@ def search(session: Session, query: str) -> Json:
 
 
 def source(session: Session, name: str, find: str, page: int | None, around: int | None) -> Json:
-    library = SourceLoader(load.read_plan(session))
+    loader = SourceLoader(load.read_without_records(session))
     try:
-        snapshot = library.open(name)
+        snapshot = loader.open(name)
     except Unreadable as refusal:
         history.add(session.project, session.id, opened=[f"{name} (unreadable)"])
         raise Refusal(f"Unreadable: {refusal}", "A finding that rests on it stays unverified.") from None
@@ -51,7 +51,7 @@ def source(session: Session, name: str, find: str, page: int | None, around: int
         shown |= {} if best else {"hint": "No passage has these words. Try others, or read without `find`."}
     else:
         shown = _page(snapshot, every, page)
-    library.keep()
+    loader.store_opened()
     history.add(session.project, session.id, opened=[snapshot.address])
     about = {
         "published": snapshot.published,

@@ -36,12 +36,12 @@ def passage_json(passage: Passage) -> Json:
 
 
 class SourceLoader:
-    """What `open` reads stays in memory until `keep`, so that a refused call stores nothing."""
+    """What `open` reads stays in memory until `store_opened`, so that a refused call stores nothing."""
 
     def __init__(self, ledger: Ledger) -> None:
         self.session = ledger.session
-        self.shelf = open_snapshot_store(self.session)
-        self.access = SourceAccess(ledger, self.shelf)
+        self.snapshots = open_snapshot_store(self.session)
+        self.access = SourceAccess(ledger, self.snapshots)
         self._listed = ledger.state_list("sources")
         self._roots = user_sources.local_roots(self.session, self._listed)
         self._opened: dict[str, Snapshot | Refusal] = {}
@@ -55,7 +55,7 @@ class SourceLoader:
             address = stored_address(source)
         elif path := user_sources.find(self._roots, self.session.project, source):
             address = user_sources.address_of(self.session.project, path)
-        elif self._listed and self.shelf.get(source):
+        elif self._listed and self.snapshots.get(source):
             address = source
         else:
             raise Forbidden(self._not_named(source))
@@ -76,7 +76,7 @@ class SourceLoader:
         if source not in self._opened:
             try:
                 address = self.address(source)
-                self._opened[source] = self.shelf.get(address) or self._obtain(address, quote)
+                self._opened[source] = self.snapshots.get(address) or self._obtain(address, quote)
             except Refusal as refusal:
                 self._opened[source] = refusal
         if isinstance(found := self._opened[source], Refusal):
@@ -117,11 +117,11 @@ class SourceLoader:
             raise Forbidden(self._not_named(address))
         return reader.read_file(path, address)
 
-    def keep(self) -> None:
+    def store_opened(self) -> None:
         while self._unstored:
-            self.shelf.put(self._unstored.pop())
+            self.snapshots.put(self._unstored.pop())
 
-    def search(self, query: str, limit: int, tell: Callable[[int, int], object] | None = None) -> Json:
+    def search(self, query: str, limit: int, on_progress: Callable[[int, int], object] | None = None) -> Json:
         """The best `passages` of the stored pages and named folders, and the named sources `unread`."""
         unread = []
         for name in self._listed:
@@ -130,13 +130,13 @@ class SourceLoader:
                     self.open(name)
             except Refusal as refusal:
                 unread += refusal.problems
-        self.keep()
+        self.store_opened()
         cache = Path(project.project_cache(self.session.folder), f"passages-{bundle.version()}")
         taken: Counter[str] = Counter()
         parts = dict(self._parts())
         most = max(_HITS_PER_SOURCE, -(-limit // max(len(parts), 1)))
         hits: dict[str, Json] = {}
-        for hit in index.search(cache, parts, query, 20 * limit, tell):
+        for hit in index.search(cache, parts, query, 20 * limit, on_progress):
             taken[hit["source"]] += 1
             if taken[hit["source"]] <= most and not self.access.objection(hit["source"]):
                 hits.setdefault(hit["text"], hit)  # documentation repeats itself from page to page
@@ -149,7 +149,7 @@ class SourceLoader:
                 address, status = user_sources.address_of(self.session.project, path), path.stat()
                 entries = partial(_file_entries, path, address)
                 yield address, index.Part(f"{status.st_ctime_ns}-{status.st_size}", entries)
-        for snapshot in self.shelf.latest():
+        for snapshot in self.snapshots.latest():
             yield snapshot.address, index.Part(snapshot.id, partial(_entries, snapshot))
 
 

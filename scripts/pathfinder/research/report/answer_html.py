@@ -12,36 +12,35 @@ from typing import TYPE_CHECKING
 from urllib.parse import unquote
 
 from pathfinder.documents.web.deep_links import deep_link
-from pathfinder.research.report.checks import CITATION, cited
-from pathfinder.store import Json
+from pathfinder.research.report.checks import BRACKETS, CITATION, CLAIM_ID, cited_claims
+from pathfinder.research.report.models import (
+    Report,
+)
 
 if TYPE_CHECKING:
     from markdown_it.rules_inline import StateInline
     from markdown_it.token import Token
 
-_BRACKETS = re.compile(r"\[[^\[\]\n]*\]")
-_CLAIM = re.compile(r"(?<![A-Za-z0-9_])claim_\d+")
 # CommonMark does not end bold between a bracket and a letter, as in `**WAL(로그)**은`. A joiner lets it.
 _BOLD_BEFORE_PARTICLE = re.compile(r"(?<=[)\]%.!?`”’\"'。」])(?=\*\*[가-힣ぁ-ヿ一-鿿])")
 # The page has the first two levels.
 _TOP_HEADING = 3
 
 
-def render(report: Json, label: Mapping[str, str]) -> str:
+def render(report: Report, label: Mapping[str, str]) -> str:
+    """Return the answer as HTML, with each citation linked to its claim."""
     if not report["answer"]:
         return ""
-    from markdown_it import MarkdownIt
+    from pathfinder.text.markdown import new_parser
 
-    parser = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
-    # Without `reference`, a line such as `[claim_3]: ...` is shown and does not turn citations into links.
-    parser.disable(["image", "reference"])
+    parser = new_parser().disable("image")
     parser.inline.ruler.before("link", "citation", _take_citation)
     tokens = parser.parse(_BOLD_BEFORE_PARTICLE.sub("\u2060", report["answer"]))
-    _fit_blocks(tokens)
-    page = _Page(report, label)
+    _adjust_blocks(tokens)
+    renderer = _InlineRenderer(report, label)
     for token in tokens:
         if token.children:
-            token.children = list(page.inline(token.children))
+            token.children = list(renderer.inline(token.children))
     html: str = parser.renderer.render(tokens, parser.options, {})
     return html.replace("<table>", '<div class="scrolls" tabindex="0"><table>').replace(
         "</table>", "</table></div>"
@@ -49,8 +48,8 @@ def render(report: Json, label: Mapping[str, str]) -> str:
 
 
 def _take_citation(state: "StateInline", silent: bool) -> bool:
-    match = _BRACKETS.match(state.src, state.pos, state.posMax)
-    if not match or not cited(match[0]):
+    match = BRACKETS.match(state.src, state.pos, state.posMax)
+    if not match or not cited_claims(match[0]):
         return False
     if not silent:
         state.push("citation", "", 0).content = match[0]
@@ -58,7 +57,8 @@ def _take_citation(state: "StateInline", silent: bool) -> bool:
     return True
 
 
-def _fit_blocks(tokens: list["Token"]) -> None:
+def _adjust_blocks(tokens: list["Token"]) -> None:
+    """Move headings below the page's own levels, and turn column alignment into classes."""
     headings = [token for token in tokens if token.type in ("heading_open", "heading_close")]
     highest = min((int(token.tag[1]) for token in headings), default=0)
     for token in headings:
@@ -73,10 +73,10 @@ def _page_of(address: str) -> str:
     return unquote(address.partition("#")[0])
 
 
-class _Page:
-    """What the answer may point at: the report's claims and its sources."""
+class _InlineRenderer:
+    """Renders citations and links, which may lead only to the report's claims and sources."""
 
-    def __init__(self, report: Json, label: Mapping[str, str]) -> None:
+    def __init__(self, report: Report, label: Mapping[str, str]) -> None:
         self._label = label
         self._replaced = report["replaced"]
         self._standings = {claim["id"]: claim["standing"] for claim in report["claims"]}
@@ -106,8 +106,8 @@ class _Page:
 
     def _citation(self, brackets: str) -> str:
         if CITATION.fullmatch(brackets):
-            return " ".join(map(self._marks, cited(brackets)))
-        return _CLAIM.sub(lambda match: self._marks(match[0]), escape(brackets))
+            return " ".join(map(self._marks, cited_claims(brackets)))
+        return CLAIM_ID.sub(lambda match: self._marks(match[0]), escape(brackets))
 
     def _marks(self, name: str) -> str:
         return " ".join(map(self._mark, self._replaced.get(name) or [name]))

@@ -7,7 +7,10 @@ from urllib.parse import quote
 
 from pathfinder.core.strings import one_line
 from pathfinder.documents.web.deep_links import deep_link
-from pathfinder.store import Json
+from pathfinder.research.report.models import (
+    Report,
+    SourceRow,
+)
 
 # BibTeX counts braces even after a backslash, so a lone one has to be spelled as a command.
 _ESCAPES = str.maketrans(
@@ -31,13 +34,14 @@ _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct",
 _ARTICLES = ("a", "an", "the", "on", "www", "http", "https")
 
 
-def render(report: Json) -> str:
+def render(report: Report) -> str:
+    """Return the text of `report.bib`, with one entry for each source."""
     keys = _keys(report["sources"])
     entries = [_entry(source, keys) for source in report["sources"]]
     return "\n".join([f"% Sources of this research: {len(entries)}\n", *entries])
 
 
-def _entry(source: Json, keys: dict[int, str]) -> str:
+def _entry(source: SourceRow, keys: dict[int, str]) -> str:
     link = deep_link(source["address"], "", None)
     year, month = _date(source)
     arxiv = _identifier(source, "arxiv")
@@ -62,7 +66,8 @@ def _entry(source: Json, keys: dict[int, str]) -> str:
         "note": ". ".join(filter(None, notes)),
     }
     lines = [f"  {name} = {{{value}}},\n" for name, value in fields.items() if value]
-    lines += [f"  month = {month},\n"] if month else []
+    if month:
+        lines.append(f"  month = {month},\n")
     return f"@misc{{{keys[source['n']]},\n{''.join(lines)}}}\n"
 
 
@@ -74,24 +79,24 @@ def _verbatim(identifier: str) -> str:
     return quote(identifier, safe="/:;()<>[]+", errors="replace")
 
 
-def _author(name: str, source: Json) -> str:
-    """In braces, unless BibTeX may take it apart as a person's name."""
+def _author(name: str, source: SourceRow) -> str:
+    """Escape an author's name, in braces unless BibTeX may split it as a person's."""
     name = one_line(name)
     whole = name == source["site"] or re.search(r"(?i)\band\b|,.*,|^,|,$|^others$", name)
     return f"{{{_text(name)}}}" if whole else _text(name)
 
 
-def _date(source: Json) -> tuple[str, str]:
+def _date(source: SourceRow) -> tuple[str, str]:
     match = re.match(r"([0-9]{4})(?:-(0[1-9]|1[0-2]))?", source["published"])
     return (match[1], _MONTHS[int(match[2]) - 1] if match[2] else "") if match else ("", "")
 
 
-def _identifier(source: Json, scheme: str) -> str:
+def _identifier(source: SourceRow, scheme: str) -> str:
     return next((key.partition(":")[2] for key in source["works"] if key.startswith(f"{scheme}:")), "")
 
 
-def _keys(sources: list[Json]) -> dict[int, str]:
-    """Keys such as `gray1981transaction`. A later source never changes an earlier one's."""
+def _keys(sources: list[SourceRow]) -> dict[int, str]:
+    """Make citation keys such as `gray1981transaction`. A later source never changes an earlier key."""
     seen: Counter[str] = Counter()
     keys = {}
     for source in sources:

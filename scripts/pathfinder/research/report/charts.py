@@ -1,38 +1,47 @@
-"""Where things stand in the report's two pictures. Both are drawn in a box of 100 by 100."""
+"""The layout of the report's two charts. Both are drawn in a box of 100 by 100."""
 
 from collections import defaultdict
 from collections.abc import Sequence
 from statistics import fmean
+from typing import Literal
 
-from pathfinder.research.report.checks import cited
+from pathfinder.research.report.checks import cited_claims
+from pathfinder.research.report.models import (
+    ClaimRow,
+    GrowthRow,
+    Report,
+)
 from pathfinder.store import Json
 
 # With more rows than this, the lines between them can no longer be followed.
-MOST_ROWS = 30
+MAX_ROWS = 30
 
 
-def support(report: Json) -> Json:
-    """Works on one side, claims on the other, and a line for each way in which a work bears on a claim.
+def support(report: Report) -> Json:
+    """Lay out the chart that joins works on one side to the claims that they are linked to on the other.
 
     A large report shows the claims that its answer cites, and their works, before any others.
     """
-    answered = {now for name in cited(report["answer"]) for now in report["replaced"].get(name, [name])}
+    answered = {
+        now for name in cited_claims(report["answer"]) for now in report["replaced"].get(name, [name])
+    }
     linked = [claim for claim in report["claims"] if claim["evidence"]]
-    chosen = {claim["id"] for claim in sorted(linked, key=lambda c: c["id"] not in answered)[:MOST_ROWS]}
+    chosen = {claim["id"] for claim in sorted(linked, key=lambda c: c["id"] not in answered)[:MAX_ROWS]}
     claims = [claim for claim in linked if claim["id"] in chosen]
     lines = _lines(report, claims)
     reached = defaultdict(list)
     for work, row, _ in lines:
         reached[work].append(row)
     of_answer = {work for work, row, _ in lines if claims[row]["id"] in answered}
-    kept = sorted(reached, key=lambda work: (work not in of_answer, -len(reached[work]), work))[:MOST_ROWS]
+    kept = sorted(reached, key=lambda work: (work not in of_answer, -len(reached[work]), work))[:MAX_ROWS]
     # Each work sits level with its claims, so that few lines cross.
     works = sorted(kept, key=lambda work: (fmean(reached[work]), work))
     # And each claim level with its works.
     levels: dict[int, list[int]] = defaultdict(list)
     for work, row, _ in lines:
-        levels[row] += [works.index(work)] if work in works else []
-    rows = sorted((row for row in levels if levels[row]), key=lambda row: (fmean(levels[row]), row))
+        if work in works:
+            levels[row].append(works.index(work))
+    rows = sorted(levels, key=lambda row: (fmean(levels[row]), row))
     return {
         "claims": [claims[row] for row in rows],
         "works": works,
@@ -50,17 +59,17 @@ def support(report: Json) -> Json:
     }
 
 
-def _lines(report: Json, claims: Sequence[Json]) -> list[tuple[int, int, str]]:
+def _lines(report: Report, claims: Sequence[ClaimRow]) -> list[tuple[int, int, str]]:
     work_of_source = {source["n"]: source["work"] for source in report["sources"]}
     work_of = {item["id"]: work_of_source[item["source"]] for item in report["evidence"]}
-    found = (
-        (work_of[bearing["id"]], row, "no_weight" if bearing["discounted"] else bearing["side"])
+    lines = (
+        (work_of[scored_link["id"]], row, "no_weight" if scored_link["discounted"] else scored_link["side"])
         for row, claim in enumerate(claims)
-        for bearing in claim["evidence"]
+        for scored_link in claim["evidence"]
     )
     # Later lines are drawn over earlier ones, and a rebuttal must never be hidden.
     order = ("no_weight", "qualifies", "supports", "rebuts")
-    return sorted(dict.fromkeys(found), key=lambda line: order.index(line[2]))
+    return sorted(dict.fromkeys(lines), key=lambda line: order.index(line[2]))
 
 
 def _middle(row: int, rows: int) -> float:
@@ -71,8 +80,8 @@ def _curve(left: float, right: float) -> str:
     return f"M0 {left:g}C50 {left:g} 50 {right:g} 100 {right:g}"
 
 
-def growth(rows: Sequence[Json]) -> Json | None:
-    """A line each for claims and evidence; None until there is an iteration and something to count."""
+def growth(rows: Sequence[GrowthRow]) -> Json | None:
+    """Lay out the chart of claims and evidence by iteration, or return None if there is nothing to draw."""
     most = max((max(row["claims"], row["evidence"]) for row in rows), default=0)
     if len(rows) < 2 or not most:
         return None
@@ -80,7 +89,7 @@ def growth(rows: Sequence[Json]) -> Json | None:
     # An even top keeps the middle of the scale a whole number.
     top = most + most % 2
 
-    def points(key: str) -> str:
+    def points(key: Literal["claims", "evidence"]) -> str:
         return " ".join(
             f"{100 * n / last:.4g},{100 - 100 * row[key] / top:.4g}" for n, row in enumerate(rows)
         )

@@ -1,25 +1,18 @@
 """What code can check of a model's words: numbers, citations and paragraphs that cite nothing."""
 
 import re
-import unicodedata
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from decimal import Decimal
 from itertools import pairwise
 
 from pathfinder.core.strings import clip, one_line, web_addresses
 from pathfinder.research.ledger.ledger import Ledger, ScoredClaim
+from pathfinder.verify.numbers import find_numbers, unquoted_numbers
 
 # `[claim_3]`, or several in one pair of brackets.
 CITATION = re.compile(r"\[\s*claim_\d+(?:\s*[,;]\s*claim_\d+)*\s*\]")
-_CLAIM = re.compile(r"(?<![A-Za-z0-9_])claim_\d+")
-_NUMBER = re.compile(
-    r"(?<![A-Za-z0-9_.])(?:(?<![\w)%])([-+]))?[$€£₩]?(\d+(?:,\d{3}(?!\d))*(?:\.\d+)*)", re.ASCII
-)
-_SPELLED = (
-    *("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"),
-    *("eleven", "twelve"),
-)
+BRACKETS = re.compile(r"\[[^\[\]\n]*\]")
+CLAIM_ID = re.compile(r"(?<![A-Za-z0-9_])claim_\d+")
 _DOUBT = re.compile(
     r"refut|rebut|unverif|unconfirm|unsupport|unproven|disput|contradict|contest|alleg|debunk|disprov|"
     r"\bfalse\b|\bwrong\b|\bmyth\b|(not|n't|never) (be |been )?(verif|confirm|support|check|hold|true)|"
@@ -36,6 +29,8 @@ _SENTENCE_END = re.compile(r"(?<=[.!?。\]])\s+(?=[^\[a-z])")
 
 @dataclass(frozen=True)
 class Flag:
+    """Something doubtful in a model's words: its kind, and the number, claim or text concerned."""
+
     # number, uncited, refuted, unverified, missing or address
     kind: str
     subject: str
@@ -43,70 +38,56 @@ class Flag:
 
 @dataclass
 class AnswerCheck:
+    """An answer's flags, and how many citations, paragraphs and numbers were checked."""
+
     flags: list[Flag] = field(default_factory=list)
     citations: int = 0
     paragraphs: int = 0
     numbers: int = 0
 
     def failed(self, *kinds: str) -> int:
+        """Count the flags of these kinds."""
         return sum(flag.kind in kinds for flag in self.flags)
 
 
-def cited(text: str) -> list[str]:
-    """The claims named in brackets, in order."""
-    return [name for group in re.findall(r"\[[^\[\]\n]*\]", text) for name in _CLAIM.findall(group)]
+def cited_claims(text: str) -> list[str]:
+    """Return the ids of the claims that the text names in brackets, in order."""
+    return [name for group in BRACKETS.findall(text) for name in CLAIM_ID.findall(group)]
 
 
-def numbers(text: str) -> list[str]:
-    """The numbers in `text`, each with the sign that it was given, in one spelling."""
-    plain = unicodedata.normalize("NFKC", re.sub(r"−|(?<![\w%])–(?=\d)", "-", text))
-    found = []
-    for sign, digits in _NUMBER.findall(plain):
-        digits = digits.replace(",", "")
-        found.append(sign + (f"{Decimal(digits).normalize():f}" if digits.count(".") == 1 else digits))
-    return found
-
-
-def unquoted_numbers(text: str, quotations: Iterable[str]) -> list[str]:
-    """The numbers in `text` that no quotation has. A number with no sign matches either sign."""
-    if not (used := numbers(text)):
-        return []
-    quoted = " \n ".join(quotations)
-    spoken = set(re.findall("[a-z]+", quoted.lower()))
-    there = {*numbers(quoted), *(str(value) for value, word in enumerate(_SPELLED) if word in spoken)}
-    there |= {value.lstrip("+-") for value in there} | {f"+{value}" for value in there}
-    return [value for value in dict.fromkeys(used) if value not in there]
-
-
-def claim_numbers(one: ScoredClaim) -> list[str]:
-    return unquoted_numbers(one.claim.statement, _quotations([one], "supports", "qualifies"))
+def unquoted_claim_numbers(scored: ScoredClaim) -> list[str]:
+    """Return the numbers in a claim that none of its supporting or qualifying quotations has."""
+    return unquoted_numbers(scored.claim.statement, _quotations([scored], "supports", "qualifies"))
 
 
 def check_answer(ledger: Ledger, answer: str) -> AnswerCheck:
+    """Flag unknown addresses, uncited paragraphs, unquoted numbers and doubtful citations in an answer."""
     check = AnswerCheck()
-    weighed = ledger.scored_claims()
+    scored_claims = ledger.scored_claims()
     sources = {evidence.source.partition("#")[0] for evidence in ledger.evidence.values()}
     for address in dict.fromkeys(web_addresses(answer)):
         if address.partition("#")[0] not in sources:
             check.flags.append(Flag("address", address))
     for paragraph in _paragraphs(answer):
-        names = cited(paragraph)
-        prose = re.sub(r"https?://\S+", "", _CLAIM.sub("", CITATION.sub("", paragraph)))
-        if names or _is_finding(prose):
+        names = cited_claims(paragraph)
+        prose = re.sub(r"https?://\S+", "", CLAIM_ID.sub("", CITATION.sub("", paragraph)))
+        if names or _needs_citation(prose):
             check.paragraphs += 1
-            check.flags += [] if names else [Flag("uncited", clip(one_line(paragraph), 100))]
-        claims = [weighed[current] for name in names for current in ledger.resolve(name)]
-        check.numbers += len(set(numbers(prose)))
+            if not names:
+                check.flags.append(Flag("uncited", clip(one_line(paragraph), 100)))
+        claims = [scored_claims[current] for name in names for current in ledger.resolve(name)]
+        check.numbers += len(set(find_numbers(prose)))
         quotations = _quotations(claims, "supports", "qualifies", "rebuts")
         check.flags += [Flag("number", value) for value in unquoted_numbers(prose, quotations)]
         check.citations += len(names)
-        check.flags += _misused(ledger, paragraph)
+        check.flags += _citation_flags(ledger, paragraph)
     return check
 
 
-def _misused(ledger: Ledger, paragraph: str) -> Iterator[Flag]:
+def _citation_flags(ledger: Ledger, paragraph: str) -> Iterator[Flag]:
+    """Flag citations of missing claims, and of refuted or unverified ones with no word of doubt."""
     for sentence in _SENTENCE_END.split(paragraph):
-        for name in cited(sentence):
+        for name in cited_claims(sentence):
             standings = {ledger.scored_claims()[current].score.standing for current in ledger.resolve(name)}
             doubtful = sorted(standings & {"refuted", "unverified"})
             if not standings:
@@ -116,18 +97,18 @@ def _misused(ledger: Ledger, paragraph: str) -> Iterator[Flag]:
 
 
 def _quotations(claims: Iterable[ScoredClaim], *sides: str) -> Iterator[str]:
-    for one in claims:
-        for bearing in one.links:
-            if bearing.side in sides and bearing.discounted != "struck":
-                yield from (f"{quote.heading}\n{quote.whole}" for quote in bearing.evidence.checked)
+    for scored in claims:
+        for scored_link in scored.links:
+            if scored_link.side in sides and scored_link.discounted != "struck":
+                yield from (f"{quote.heading}\n{quote.whole}" for quote in scored_link.evidence.checked)
 
 
 def _paragraphs(answer: str) -> Iterator[str]:
-    """Paragraphs, list items and table rows, without headings, code and list numbers."""
-    from markdown_it import MarkdownIt
+    """Yield the paragraphs, list items and table rows, without headings, code and list numbers."""
+    from pathfinder.text.markdown import new_parser
 
     row: list[str] = []
-    tokens = MarkdownIt("commonmark", {"html": False}).enable("table").parse(answer)
+    tokens = new_parser().parse(answer)
     for opening, token in pairwise(tokens):
         if token.type == "inline" and opening.type == "paragraph_open":
             yield token.content
@@ -138,8 +119,8 @@ def _paragraphs(answer: str) -> Iterator[str]:
             row = []
 
 
-def _is_finding(prose: str) -> bool:
-    """A lead-in, a label, a question or one sentence on what wasn't found has nothing to cite."""
+def _needs_citation(prose: str) -> bool:
+    """Tell a statement from a lead-in, a label, a question or one sentence on what wasn't found."""
     prose = prose.strip(" *_")
     if _NOT_FOUND.search(prose) and len(_SENTENCE_END.split(prose)) == 1:
         return False

@@ -8,13 +8,18 @@ from pathfinder import store
 from pathfinder.core.strings import markdown_text, printable
 from pathfinder.documents.identity import is_web
 from pathfinder.research.ledger.scoring import STANDINGS
-from pathfinder.research.report.checks import CITATION, cited
-from pathfinder.store import Json
-from pathfinder.text.labels import words
+from pathfinder.research.report.answer_markdown import make_inert
+from pathfinder.research.report.checks import CITATION, cited_claims
+from pathfinder.research.report.models import (
+    Report,
+    SourceRow,
+)
+from pathfinder.text.labels import Language, labels
 
 
-def render(report: Json) -> str:
-    label = words(report["language"] == "ko")
+def render(report: Report) -> str:
+    """Return the text of `report.md`."""
+    label = labels(Language(report["language"]))
     return store.render(
         "report.md.j2",
         report=report,
@@ -27,17 +32,22 @@ def render(report: Json) -> str:
     )
 
 
-def source_facts(source: Json, label: Mapping[str, str]) -> list[str]:
-    """What a reader should know of a source besides its title: who, when, and any caveat."""
+def source_facts(source: SourceRow, label: Mapping[str, str]) -> list[str]:
+    """List what a reader should know of a source besides its title: who, when, and any caveat."""
     facts = ["; ".join(source["authors"]), source["site"]]
     if (days := source["age_days"]) is None:
         facts.append(label["undated"])
     else:
         age = label["age_years"].format(days // 365) if days >= 730 else label["age_days"].format(days)
         facts.append(f"{label['published'].format(source['published'])} ({age})")
-    facts += [label["fetched"].format(source["fetched_at"][:10])] if source["fetched_at"] else []
-    facts += [label[key] for key in ("abstract_only", "struck") if source[key]]
-    facts += [label["same_work"].format(source["work"])] if source["work"] != source["n"] else []
+    if source["fetched_at"]:
+        facts.append(label["fetched"].format(source["fetched_at"][:10]))
+    if source["abstract_only"]:
+        facts.append(label["abstract_only"])
+    if source["struck"]:
+        facts.append(label["struck"])
+    if source["work"] != source["n"]:
+        facts.append(label["same_work"].format(source["work"]))
     return [fact for fact in facts if fact]
 
 
@@ -45,12 +55,12 @@ def _link(address: str) -> str:
     return f"<{quote(address, safe=':/?#@!$&()*+,;=%~')}>" if is_web(address) else markdown_text(address)
 
 
-def _answer(report: Json, label: Mapping[str, str]) -> str:
-    """The model's Markdown, with no live markup of its own and with doubtful citations marked."""
+def _answer(report: Report, label: Mapping[str, str]) -> str:
+    """Return the answer with its doubtful citations marked, and with no live markup."""
     standings = {claim["id"]: claim["standing"] for claim in report["claims"]}
 
     def mark(match: re.Match[str]) -> str:
-        names = [now for name in cited(match[0]) for now in report["replaced"].get(name, [name])]
+        names = [now for name in cited_claims(match[0]) for now in report["replaced"].get(name, [name])]
         doubts = {
             name: label[standings[name]] for name in names if standings.get(name, "supported") != "supported"
         }
@@ -58,7 +68,4 @@ def _answer(report: Json, label: Mapping[str, str]) -> str:
             f"[{name}]" + (f" ({doubts[name].lower()})" if name in doubts else "") for name in names
         )
 
-    # The model has read untrusted pages: an image or a link in its answer could carry text away.
-    inert = re.sub(r"<(?=[A-Za-z/!?])", "&lt;", printable(report["answer"]))
-    inert = re.sub(r"\](?=\(|:\s*\S+\s*(?:[\"'(].*)?$)", "]\u200b", inert, flags=re.MULTILINE)
-    return CITATION.sub(mark, inert)
+    return make_inert(CITATION.sub(mark, printable(report["answer"])))

@@ -1,4 +1,4 @@
-"""The report as plain data. It is the JSON report, and every other format is drawn from it."""
+"""Building the report's data from a ledger."""
 
 from collections import Counter
 from collections.abc import Mapping
@@ -12,23 +12,37 @@ from pathfinder.research.ledger.models import Evidence, Quote
 from pathfinder.research.ledger.scoring import STANDINGS, ScoredLink, is_primary
 from pathfinder.research.report import checks
 from pathfinder.research.report.checks import AnswerCheck, Flag
-from pathfinder.store import FORMAT, Json
-from pathfinder.text.labels import words
+from pathfinder.research.report.models import (
+    CheckRow,
+    ClaimRow,
+    EvidenceRow,
+    FlagRow,
+    GrowthRow,
+    LinkRow,
+    QuoteRow,
+    Report,
+    SourceRow,
+)
+from pathfinder.store import FORMAT
+from pathfinder.text.labels import labels
 
 
-def build(ledger: Ledger) -> Json:
-    label = words(ledger.korean)
+def build(ledger: Ledger) -> Report:
+    """Gather all that a report shows: the answer and its flags, claims, evidence, sources and gaps."""
+    label = labels(ledger.language)
     sources = _sources(ledger)
-    countered = ledger.verified(ledger.agenda.explored)
-    ordered = sorted(ledger.scored_claims().values(), key=lambda one: STANDINGS.index(one.score.standing))
-    claims = [_claim(one, one.claim.id in countered, sources, label) for one in ordered]
+    counter_searched = ledger.verify_targets(ledger.agenda.explored)
+    ordered = sorted(
+        ledger.scored_claims().values(), key=lambda scored: STANDINGS.index(scored.score.standing)
+    )
+    claims = [_claim(scored, scored.claim.id in counter_searched, sources, label) for scored in ordered]
     answer = ledger.answer.body.strip() if ledger.answer else ""
     checked = checks.check_answer(ledger, answer)
     return {
         "format": FORMAT,
         "session": ledger.session.id,
         "question": ledger.question,
-        "language": "ko" if ledger.korean else "en",
+        "language": ledger.language.value,
         "status": ledger.status,
         "stop_reason": ledger.state.meta.get("stop_reason"),
         "iteration": ledger.agenda.iteration,
@@ -37,8 +51,8 @@ def build(ledger: Ledger) -> Json:
         "updated_at": ledger.state.meta.get("updated_at", ""),
         "answer": answer,
         "answer_iteration": ledger.answer.meta["iteration"] if ledger.answer else None,
-        "flags": [flag_json(flag, label) for flag in checked.flags],
-        "checks": _tally(ledger, claims, checked),
+        "flags": [flag_row(flag, label) for flag in checked.flags],
+        "checks": _check_counts(ledger, claims, checked),
         "claims": claims,
         "replaced": {
             name: ledger.resolve(name) for name, claim in ledger.claims.items() if claim.replaced_by
@@ -55,7 +69,8 @@ def build(ledger: Ledger) -> Json:
     }
 
 
-def flag_json(flag: Flag, label: Mapping[str, str]) -> Json:
+def flag_row(flag: Flag, label: Mapping[str, str]) -> FlagRow:
+    """Return a flag with its text in the language of `label`."""
     return {
         "kind": flag.kind,
         "subject": flag.subject,
@@ -63,12 +78,12 @@ def flag_json(flag: Flag, label: Mapping[str, str]) -> Json:
     }
 
 
-def _sources(ledger: Ledger) -> dict[str, Json]:
-    """The bibliography by address, numbered in the order of first use."""
-    sources: dict[str, Json] = {}
+def _sources(ledger: Ledger) -> dict[str, SourceRow]:
+    """Return the bibliography by address, numbered in the order of first use."""
+    sources: dict[str, SourceRow] = {}
     first_of_work: dict[int, int] = {}
     today = datetime.now(UTC)
-    for name, work in ledger.works().items():
+    for name, work in ledger.work_numbers().items():
         evidence = ledger.evidence[name]
         earlier = sources.get(evidence.source)
         if earlier and earlier["fetched_at"] >= evidence.fetched_at:
@@ -89,47 +104,52 @@ def _sources(ledger: Ledger) -> dict[str, Json]:
             "source_type": evidence.source_type,
             "abstract_only": evidence.abstract_only,
             "works": list(evidence.works),
-            # The number of the first source that is the same work: its own, unless it is a copy.
             "work": first_of_work.setdefault(work, position),
             "struck": ledger.is_struck(evidence),
         }
     return sources
 
 
-def _claim(one: ScoredClaim, countered: bool, sources: Mapping[str, Json], label: Mapping[str, str]) -> Json:
+def _claim(
+    scored: ScoredClaim, counter_searched: bool, sources: Mapping[str, SourceRow], label: Mapping[str, str]
+) -> ClaimRow:
     # Copies of one work have one publisher, whoever carries them.
-    behind = {
-        b.work: b.evidence.source for b in reversed(one.links) if b.side == "supports" and not b.discounted
+    source_by_work = {
+        item.work: item.evidence.source
+        for item in reversed(scored.links)
+        if item.side == "supports" and not item.discounted
     }
     return {
-        "id": one.claim.id,
-        "statement": one.claim.statement,
-        **one.score.fields(),
-        "conditions": one.conditions,
-        "supporting_works": one.score.supporting,
-        "rebutting_works": one.score.rebutting,
-        "publishers": sorted({sources[address]["publisher"] for address in behind.values()}),
-        "counter_searched": countered,
-        "iteration": one.claim.iteration,
-        "history": list(one.claim.history),
-        "flags": [flag_json(Flag("number", value), label) for value in checks.claim_numbers(one)],
-        "evidence": [_bearing(bearing) for bearing in one.links],
+        "id": scored.claim.id,
+        "statement": scored.claim.statement,
+        "strength": scored.score.strength,
+        "band": scored.score.band,
+        "standing": scored.score.standing,
+        "conditions": scored.conditions,
+        "supporting_works": scored.score.supporting,
+        "rebutting_works": scored.score.rebutting,
+        "publishers": sorted({sources[address]["publisher"] for address in source_by_work.values()}),
+        "counter_searched": counter_searched,
+        "iteration": scored.claim.iteration,
+        "history": list(scored.claim.history),
+        "flags": [flag_row(Flag("number", value), label) for value in checks.unquoted_claim_numbers(scored)],
+        "evidence": [_link(scored_link) for scored_link in scored.links],
     }
 
 
-def _bearing(bearing: ScoredLink) -> Json:
+def _link(scored_link: ScoredLink) -> LinkRow:
     return {
-        "id": bearing.evidence.id,
-        "verdict": bearing.link.verdict,
-        "side": bearing.side,
-        "condition": bearing.link.condition,
-        "holds": bearing.link.holds,
-        "reason": bearing.link.reason,
-        "discounted": bearing.discounted,
+        "id": scored_link.evidence.id,
+        "verdict": scored_link.link.verdict,
+        "side": scored_link.side,
+        "condition": scored_link.link.condition,
+        "holds": scored_link.link.holds,
+        "reason": scored_link.link.reason,
+        "discounted": scored_link.discounted,
     }
 
 
-def _evidence(evidence: Evidence, sources: Mapping[str, Json]) -> Json:
+def _evidence(evidence: Evidence, sources: Mapping[str, SourceRow]) -> EvidenceRow:
     return {
         "id": evidence.id,
         "source": sources[evidence.source]["n"],
@@ -144,12 +164,22 @@ def _evidence(evidence: Evidence, sources: Mapping[str, Json]) -> Json:
     }
 
 
-def _quote(quote: Quote) -> Json:
-    fields = {key: getattr(quote, key) for key in Quote.__dataclass_fields__ if key != "seal"}
-    return fields | {"sentence": quote.whole, "checked": bool(quote.seal)}
+def _quote(quote: Quote) -> QuoteRow:
+    return {
+        "text": quote.text,
+        "sentence": quote.whole,
+        "before": quote.before,
+        "after": quote.after,
+        "page": quote.page,
+        "line": quote.line,
+        "struck_out": quote.struck_out,
+        "heading": quote.heading,
+        "checked": bool(quote.seal),
+    }
 
 
-def _tally(ledger: Ledger, claims: list[Json], answer: AnswerCheck) -> list[Json]:
+def _check_counts(ledger: Ledger, claims: list[ClaimRow], answer: AnswerCheck) -> list[CheckRow]:
+    """Count, for each check, how many things passed it and how many were checked."""
     quotes = [quote for evidence in ledger.evidence.values() for quote in evidence.quotes or (Quote(""),)]
     links = [
         link for claim in claims for link in claim["evidence"] if link["discounted"] in ("", "failed_audit")
@@ -165,17 +195,15 @@ def _tally(ledger: Ledger, claims: list[Json], answer: AnswerCheck) -> list[Json
     return [{"check": name, "passed": total - bad, "total": total} for name, (bad, total) in counts.items()]
 
 
-def _growth(ledger: Ledger) -> list[Json]:
-    """How many claims and pieces of evidence there were after each iteration."""
-    claims = Counter(claim.iteration for claim in ledger.current())
-    evidence = Counter(item.iteration for item in ledger.evidence.values())
+def _growth(ledger: Ledger) -> list[GrowthRow]:
+    new_claims = Counter(claim.iteration for claim in ledger.current_claims())
+    new_evidence = Counter(item.iteration for item in ledger.evidence.values())
     questions = {hole.iteration: hole.question for hole in ledger.agenda.explored}
-    rows: list[Json] = []
+    rows: list[GrowthRow] = []
+    claims = evidence = 0
     for iteration in range(ledger.agenda.iteration + 1):
-        before = rows[-1] if rows else {"claims": 0, "evidence": 0}
-        counts = {
-            "claims": before["claims"] + claims[iteration],
-            "evidence": before["evidence"] + evidence[iteration],
-        }
-        rows.append({"iteration": iteration, **counts, "question": questions.get(iteration, "")})
+        claims += new_claims[iteration]
+        evidence += new_evidence[iteration]
+        question = questions.get(iteration, "")
+        rows.append({"iteration": iteration, "claims": claims, "evidence": evidence, "question": question})
     return rows

@@ -7,11 +7,15 @@ from pathfinder.core.errors import Refusal
 from pathfinder.core.strings import clip, one_line
 from pathfinder.research.ledger import load
 from pathfinder.research.report import checks, formats, view
+from pathfinder.research.report.models import (
+    Report,
+)
 from pathfinder.sessions.catalog import Session
 from pathfinder.store import Json
 
 
 def write_report(session: Session, kind: str, output: Path | None = None) -> Json:
+    """Write the report in one format, to `output` or the session's folder, and return its path and gist."""
     report = view.build(load.read_ledger(session))
     name, render = formats.FORMATS[kind]
     if output and output.is_dir():
@@ -24,23 +28,26 @@ def write_report(session: Session, kind: str, output: Path | None = None) -> Jso
     return {
         "session": session.id,
         "path": str(shown),
-        **{key: report[key] for key in ("status", "answer", "checks")},
+        "status": report["status"],
+        "answer": report["answer"],
+        "checks": report["checks"],
         "flags": [flag["text"] for flag in report["flags"]],
         "open_gaps": [clip(gap["question"], 300) for gap in report["gaps"][:10]],
         "cited_sources": _cited_sources(report),
     }
 
 
-def _cited_sources(report: Json) -> list[Json]:
-    """What the answer's citations rest on, for someone who reads the answer without the report."""
+def _cited_sources(report: Report) -> list[Json]:
+    """List the sources that the answer's citations rest on, for someone who reads only the answer."""
     claims = {claim["id"]: claim for claim in report["claims"]}
     evidence = {item["id"]: item for item in report["evidence"]}
     sources: dict[int, Json] = {}
-    for name in dict.fromkeys(checks.cited(report["answer"])):
+    for name in dict.fromkeys(checks.cited_claims(report["answer"])):
         current = [claims[now] for now in report["replaced"].get(name, [name]) if now in claims]
         for link in (link for claim in current for link in claim["evidence"] if not link["discounted"]):
             source = report["sources"][evidence[link["id"]]["source"] - 1]
             about = {"title": clip(one_line(source["title"]), 120), "address": source["address"]}
             names = sources.setdefault(source["n"], about).setdefault(link["side"], [])
-            names += [] if name in names else [name]
+            if name not in names:
+                names.append(name)
     return list(sources.values())

@@ -17,13 +17,15 @@ _SUMMARY_FILE = "summary.md"
 
 
 @contextmanager
-def editing(session: Session, *, only_adds: bool = False) -> Iterator[Ledger]:
-    """An exception inside the block saves nothing. Never fetch or call a model inside it.
+def editing(session: Session, *, only_adds_evidence: bool = False) -> Iterator[Ledger]:
+    """Lock the session and yield its ledger, then save every change at once.
 
-    A caller that `only_adds` evidence can overwrite no one's edit of it, so those files get only a glance.
+    An exception inside the block saves nothing. Never fetch or call a model inside it.
+    A caller that `only_adds_evidence` cannot overwrite a hand edit of an evidence file, so the time
+    to look for such edits is saved.
     """
     with store.transaction(session.folder) as save:
-        ledger = load.read_locked(session, glance=only_adds)
+        ledger = load.read_locked(session, skip_edit_check=only_adds_evidence)
         yield ledger
         ledger.set(updated_at=clock.now())
         write(ledger, save)
@@ -33,9 +35,9 @@ def write(ledger: Ledger, save: Save) -> None:
     """Put the changed records into `save`, with everything that is derived from them."""
     ledger.set(iteration=ledger.agenda.iteration)
     _write_claims(ledger, save)
-    for name in ledger.touched & ledger.evidence.keys():
+    for name in ledger.changed_ids & ledger.evidence.keys():
         path = f"evidence/{name}.md"
-        save.write(path, serialize.evidence_text(_old(save, path, "evidence"), ledger.evidence[name]))
+        save.write(path, serialize.evidence_text(_existing(save, path, "evidence"), ledger.evidence[name]))
     save.write(STATE_FILE, ledger.state.text)
     save.write(AGENDA_FILE, serialize.agenda_text(ledger.agenda, ledger.question))
     if ledger.answer:
@@ -48,25 +50,26 @@ def write(ledger: Ledger, save: Save) -> None:
 
 
 def _write_claims(ledger: Ledger, save: Save) -> None:
-    weighed = ledger.scored_claims()
-    korean = ledger.korean
+    """Write each claim that was changed, or whose score is no longer the one in its file."""
+    scored_claims = ledger.scored_claims()
+    language = ledger.language
     for name, claim in ledger.claims.items():
-        one = weighed.get(name)
-        stale = one and (claim.strength, claim.standing) != (one.score.strength, one.score.standing)
-        if not stale and name not in ledger.touched:
+        scored = scored_claims.get(name)
+        stale = scored and (claim.strength, claim.standing) != (scored.score.strength, scored.score.standing)
+        if not stale and name not in ledger.changed_ids:
             continue
         path = f"claims/{name}.md"
-        old = _old(save, path, "claim")
-        if one:
-            weight = one.score
-            claim = replace(claim, strength=weight.strength, band=weight.band, standing=weight.standing)
-        text = serialize.claim_text(
-            old, claim, one.links if one else (), one.conditions if one else (), korean
-        )
+        old = _existing(save, path, "claim")
+        if scored:
+            score = scored.score
+            claim = replace(claim, strength=score.strength, band=score.band, standing=score.standing)
+            text = serialize.claim_text(old, claim, scored.links, scored.conditions, language)
+        else:
+            text = serialize.claim_text(old, claim, (), (), language)
         if not old or text != old.text:
             save.write(path, text)
 
 
-def _old(save: Save, path: str, schema: str) -> Document | None:
+def _existing(save: Save, path: str, schema: str) -> Document | None:
     file = Path(save.folder, path)
     return store.load(file, schema) if file.exists() else None

@@ -1,0 +1,133 @@
+"""The shape of a report. It is saved as `report.json`, and every other format is drawn from it."""
+
+from typing import TypedDict
+
+from pathfinder.store import Json
+
+
+class FlagRow(TypedDict):
+    kind: str
+    subject: str
+    text: str
+
+
+class CheckRow(TypedDict):
+    check: str
+    passed: int
+    total: int
+
+
+class LinkRow(TypedDict):
+    """How one piece of evidence, named by `id`, counts for a claim."""
+
+    id: str
+    verdict: str
+    side: str
+    condition: str
+    holds: bool | None
+    reason: str
+    discounted: str
+
+
+class ClaimRow(TypedDict):
+    id: str
+    statement: str
+    strength: float
+    band: str
+    standing: str
+    conditions: list[str]
+    supporting_works: int
+    rebutting_works: int
+    publishers: list[str]
+    counter_searched: bool
+    iteration: int
+    history: list[Json]
+    flags: list[FlagRow]
+    evidence: list[LinkRow]
+
+
+class QuoteRow(TypedDict):
+    text: str
+    sentence: str
+    before: str
+    after: str
+    page: int | None
+    line: int | None
+    struck_out: bool
+    heading: str
+    checked: bool
+
+
+class EvidenceRow(TypedDict):
+    id: str
+    # The `n` of its source.
+    source: int
+    address: str
+    source_type: str
+    authority: float
+    primary: bool
+    summary: str
+    iteration: int
+    note: str
+    quotes: list[QuoteRow]
+
+
+class SourceRow(TypedDict):
+    n: int
+    address: str
+    title: str
+    authors: list[str]
+    site: str
+    publisher: str
+    published: str
+    age_days: int | None
+    fetched_at: str
+    sha256: str
+    source_type: str
+    abstract_only: bool
+    works: list[str]
+    # The `n` of the first source that is the same work: its own, unless it is a copy.
+    work: int
+    struck: bool
+
+
+class GapRow(TypedDict):
+    id: str
+    question: str
+    explored: bool
+
+
+class GrowthRow(TypedDict):
+    """How many claims and pieces of evidence there were after an iteration."""
+
+    iteration: int
+    claims: int
+    evidence: int
+    question: str
+
+
+class Report(TypedDict):
+    format: int
+    session: str
+    question: str
+    language: str
+    status: str
+    stop_reason: str | None
+    iteration: int
+    budget: int
+    cost: float
+    updated_at: str
+    answer: str
+    answer_iteration: int | None
+    flags: list[FlagRow]
+    checks: list[CheckRow]
+    claims: list[ClaimRow]
+    # For each claim that was merged or split, the ids of the claims that took its place.
+    replaced: dict[str, list[str]]
+    evidence: list[EvidenceRow]
+    # The ids of the passages that were gathered without a model.
+    unjudged: list[str]
+    sources: list[SourceRow]
+    gaps: list[GapRow]
+    growth: list[GrowthRow]
+    import_notes: list[str]
