@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.branches.ground import Remote, Sockets, git, make_repository, need, until
+from tests.branches.probes import Remote, Sockets, git, make_repository, need, until
 from tests.rig.host import ROOT, scratch_cache
 
 ZELLIJ = ROOT / ".tools" / "zellij" / "bin" / "zellij"
@@ -21,7 +21,7 @@ def compiled():
     return {}
 
 
-def hand_on(compiled, home):
+def link_compiled_plugins(compiled, home):
     for name, path in compiled.items():
         (home / name).parent.mkdir(parents=True, exist_ok=True)
         (home / name).symlink_to(path)
@@ -45,7 +45,7 @@ def sockets(home, monkeypatch, compiled):
     private = Sockets(folder, home)
     for name, value in private.variables.items():
         monkeypatch.setenv(name, value)
-    hand_on(compiled, home)
+    link_compiled_plugins(compiled, home)
     yield private
     private.close()
     for path in home.glob(".cache/zellij/[0-9]*.*/[0-9]*"):
@@ -81,7 +81,7 @@ def remote(repo, sockets, keys, compiled, tmp_path):
     (home / ".local" / "bin").mkdir(parents=True)
     if zellij := shutil.which("zellij"):
         (home / ".local" / "bin" / "zellij").symlink_to(Path(zellij).resolve())
-    hand_on(compiled, home)
+    link_compiled_plugins(compiled, home)
     (home / ".profile").write_text("echo Welcome to the box\n")
     (home / ".bashrc").write_text("echo Noise from a start-up file\n")
     shutil.copy(sockets.home / ".gitconfig", home)

@@ -13,7 +13,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.branches.ground import Sockets
+from tests.branches.probes import Sockets
 from tests.rig.host import CLAUDE, ROOT
 from tests.rig.model import ours, tool
 from tests.rig.researcher import WORKER_LANE, Researcher, publish

@@ -25,6 +25,7 @@ class Tmux:
         self.machine = machine
 
     def terminals(self) -> list[Terminal]:
+        """List the sessions with their owners. There are none if tmux is not installed."""
         result = self._run("list-sessions", "-F", f"#{{{_OWNER}}} #{{session_name}}")
         if result.code == NOT_STARTED or _NO_SERVER.search(result.err):
             return []
@@ -34,14 +35,17 @@ class Tmux:
         return [Terminal("tmux", name, owner) for owner, _, name in rows]
 
     def name(self, project: str, branch: str, owner: str, taken: Collection[str] = ()) -> str:
+        """Choose a name of the form `project/branch` that is not among `taken`."""
         return names.for_tmux(project, branch, owner, taken)
 
     def works_in(self, name: str, path: str) -> bool:
+        """Tell whether the session `name` was started in `path`."""
         return f"\n{name}:{path}\n" in self._folders
 
     def create(
         self, terminal: Terminal, path: str, layout: PaneLayout, panes: Sequence[Sequence[str]]
     ) -> None:
+        """Make a session with the caller's environment and the given panes. A failure ends it again."""
         target = ["-t", _exact(terminal.name)]
         env = session_environment(self.machine)
         # A pane takes the server's environment, which is that of whoever started it. So `cat` holds the
@@ -69,19 +73,23 @@ class Tmux:
         self._checked(result, f"make the session {terminal.name}")
 
     def launch(self, name: str, title: str, argv: Sequence[str]) -> None:
+        """Run a program in a new background window of the session `name`."""
         command = ["new-window", "-d", "-n", title, "-t", _exact(name), *argv]
         result = self._run("source-file", "-", stdin=" ".join(map(_quote, command)) + "\n")
         self._checked(result, f"open a window in {name}")
 
     def end(self, name: str) -> None:
+        """End the session `name`, and refuse if it is still there afterwards."""
         result = self._run("kill-session", "-t", _exact(name))
         if result.code and any(terminal.name == name for terminal in self.terminals()):
             self._checked(result, f"end the session {name}")
 
     def contains_caller(self, name: str) -> bool:
+        """Tell whether this process runs inside the session `name`."""
         return self._own_session() == name
 
     def attach_command(self, name: str) -> AttachCommand:
+        """Build the command that attaches to the session or, inside tmux, switches the caller's client."""
         if self.machine.remote or not os.environ.get("TMUX"):
             attach = ["tmux", "-u", "attach-session", "-t", _exact(name)]
             return AttachCommand(self.machine.interactive_command(attach))

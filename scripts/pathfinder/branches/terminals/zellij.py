@@ -45,16 +45,19 @@ class Zellij:
         self.machine = machine
 
     def terminals(self) -> list[Terminal]:
+        """List the sessions with their owners. There are none if zellij is not installed."""
         # Starting zellij twice would slow every command of those who have it but use tmux.
         return self._list() if self._in_use() else []
 
     def name(self, project: str, branch: str, owner: str, taken: Collection[str] = ()) -> str:
+        """Choose a name that fits the socket path, and is neither taken nor another owner's ended session."""
         held = {terminal.name for terminal in self._ended if terminal.owner != owner}.union(taken)
         return names.for_zellij(
             project, branch, owner, max(self._max_name_bytes, names.SHORTEST_BUDGET), held
         )
 
     def works_in(self, name: str, path: str) -> bool:
+        """Tell whether the layout of the session `name` has `path` as its folder."""
         layout = self._send(name, "action", "dump-layout").out
         match = re.search(r'^\s*cwd "(.*)"$', layout, re.MULTILINE)
         return match is not None and match[1] == path
@@ -62,6 +65,7 @@ class Zellij:
     def create(
         self, terminal: Terminal, path: str, layout: PaneLayout, panes: Sequence[Sequence[str]]
     ) -> None:
+        """Make a session from a layout file, and wait until its first pane is running."""
         if len(terminal.name.encode()) > self._max_name_bytes:
             raise Refusal(
                 f"zellij's socket folder{self.machine.on_remote} is so long that no session name fits. "
@@ -84,10 +88,12 @@ class Zellij:
             raise
 
     def launch(self, name: str, title: str, argv: Sequence[str]) -> None:
+        """Run a program in a new pane of the session `name`."""
         result = self._send(name, "run", "--close-on-exit", "--name", title, "--", *argv)
         self._checked(result, f"open a pane in {name}")
 
     def end(self, name: str) -> None:
+        """End the session `name`, and refuse if it is still there afterwards."""
         # Its exit status is wrong both ways, and a dying server may still save itself for revival.
         deadline = time.monotonic() + COMMAND_TIMEOUT
         while True:
@@ -100,9 +106,11 @@ class Zellij:
         self.machine.run(["rm", "-f", self._session_file(name, "owner")])
 
     def contains_caller(self, name: str) -> bool:
+        """Tell whether this process runs inside the session `name`."""
         return not self.machine.remote and os.environ.get("ZELLIJ_SESSION_NAME") == name
 
     def attach_command(self, name: str) -> AttachCommand:
+        """Build the command that attaches to the session. Inside zellij there is none, so it refuses."""
         if not self.machine.remote and "ZELLIJ" in os.environ:
             raise Refusal(
                 f"The session {name} is ready, but zellij cannot be switched from a command line. "

@@ -21,14 +21,13 @@ def remote_records(project: Path) -> list[WorkspaceRecord]:
 
 def complete_address(project: Path, remote: str | None) -> str | None:
     """Add to a bare `HOST` the path of the repository that was used there, if there is just one."""
-    if remote is None or ssh.parse(remote)[1]:
+    if remote is None:
+        return None
+    _, path = ssh.parse(remote)
+    if path:
         return remote
-    known = {
-        record.address
-        for record in remote_records(project)
-        if metadata.remote_of(record) == ssh.parse(remote)[0]
-    }
-    return known.pop() if len(known) == 1 else remote
+    addresses = {record.address for record in filter_by_remote(remote_records(project), remote)}
+    return addresses.pop() if len(addresses) == 1 else remote
 
 
 def remember(project: Path, workspaces: Workspaces, workspace: Workspace, terminal: Terminal) -> None:
@@ -58,11 +57,12 @@ def forget_by_name(project: Path, name: str, remote: str | None) -> list[Workspa
     return chosen
 
 
-def filter_by_remote(known: list[WorkspaceRecord], remote: str | None) -> list[WorkspaceRecord]:
+def filter_by_remote(records: list[WorkspaceRecord], remote: str | None) -> list[WorkspaceRecord]:
     """Keep the records of one remote, or all of them if `remote` is None."""
-    return [
-        record for record in known if remote is None or metadata.remote_of(record) == ssh.parse(remote)[0]
-    ]
+    if remote is None:
+        return records
+    name, _ = ssh.parse(remote)
+    return [record for record in records if metadata.remote_of(record) == name]
 
 
 def find(project: Path, name: str | None, remote: str | None) -> tuple[Workspaces, Workspace]:

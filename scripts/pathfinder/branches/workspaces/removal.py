@@ -175,8 +175,8 @@ def _remove_worktree(workspaces: Workspaces, workspace: Workspace, request: Remo
     repository, path = workspaces.repository, workspace.path
     if workspace.missing and workspaces.machine.exists(path):
         raise Refusal(
-            f"{path}{workspaces.machine.on_remote} has lost its link to the repository, so git cannot "
-            "tell what is in it. "
+            f"{path}{workspaces.machine.on_remote} has lost its link to the repository, "
+            "so git cannot tell what is in it. "
             f"Run `git worktree repair` in {repository.main.path}, then try again."
         )
     session_ids = _research_to_move(workspaces, workspace, request)

@@ -1,13 +1,11 @@
-"""`branch list`, `scan` and `attach`."""
+"""`branch list` and `branch scan`."""
 
-import re
 import shlex
 import shutil
 from pathlib import Path
 
 from pathfinder.sessions import catalog
-from tests.branches.ground import git, make_repository, need, on_a_screen, opened, put, rows, until, written
-from tests.rig.host import LAUNCHER
+from tests.branches.probes import git, make_repository, need, opened, put, rows, written
 
 
 def test_the_list_shows_state_changes_and_running_research(cli, repo, mux, sockets, tmp_path):
@@ -29,7 +27,8 @@ def test_the_list_shows_state_changes_and_running_research(cli, repo, mux, socke
     }
     assert (listed["bus"]["session"], listed["bus"]["changes"], listed[None]["changes"]) == (ended, 0, 2)
     assert [(run["id"], run["iteration"]) for run in listed["busy"]["research"]] == [(session.id, 3)]
-    assert "3/10 Is WAL safe?" in shown and str(tmp_path / "by hand") in shown
+    assert "3/10 Is WAL safe?" in shown
+    assert str(tmp_path / "by hand") in shown
     assert rows(cli("branch", "list", "--json"))["busy"]["research"] == []
 
 
@@ -69,7 +68,8 @@ def test_scan_finds_each_repository_once(cli, repo, tmp_path):
         (repo.name, "main", "gone"),
         ("tool", "main", "gone"),
     ]
-    assert len(found["problems"]) == 1 and "broken" in found["problems"][0]
+    assert len(found["problems"]) == 1
+    assert "broken" in found["problems"][0]
     assert len(cli("branch", "scan", tmp_path, "--depth", "2", "--json").json["repositories"]) == 1
     assert "is not a folder" in cli("branch", "scan", tmp_path / "absent").err
 
@@ -80,59 +80,11 @@ def test_a_damaged_or_newer_record_is_named_and_left_alone(cli, repo):
     for content, message in (("{oops", "cannot be read"), ('{"format": 2}', "has format 2")):
         record.write_text(content)
         result = cli("branch", "open", "a")
-        assert result.code == 1 and message in result.err and record.read_text() == content
+        assert result.code == 1
+        assert message in result.err
+        assert record.read_text() == content
     record.unlink()
     assert rows(cli("branch", "list", "--json"))["a"]["state"] == "alive"
-
-
-def test_attach_brings_back_a_lost_session_but_not_its_command(cli, repo, mux, sockets):
-    session, path = opened(cli, "a", "--mux", mux, "--layout", "stacked", "--run", "echo once >> ran")
-    opened(cli, "a-2", "--mux", mux)
-    written(path / "ran")
-    sockets.kill(mux, session)
-    with on_a_screen(LAUNCHER, "branch", "attach", "a") as shown:
-        if mux == "tmux":
-            until(
-                lambda: (
-                    sockets.tmux("list-clients", "-F", "#{client_session} #{window_panes}")
-                    == [f"{session} 2"]
-                )
-            )
-        else:
-            until(lambda: f"({session})" in re.sub(r"\x1b\[[0-9;]*m", "", shown.decode(errors="ignore")))
-    assert written(path / "ran") == "once"
-
-
-def test_inside_tmux_only_attach_moves_the_screen_and_only_ones_own(cli, repo, sockets):
-    (a, path), (b, _), (c, unwatched) = (opened(cli, name) for name in "abc")
-
-    def type_in(session, words, done):
-        sockets.tmux(
-            "new-window",
-            "-t",
-            f"={session}:",
-            f"cd {shlex.quote(str(repo))}; {LAUNCHER} {words}; echo $? > {shlex.quote(str(done))}",
-        )
-        return written(done)
-
-    def screens():
-        return sockets.tmux("list-clients", "-F", "#{client_session}")
-
-    with on_a_screen("tmux", "-u", "attach", "-t", f"={a}:"):
-        until(screens)
-        assert type_in(a, "branch open d", path / "opened") == "0"
-        assert type_in(c, "branch attach b", unwatched / "refused") == "1"
-        assert screens() == [a]
-        assert type_in(a, "branch attach b", path / "switched") == "0"
-        assert screens() == [b]
-
-
-def test_attach_says_what_to_do_when_it_cannot(cli, repo, sockets):
-    session, _ = opened(cli, "a")
-    sockets.kill("tmux", session)
-    assert "is no terminal" in cli("branch", "attach", "a").err and sockets.sessions("tmux") == [session]
-    assert "pathfinder branch open b" in cli("branch", "attach", "b").err
-    assert "--session-only" in cli("branch", "attach", "a", "--mux", "zellij").err
 
 
 def test_a_session_that_zellij_overlooks_is_still_alive(cli, repo, sockets):

@@ -8,7 +8,7 @@ import threading
 from pathlib import Path
 
 from pathfinder.sessions import catalog
-from tests.branches.ground import need, put, rows, until
+from tests.branches.probes import need, put, rows, until
 from tests.rig.host import CLAUDE, LAUNCHER
 from tests.rig.model import ours, tool
 from tests.rig.researcher import WORKER_LANE, Researcher, publish
@@ -51,7 +51,8 @@ def detach(repo, env, *options):
 def finished(cli):
     until(lambda: cli("logs", "--json").json["state"] != "running", 120)
     followed = cli("logs")
-    assert followed.code == 0 and "<complete>DONE</complete>" in followed.out, followed.out
+    assert followed.code == 0, followed.out
+    assert "<complete>DONE</complete>" in followed.out, followed.out
 
 
 def test_a_detached_run_finishes_after_its_caller_has_exited(cli, repo, host, site, sockets):
@@ -77,7 +78,8 @@ def test_a_run_on_a_host_uses_that_hosts_login_and_comes_home(cli, repo, host, s
             {".profile": "".join(f"export {k}={shlex.quote(v)}\n" for k, v in login.items())},
         )
         run = detach(repo, dict(os.environ), "--host", "box:clone", "--branch", "research/heron")
-        assert remote.sockets.sessions("tmux") == ["clone/research-heron"] and catalog.ids(repo) == []
+        assert remote.sockets.sessions("tmux") == ["clone/research-heron"]
+        assert catalog.ids(repo) == []
         researcher.released.set()
         finished(cli)
     assert cli("logs", "--fetch").code == 0
@@ -116,7 +118,8 @@ def test_the_command_starts_a_run_that_outlives_the_conversation(cli, repo, host
         )
         assert json.loads(done.stdout)["permission_denials"] == []
         run = [request for request in api.requests if request.lane == "main"][-1].answers[0]
-        assert run["state"] == "running" and sockets.sessions(mux) == [run["terminal"]]
+        assert run["state"] == "running"
+        assert sockets.sessions(mux) == [run["terminal"]]
         researcher.released.set()
         finished(cli)
     removed = cli("branch", "remove", "research/heron", "--json")

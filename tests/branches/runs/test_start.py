@@ -11,7 +11,7 @@ from pathfinder.branches.api import start_run
 from pathfinder.core import bundle
 from pathfinder.core.errors import Refusal
 from pathfinder.sessions import catalog
-from tests.branches.ground import branches, need, opened, put, rows, until, written
+from tests.branches.probes import branches, need, opened, put, rows, until, written
 from tests.rig.host import ROOT
 
 STAND_IN = f"""#!{sys.executable}
@@ -54,7 +54,8 @@ def test_a_run_in_an_older_session_gets_this_callers_words_and_environment(cli, 
 
     put(path, {"go": ""})
     followed = cli("logs", "a")
-    assert followed.code == 0 and written(Path(run["exit_file"])) == "0"
+    assert followed.code == 0
+    assert written(Path(run["exit_file"])) == "0"
     assert followed.out == f"{run['session']} {['run', '--', QUESTION]} the caller's\n끝 [2J\n"
     assert not (path / "ran").exists()
 
@@ -62,7 +63,8 @@ def test_a_run_in_an_older_session_gets_this_callers_words_and_environment(cli, 
 def test_a_run_that_cannot_start_is_refused_in_its_own_words(cli, repo):
     with pytest.raises(Refusal, match="Not signed in"):
         start(repo, "--", "fail")
-    assert cli("logs").code == 1 and cli("logs", "--list", "--json").json["runs"][0]["exit"] == 1
+    assert cli("logs").code == 1
+    assert cli("logs", "--list", "--json").json["runs"][0]["exit"] == 1
 
 
 def test_a_run_that_cannot_start_takes_back_only_what_was_made_for_it(cli, repo, sockets):
@@ -71,7 +73,8 @@ def test_a_run_that_cannot_start_takes_back_only_what_was_made_for_it(cli, repo,
         with pytest.raises(Refusal, match="Not signed in"):
             start(repo, "--", "fail", branch=branch)
     assert (branches(repo), sockets.sessions("tmux")) == (["main", "older"], [session])
-    assert list(path.parent.iterdir()) == [path] and "left no research" in cli("logs").err
+    assert list(path.parent.iterdir()) == [path]
+    assert "left no research" in cli("logs").err
 
 
 def test_fetched_research_is_not_moved_here_a_second_time(cli, repo):
@@ -80,7 +83,8 @@ def test_fetched_research_is_not_moved_here_a_second_time(cli, repo):
     assert cli("logs", "--fetch").code == 0
     put(catalog.find(repo, None).folder, {"report.json": "{}"})
     Path(run["path"], "go").unlink()
-    assert cli("branch", "remove", "a").code == 0 and catalog.ids(repo) == [run["session"]]
+    assert cli("branch", "remove", "a").code == 0
+    assert catalog.ids(repo) == [run["session"]]
 
 
 def test_a_remote_result_comes_home_after_its_worktree_is_gone(cli, repo, remote):
@@ -101,7 +105,8 @@ def test_following_a_run_that_was_killed_outright_ends(cli, project):
     assert run["terminal"] == f"{project.name}/research"
     os.killpg(os.getpgid(int(written(Path(run["log"]).with_name("pid")))), signal.SIGKILL)
     result = cli("logs")
-    assert result.code == 1 and "was killed" in result.err
+    assert result.code == 1
+    assert "was killed" in result.err
 
 
 def test_a_remote_result_comes_home_once_and_overwrites_nothing(cli, call, repo, remote):
@@ -116,11 +121,13 @@ def test_a_remote_result_comes_home_once_and_overwrites_nothing(cli, call, repo,
     put(remote.clone, {"go": ""})
     assert cli("logs", "--fetch", "--json").json["fetched"] == run["session"]
     home = catalog.find(repo, None)
-    assert home.read().meta["question"] == QUESTION and not os.path.lexists(home.folder / "link")
+    assert home.read().meta["question"] == QUESTION
+    assert not os.path.lexists(home.folder / "link")
     assert call("branch_log", fetch=True)["fetched"] == home.id
 
     home.update(iteration=3)
-    assert call("branch_log", fetch=True)["fetched"] == f"{home.id}_2" and home.read().meta["iteration"] == 3
+    assert call("branch_log", fetch=True)["fetched"] == f"{home.id}_2"
+    assert home.read().meta["iteration"] == 3
     remote.stop()
     assert cli("logs", "--list", "--json").json["runs"][0]["state"] == "unreachable"
 

@@ -8,9 +8,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pathfinder.branches import names
-from pathfinder.branches.machines import ssh
-from pathfinder.branches.worktrees import include, unsaved_work
-from pathfinder.core.errors import Refusal
 
 texts = st.text(min_size=1, max_size=60) | st.text("ab/-.:$#({[;' 가é\udcff", min_size=1, max_size=40)
 budgets = st.integers(names.SHORTEST_BUDGET, 100)
@@ -34,7 +31,8 @@ def test_an_ordinary_name_has_no_hash(branch, expected):
 @given(texts, texts)
 def test_a_tmux_name_has_one_slash_and_nothing_that_tmux_would_rewrite(project, branch):
     name = names.for_tmux(project, branch, "owner")
-    assert name.count("/") == 1 and name.isprintable()
+    assert name.count("/") == 1
+    assert name.isprintable()
     assert not any(mark in name for mark in (".", ":", "$", "\\", "#(", "#{", "#["))
 
 
@@ -42,7 +40,9 @@ def test_a_tmux_name_has_one_slash_and_nothing_that_tmux_would_rewrite(project, 
 def test_a_zellij_name_fits_and_is_cut_only_when_it_must_be(project, branch, budget):
     whole = names.for_tmux(project, branch, "owner").replace("/", "-")
     name = names.for_zellij(project, branch, "owner", budget)
-    assert len(name.encode()) <= budget and "/" not in name and name.strip(". ")
+    assert len(name.encode()) <= budget
+    assert "/" not in name
+    assert name.strip(". ")
     assert (name == whole) == (len(whole.encode()) <= budget)
 
 
@@ -69,7 +69,9 @@ def test_a_folder_name_is_one_short_visible_component(branch):
     found = list(islice(names.folders(branch), 3))
     assert len(set(found)) == 3
     for folder in found:
-        assert "/" not in folder and folder[0] not in ".-" and len(folder.encode()) <= names.FOLDER_BYTES
+        assert "/" not in folder
+        assert folder[0] not in ".-"
+        assert len(folder.encode()) <= names.FOLDER_BYTES
 
 
 @pytest.mark.parametrize(
@@ -87,30 +89,6 @@ def test_the_budget_follows_the_socket_path(env, system, version, budget):
         names.zellij_budget(names.zellij_sockets(names.zellij_home(env, system, "501"), version), system)
         == budget
     )
-
-
-def test_an_address_is_a_host_and_perhaps_a_path():
-    assert ssh.parse("me@gpu.lab") == ("me@gpu.lab", None)
-    assert ssh.parse("gpu:~/my code:2") == ("gpu", "~/my code:2")
-
-
-@pytest.mark.parametrize("address", ["", "-oBatchMode=no", "a b", "a;b", "$(id)", ":path"])
-def test_anything_else_is_no_address(address):
-    with pytest.raises(Refusal, match="is not a host"):
-        ssh.parse(address)
-
-
-def test_only_folders_that_tools_own_are_regenerable():
-    assert all(
-        map(unsaved_work.is_regenerable, ["node_modules/", "a/__pycache__/b.pyc", "a.egg-info/PKG-INFO"])
-    )
-    assert not any(
-        map(unsaved_work.is_regenerable, ["build/model.bin", "venv", "my_node_modules/a", "dist/"])
-    )
-
-
-def test_include_patterns_read_as_git_reads_them():
-    assert include.patterns("# note\n\n.env  \n!x\nend\\ \n") == [".env", "!x", "end\\ "]
 
 
 @given(st.lists(st.sampled_from([*"aaa가/.@{}-~^:?*[]\\ \t\x7f#$", ".lock", "HEAD", "/", "."]), max_size=4))

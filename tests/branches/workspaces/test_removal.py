@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from pathfinder.sessions import catalog
-from tests.branches.ground import branches, commit, git, make_repository, opened, put, rows, until
+from tests.branches.probes import branches, commit, git, make_repository, opened, put, rows, until
 from tests.rig.host import LAUNCHER
 
 
@@ -19,7 +19,8 @@ def test_it_ends_exactly_that_session_and_keeps_the_branch(cli, repo, mux, socke
     (path / "draft").unlink()
     assert cli("branch", "remove", "feat", "--json").json["removed"] == ["worktree"]
     assert (sockets.sessions(mux), path.exists(), "feat" in branches(repo)) == ([longer], False, True)
-    assert cli("branch", "remove", "feat").code == 1 and sockets.sessions(mux) == [longer]
+    assert cli("branch", "remove", "feat").code == 1
+    assert sockets.sessions(mux) == [longer]
 
 
 def test_every_kind_of_loss_is_listed_and_each_flag_waives_its_own(cli, repo, sockets):
@@ -34,12 +35,17 @@ def test_every_kind_of_loss_is_listed_and_each_flag_waives_its_own(cli, repo, so
     put(path, dict.fromkeys(files, "Only here"))
 
     refused = cli("branch", "remove", "a")
-    assert refused.code == 1 and "A lone commit" in refused.err
+    assert refused.code == 1
+    assert "A lone commit" in refused.err
     assert all(f"  {name}\n" in refused.err for name in files)
     waived = cli("branch", "remove", "a", "--discard-ignored")
-    assert waived.code == 1 and "새 글.md" in waived.err and "1.bin" not in waived.err
-    assert sockets.sessions("tmux") == [session] and all((path / name).exists() for name in files)
-    assert cli("branch", "remove", "a", "--force").code == 0 and not path.exists()
+    assert waived.code == 1
+    assert "새 글.md" in waived.err
+    assert "1.bin" not in waived.err
+    assert sockets.sessions("tmux") == [session]
+    assert all((path / name).exists() for name in files)
+    assert cli("branch", "remove", "a", "--force").code == 0
+    assert not path.exists()
 
 
 def test_regenerable_folders_and_unchanged_copies_do_not_count(cli, repo):
@@ -66,16 +72,19 @@ def test_a_copy_counts_once_it_is_the_only_one(cli, repo, change):
     if change == "original is a link":
         (repo / ".env").symlink_to(path / ".env")
     refused = cli("branch", "remove", "a")
-    assert refused.code == 1 and "  .env\n" in refused.err
+    assert refused.code == 1
+    assert "  .env\n" in refused.err
     assert cli("branch", "remove", "a", "--discard-ignored").code == 0
 
 
 def test_the_branch_goes_only_when_asked_and_when_its_commits_are_safe(cli, repo):
     _, path = opened(cli, "a")
     commit(path, {"work": ""}, "Unmerged work")
-    assert "Unmerged work" in cli("branch", "remove", "a", "--delete-branch").err and path.exists()
+    assert "Unmerged work" in cli("branch", "remove", "a", "--delete-branch").err
+    assert path.exists()
     git(repo, "merge", "-q", "a")
-    assert cli("branch", "remove", "a", "--delete-branch").code == 0 and branches(repo) == ["main"]
+    assert cli("branch", "remove", "a", "--delete-branch").code == 0
+    assert branches(repo) == ["main"]
     assert cli("branch", "remove", "main", "--delete-branch", "--force").code == 1
 
 
@@ -129,7 +138,8 @@ def test_a_commit_in_a_submodule_holds_it_however_it_is_hidden(cli, repo, tmp_pa
     else:
         git(path, "submodule", "-q", "deinit", "--force", "part")
     refused = cli("branch", "remove", "a")
-    assert refused.code == 1 and f"An unpushed fix (in {name})" in refused.err
+    assert refused.code == 1
+    assert f"An unpushed fix (in {name})" in refused.err
 
 
 def test_a_submodule_at_a_fetched_tag_that_no_branch_has_does_not_hold_it(cli, repo, tmp_path):
@@ -164,7 +174,8 @@ def test_a_live_run_holds_it_and_ended_research_moves_to_the_main_checkout(cli, 
     with catalog.live(session):
         for flags in ([], ["--session-only"], ["--discard-ignored"]):
             refused = cli("branch", "remove", "a", *flags)
-            assert refused.code == 1 and session.id in refused.err
+            assert refused.code == 1
+            assert session.id in refused.err
     assert cli("branch", "remove", "a", "--json").json["moved"] == [session.id]
     assert sorted(catalog.ids(repo)) == sorted([inherited.id, session.id])
     assert (catalog.find(repo, session.id).folder / "sources/page").read_text() == "Text"
@@ -174,27 +185,31 @@ def test_force_still_saves_the_research(cli, repo):
     _, path = opened(cli, "a")
     session = catalog.create(path, "web", "Made here")
     put(path, {"draft": ""})
-    assert cli("branch", "remove", "a", "--force").code == 0 and catalog.ids(repo) == [session.id]
+    assert cli("branch", "remove", "a", "--force").code == 0
+    assert catalog.ids(repo) == [session.id]
 
 
 def test_a_session_can_remove_itself(cli, repo, mux, sockets):
     _, path = opened(cli, "a", "--mux", mux, "--run", f"{shlex.quote(str(LAUNCHER))} branch remove a")
     until(lambda: sockets.sessions(mux) == [])
-    assert not path.exists() and list(rows(cli("branch", "list", "--json"))) == ["main"]
+    assert not path.exists()
+    assert list(rows(cli("branch", "list", "--json"))) == ["main"]
 
 
 def test_a_session_outliving_a_worktree_that_git_removed_can_be_ended(cli, repo, sockets):
     _, path = opened(cli, "a")
     git(repo, "worktree", "remove", path)
     assert rows(cli("branch", "list", "--json"))["a"]["missing"]
-    assert cli("branch", "remove", "a").code == 0 and sockets.sessions("tmux") == []
+    assert cli("branch", "remove", "a").code == 0
+    assert sockets.sessions("tmux") == []
 
 
 def test_a_worktree_that_was_switched_keeps_its_new_branch(cli, repo):
     _, path = opened(cli, "a")
     git(path, "switch", "-q", "-c", "other")
     assert "not on a branch called a" in cli("branch", "remove", "a", "--delete-branch", "--force").err
-    assert cli("branch", "remove", "a").code == 0 and branches(repo) == ["a", "main", "other"]
+    assert cli("branch", "remove", "a").code == 0
+    assert branches(repo) == ["a", "main", "other"]
 
 
 @pytest.mark.parametrize("anchor", ["reflog", "own ref", "autostash", "reflog of a deleted folder"])
@@ -214,7 +229,8 @@ def test_commits_that_only_the_worktrees_git_folder_knows_hold_it(cli, repo, anc
     if "deleted" in anchor:
         shutil.rmtree(path)
     refused = cli("branch", "remove", "a")
-    assert refused.code == 1 and ("autostash" if anchor == "autostash" else "A lone commit") in refused.err
+    assert refused.code == 1
+    assert ("autostash" if anchor == "autostash" else "A lone commit") in refused.err
 
 
 def test_commits_that_were_amended_or_only_looked_at_do_not_hold_it(cli, repo):
@@ -230,7 +246,9 @@ def test_a_folder_called_venv_counts_unless_it_is_an_environment(cli, repo):
     _, path = opened(cli, "a")
     put(path, {"src/venv/builder.py": "Ours", "venv/pyvenv.cfg": "", "venv/lib/site.py": ""})
     refused = cli("branch", "remove", "a")
-    assert refused.code == 1 and "src/venv/builder.py" in refused.err and "site.py" not in refused.err
+    assert refused.code == 1
+    assert "src/venv/builder.py" in refused.err
+    assert "site.py" not in refused.err
 
 
 def test_a_worktree_inside_it_does_not_pass_for_ignored_files(cli, repo):
@@ -238,7 +256,8 @@ def test_a_worktree_inside_it_does_not_pass_for_ignored_files(cli, repo):
     git(repo, "worktree", "add", "-q", path / "data" / "inner")
     put(path, {"data/inner/README": "Uncommitted"})
     refused = cli("branch", "remove", "a", "--discard-ignored")
-    assert refused.code == 1 and str(path / "data" / "inner") in refused.err
+    assert refused.code == 1
+    assert str(path / "data" / "inner") in refused.err
 
 
 @pytest.mark.parametrize("kept", ["ignored", "on a deleted branch", "on no branch"])
@@ -253,25 +272,29 @@ def test_research_moves_whenever_no_branch_will_hold_it(cli, repo, kept):
         "on a deleted branch": ["--force", "--delete-branch"],
         "on no branch": ["--force"],
     }
-    assert cli("branch", "remove", "a", *flags[kept]).code == 0 and catalog.ids(repo) == [session.id]
+    assert cli("branch", "remove", "a", *flags[kept]).code == 0
+    assert catalog.ids(repo) == [session.id]
 
 
 def test_a_name_never_reaches_another_branchs_worktree(cli, repo, tmp_path):
     git(repo, "worktree", "add", "-q", "--detach", tmp_path / "loose")
     assert cli("branch", "attach", "loose", "--json").code == 0
-    assert cli("branch", "remove", "").code == 1 and (tmp_path / "loose").exists()
+    assert cli("branch", "remove", "").code == 1
+    assert (tmp_path / "loose").exists()
 
     _, first = opened(cli, "a")
     git(first, "switch", "-q", "-c", "other")
     opened(cli, "a")
-    assert [cli("branch", "remove", "a").code for _ in range(2)] == [0, 1] and first.exists()
+    assert [cli("branch", "remove", "a").code for _ in range(2)] == [0, 1]
+    assert first.exists()
 
 
 def test_a_branch_comes_before_a_session_of_the_same_name(cli, repo, tmp_path, monkeypatch):
     monkeypatch.chdir(app := make_repository(tmp_path / "app"))
     session, path = opened(cli, "a")
     git(app, "branch", session)
-    assert cli("branch", "remove", session).code == 1 and path.exists()
+    assert cli("branch", "remove", session).code == 1
+    assert path.exists()
 
 
 def test_a_new_worktree_does_not_inherit_the_session_of_a_removed_one(cli, repo):

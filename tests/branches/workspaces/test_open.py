@@ -12,7 +12,7 @@ import pytest
 from pathfinder.branches.machines.machine import Machine
 from pathfinder.branches.terminals.layouts import LAYOUTS
 from pathfinder.core.errors import Refusal
-from tests.branches.ground import (
+from tests.branches.probes import (
     branches,
     commit,
     git,
@@ -71,7 +71,8 @@ def test_awkward_names_and_paths_stay_text(cli, mux, sockets, tmp_path, monkeypa
 )
 def test_any_other_name_is_refused_and_nothing_is_made(cli, repo, sockets, name):
     result = cli("branch", "open", "--", name)
-    assert result.code == 1 and "Choose another" in result.err
+    assert result.code == 1
+    assert "Choose another" in result.err
     assert (branches(repo), sockets.sessions("tmux"), list(repo.parent.iterdir())) == (["main"], [], [repo])
 
 
@@ -80,7 +81,9 @@ def test_only_the_later_of_two_colliding_names_gets_a_hash(cli, repo, mux, socke
     hashed, other_path = opened(cli, "feat-a", "--mux", mux)
     monkeypatch.chdir(make_repository(tmp_path / "elsewhere" / repo.name))
     twin, _ = opened(cli, "feat/a", "--mux", mux)
-    assert plain.endswith("feat-a") and path != other_path and hashed != twin
+    assert plain.endswith("feat-a")
+    assert path != other_path
+    assert hashed != twin
     assert all(re.fullmatch(re.escape(plain) + "-[0-9a-f]{6}", name) for name in (hashed, twin))
 
     assert cli("branch", "remove", "feat/a").code == 0
@@ -98,7 +101,8 @@ def test_a_long_name_is_cut_to_what_zellij_can_take(cli, repo, sockets, monkeypa
 
     monkeypatch.setenv("ZELLIJ_SOCKET_DIR", str(sockets.folder / ("d" * 80)))
     result = cli("branch", "open", "b", "--mux", "zellij")
-    assert result.code == 1 and "ZELLIJ_SOCKET_DIR" in result.err
+    assert result.code == 1
+    assert "ZELLIJ_SOCKET_DIR" in result.err
     assert "b" not in branches(repo)
 
 
@@ -150,7 +154,9 @@ def test_each_zellij_pane_runs_its_command(cli, repo, sockets, layout, columns):
 
 def test_more_commands_than_panes_are_refused(cli, repo):
     result = cli("branch", "open", "a", "--run", "true", "--run", "true")
-    assert result.code == 1 and "room for 1" in result.err and branches(repo) == ["main"]
+    assert result.code == 1
+    assert "room for 1" in result.err
+    assert branches(repo) == ["main"]
 
 
 def test_where_a_branch_starts(cli, repo, tmp_path):
@@ -167,13 +173,12 @@ def test_where_a_branch_starts(cli, repo, tmp_path):
     assert (opened(cli, "mine", "--base", "origin/theirs")[1] / "theirs").exists()
     assert git(repo, "for-each-ref", "--format=%(upstream)", "refs/heads/mine") == ""
     named_like_a_tag = opened(cli, "old")[1]
-    assert (
-        git(named_like_a_tag, "symbolic-ref", "HEAD") == "refs/heads/old"
-        and (named_like_a_tag / "newer").exists()
-    )
+    assert git(named_like_a_tag, "symbolic-ref", "HEAD") == "refs/heads/old"
+    assert (named_like_a_tag / "newer").exists()
     git(origin, "branch", "deep/leaf")
     git(repo, "fetch", "-q")
-    assert (opened(cli, "leaf")[1] / "newer").exists() and (opened(cli, "deep")[1] / "newer").exists()
+    assert (opened(cli, "leaf")[1] / "newer").exists()
+    assert (opened(cli, "deep")[1] / "newer").exists()
     assert "no branch, tag or commit" in cli("branch", "open", "b", "--base", "--all").err
     git(repo, "remote", "add", "-f", "fork", origin)
     assert "--base fork/twice or --base origin/twice" in cli("branch", "open", "twice").err
@@ -190,7 +195,8 @@ def test_a_failure_takes_back_only_what_it_made(cli, repo, sockets, monkeypatch,
     broken.chmod(0o755)
     for name in ("new", "older"):
         result = cli("branch", "open", name)
-        assert result.code == 1 and "no luck" in result.err
+        assert result.code == 1
+        assert "no luck" in result.err
     assert (branches(repo), list(repo.parent.iterdir())) == (["main", "older"], [repo])
     assert list(rows(cli("branch", "list", "--json"))) == ["main"]
 
@@ -201,8 +207,10 @@ def test_a_missing_multiplexer_is_named_before_anything_is_made(cli, repo, socke
         (sockets.folder / "only" / program).symlink_to(shutil.which(program))
     monkeypatch.setenv("PATH", str(sockets.folder / "only"))
     result = cli("branch", "open", "a")
-    assert result.code == 1 and "tmux is not installed. Install it or zellij." in result.err
-    assert branches(repo) == ["main"] and rows(cli("branch", "list", "--json"))["main"]["state"] == "gone"
+    assert result.code == 1
+    assert "tmux is not installed. Install it or zellij." in result.err
+    assert branches(repo) == ["main"]
+    assert rows(cli("branch", "list", "--json"))["main"]["state"] == "gone"
 
 
 def test_no_repository_and_no_commit_are_named(cli, project):
@@ -213,7 +221,9 @@ def test_no_repository_and_no_commit_are_named(cli, project):
 
 def test_a_branch_that_is_checked_out_elsewhere(cli, repo, sockets, tmp_path):
     refused = cli("branch", "open", "main")
-    assert refused.code == 1 and str(repo) in refused.err and "--no-worktree" in refused.err
+    assert refused.code == 1
+    assert str(repo) in refused.err
+    assert "--no-worktree" in refused.err
     assert opened(cli, "main", "--no-worktree")[1] == repo
 
     by_hand = tmp_path / "by hand"
@@ -235,7 +245,8 @@ def test_without_a_worktree_the_checkout_is_shared_and_never_removed(cli, repo, 
         "gone",
     )
     assert cli("branch", "remove", "side", "--force", "--json").json["removed"] == ["session"]
-    assert (repo / "README").exists() and sockets.sessions("tmux") == []
+    assert (repo / "README").exists()
+    assert sockets.sessions("tmux") == []
 
 
 def test_a_worktree_deleted_by_hand_is_named_with_the_way_out(cli, repo):
@@ -243,7 +254,9 @@ def test_a_worktree_deleted_by_hand_is_named_with_the_way_out(cli, repo):
     shutil.rmtree(path)
     for verb in ("open", "attach"):
         result = cli("branch", verb, "a")
-        assert result.code == 1 and str(path) in result.err and "pathfinder branch remove a" in result.err
+        assert result.code == 1
+        assert str(path) in result.err
+        assert "pathfinder branch remove a" in result.err
     assert rows(cli("branch", "list", "--json"))["a"]["missing"]
     assert cli("branch", "remove", "a").code == 0
     assert (opened(cli, "a")[1] / "README").exists()
@@ -259,7 +272,8 @@ def test_worktreeinclude_copies_what_is_both_listed_and_ignored(cli, repo, encod
     result = cli("branch", "open", "a", "--json").json
     path = Path(result["path"])
     assert result["copied"] == [".env", "data/한 글.txt"]
-    assert (path / ".env").stat().st_mode & 0o777 == 0o600 and (path / "data/한 글.txt").read_text() == "a"
+    assert (path / ".env").stat().st_mode & 0o777 == 0o600
+    assert (path / "data/한 글.txt").read_text() == "a"
     assert not any((path / name).exists() for name in ("data/big", "draft", "model.ckpt"))
 
 
@@ -292,7 +306,8 @@ def test_opens_at_the_same_moment_in_the_c_locale(repo, sockets):
         for name in names
     ]
     assert [call.wait(60) for call in calls] == [0, 0, 0]
-    assert len(sockets.sessions("tmux")) == 2 and "my 프로젝트/가-a" in sockets.sessions("tmux")
+    assert len(sockets.sessions("tmux")) == 2
+    assert "my 프로젝트/가-a" in sockets.sessions("tmux")
 
 
 def test_a_frozen_server_ends_in_a_message_not_a_hang(cli, repo, sockets):
