@@ -65,7 +65,9 @@ def test_everything_is_carried_over_and_nothing_counts_yet(imported):
     assert claim.history[0]["was"] == "Cold slows yeast, strength 0.4 (weak)"
     assert (evidence.source, evidence.source_type) == ("https://bread.example/cold", "official_doc")
     assert (evidence.authority, evidence.summary) == (0.9, "냉장하면 발효가 느려진다.")
-    assert len(evidence.quotes) == 2 and not evidence.checked and not ledger.evidence["ev_5"].quotes
+    assert len(evidence.quotes) == 2
+    assert not evidence.checked
+    assert not ledger.evidence["ev_5"].quotes
     assert links(ledger) == [
         ("ev_4", "claim_1", "NEW"),
         ("ev_5", "claim_1", "REBUTS"),
@@ -216,9 +218,9 @@ def test_a_half_readable_session_names_the_rest(imported):
 
 def test_a_session_with_no_question_anywhere_still_opens(imported):
     ledger = imported({"holes.json": None, "summary.md": None})
-    assert (
-        ledger.question == "rye" and len(ledger.claims) == 2 and "No file has the question" in notes(ledger)
-    )
+    assert ledger.question == "rye"
+    assert len(ledger.claims) == 2
+    assert "No file has the question" in notes(ledger)
 
 
 def test_a_question_in_the_summary_may_have_headings(imported):
@@ -256,18 +258,22 @@ def test_hypotheses_become_claims(imported):
 )
 def test_every_old_status_has_a_new_one(imported, old, status, reason):
     ledger = imported({"state.json": json.dumps(STATE | {"status": old})}, base={})
-    assert ledger.status == status and reason in ledger.state.meta["stop_reason"]
+    assert ledger.status == status
+    assert reason in ledger.state.meta["stop_reason"]
 
 
 def test_a_state_file_cut_short_gives_what_came_before(imported):
     ledger = imported({"state.json": json.dumps(STATE).partition("in twelve")[0]}, base={})
-    assert list(ledger.claims) == ["claim_2"] and len(ledger.evidence) == 2
+    assert list(ledger.claims) == ["claim_2"]
+    assert len(ledger.evidence) == 2
     assert "state.json: it is not valid JSON" in notes(ledger)
 
 
 def test_both_generations_in_one_folder_are_one_session(imported):
     ledger = imported({"state.json": json.dumps(STATE)})
-    assert ledger.question == QUESTION and len(ledger.claims) == 4 and len(ledger.evidence) == 6
+    assert ledger.question == QUESTION
+    assert len(ledger.claims) == 4
+    assert len(ledger.evidence) == 6
 
 
 @given(

@@ -61,7 +61,8 @@ def test_every_layout_is_imported_once(project, layout):
         "session_manager.py",
     }
     before = contents(project)
-    assert migrate(project) == [] and contents(project) == before
+    assert migrate(project) == []
+    assert contents(project) == before
 
 
 @pytest.mark.parametrize("layout", ["folder", "loose", "current"])
@@ -77,7 +78,8 @@ def test_a_kill_at_any_rename_is_recovered_from(tmp_path, layout):
         assert only_session(project, written).id == ID
         if code != 9:
             break
-    assert code == 0 and fatal > 8
+    assert code == 0
+    assert fatal > 8
 
 
 def _die_at_rename(project, fatal):
@@ -122,7 +124,9 @@ def test_a_read_only_session_does_not_block_the_next(project, monkeypatch):
         monkeypatch.setattr(os, "access", lambda path, mode: path != locked and access(path, mode))
     lines = migrate(project)
     locked.chmod(0o755)
-    assert "was not imported" in lines[0] and "read-only" in lines[0] and contents(locked) == written
+    assert "was not imported" in lines[0]
+    assert "read-only" in lines[0]
+    assert contents(locked) == written
     assert len(load.read_ledger(catalog.Session(project, OTHER)).claims) == 2
 
 
@@ -165,7 +169,8 @@ def test_loose_files_never_take_an_existing_sessions_name(project):
         put(project / place, PROMPT_ONLY)
     put(project / ".research", STATE_FILES)
     migrate(project)
-    assert catalog.ids(project)[:3] == [ID, f"{ID}_2", f"{ID}_3"] and len(catalog.ids(project)) == 4
+    assert catalog.ids(project)[:3] == [ID, f"{ID}_2", f"{ID}_3"]
+    assert len(catalog.ids(project)) == 4
     assert catalog.current(project) == f"{ID}_3"
 
 
@@ -175,14 +180,16 @@ def test_a_new_session_that_lost_files_is_not_an_old_one(project, lost):
     for name in lost:
         (session.folder / name).unlink()
     before = contents(project)
-    assert migrate(project) == [] and contents(project) == before
+    assert migrate(project) == []
+    assert contents(project) == before
 
 
 def test_other_tools_files_are_left_alone(project):
     written = put(
         project / ".research", {"state.json": '{"step": 1}', "summary.md": "Mine", "current/a.md": "Mine"}
     )
-    assert migrate(project) == [] and contents(project / ".research") == written
+    assert migrate(project) == []
+    assert contents(project / ".research") == written
 
 
 def test_links_lead_neither_reads_nor_writes_out_of_the_project(project, tmp_path):
@@ -194,7 +201,8 @@ def test_links_lead_neither_reads_nor_writes_out_of_the_project(project, tmp_pat
     (home / OTHER).symlink_to(outside)
     (home / ".importing-folder-research_x").symlink_to(outside)
     lines = "\n".join(migrate(project))
-    assert "claim_3.md: not imported (it is a link" in lines and "was not made by Pathfinder" in lines
+    assert "claim_3.md: not imported (it is a link" in lines
+    assert "was not made by Pathfinder" in lines
     assert list(load.read_ledger(catalog.Session(project, ID)).claims) == ["claim_1", "claim_2"]
     assert contents(outside) == written
 
@@ -236,7 +244,8 @@ def test_an_imported_session_reports_verifies_and_resumes(project, cli, call, si
     finding |= {"source_type": "blog", "authority": 0.5, "summary": "Short."}
     call("record", session=ID, step=step["step"], findings=[finding])
     ledger = load.read_ledger(catalog.Session(project, ID))
-    assert list(ledger.claims) == ["claim_1", "claim_2", "claim_3"] and ledger.agenda.iteration == 2
+    assert list(ledger.claims) == ["claim_1", "claim_2", "claim_3"]
+    assert ledger.agenda.iteration == 2
 
 
 def test_a_hole_whose_claim_is_missing_can_still_be_explored(project, call):

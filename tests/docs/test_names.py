@@ -56,6 +56,54 @@ def test_a_prompt_names_only_real_fields(path, vocabulary):
     assert named - vocabulary == set()
 
 
+def input_names(schema):
+    """Every field that a tool's input may have, at any depth, and every value that one may be set to."""
+    names = set(schema.get("properties", ())) | set(schema.get("enum", ()))
+    for inner in schema.get("properties", {}).values():
+        names |= input_names(inner)
+    if "items" in schema:
+        names |= input_names(schema["items"])
+    return names
+
+
+def fields_given_to_the_wrong_tool(text):
+    """The (tool, field) pairs where a sentence says "`tool` with `field`" and the tool has no such input."""
+    wrong = []
+    for sentence in re.split(r"[.;]\s", " ".join(text.split())):
+        tool = None
+        for match in re.finditer(r"`([a-z_]+)(?:: [^`]*)?`( as (?=`)| (?:again |once )?with )?", sentence):
+            name, after = match[1], match[2] or ""
+            if name in SPECS and after.endswith("with "):
+                tool = name
+            elif tool is None or after == " as ":  # "`x` as `y`" passes a field of some answer as y
+                continue
+            elif name not in input_names(SPECS[tool]["inputSchema"]):
+                if name in SPECS:
+                    tool = None
+                else:
+                    wrong.append((tool, name))
+    return wrong
+
+
+@pytest.mark.parametrize("path", PROMPTS, ids=short)
+def test_a_prompt_gives_a_tool_only_its_own_fields(path):
+    assert fields_given_to_the_wrong_tool(path.read_text(encoding="utf-8")) == []
+
+
+@pytest.mark.parametrize(
+    ("text", "wrong"),
+    [
+        ("Call `research_status` with `brief`. Show `claims`.", []),
+        ("Call `start` again with `resume` and\n`brief: true`.", [("start", "brief")]),
+        ("Call `code_start` with its `document` as `baseline`.", []),
+        ("Call `code_start` with its `document` as `brief`.", [("code_start", "brief")]),
+        ("Call `start` with `new`, then `research_status` with `new`.", [("research_status", "new")]),
+    ],
+)
+def test_the_check_of_fields_can_fail(text, wrong):
+    assert fields_given_to_the_wrong_tool(text) == wrong
+
+
 @pytest.mark.parametrize("path", [*PROMPTS, *PAGES], ids=short)
 def test_tools_agents_commands_and_links_exist(path):
     text = path.read_text(encoding="utf-8")
@@ -112,7 +160,8 @@ def test_every_command_and_skill_has_its_name_and_grants_a_job():
             assert store.load(path).meta["name"] == (
                 path.parent.name if path.name == "SKILL.md" else path.stem
             )
-    assert set(grant.JOBS) == SLASHES and set(grant.JOBS.values()) <= {spec["job"] for spec in SPECS.values()}
+    assert set(grant.JOBS) == SLASHES
+    assert set(grant.JOBS.values()) <= {spec["job"] for spec in SPECS.values()}
 
 
 def test_every_hook_that_the_plugin_declares_exists():

@@ -13,7 +13,8 @@ def test_it_has_every_verb_and_tool():
     modules = (ROOT / "scripts").joinpath(*verbs.__name__.split(".")).glob("[a-z]*.py")
     assert [path.stem for path in modules if f"\n### pathfinder {path.stem}\n" not in page] == []
     assert [name for name in bundle.tool_specs() if f"\n#### {name}\n" not in page] == []
-    assert "\n### pathfinder branch open\n" in page and "| `findings[].verdict` | `NEW`" in page
+    assert "\n### pathfinder branch open\n" in page
+    assert "| `findings[].verdict` | `NEW`" in page
 
 
 def test_it_does_not_depend_on_the_terminal(monkeypatch):

@@ -92,8 +92,10 @@ def test_check_covers_sessions_findings_and_lessons(known, cli, project):
     (project / ".research" / "sessions" / known / "claims" / "claim_1.md").unlink()
     (project / "shop" / "cart.py").unlink()
     result = cli("check", "--json")
-    assert result.code == 1 and {row["state"] for row in result.json["findings"]} == {"gone"}
-    assert "claim_1" in result.json["problems"][0] and "009-nothing" in result.json["problems"][-1]
+    assert result.code == 1
+    assert {row["state"] for row in result.json["findings"]} == {"gone"}
+    assert "claim_1" in result.json["problems"][0]
+    assert "009-nothing" in result.json["problems"][-1]
     assert f"--incremental --session={result.json['findings'][0]['session']}" in cli("check").out
     assert cli("check", known, "--json").json["findings"] == []
 
@@ -104,7 +106,8 @@ def test_research_verbs_pass_over_a_current_code_session(known, cli, call):
 
 
 def test_the_overview_says_what_to_do_next(cli, call, project):
-    assert "none yet" in cli().out and not list(project.iterdir())
+    assert "none yet" in cli().out
+    assert not list(project.iterdir())
     session = call("start", question="Why?")["session"]
     assert cli("--json").json["next"][0]["command"] == f"pathfinder run --resume {session}"
 
@@ -155,9 +158,12 @@ def test_through_the_host_dr_reuses_earlier_evidence_and_cites_the_repository(kn
 
     researcher = Reusing([])
     run = host.run("/dr Should we keep httpx? --sources .", coordinate, lanes={WORKER_LANE: researcher})
-    assert run.result["result"] == "Done." and not run.denials
+    assert run.result["result"] == "Done."
+    assert not run.denials
     report = (project / ".research" / "current" / "report.md").read_text()
-    assert TIMEOUTS in report and "“import httpx”, line 1" in report and "shop/cart.py" in report
+    assert TIMEOUTS in report
+    assert "“import httpx”, line 1" in report
+    assert "shop/cart.py" in report
     assert site.asked == ["/timeouts"]
 
 
@@ -168,7 +174,9 @@ def test_through_the_host_codebase_research_is_shown_lessons_and_claims(known, h
     script = [ours("code_start", task="Show the cart total with tax", new=True), read_context, "Done."]
     run = host.run("/pathfinder:deep-research Show the cart total with tax", script)
     shown = str(run.main[-1].results[0]["content"])
-    assert not run.denials and "Use Decimal" in shown and TIMEOUTS in shown
+    assert not run.denials
+    assert "Use Decimal" in shown
+    assert TIMEOUTS in shown
 
 
 def test_through_the_host_the_model_searches_and_the_shell_checks(known, host):
@@ -177,7 +185,8 @@ def test_through_the_host_the_model_searches_and_the_shell_checks(known, host):
     run = host.run("What do we know?", script, args=["--allowedTools", f"{search['name']},Bash"])
     assert {hit["kind"] for hit in run.main[1].answers[0]["results"]} == {"claim", "finding", "lesson"}
     said = run.main[2].results[0]["content"]
-    assert "No problem found" in said and "Research sessions: 2" in said
+    assert "No problem found" in said
+    assert "Research sessions: 2" in said
 
 
 def test_codebase_research_killed_at_any_step_is_complete_and_checked_or_neither(project, call, tmp_path):
@@ -196,8 +205,10 @@ def test_codebase_research_killed_at_any_step_is_complete_and_checked_or_neither
         complete = catalog.find(copy, study["session"]).read().meta.get("research_complete")
         folder = copy / study["work_dir"]
         anchored = (folder / "research-findings.json").exists()
-        assert anchored == ((folder / "research.md").read_text() != RESEARCH) and (anchored or not complete)
-        assert finish(copy)["findings"] == expected and check_project(copy, None, fix=False)["ok"]
+        assert anchored == ((folder / "research.md").read_text() != RESEARCH)
+        assert anchored or not complete
+        assert finish(copy)["findings"] == expected
+        assert check_project(copy, None, fix=False)["ok"]
         if not killed:
             break
     assert step > 5

@@ -25,7 +25,7 @@ def in_child(work):
 
 
 def kill_at(step, work):
-    """Do `work` in a child that dies before its change number `step` to the disk. Gives whether it did."""
+    """Do `work` in a child that is killed before its `step`th change to the disk. Return whether it was."""
 
     def doomed():
         changes = itertools.count()

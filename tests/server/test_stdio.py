@@ -48,7 +48,8 @@ def test_the_official_client_lists_and_calls_the_tools(project):
             _, page = await call("read", session=started["session"], source="노트.md")
             assert "only one writer" in page["passages"][0]["text"]
             failed, refusal = await call("next", session="no-such-session")
-            assert failed and "no-such-session" in refusal["errors"][0]
+            assert failed
+            assert "no-such-session" in refusal["errors"][0]
 
     asyncio.run(converse())
 
@@ -67,7 +68,8 @@ def test_starting_and_listing_need_no_library_and_install_nothing(tmp_path):
     requests = line(id=1, method="initialize") + line(id=2, method="tools/list")
     done = subprocess.run(command, input=requests, env={"PATHFINDER_CACHE": tmp_path}, capture_output=True)
     imported = {row.rpartition("|")[2].strip() for row in done.stderr.decode().splitlines()}
-    assert len(done.stdout.splitlines()) == 2 and "json" in imported
+    assert len(done.stdout.splitlines()) == 2
+    assert "json" in imported
     assert not imported & {"pathlib", "typing", "dataclasses", "threading", "subprocess"}
     assert not any(tmp_path.iterdir())
 
@@ -130,7 +132,8 @@ def test_a_bad_message_gets_its_error_and_the_server_goes_on(message, number, co
 )
 def test_an_oversized_message_is_refused_to_its_sender(start, end, number):
     error, pong = exchange(start + b"x" * (2 * MAX_MESSAGE_BYTES) + end + b"\n" + PING)
-    assert (error["id"], pong) == (number, PONG) and "over the limit" in error["error"]["message"]
+    assert (error["id"], pong) == (number, PONG)
+    assert "over the limit" in error["error"]["message"]
 
 
 def test_notifications_replies_and_blank_lines_get_no_answer():
@@ -142,7 +145,8 @@ def test_notifications_replies_and_blank_lines_get_no_answer():
 def test_a_result_that_is_not_json_is_an_error_and_not_silence(project, monkeypatch):
     monkeypatch.setattr(table, "invoke", lambda *_: {"path": project})
     [reply] = exchange(calling("next", {}))
-    assert reply["result"]["isError"] and "hit a bug" in said(reply)["errors"][0]
+    assert reply["result"]["isError"]
+    assert "hit a bug" in said(reply)["errors"][0]
 
 
 def test_a_slow_call_does_not_hold_up_the_next(project, monkeypatch):

@@ -161,7 +161,8 @@ def test_install_do_each_job_and_uninstall(install, user, clone, project, site):
     assert "only one writer at a time" in report(quoted)
     lanes = {WORKER_LANE: Researcher(publish(site))}
     judged = user.run("pathfinder", "run", "Does Heron wait?", "--iterations", "2", "--json", lanes=lanes)
-    assert judged.json["status"] == "completed" and "never wait for the disk" in report(judged)
+    assert judged.json["status"] == "completed"
+    assert "never wait for the disk" in report(judged)
     assert "session" in start_research(user, "Is the sky blue?")
 
     script = [
@@ -216,7 +217,9 @@ def test_with_no_index_the_failure_is_explained_and_leaves_nothing(user, clone):
     user.variables |= {"PIP_NO_INDEX": "1", "UV_OFFLINE": "1"}
     launch = user.start(clone / "pathfinder", "list")
     said = launch.communicate()[0]
-    assert launch.returncode == 1 and "access to PyPI" in said and "Traceback" not in said
+    assert launch.returncode == 1
+    assert "access to PyPI" in said
+    assert "Traceback" not in said
     assert not any((user.home / ".cache" / "pathfinder" / "libraries").iterdir())
 
 

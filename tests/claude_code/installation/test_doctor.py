@@ -42,7 +42,8 @@ def test_damaged_files_are_named_and_left_as_they_are(cli, call, project):
 
     said = " ".join(check["detail"] for check in checks if check["status"] == "problem")
     for path in damaged:
-        assert path.name in said and path.read_text() == "---\n: ["
+        assert path.name in said
+        assert path.read_text() == "---\n: ["
 
 
 def test_older_research_is_pointed_out_and_not_called_damaged(cli, project):
@@ -62,13 +63,15 @@ def test_a_failed_capture_is_shown(cli, project):
     status.note_drop(project, "the disk is full")
     fine, warning = findings(cli, "memory")
     assert "last capture 20" in fine[1]
-    assert warning[0] == "warning" and "the disk is full" in warning[1]
+    assert warning[0] == "warning"
+    assert "the disk is full" in warning[1]
 
 
 def test_a_library_that_does_not_load_is_named(cli, monkeypatch):
     monkeypatch.setitem(sys.modules, "tree_sitter_go", None)
     [(verdict, detail)] = findings(cli, "libraries")
-    assert verdict == "problem" and "tree_sitter_go" in detail
+    assert verdict == "problem"
+    assert "tree_sitter_go" in detail
 
 
 def test_a_library_that_is_absent_is_named(monkeypatch):

@@ -50,9 +50,9 @@ def test_a_clone_installs_upgrades_and_uninstalls_leaving_the_users_data(clone, 
     assert len(run("uninstall", program=commands / "pathfinder")["changes"]) == 5
     assert plugin(claude) is None
     assert claude("plugin", "marketplace", "list", "--json") == []
-    assert (
-        not alias.path().exists() and not plugin_copy.data_folder().exists() and not any(commands.iterdir())
-    )
+    assert not alias.path().exists()
+    assert not plugin_copy.data_folder().exists()
+    assert not any(commands.iterdir())
     assert all(path.exists() for path in kept)
     assert run("uninstall")["changes"] == []
 
@@ -71,9 +71,11 @@ def test_bare_deep_research_reaches_our_skill_and_its_tools_after_install(cli, h
     run = host.run(f"/deep-research {task}", script, plugin=None)
 
     assert run.denials == []
-    assert "pathfinder:deep-research" in run.main[0].text and task in run.main[0].text
+    assert "pathfinder:deep-research" in run.main[0].text
+    assert task in run.main[0].text
     opening = store.load(ROOT / "skills" / "deep-research" / "SKILL.md").body.strip().splitlines()[0]
-    assert opening not in run.main[0].text and opening in run.main[1].text
+    assert opening not in run.main[0].text
+    assert opening in run.main[1].text
     assert run.main[3].answers[0]["action"] == "research"
 
 
@@ -87,7 +89,8 @@ def test_the_plugin_adds_under_1500_tokens_to_a_conversation(cli, claude):
 
 def test_the_copy_stays_while_another_configuration_uses_it(cli, claude, home, monkeypatch):
     cli("install", "--no-alias", "--no-links")
-    assert not alias.path().exists() and not (home / ".local" / "bin").exists()
+    assert not alias.path().exists()
+    assert not (home / ".local" / "bin").exists()
     with monkeypatch.context() as other:
         other.setenv("CLAUDE_CONFIG_DIR", str(home / "work"))
         cli("install")
@@ -95,7 +98,8 @@ def test_the_copy_stays_while_another_configuration_uses_it(cli, claude, home, m
         assert "uses them too" in cli("uninstall").out
     assert "errors" not in plugin(claude)
     cli("uninstall")
-    assert not plugin_copy.data_folder().exists() and not any((home / ".local" / "bin").iterdir())
+    assert not plugin_copy.data_folder().exists()
+    assert not any((home / ".local" / "bin").iterdir())
 
 
 def test_a_marketplace_install_is_taken_over_aloud_and_can_be_uninstalled(cli, claude, clone):
@@ -103,7 +107,8 @@ def test_a_marketplace_install_is_taken_over_aloud_and_can_be_uninstalled(cli, c
     claude("plugin", "install", "pathfinder@pathfinder")
     assert f"in place of {clone}" in cli("install").out
     cli("uninstall")
-    assert plugin(claude) is None and (clone / "pathfinder").exists()
+    assert plugin(claude) is None
+    assert (clone / "pathfinder").exists()
 
 
 def test_doctor_names_a_broken_installation_and_install_mends_it(cli, claude):
@@ -124,14 +129,16 @@ def test_doctor_names_a_broken_installation_and_install_mends_it(cli, claude):
 @pytest.mark.parametrize("verb", ["install", "uninstall"])
 def test_without_the_host_nothing_is_changed(cli, home, verb):
     result = cli(verb, "--json")
-    assert result.code == 1 and "PATHFINDER_CLAUDE" in result.json["errors"][0]
+    assert result.code == 1
+    assert "PATHFINDER_CLAUDE" in result.json["errors"][0]
     assert not (home / ".local").exists()
 
 
 def test_a_program_that_is_not_the_host_is_refused(cli, monkeypatch):
     monkeypatch.setenv("PATHFINDER_CLAUDE", "true")
     result = cli("install")
-    assert result.code == 1 and "gave no list" in result.err
+    assert result.code == 1
+    assert "gave no list" in result.err
     assert not plugin_copy.folder().exists()
 
 
@@ -141,9 +148,11 @@ def test_the_hosts_refusal_is_shown_with_what_was_done_before_it(cli, home, monk
     refusing.chmod(0o755)
     monkeypatch.setenv("PATHFINDER_CLAUDE", str(refusing))
     result = cli("install")
-    assert result.code == 1 and "blocked by policy" in result.err
+    assert result.code == 1
+    assert "blocked by policy" in result.err
     assert "Done before that: Copied" in result.err
-    assert cli("uninstall").code == 0 and not plugin_copy.data_folder().exists()
+    assert cli("uninstall").code == 0
+    assert not plugin_copy.data_folder().exists()
 
 
 @pytest.mark.parametrize("text", ["{", "[]", '{"links": 3}', '{"format": 2}'])
@@ -152,7 +161,8 @@ def test_a_receipt_that_cannot_be_read_is_named_and_kept(cli, monkeypatch, text)
     receipt.path().parent.mkdir(parents=True)
     receipt.path().write_text(text)
     result = cli("uninstall")
-    assert result.code == 1 and str(receipt.path()) in result.err
+    assert result.code == 1
+    assert str(receipt.path()) in result.err
     assert receipt.path().read_text() == text
 
 
@@ -164,7 +174,8 @@ def test_the_users_own_deep_research_is_never_touched(home, own):
     made, outcome = Receipt(), InstallReport()
     alias.add(made, outcome)
     alias.remove(made, outcome)
-    assert outcome.changes == [] and "is your own" in outcome.notes[0]
+    assert outcome.changes == []
+    assert "is your own" in outcome.notes[0]
     assert [p for p in (home / ".claude").rglob("*") if p.is_file()] == [path]
     assert path.read_text().startswith("Mine")
 
@@ -177,7 +188,8 @@ def test_an_edited_alias_survives_an_upgrade_and_an_uninstall():
     alias.add(made, outcome)
     alias.remove(made, outcome)
     assert alias.path().read_text() == edited
-    assert outcome.changes == [] and "was edited" in outcome.notes[-1]
+    assert outcome.changes == []
+    assert "was edited" in outcome.notes[-1]
 
 
 def test_an_earlier_versions_alias_is_upgraded_however_it_was_saved(monkeypatch):

@@ -46,7 +46,8 @@ def test_the_chosen_python_may_be_a_name_and_a_wrong_one_is_refused(tmp_path):
     assert launch(LAUNCHER, "--version", PATHFINDER_PYTHON="snake", PATH=str(tmp_path)).stdout == VERSION
     for wrong in ("no-such-python", str(tmp_path)):
         done = launch(LAUNCHER, "--version", PATHFINDER_PYTHON=wrong)
-        assert done.returncode == 1 and f"PATHFINDER_PYTHON is {wrong}" in done.stderr
+        assert done.returncode == 1
+        assert f"PATHFINDER_PYTHON is {wrong}" in done.stderr
     hook = launch(LAUNCHER, "hook", "grant", stdin="{}", PATHFINDER_PYTHON="no-such-python")
     assert (hook.returncode, hook.stdout, hook.stderr) == (0, "", "")
 
@@ -56,7 +57,8 @@ def test_with_no_python_one_line_says_how_to_get_it_and_hooks_stay_silent(tmp_pa
     (tmp_path / "pathfinder").write_text(LAUNCHER.read_text().replace("/bin/python3", "/bin/no-python3"))
     bare = {"PATH": str(tmp_path), "PATHFINDER_CACHE": str(tmp_path)}
     done = launch("/bin/sh", tmp_path / "pathfinder", "list", **bare)
-    assert (done.returncode, done.stderr.count("\n")) == (1, 1) and "Python 3.11 or later" in done.stderr
+    assert (done.returncode, done.stderr.count("\n")) == (1, 1)
+    assert "Python 3.11 or later" in done.stderr
     hook = launch("/bin/sh", tmp_path / "pathfinder", "hook", "grant", stdin="{}", **bare)
     assert (hook.returncode, hook.stdout, hook.stderr) == (0, "", "")
 
@@ -66,7 +68,9 @@ def test_a_cache_that_cannot_be_made_is_explained(tmp_path):
     done = launch(
         LAUNCHER, "list", PATHFINDER_CACHE=str(tmp_path / "file" / "cache"), PATHFINDER_PYTHON=PYTHON
     )
-    assert done.returncode == 1 and "PATHFINDER_CACHE" in done.stderr and "Traceback" not in done.stderr
+    assert done.returncode == 1
+    assert "PATHFINDER_CACHE" in done.stderr
+    assert "Traceback" not in done.stderr
 
 
 def small_wheel(folder, name):

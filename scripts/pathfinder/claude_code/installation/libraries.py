@@ -19,12 +19,17 @@ def required_distributions() -> list[str]:
         lines = metadata.requires("pathfinder-research") or []
     else:
         lines = Path(bundle.root(), "requirements.txt").read_text(encoding="utf-8").splitlines()
-    names = []
+    requirements = defaultdict(list)
     for line in lines:
-        match = re.match(r"\w[\w.-]*", line)
-        if match and ";" not in line:
-            names.append(_normalize_name(match[0]))
-    return [name for name in names if name not in _NOT_CHECKED]
+        if match := re.match(r"\w[\w.-]*", line):
+            requirements[_normalize_name(match[0])].append(line)
+    names = []
+    for name, pins in requirements.items():
+        # A library with several pins is always needed, in a version that depends on the Python.
+        is_conditional = len(pins) == 1 and ";" in pins[0]
+        if not is_conditional and name not in _NOT_CHECKED:
+            names.append(name)
+    return names
 
 
 def find_broken() -> list[str]:

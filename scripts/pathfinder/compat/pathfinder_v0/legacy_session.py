@@ -99,7 +99,11 @@ class LegacySession:
 
 
 def _decode(raw: bytes) -> tuple[str, bool]:
-    """The text, and whether its encoding had to be guessed."""
+    """Return the text, and whether its encoding had to be guessed.
+
+    `text.decoding` does not serve here: it rejects a file that was cut off inside a letter, and misreads
+    short CP949 files that are mostly ASCII. Older sessions hold both.
+    """
     with suppress(Refusal):
         return files.decode(raw, ""), False
     # A file that was cut short ends in half a letter, and is UTF-8 all the same.
