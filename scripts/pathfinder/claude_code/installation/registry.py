@@ -52,7 +52,7 @@ class PluginRegistry:
         done = self._run_unchecked(*arguments)
         if done.code:
             reason = clip(done.error_output.strip() or done.output.strip() or f"exit status {done.code}", 500)
-            raise Refusal(f"{self._line(arguments)} failed: {reason}")
+            raise Refusal(f"{self._quoted_command(arguments)} failed: {reason}")
         return done.output
 
     def _rows(self, *arguments: str) -> list[Json]:
@@ -62,7 +62,7 @@ class PluginRegistry:
             rows = None
         if not isinstance(rows, list):
             raise Refusal(
-                f"{self._line(arguments)} gave no list. "
+                f"{self._quoted_command(arguments)} gave no list. "
                 "Update Claude Code, or set PATHFINDER_CLAUDE to the right program."
             )
         return [row for row in rows if isinstance(row, dict)]

@@ -117,7 +117,9 @@ class StepLoop:
         elif self._limits.dollars is not None and (result.over_budget or self._spent >= self._limits.dollars):
             self._stop(f"the cost limit (--max-cost ${self._limits.dollars:g}) was reached")
         elif self._idle_steps >= MAX_IDLE_STEPS:
-            self._stop(f"no progress: {MAX_IDLE_STEPS} steps in a row saved nothing (last: {result.said})")
+            self._stop(
+                f"no progress: {MAX_IDLE_STEPS} steps in a row saved nothing (last: {result.last_message})"
+            )
 
 
 @contextmanager

@@ -34,9 +34,7 @@ def read(legacy: LegacySession, summary: LegacyMarkdown) -> None:
     agenda.next_id = max(
         agenda.next_id, values.as_count(saved.get("next_id")) or 0, max(numbers, default=0) + 1
     )
-    footer = re.search(r"iteration\W{1,5}(\d+)", " ".join(summary.lines("other")), re.IGNORECASE)
-    counts = (values.as_count(saved.get("iteration")), values.as_count(footer[1]) if footer else None)
-    agenda.iteration = next((count for count in counts if count is not None), len(explored))
+    agenda.iteration = _iteration(saved, summary, len(explored))
     legacy.status = values.first_text(saved, "status")
     legacy.budget = values.as_count(saved.get("max_iterations"))
     legacy.question = (
@@ -46,6 +44,15 @@ def read(legacy: LegacySession, summary: LegacyMarkdown) -> None:
     )
     _add_holes(legacy, explored, pending, in_summary)
     agenda.gaps += [Hole(legacy.agenda.new_id("hole"), "coverage", line) for line in summary.lines("gaps")]
+
+
+def _iteration(saved: Json, summary: LegacyMarkdown, explored_count: int) -> int:
+    """Take the iteration from `holes.json`, else from the summary's footer, else from the explored holes."""
+    iteration = values.as_count(saved.get("iteration"))
+    footer = re.search(r"iteration\W{1,5}(\d+)", " ".join(summary.lines("other")), re.IGNORECASE)
+    if iteration is None and footer:
+        iteration = values.as_count(footer[1])
+    return explored_count if iteration is None else iteration
 
 
 def _add_holes(
