@@ -14,7 +14,7 @@ _MAX_INSTALLERS = 4
 _IMPORT_CHECK = "import sys; sys.path.append(sys.argv[1]); import click, jsonschema, rapidfuzz, yaml"
 
 
-def activate(tell: Callable[[str], object]) -> None:
+def activate(on_progress: Callable[[str], object]) -> None:
     """Put the pinned libraries on the import path. Only the launcher's `-S` Python needs it."""
     if not sys.flags.no_site:
         return
@@ -29,7 +29,7 @@ def activate(tell: Callable[[str], object]) -> None:
             os.makedirs(os.path.dirname(target), exist_ok=True)
             with locked(os.path.dirname(target), timeout=_INSTALL_SECONDS):
                 if not os.path.isdir(target):
-                    tell("Installing Pathfinder's libraries (first use only)...")
+                    on_progress("Installing Pathfinder's libraries (first use only)...")
                     _build(pins, target)
         except OSError as error:
             raise Refusal(*explain(error), "PATHFINDER_CACHE moves the cache folder.") from None
@@ -51,7 +51,8 @@ def _build(pins: str, target: str) -> None:
             failure = _install(install, pins, staged)
             failure = failure or _run([sys.executable, "-I", "-S", "-c", _IMPORT_CHECK, staged])
             if not failure:
-                return os.rename(staged, target)
+                os.rename(staged, target)
+                return
             failures.append(failure)
     finally:
         shutil.rmtree(building, ignore_errors=True)
@@ -61,7 +62,10 @@ def _build(pins: str, target: str) -> None:
 
 
 def _installers(scratch: str) -> Iterator[list[str]]:
-    """None compiles to bytecode: Python does that at a module's first import, and most are never used."""
+    """Yield the commands that might install libraries, best first: uv, pip, and pip in a new environment.
+
+    None compiles to bytecode: Python does that at a module's first import, and most are never used.
+    """
     import shutil
 
     if uv := shutil.which("uv"):
@@ -74,7 +78,10 @@ def _installers(scratch: str) -> Iterator[list[str]]:
 
 
 def _install(install: list[str], pins: str, staged: str) -> str:
-    """Install a share of the pins on each core, since pip spends its time reading indexes one by one."""
+    """Install the pinned libraries into `staged`. Return why that failed, or an empty string.
+
+    Each core takes a share of the pins, since pip spends its time reading indexes one by one.
+    """
     import shutil
     from concurrent.futures import ThreadPoolExecutor
 
@@ -97,21 +104,20 @@ def _install(install: list[str], pins: str, staged: str) -> str:
 
 
 def _run(command: list[str]) -> str:
-    """The end of what a failed command said; empty when it succeeded."""
-    import subprocess
+    """Run an installer's command. Return the end of its error message, or an empty string if it worked."""
+    from pathfinder.core import process
 
-    try:
-        done = subprocess.run(
-            command,
-            cwd=os.sep,  # away from the project, whose uv.toml could name another index
-            env={**os.environ, "PIP_REQUIRE_VIRTUALENV": "0", "PIP_USER": "0"},
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            timeout=_INSTALL_SECONDS,
-        )
-    except subprocess.TimeoutExpired:
+    result = process.run(
+        command,
+        cwd=os.sep,  # away from the project, whose uv.toml could name another index
+        env={**os.environ, "PIP_REQUIRE_VIRTUALENV": "0", "PIP_USER": "0"},
+        timeout=_INSTALL_SECONDS,
+    )
+    if result.timed_out:
         return f"{command[0]} did not finish in {_INSTALL_SECONDS} s."
-    except OSError as error:
-        return f"{command[0]}: {error.strerror}"
-    said = done.stderr.decode(errors="replace").strip().splitlines()
-    return f"{command[0]}: {' '.join(said[-2:])[-400:]}" if done.returncode else ""
+    if result.start_error:
+        return f"{command[0]}: {result.start_error}"
+    if result.code:
+        last_lines = result.error_output.strip().splitlines()[-2:]
+        return f"{command[0]}: {' '.join(last_lines)[-400:]}"
+    return ""

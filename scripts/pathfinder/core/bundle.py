@@ -9,16 +9,19 @@ TOOL_PREFIX = "mcp__plugin_pathfinder_pathfinder__"
 
 
 def from_wheel() -> bool:
+    """Return whether this Pathfinder was installed from a wheel, and is not run from a checkout."""
     return os.path.isdir(os.path.join(PACKAGE, "plugin"))
 
 
 def root() -> str:
-    """The folder that holds `skills/`, `templates/` and the rest."""
-    return os.path.join(PACKAGE, "plugin") if from_wheel() else os.path.dirname(os.path.dirname(PACKAGE))
+    """Return the folder that holds `skills/`, `templates/` and the rest."""
+    if from_wheel():
+        return os.path.join(PACKAGE, "plugin")
+    return os.path.dirname(os.path.dirname(PACKAGE))
 
 
 def command() -> list[str]:
-    """The words that run this same Pathfinder in another process."""
+    """Return the command line that runs this same Pathfinder in another process."""
     if from_wheel():
         # -P keeps the working folder, which may be anyone's code, off the import path.
         return [sys.executable, "-P", "-m", "pathfinder"]
@@ -26,6 +29,7 @@ def command() -> list[str]:
 
 
 def version() -> str:
+    """Return the version in the plugin's manifest."""
     import json
 
     with open(os.path.join(root(), ".claude-plugin", "plugin.json"), "rb") as file:
@@ -34,7 +38,7 @@ def version() -> str:
 
 @cache
 def tool_specs() -> dict[str, dict[str, object]]:
-    """Every tool's entry in `templates/tools/JOB.json` by name, with its `job` added."""
+    """Return every tool's entry in `templates/tools/JOB.json` by name, with its `job` added."""
     import json
 
     folder = os.path.join(root(), "templates", "tools")
@@ -42,5 +46,6 @@ def tool_specs() -> dict[str, dict[str, object]]:
     for name in sorted(os.listdir(folder)):
         if name.endswith(".json") and not name.startswith("."):
             with open(os.path.join(folder, name), "rb") as file:
-                specs |= {spec["name"]: {**spec, "job": name[:-5]} for spec in json.load(file)}
+                for spec in json.load(file):
+                    specs[spec["name"]] = {**spec, "job": name.removesuffix(".json")}
     return specs

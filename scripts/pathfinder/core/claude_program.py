@@ -6,12 +6,13 @@ MISSING = "Claude Code was not found. Install it, or set PATHFINDER_CLAUDE to it
 
 
 def program() -> str | None:
-    """The path of the program that `PATHFINDER_CLAUDE` names (default `claude`), if it can be run."""
+    """Return the path of the program that `PATHFINDER_CLAUDE` names (default `claude`), or None."""
     import shutil
 
-    found = shutil.which(os.environ.get("PATHFINDER_CLAUDE") or "claude")
-    return os.path.abspath(found) if found else None
+    path = shutil.which(os.environ.get("PATHFINDER_CLAUDE") or "claude")
+    return os.path.abspath(path) if path else None
 
 
 def config_folder() -> str:
+    """Return the folder in which Claude Code keeps its settings and transcripts."""
     return os.environ.get("CLAUDE_CONFIG_DIR") or os.path.expanduser("~/.claude")

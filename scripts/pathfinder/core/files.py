@@ -43,7 +43,7 @@ def decode(raw: bytes, where: StrPath) -> str:
 
 
 def read_bytes(path: StrPath, limit: int = MAX_BYTES) -> bytes:
-    """A regular file's bytes. A pipe or a device, which could block for ever, is refused."""
+    """Return a regular file's bytes. A pipe or a device, which could block for ever, is refused."""
     descriptor = os.open(path, os.O_RDONLY | os.O_NONBLOCK)
     try:
         status = os.fstat(descriptor)
@@ -58,10 +58,12 @@ def read_bytes(path: StrPath, limit: int = MAX_BYTES) -> bytes:
 
 
 def read_text(path: StrPath, limit: int = MAX_BYTES) -> str:
+    """Read one of Pathfinder's own files, or a settings file, as `decode` describes."""
     return decode(read_bytes(path, limit), path)
 
 
 def parse_json(text: str, where: StrPath) -> object:
+    """Parse JSON, or refuse with the line and column of the fault. `where` names the file."""
     import json
 
     try:
@@ -74,11 +76,12 @@ def parse_json(text: str, where: StrPath) -> object:
 
 
 def read_json(path: StrPath) -> object:
+    """Read a JSON file, refusing one that is malformed."""
     return parse_json(read_text(path), path)
 
 
 def encode(data: str | bytes) -> bytes:
-    """UTF-8. A lone surrogate, which JSON input can carry, becomes `?`."""
+    """Encode text as UTF-8. A lone surrogate, which JSON input can carry, becomes `?`."""
     return data.encode("utf-8", "replace") if isinstance(data, str) else data
 
 
@@ -111,13 +114,13 @@ def replace(path: StrPath, data: str | bytes, *, private: bool = False) -> None:
 
 
 def is_inside(root: StrPath, path: StrPath) -> bool:
-    """Whether `path` (relative to `root`, or absolute) stays under `root` once links are followed."""
+    """Return whether `path` (relative to `root`, or absolute) stays under `root` once links are followed."""
     top = os.path.realpath(root)
     return os.path.commonpath([top, os.path.realpath(os.path.join(top, path))]) == top
 
 
 def inside(root: StrPath, path: StrPath) -> str:
-    """`path` joined to `root`, or a refusal when a link or `..` leads it out."""
+    """Join `path` to `root`, refusing it when a link or `..` leads outside `root`."""
     joined = os.path.join(root, path)
     if "\0" in joined or not is_inside(root, path):
         raise Refusal(f"{joined} leads outside {root}. Replace the link or path with a real one inside.")
@@ -125,7 +128,7 @@ def inside(root: StrPath, path: StrPath) -> str:
 
 
 def ignore_in_git(folder: StrPath, *patterns: str) -> None:
-    """See that `folder/.gitignore` holds `patterns`, keeping whatever people added."""
+    """Add any of `patterns` that `folder/.gitignore` lacks, keeping whatever people added."""
     path = inside(folder, ".gitignore")
     lines = read_text(path).splitlines() if os.path.exists(path) else []
     if missing := [pattern for pattern in patterns if pattern not in lines]:

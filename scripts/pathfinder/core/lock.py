@@ -48,6 +48,7 @@ class locked:
 
 
 def is_locked(folder: StrPath) -> bool:
+    """Return whether any process holds the lock on `folder` at this moment."""
     try:
         with locked(folder, timeout=0):
             return False

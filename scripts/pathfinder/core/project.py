@@ -10,7 +10,7 @@ GIT_LOCATIONS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR",
 
 
 def root() -> str:
-    """`$CLAUDE_PROJECT_DIR`, else the git top level above the working folder, else that folder."""
+    """Return the project's folder: `$CLAUDE_PROJECT_DIR`, else the git top level, else the working folder."""
     if named := os.environ.get("CLAUDE_PROJECT_DIR"):
         return os.path.realpath(named)
     here = os.getcwd()
@@ -18,7 +18,7 @@ def root() -> str:
 
 
 def git_top(folder: StrPath) -> str | None:
-    """The nearest folder at or above `folder` that holds `.git`."""
+    """Return the nearest folder at or above `folder` that holds `.git`, or None."""
     folder = os.path.abspath(folder)
     while not os.path.exists(os.path.join(folder, ".git")):
         if (parent := os.path.dirname(folder)) == folder:
@@ -28,37 +28,42 @@ def git_top(folder: StrPath) -> str | None:
 
 
 def main_checkout(folder: StrPath) -> str:
-    """The same place in the main checkout when `folder` is in a linked worktree, else `folder`."""
+    """Map a folder in a linked worktree to the same folder in the main checkout. Others stay as they are."""
     folder = os.fspath(folder)
     top = git_top(folder)
     if top is None or not os.path.isfile(marker := os.path.join(top, ".git")):
         return folder
     try:
-        private = os.path.join(top, _pointer(marker).removeprefix("gitdir: "))
-        common = os.path.realpath(os.path.join(private, _pointer(os.path.join(private, "commondir"))))
-        back = os.path.join(private, _pointer(os.path.join(private, "gitdir")))
+        worktree_git_folder = os.path.join(top, _read_pointer(marker).removeprefix("gitdir: "))
+        common = os.path.realpath(
+            os.path.join(worktree_git_folder, _read_pointer(os.path.join(worktree_git_folder, "commondir")))
+        )
+        pointed_back = os.path.join(
+            worktree_git_folder, _read_pointer(os.path.join(worktree_git_folder, "gitdir"))
+        )
         # The repository must point back: a `.git` file alone could lead writes to any folder.
-        if os.path.basename(common) != ".git" or not os.path.samefile(back, marker):
+        if os.path.basename(common) != ".git" or not os.path.samefile(pointed_back, marker):
             return folder
     except (OSError, ValueError):
         return folder
     return os.path.normpath(os.path.join(os.path.dirname(common), os.path.relpath(folder, top)))
 
 
-def _pointer(path: str) -> str:
+def _read_pointer(path: str) -> str:
+    """Read the path in one of the one-line files with which git links a worktree to its repository."""
     with open(path, "rb") as file:
         return os.fsdecode(file.read(8192)).rstrip("\r\n")
 
 
 def cache_folder() -> str:
-    """The user's cache. The launcher works out the same path."""
+    """Return the user's cache folder. The launcher script works out the same path."""
     if named := os.environ.get("PATHFINDER_CACHE"):
         return os.path.abspath(named)
     return os.path.join(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"), "pathfinder")
 
 
 def project_cache(folder: StrPath) -> str:
-    """A project's own part of the cache (not created here). A clone can't plant anything in it."""
+    """Return a project's own part of the cache, without creating it. A clone can't plant anything there."""
     import zlib  # hashlib costs a hook 5 ms to import
 
     path = os.fsencode(os.path.realpath(folder))

@@ -5,7 +5,7 @@ import re
 import shutil
 import unicodedata
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from pathfinder import store
-from pathfinder.core import clock, files, lock, strings
+from pathfinder.core import clock, files, layout, lock, strings
 from pathfinder.core.errors import Refusal
 from pathfinder.store import Document, frontmatter
 
@@ -24,22 +24,27 @@ _ID = re.compile(r"research_[^/\0]+")
 
 @dataclass(frozen=True)
 class Session:
+    """One session of a project. Making this value neither reads nor creates anything."""
+
     project: Path
     id: str
 
     @cached_property
     def folder(self) -> Path:
-        return Path(files.inside(self.project, Path(".research", "sessions", self.id)))
+        """The session's folder. A link that leads out of the project is refused."""
+        return Path(files.inside(self.project, layout.session_folder(self.id)))
 
     def read(self) -> Document:
+        """Read and check `session.md`, under the folder's lock."""
         with store.reading(self.folder):
             return self.read_locked()
 
     def read_locked(self) -> Document:
-        """`read`, for a caller who already holds the folder's lock."""
+        """Read and check `session.md`, for a caller who already holds the folder's lock."""
         return store.load(self.folder / STATE_FILE, "session")
 
     def update(self, **keys: Any) -> Document:
+        """Set these keys and `updated_at` in `session.md`, and return the saved document."""
         with store.transaction(self.folder) as save:
             document = self.read_locked().changed(**keys, updated_at=clock.now())
             frontmatter.check(document.meta, STATE_FILE, "session")
@@ -48,19 +53,29 @@ class Session:
 
 
 def home(project: Path) -> Path:
-    return Path(files.inside(project, Path(".research", "sessions")))
+    """Return the folder that holds a project's sessions. A link that leads out of the project is refused."""
+    return Path(files.inside(project, layout.SESSIONS_FOLDER))
+
+
+def _current_link(project: Path) -> Path:
+    return home(project).parent / "current"
 
 
 def ids(project: Path) -> list[str]:
-    """Oldest first, since an id begins with its time."""
+    """List the ids of a project's sessions, oldest first."""
     folder = home(project)
     if not folder.is_dir():
         return []
     with os.scandir(folder) as entries:
-        return sorted(e.name for e in entries if _ID.fullmatch(e.name) and e.is_dir(follow_symlinks=False))
+        return sorted(
+            entry.name
+            for entry in entries
+            if _ID.fullmatch(entry.name) and entry.is_dir(follow_symlinks=False)
+        )
 
 
 def tidy_question(question: str) -> str:
+    """Trim and compose a question for storing, refusing one that is empty or too long."""
     question = unicodedata.normalize("NFC", question.replace("\r\n", "\n").strip())
     if not strings.one_line(question):
         raise Refusal('The question is empty. Give one, such as "Is SQLite safe on a network drive?"')
@@ -71,6 +86,7 @@ def tidy_question(question: str) -> str:
 
 
 def new_state(kind: str, question: str, **fields: Any) -> Document:
+    """Build the `session.md` of a new session, with `fields` added to its header. Nothing is written."""
     now = clock.now()
     meta = {"format": store.FORMAT, "kind": kind, "question": question, "status": "running"}
     body = f"\n# {strings.markdown_text(strings.clip(question, 200))}\n"
@@ -89,11 +105,11 @@ def create(
     question = tidy_question(question)
     state = new_state(kind, question, **fields)
     name = f"research_{datetime.now():%Y%m%d_%H%M%S}_{strings.slug(question) or 'question'}"
-    with _arriving(project) as scratch:
+    with _scratch_folder(project) as scratch:
         with store.transaction(scratch) as save:
             for path, data in {STATE_FILE: state.text, **(contents or {})}.items():
                 save.write(path, data)
-        session = _settle(project, scratch, name)
+        session = _move_in(project, scratch, name)
     switch(session)
     return session
 
@@ -102,18 +118,18 @@ def adopt(project: Path, folder: Path) -> Session:
     """Move a session's folder into `project`. It gets a new id only if its own is taken."""
     if not _ID.fullmatch(folder.name):
         raise Refusal(f"{folder} is not a research session, so it was left where it is.")
-    with _arriving(project) as scratch:
+    with _scratch_folder(project) as scratch:
         if folder.stat().st_dev == scratch.parent.stat().st_dev:
-            return _settle(project, folder, folder.name)
+            return _move_in(project, folder, folder.name)
         shutil.copytree(folder, scratch, symlinks=True)
-        session = _settle(project, scratch, folder.name)
+        session = _move_in(project, scratch, folder.name)
     shutil.rmtree(folder)
     return session
 
 
 @contextmanager
-def _arriving(project: Path) -> Iterator[Path]:
-    """A scratch path beside the sessions, under their lock."""
+def _scratch_folder(project: Path) -> Iterator[Path]:
+    """Lock the sessions folder and yield an unused path in it, which is removed afterwards."""
     folder = home(project)
     folder.mkdir(parents=True, exist_ok=True)
     with lock.locked(folder):
@@ -126,7 +142,8 @@ def _arriving(project: Path) -> Iterator[Path]:
             shutil.rmtree(scratch, ignore_errors=True)
 
 
-def _settle(project: Path, folder: Path, name: str) -> Session:
+def _move_in(project: Path, folder: Path, name: str) -> Session:
+    """Rename `folder` into the sessions folder, adding a number to `name` if it is taken."""
     free, number = name, 1
     while os.path.lexists(home(project) / free):
         number += 1
@@ -136,27 +153,34 @@ def _settle(project: Path, folder: Path, name: str) -> Session:
 
 
 def find(project: Path, wanted: str | None) -> Session:
-    """The session with this id, or with the only id that holds it; the current one for None."""
+    """Return the session with this id, or with the only id that holds it. None means the current one."""
     known = ids(project)
     if not known:
         raise Refusal('No session found. Run: pathfinder run "your question"')
     if wanted is None:
         return Session(project, current(project) or known[-1])
-    composed = unicodedata.normalize("NFC", wanted.strip())
-    names = {unicodedata.normalize("NFC", name): name for name in known}
-    hits = [names[composed]] if composed in names else [names[n] for n in names if composed and composed in n]
-    if len(hits) == 1:
-        return Session(project, hits[0])
-    problem = "Several sessions match" if hits else "There is no session"
-    recent = ", ".join((hits or known)[:-4:-1])
+    matches = _matching_ids(known, wanted)
+    if len(matches) == 1:
+        return Session(project, matches[0])
+    problem = "Several sessions match" if matches else "There is no session"
+    recent = ", ".join(reversed((matches or known)[-3:]))
     raise Refusal(
         f'{problem} "{strings.clip(wanted, 80)}". Latest: {recent}. `pathfinder list` shows them all.'
     )
 
 
+def _matching_ids(known: list[str], wanted: str) -> list[str]:
+    """Return the id that equals `wanted`, or else every id that holds it, however accents are composed."""
+    wanted = unicodedata.normalize("NFC", wanted.strip())
+    by_composed = {unicodedata.normalize("NFC", name): name for name in known}
+    if wanted in by_composed:
+        return [by_composed[wanted]]
+    return [name for composed, name in by_composed.items() if wanted and wanted in composed]
+
+
 def current(project: Path) -> str | None:
-    """The id that `.research/current` names, unless it is gone."""
-    pointer = home(project).parent / "current"
+    """Return the id that `.research/current` names, or None if there is no such session."""
+    pointer = _current_link(project)
     try:
         target = os.readlink(pointer) if pointer.is_symlink() else files.read_text(pointer, 4096)
     except (OSError, Refusal):
@@ -166,7 +190,8 @@ def current(project: Path) -> str | None:
 
 
 def switch(session: Session) -> None:
-    pointer = home(session.project).parent / "current"
+    """Make this the current session, with a link or, where links can't be made, a text file."""
+    pointer = _current_link(session.project)
     if pointer.is_dir() and not pointer.is_symlink():
         return  # a copy tool turned the link into a folder, which may hold someone's work
     scratch = pointer.with_name(f".{os.urandom(6).hex()}.tmp")
@@ -179,7 +204,7 @@ def switch(session: Session) -> None:
 
 
 def local_folder(session: Session) -> Path:
-    """`live/`: what concerns this machine only. It ignores itself in git."""
+    """Create and return the session's `live/`, which holds what concerns this machine only."""
     folder = Path(files.inside(session.folder, "live"))
     files.ignore_in_git(folder, "*")
     return folder
@@ -188,28 +213,29 @@ def local_folder(session: Session) -> Path:
 @contextmanager
 def live(session: Session) -> Iterator[None]:
     """Mark the session as being run by this process, for as long as the process lives."""
-    held = lock.locked(local_folder(session), timeout=0.5)
-    try:
-        held.__enter__()
-    except lock.Busy:
-        raise Refusal(f"{session.id} is already being run. Watch it with `pathfinder status`.") from None
-    try:
+    with ExitStack() as stack:
+        try:
+            stack.enter_context(lock.locked(local_folder(session), timeout=0.5))
+        except lock.Busy:
+            raise Refusal(f"{session.id} is already being run. Watch it with `pathfinder status`.") from None
         yield
-    finally:
-        held.__exit__()
 
 
 def is_live(folder: Path) -> bool:
+    """Return whether a process is running the session in `folder` at this moment."""
     return lock.is_locked(folder / "live")
 
 
 def delete(session: Session) -> None:
+    """Delete a session that is not being run. If it was the current one, the latest takes its place."""
     if is_live(session.folder):
         raise Refusal(f"{session.id} is being run. Stop that run first.")
     was_current = current(session.project) == session.id
-    with _arriving(session.project) as scratch, lock.locked(session.folder):
+    with _scratch_folder(session.project) as scratch, lock.locked(session.folder):
         session.folder.rename(scratch)  # so that a kill never leaves half a session in the list
-    if was_current and (left := ids(session.project)):
-        switch(Session(session.project, left[-1]))
-    elif was_current:
-        (home(session.project).parent / "current").unlink()
+    if not was_current:
+        return
+    if remaining := ids(session.project):
+        switch(Session(session.project, remaining[-1]))
+    else:
+        _current_link(session.project).unlink()

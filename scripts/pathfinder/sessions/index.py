@@ -12,8 +12,9 @@ from pathfinder.sessions import catalog
 from pathfinder.sessions.catalog import STATE_FILE, Session
 from pathfinder.store import FORMAT, Json
 
-_RECENT, _SIMILAR = 10, 5
-_BLANK: Json = {
+_MAX_RECENT = 10
+_MAX_SIMILAR = 5
+_DEFAULTS: Json = {
     "kind": "web",
     "question": "",
     "status": "unreadable",
@@ -25,9 +26,9 @@ _BLANK: Json = {
 
 
 def listing(project: Path) -> list[Json]:
-    """A row for each session, latest work first. One that can't be read has `problem`."""
+    """Return a row for each session, latest work first. The row of an unreadable one has `problem`."""
     path = catalog.home(project) / "index.json"
-    cached = _cached(path)
+    cached = _read_cached_rows(path)
     rows = {
         name: _row(Session(project, name), path.parent, cached.get(name)) for name in catalog.ids(project)
     }
@@ -37,55 +38,53 @@ def listing(project: Path) -> list[Json]:
                 path, json.dumps({"format": FORMAT, "sessions": rows}, ensure_ascii=False, indent=1)
             )
     current = catalog.current(project)
-    shown = [
-        {"id": name, **{key: row[key] for key in row if key != "seen"}, "current": name == current}
-        for name, row in rows.items()
-    ]
+    shown = []
+    for name, row in rows.items():
+        fields = {key: value for key, value in row.items() if key != "seen"}
+        shown.append({"id": name, **fields, "current": name == current})
     return sorted(shown, key=lambda row: (row["updated_at"], row["id"]), reverse=True)
 
 
 def find_web(project: Path, wanted: str | None) -> Session:
-    """`catalog.find`, except that the default passes over codebase research to the latest other session."""
+    """Find a session as `catalog.find` does, but by default take the latest web one over a code one."""
     session = catalog.find(project, wanted)
     if wanted is None and session.read().meta["kind"] != "web":
-        return next(
-            (Session(project, row["id"]) for row in listing(project) if row["kind"] == "web"), session
-        )
+        for row in listing(project):
+            if row["kind"] == "web":
+                return Session(project, row["id"])
     return session
 
 
 def candidates(project: Path, question: str) -> list[Json]:
-    """Earlier web sessions that may be about `question`: those that share its words, then recent ones."""
+    """List earlier web sessions that may be about `question`: those with its words, then recent ones."""
     rows = [row for row in listing(project) if row["kind"] == "web" and "problem" not in row]
-    similar = [rows[position] for position in rank(question, [row["question"] for row in rows], _SIMILAR)]
-    return similar + [row for row in rows[:_RECENT] if row not in similar]
+    similar = [rows[position] for position in rank(question, [row["question"] for row in rows], _MAX_SIMILAR)]
+    return similar + [row for row in rows[:_MAX_RECENT] if row not in similar]
 
 
-def _cached(path: Path) -> Json:
+def _read_cached_rows(path: Path) -> Json:
     try:
-        found = files.read_json(path)
+        index = files.read_json(path)
     except (OSError, Refusal):
         return {}
-    rows = found.get("sessions") if isinstance(found, dict) else None
+    rows = index.get("sessions") if isinstance(index, dict) else None
     return rows if isinstance(rows, dict) else {}
 
 
 def _row(session: Session, home: Path, cached: object) -> Json:
+    """Return a session's row: the cached one if `session.md` hasn't changed, or else a new one."""
     try:
         folder = home / session.id
-        status = (folder / STATE_FILE).stat()
-        seen = [status.st_ino, status.st_ctime_ns, status.st_size]
-        if _is_whole(cached) and cached["seen"] == seen and not (folder / ".saving").exists():
+        stamp = files.change_stamp((folder / STATE_FILE).stat())
+        if _is_complete_row(cached) and cached["seen"] == stamp and not (folder / ".saving").exists():
             return cached
         meta = session.read().meta
     except (OSError, Refusal) as error:
-        return {**_BLANK, "problem": explain(error)[0]}
-    return {**{key: meta.get(key, blank) for key, blank in _BLANK.items()}, "seen": seen}
+        return {**_DEFAULTS, "problem": explain(error)[0]}
+    return {**{key: meta.get(key, default) for key, default in _DEFAULTS.items()}, "seen": stamp}
 
 
-def _is_whole(row: object) -> TypeGuard[Json]:
-    return (
-        isinstance(row, dict)
-        and "seen" in row
-        and all(type(row.get(k)) is type(v) for k, v in _BLANK.items())
-    )
+def _is_complete_row(row: object) -> TypeGuard[Json]:
+    if not isinstance(row, dict) or "seen" not in row:
+        return False
+    return all(type(row.get(key)) is type(default) for key, default in _DEFAULTS.items())

@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from pathfinder.core import files
-from pathfinder.core.errors import Refusal
+from pathfinder.core.errors import Problem, Refusal
+from pathfinder.core.frontmatter import FENCE
 from pathfinder.store import schemas
 from pathfinder.store.schemas import Json
 
@@ -16,6 +17,8 @@ MAX_BYTES = 8 * 1024 * 1024
 
 @dataclass(frozen=True)
 class Document:
+    """A Markdown file with a frontmatter header. `meta` holds the header's values."""
+
     meta: Json
     body: str
     # The header as it stands in the file; None when the file has none.
@@ -23,21 +26,31 @@ class Document:
 
     @classmethod
     def new(cls, meta: Json, body: str = "") -> "Document":
+        """Make a document whose header holds `meta`."""
         return cls({}, body, "").changed(**meta)
 
     def changed(self, /, body: str | None = None, **keys: Any) -> "Document":
+        """Return a copy with these keys set, and with `body` if it is given. Other lines stay as written."""
         from pathfinder.store import header
 
-        keys = {key: value for key, value in keys.items() if key not in self.meta or self.meta[key] != value}
-        text = header.rewrite(self.header or "", keys) if keys else self.header
-        return Document(self.meta | keys, self.body if body is None else body, text)
+        changes = {
+            key: value for key, value in keys.items() if key not in self.meta or self.meta[key] != value
+        }
+        new_header = self.header
+        if changes:
+            new_header = header.rewrite(self.header or "", changes)
+        if body is None:
+            body = self.body
+        return Document(self.meta | changes, body, new_header)
 
     @property
     def text(self) -> str:
+        """The whole document, as it is written to a file."""
         return self.body if self.header is None else f"---\n{self.header}---\n{self.body}"
 
 
 def load(path: Path, schema: str | None = None) -> Document:
+    """Read a document from a file, and check it against the named schema if there is one."""
     try:
         return parse(files.read_text(path, MAX_BYTES), str(path), schema)
     except FileNotFoundError:
@@ -45,7 +58,10 @@ def load(path: Path, schema: str | None = None) -> Document:
 
 
 def parse(text: str, where: str, schema: str | None = None) -> Document:
-    """With a schema's name, the header is required and checked. Without, it may be absent."""
+    """Parse a document. `where` names it in refusals.
+
+    With a schema's name, the header is required and checked. Without one, it may be absent.
+    """
     from pathfinder.store import header
 
     raw, body = _split(text, where)
@@ -65,17 +81,22 @@ def check(value: object, where: str, schema: str) -> None:
     version = value.get("format") if isinstance(value, dict) else None
     if isinstance(version, int) and version > FORMAT:
         raise Refusal(f"{where} is in format {version}; this Pathfinder reads up to {FORMAT}. Upgrade it.")
-    if not schemas.is_sound(value, schema) and (problems := schemas.problems(value, schemas.named(schema))):
-        raise Refusal(
-            *(f"{where}: {problem}. Correct the file; it was left as it is." for problem in problems)
-        )
+    if schemas.is_valid(value, schema):
+        return
+    problems = [
+        Problem(problem.code, (), f"{where}: {problem}. Correct the file; it was left as it is.")
+        for problem in schemas.validate(value, schemas.named(schema))
+    ]
+    if problems:
+        raise Refusal(*problems)
 
 
 def _split(text: str, where: str) -> tuple[str | None, str]:
+    """Return the header and the body, refusing a header that is never closed."""
     from frontmatter.default_handlers import YAMLHandler
 
-    # The library's own boundary swallows the blank lines that open a body.
-    handler = YAMLHandler(fm_boundary=re.compile(r"^---[ \t]*(?:\n|\Z)", re.MULTILINE))
+    # The library's own boundary swallows the blank lines that open a body, and hooks must agree with ours.
+    handler = YAMLHandler(fm_boundary=re.compile(FENCE))
     if not handler.detect(text.lstrip()):
         return None, text
     try:

@@ -28,14 +28,17 @@ _RESERVED = (*_BOOLEANS, "null", "y", "n")
 
 @dataclass(frozen=True)
 class Header:
+    """The values of a header, and where each stands in its text."""
+
     values: Json
     # Each top-level key's start and its value's end, as (line, column).
     spans: dict[str, tuple[tuple[int, int], tuple[int, int]]]
 
 
 def read(text: str, where: str, schema: Json) -> Header:
+    """Parse a header, letting `schema` decide each bare word's type. `where` names the file in refusals."""
     try:
-        return _Reader(text, where).header(schema)
+        return _EventReader(text, where).header(schema)
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 2 if error.problem_mark else 2
         hint = 'Put a value that holds ": ", "#" or a quote in double quotes.'
@@ -47,12 +50,12 @@ def read(text: str, where: str, schema: Json) -> Header:
 
 
 def line(key: str, value: object) -> str:
-    """`key: value` on one line, in a spelling that every YAML reader takes the same way."""
-    return f"{_spell(key)}: {_spell(value)}"
+    """Write `key: value` on one line, in a form that every YAML reader takes the same way."""
+    return f"{_to_yaml(key)}: {_to_yaml(value)}"
 
 
 def rewrite(text: str, changes: Json) -> str:
-    """`text` with these keys set. Every other character, comments included, stays."""
+    """Set these keys in a header's text. Every other character, comments included, stays."""
     spans = read(text, "header", {}).spans
     starts = [0, *(match.end() for match in _LINE_BREAK.finditer(text)), len(text)]
     for key in sorted(changes.keys() & spans.keys(), key=spans.__getitem__, reverse=True):
@@ -62,21 +65,23 @@ def rewrite(text: str, changes: Json) -> str:
     return text + "".join(f"{line(key, value)}\n" for key, value in changes.items() if key not in spans)
 
 
-def _spell(value: object) -> str:
+def _to_yaml(value: object) -> str:
     if isinstance(value, str) and _SAFE_WORD.fullmatch(value) and value.lower() not in _RESERVED:
         return value
-    spelled = json.dumps(value, ensure_ascii=False).encode(errors="replace").decode()
-    if not unicodedata.is_normalized("NFC", spelled):
+    written = json.dumps(value, ensure_ascii=False).encode(errors="replace").decode()
+    if not unicodedata.is_normalized("NFC", written):
         # Files are composed when read; escapes keep a decomposed file name as it is.
-        spelled = re.sub("[\x80-\ud7ff\ue000-\uffff]", _escape, spelled)
-    return _UNPRINTABLE.sub(_escape, spelled)
+        written = re.sub("[\x80-\ud7ff\ue000-\uffff]", _escape, written)
+    return _UNPRINTABLE.sub(_escape, written)
 
 
 def _escape(match: re.Match[str]) -> str:
     return f"\\u{ord(match[0]):04x}"
 
 
-class _Reader:
+class _EventReader:
+    """Builds a header's values from PyYAML's events, and notes where each top-level key stands."""
+
     def __init__(self, text: str, where: str) -> None:
         self._parser = _LOADER(text)
         self._where = where
@@ -103,7 +108,7 @@ class _Reader:
         if isinstance(event, yaml.AliasEvent):
             raise self._refusal(event, "YAML aliases are not read; write the value out")
         if isinstance(event, yaml.ScalarEvent):
-            self._reach(event)
+            self._note_end(event)
             return _scalar(event.value, bool(event.style), schema)
         if depth > MAX_DEPTH:
             raise self._refusal(event, f"values are nested more than {MAX_DEPTH} deep")
@@ -113,7 +118,7 @@ class _Reader:
         while not isinstance(item := self._next(), yaml.SequenceEndEvent):
             items.append(self._value(item, schema.get("items", {}), depth + 1))
         if event.flow_style:
-            self._reach(item)
+            self._note_end(item)
         return items
 
     def _mapping(self, start: Any, schema: Json, depth: int) -> Json:
@@ -126,39 +131,42 @@ class _Reader:
             field = schema.get("properties", {}).get(key.value, {})
             values[key.value] = self._value(self._next(), field, depth + 1)
             if depth == 0:
-                self._spans[key.value] = (_place(key.start_mark), self._end)
+                self._spans[key.value] = (_position(key.start_mark), self._end)
         if start.flow_style:
-            self._reach(key)
+            self._note_end(key)
         return values
 
-    def _reach(self, event: Any) -> None:
-        self._end = _place(event.end_mark)
+    def _note_end(self, event: Any) -> None:
+        self._end = _position(event.end_mark)
 
     def _refusal(self, event: Any, problem: str) -> Refusal:
         return Refusal(f"{self._where}, line {event.start_mark.line + 2}: {problem}.")
 
 
-def _place(mark: Any) -> tuple[int, int]:
+def _position(mark: Any) -> tuple[int, int]:
     return mark.line, mark.column
 
 
 def _scalar(raw: str, quoted: bool, schema: Json) -> object:
+    """Convert a YAML scalar to the type that its schema declares, or to the type that JSON would give it."""
     declared = schema.get("type", ())
     types = (declared,) if isinstance(declared, str) else declared
     if not quoted and raw in ("", "~", "null", "Null", "NULL") and (not types or "null" in types):
         return None
     if schema.get("format") in ("date", "date-time") and (moment := clock.parse(raw)):
-        return clock.stamp(moment)[: 10 if schema["format"] == "date" else None]
+        return moment.date().isoformat() if schema["format"] == "date" else clock.stamp(moment)
     if "string" in types or (quoted and not types):
         return raw
     if "array" in types and not raw:
         return []
-    if raw.lower() in (_BOOLEANS if "boolean" in types else ("true", "false")):
-        return _BOOLEANS[raw.lower()]
+    word = raw.lower()
+    if word in ("true", "false") or ("boolean" in types and word in _BOOLEANS):
+        return _BOOLEANS[word]
     return _number(raw, wanted="number" in types or "integer" in types)
 
 
 def _number(raw: str, wanted: bool) -> object:
+    """Convert `raw` to a number if the schema wants one or nothing is lost by it; otherwise keep the text."""
     if not re.fullmatch(r"[-+]?(\d{1,18}|\d{0,18}\.\d{1,20}|[\d.]{1,20}e[-+]?\d\d?)", raw, re.ASCII):
         return raw
     try:

@@ -27,12 +27,14 @@ class Save:
         self.changes: dict[str, str | bytes | None] = {}
 
     def write(self, path: str | Path, data: str | bytes) -> None:
-        self.changes[self._name(path)] = data
+        """Plan to write a file, at a path that is absolute or relative to the folder."""
+        self.changes[self._relative_name(path)] = data
 
     def delete(self, path: str | Path) -> None:
-        self.changes[self._name(path)] = None
+        """Plan to delete a file, at a path that is absolute or relative to the folder."""
+        self.changes[self._relative_name(path)] = None
 
-    def _name(self, path: str | Path) -> str:
+    def _relative_name(self, path: str | Path) -> str:
         return os.path.relpath(self.folder / path, self.folder)
 
 
@@ -40,12 +42,13 @@ class Save:
 def reading(folder: Path) -> Iterator[None]:
     """Hold the folder's lock, with any interrupted save finished first."""
     with locked(folder):
-        _finish(folder)
+        _recover(folder)
         yield
 
 
 @contextmanager
 def transaction(folder: Path) -> Iterator[Save]:
+    """Lock the folder and yield a `Save`, which is committed if the block ends without an error."""
     folder.mkdir(parents=True, exist_ok=True)
     with reading(folder):
         save = Save(folder)
@@ -76,25 +79,25 @@ def commit(save: Save) -> None:
             shutil.rmtree(stage, ignore_errors=True)
         raise
     _sync(stage)
-    _move_in(
-        stage,
-        [(target, data is not None) for target, data in zip(targets, save.changes.values(), strict=True)],
-    )
+    is_written = [data is not None for data in save.changes.values()]
+    _move_in(stage, list(zip(targets, is_written, strict=True)))
 
 
-def _finish(folder: Path) -> None:
+def _recover(folder: Path) -> None:
+    """Complete an interrupted save if it was committed, and discard it if it was not."""
     stage = folder / _STAGE
     if not os.path.lexists(stage):
         return
     if stage.is_symlink() or not stage.is_dir():
         raise Refusal(f"{stage} was not made by Pathfinder. Remove it.")
     if (stage / _MANIFEST).exists():
-        _move_in(stage, [(_target(folder, name), written) for name, written in _manifest(stage)])
+        _move_in(stage, [(_target(folder, name), written) for name, written in _read_manifest(stage)])
     else:
         shutil.rmtree(stage, ignore_errors=True)
 
 
 def _move_in(stage: Path, entries: list[tuple[Path, bool]]) -> None:
+    """Rename a committed save's files into place and do its deletions. It is safe to repeat."""
     for number, (target, written) in enumerate(entries):
         staged = stage / str(number)
         if not written:
@@ -107,15 +110,20 @@ def _move_in(stage: Path, entries: list[tuple[Path, bool]]) -> None:
     shutil.rmtree(stage, ignore_errors=True)
 
 
-def _manifest(stage: Path) -> list[tuple[str, bool]]:
+def _read_manifest(stage: Path) -> list[tuple[str, bool]]:
     try:
-        return [(str(name), bool(kept)) for name, kept in json.loads(files.read_bytes(stage / _MANIFEST))]
+        return [
+            (str(name), bool(written)) for name, written in json.loads(files.read_bytes(stage / _MANIFEST))
+        ]
     except (TypeError, ValueError):
         raise Refusal(f"{stage} holds a damaged save. Copy out what you need, then remove it.") from None
 
 
 def _target(folder: Path, name: str) -> Path:
-    """Where `name` is written. A manifest can arrive in a clone, so it is trusted no more than a link."""
+    """Return where `name` is written, refusing a path outside the folder or inside `.git`.
+
+    A manifest can arrive in a clone, so it is trusted no more than a link.
+    """
     target = Path(os.path.realpath(files.inside(folder, name)))
     parts = target.relative_to(os.path.realpath(folder)).parts
     if ".git" in (part.lower() for part in parts) or target.is_dir():

@@ -20,12 +20,13 @@ MOST_PROBLEMS = 100
 
 @cache
 def named(name: str) -> Json:
+    """Load the schema `templates/schemas/NAME.json`."""
     schema: Json = json.loads(Path(bundle.root(), "templates", "schemas", f"{name}.json").read_bytes())
     return schema
 
 
-def is_sound(value: object, name: str) -> bool:
-    """A quick yes for the named schema. jsonschema words its errors better, but is slow over 1,000 files."""
+def is_valid(value: object, name: str) -> bool:
+    """Check a value against the named schema quickly. `validate` says why, but is slow over 1,000 files."""
     try:
         _compiled(name)(value)
     except (ValueError, RecursionError):

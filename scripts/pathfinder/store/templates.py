@@ -11,6 +11,7 @@ if TYPE_CHECKING:
 
 
 def render(template: str, /, **values: object) -> str:
+    """Fill in the template with this path under `templates/`."""
     return _environment().get_template(template).render(values)
 
 

@@ -1,4 +1,4 @@
-"""The rules for when a quotation says what its source says. All of them take folded text."""
+"""Where a quotation may start, end or leave words out without changing the meaning. All text is folded."""
 
 import re
 import unicodedata
@@ -24,7 +24,7 @@ _PARTICLE = (
     "(?:은|는|이|가|을|를|의|에|에서|에게|와|과|도|로|으로|부터|까지|보다|이다|입니다|이며|이고|라고|이라고)"
 )
 # Each pattern is tried on the text round a cut, with a NUL at the cut.
-_INSIDE = "|".join(
+_INSIDE_TOKEN = "|".join(
     [
         rf"{_SPACED_LETTER}\0{_SPACED_LETTER}",
         rf"{_SPACED_LETTER}(?:-\s*\0|\0-\n?){_SPACED_LETTER}(?<!\0\d)",
@@ -42,7 +42,7 @@ _INSIDE = "|".join(
 _BAD_START = re.compile(
     "|".join(
         [
-            _INSIDE,
+            _INSIDE_TOKEN,
             rf"(?:(?<![^\W{UNSPACED}]){DASH}|(?<!-)-|[+±~≈^])\0[{_CURRENCY}]?\.?\d",
             rf"(?:[<>≤≥≠±]=?|!=) ?\0[-+{_CURRENCY}]?\.?\d",
             rf"[{_CURRENCY}] ?\0\d|(?<![\w.)\"'])\.\0\d|[a-z]\0[{_CURRENCY}]|\d\0[.,-]\d",
@@ -60,7 +60,7 @@ _BEFORE_NEGATION = (
 _BAD_END = re.compile(
     "|".join(
         [
-            _INSIDE,
+            _INSIDE_TOKEN,
             rf"\d\0 ?(?:[%‰°]|[{_CURRENCY}](?! ?\d)|[만억조]|[x×] ?10\^)|\d\0\+(?!\w)|[a-z]\0(?:\+\+|#)",
             r"\d\0\s+(?:hundred|thousand|[mb]illion|trillion|percent|per cent)",
             _BEFORE_NEGATION,
@@ -75,36 +75,39 @@ _BROKEN_WORD = re.compile(r"-\s+")
 _SIGN = re.compile(rf"[\s(\[=:][-{DASH}][{_CURRENCY}]?\.?\Z")
 _POINT = re.compile(r"(?:\A|\s|-)[.,]\Z")
 _DASHES = re.compile(f"[-{DASH}]+")
-_REACH = 24
+_CONTEXT_LENGTH = 24
 
 
 def same_separator(source: str, quoted: str, left: str, right: str) -> bool:
-    """Whether two runs of spaces and marks say the same between the characters `left` and `right`."""
+    """Return whether a source and a quotation have equivalent spaces and punctuation between two letters.
+
+    `left` and `right` are the letters or digits on either side.
+    """
     if source == quoted:
         return True
-    ours, theirs = "".join(source.split()), "".join(quoted.split())
-    if not ours and not theirs:
+    source_marks, quoted_marks = "".join(source.split()), "".join(quoted.split())
+    if not source_marks and not quoted_marks:
         return bool(source and quoted) or _space_is_optional(source + quoted, left, right)
     if left.isalpha() and right.isalpha():
         if not quoted and _BROKEN_WORD.fullmatch(source):
             return True
-        if not source and theirs == "-" and quoted[-1].isspace() and quoted[0] == "-":
+        if not source and quoted_marks == "-" and quoted[-1].isspace() and quoted[0] == "-":
             return True
     if right.isdigit() and _number_prefix(source, left) != _number_prefix(quoted, left):
         return False
-    if DASH in ours + theirs:
-        ours, theirs = _DASHES.sub("-", ours), _DASHES.sub("-", theirs)
-    if left.isdigit() and {ours[:1], theirs[:1]} == {"'", '"'}:
+    if DASH in source_marks + quoted_marks:
+        source_marks, quoted_marks = _DASHES.sub("-", source_marks), _DASHES.sub("-", quoted_marks)
+    if left.isdigit() and {source_marks[:1], quoted_marks[:1]} == {"'", '"'}:
         return False  # feet and inches
-    return _one_quote_mark(ours) == _one_quote_mark(theirs)
+    return _unify_quote_marks(source_marks) == _unify_quote_marks(quoted_marks)
 
 
-def _one_quote_mark(marks: str) -> str:
+def _unify_quote_marks(marks: str) -> str:
     return marks.replace("''", "'").replace('"', "'").replace("''", "'")
 
 
 def _space_is_optional(space: str, left: str, right: str) -> bool:
-    """A space parts words ("not able") and numbers, except in scripts that do without."""
+    """Return whether a space between these letters can be added or dropped, as in Chinese or Korean."""
     if _UNSPACED.match(left) or _UNSPACED.match(right):
         return True
     korean = len(_HANGUL.findall(left + right))
@@ -113,17 +116,20 @@ def _space_is_optional(space: str, left: str, right: str) -> bool:
 
 
 def _number_prefix(separator: str, left: str) -> tuple[bool, bool]:
-    """Whether a number takes a sign and a decimal point from what stands before it."""
+    """Return whether a separator gives the number after it a minus sign, and whether a decimal point."""
     point = bool(_POINT.search(separator)) and (left.isdigit() or len(separator) > 1)
     return bool(_SIGN.search(separator)), point
 
 
-def _cuts(pattern: re.Pattern[str], text: str, at: int) -> bool:
-    return bool(pattern.search(f"{text[max(0, at - _REACH) : at]}\0{text[at : at + _REACH]}"))
+def _matches_at_cut(pattern: re.Pattern[str], text: str, at: int) -> bool:
+    """Return whether `pattern` matches the text around offset `at`, with a NUL put in at that offset."""
+    return bool(
+        pattern.search(f"{text[max(0, at - _CONTEXT_LENGTH) : at]}\0{text[at : at + _CONTEXT_LENGTH]}")
+    )
 
 
 def _splits_a_letter(text: str, at: int) -> bool:
-    """Vowel signs and accents belong to their word, though `re` takes them for punctuation."""
+    """Return whether a cut parts a word from a vowel sign or accent, which `re` takes for punctuation."""
     if not 0 < at < len(text):
         return False
     before, after = (unicodedata.category(character)[0] for character in text[at - 1 : at + 1])
@@ -133,19 +139,25 @@ def _splits_a_letter(text: str, at: int) -> bool:
 
 
 def may_start(text: str, at: int) -> bool:
-    """Not inside a word or a number, nor just after the sign or the "not" that governs it."""
-    if _cuts(_AFTER_NOTE_MARK, text, at):
+    """Return whether a quotation may start at offset `at`.
+
+    It may not start inside a word or a number, nor just after the sign or the "not" that governs it.
+    """
+    if _matches_at_cut(_AFTER_NOTE_MARK, text, at):
         return True
-    return not (_cuts(_BAD_START, text, at) or _splits_a_letter(text, at))
+    return not (_matches_at_cut(_BAD_START, text, at) or _splits_a_letter(text, at))
 
 
 def may_end(text: str, at: int) -> bool:
-    """Not inside a word or a number, nor just before its "%", its "million" or its negation."""
-    if _cuts(_BEFORE_PARTICLE, text, at):
+    """Return whether a quotation may end at offset `at`.
+
+    It may not end inside a word or a number, nor just before its "%", its "million" or its negation.
+    """
+    if _matches_at_cut(_BEFORE_PARTICLE, text, at):
         return True
-    return not (_cuts(_BAD_END, text, at) or _splits_a_letter(text, at))
+    return not (_matches_at_cut(_BAD_END, text, at) or _splits_a_letter(text, at))
 
 
 def negates(omitted: str) -> bool:
-    """Whether leaving these words out of a sentence may turn it round."""
+    """Return whether leaving these words out of a sentence could reverse its meaning."""
     return bool(negations(omitted) or (len(omitted) <= _SHORT_GAP and _HEDGES.search(omitted)))

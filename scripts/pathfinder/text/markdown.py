@@ -1,4 +1,4 @@
-"""A Markdown text split into prose lines and code blocks. Lines are counted from 0."""
+"""The one Markdown parser, and a text split into lines and code blocks. Rows are counted from 0."""
 
 from __future__ import annotations
 
@@ -25,19 +25,27 @@ class Block:
 
 @dataclass(frozen=True)
 class Page:
+    """A Markdown text as lines, with its code blocks and the rows that they cover."""
+
     lines: tuple[str, ...]
     blocks: tuple[Block, ...]
     code_rows: frozenset[int]
 
     def heading(self, row: int) -> tuple[int, str] | None:
-        """The level and title of a `#` heading at this row."""
-        found = None if row in self.code_rows else _HEADING.fullmatch(self.lines[row])
-        return (len(found[1]), (found[2] or "").strip(" \t#")) if found else None
+        """Return the level and title of the `#` heading at this row, or None if there is none."""
+        if row in self.code_rows:
+            return None
+        match = _HEADING.fullmatch(self.lines[row])
+        if match is None:
+            return None
+        return len(match[1]), (match[2] or "").strip(" \t#")
 
     def is_bullet(self, row: int) -> bool:
+        """Return whether this row starts an item of a bulleted or numbered list."""
         return row not in self.code_rows and bool(_BULLET.match(self.lines[row]))
 
     def text(self, rows: range) -> str:
+        """Return these rows as one string."""
         return "\n".join(self.lines[rows.start : rows.stop])
 
 
@@ -55,6 +63,7 @@ def new_parser(*, html: bool = False, inline: bool = True) -> MarkdownIt:
 
 @lru_cache(maxsize=8)
 def parse(text: str) -> Page:
+    """Split Markdown into lines and find its code blocks."""
     # With HTML off, a fence inside <details> is still a fence, so it cannot escape checking.
     parser = new_parser(inline=False).disable("table")
     blocks = []
@@ -64,7 +73,8 @@ def parse(text: str) -> Page:
         rows = range(*token.map)
         body = tuple(token.content.removesuffix("\n").split("\n")) if token.content else ()
         if token.type == "fence":
-            blocks.append(Block(rows, token.info.strip(), body, rows.start + 1, len(rows) > len(body) + 1))
+            has_closing_fence = len(rows) > len(body) + 1
+            blocks.append(Block(rows, token.info.strip(), body, rows.start + 1, closed=has_closing_fence))
         else:
             blocks.append(Block(rows, "", body, rows.start, closed=True))
     code_rows = frozenset(row for block in blocks for row in block.rows)

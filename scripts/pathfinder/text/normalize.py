@@ -1,4 +1,4 @@
-"""Text with its typography taken away, and the way back to the original characters."""
+"""Folding text to one case and one spelling of each mark, while keeping offsets into the original."""
 
 import re
 import unicodedata
@@ -18,7 +18,7 @@ UNSPACED = (
 )
 HANGUL = "\u1100-\u11ff\u3130-\u318f\uac00-\ud7a3"
 
-_SAME = {
+_EQUIVALENTS = {
     **dict.fromkeys("‘’‚‛‹›′´`ʼ", "'"),
     **dict.fromkeys("“”„‟«»″「」『』〝〞", '"'),
     **dict.fromkeys("‐‑−﹣－", "-"),
@@ -35,15 +35,15 @@ _SAME = {
     "™": "™",
     "・": "·",
 }
-_RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻ⁿⁱ"
-_LOWERED = "₀₁₂₃₄₅₆₇₈₉"
+_SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻ⁿⁱ"
+_SUBSCRIPTS = "₀₁₂₃₄₅₆₇₈₉"
 _WORDS = re.compile(r"([^\W_]+)")
 
 
 @lru_cache(maxsize=65536)
 def _fold_character(character: str) -> str:
-    if character in _SAME:
-        return _SAME[character]
+    if character in _EQUIVALENTS:
+        return _EQUIVALENTS[character]
     if character.isspace():
         return " "
     if unicodedata.category(character) == "Cf" or "\ufe00" <= character <= "\ufe0f":
@@ -52,14 +52,19 @@ def _fold_character(character: str) -> str:
     if unicodedata.decomposition(character).startswith(("<super>", "<sub>", "<fraction>", "<circle>")):
         return character.casefold()
     folded = unicodedata.normalize("NFKC", character).casefold()
-    return "".join(_SAME.get(each, each) for each in folded)
+    return "".join(_EQUIVALENTS.get(each, each) for each in folded)
 
 
 def _fold_script(run: str, before: str, after: str) -> str:
-    """A raised or lowered run as people type it: 10⁶ is 10^6, and CO₂ is CO2."""
+    """Write a run of superscripts or subscripts as people type it: 10⁶ is 10^6, and CO₂ is CO2."""
     level = unicodedata.normalize("NFKC", run).replace("−", "-")
-    mark = "^" if run[0] in _RAISED else "_" if before.isdigit() else ""
-    return mark + level + (" " if after.isdigit() else "")
+    if run[0] in _SUPERSCRIPTS:
+        level = f"^{level}"
+    elif before.isdigit():
+        level = f"_{level}"
+    if after.isdigit():
+        level += " "
+    return level
 
 
 class Folded:
@@ -70,6 +75,7 @@ class Folded:
     """
 
     def __init__(self, original: str) -> None:
+        # Where folding changed a length: start and end in `text`, then start and end in the original.
         self._changes: list[tuple[int, int, int, int]] = []
         self.text = self._fold(original)
         self._change_starts = [change[0] for change in self._changes]
@@ -82,36 +88,37 @@ class Folded:
         forms = {character: _fold_character(character) for character in set(original)}
         table = {ord(character): form for character, form in forms.items()}
         resized = "".join(re.escape(character) for character, form in forms.items() if len(form) != 1)
-        special = f"([{_RAISED}]+|[{_LOWERED}]+)" + (f"|[{resized}]" if resized else "")
+        special = f"([{_SUPERSCRIPTS}]+|[{_SUBSCRIPTS}]+)" + (f"|[{resized}]" if resized else "")
         pieces = []
-        done = length = 0
-        for found in re.finditer(special, original):
-            start, end = found.span()
-            if found[1]:
-                form = _fold_script(found[1], original[start - 1 : start], original[end : end + 1])
+        copied_to = length = 0
+        for match in re.finditer(special, original):
+            start, end = match.span()
+            if match[1]:
+                form = _fold_script(match[1], original[start - 1 : start], original[end : end + 1])
             else:
-                form = forms[found[0]]
-            pieces += [original[done:start].translate(table), form]
-            length += start - done
+                form = forms[match[0]]
+            pieces += [original[copied_to:start].translate(table), form]
+            length += start - copied_to
             self._changes.append((length, length + len(form), start, end))
             length += len(form)
-            done = end
-        return "".join([*pieces, original[done:].translate(table)])
+            copied_to = end
+        return "".join([*pieces, original[copied_to:].translate(table)])
 
     def position(self, letter: int) -> int:
-        """Where in `text` the letter with this index in `letters` stands."""
+        """Convert an index into `letters` to the offset of the same letter in `text`."""
         word = bisect_right(self._letter_starts, letter) - 1
         return self._word_starts[word] + letter - self._letter_starts[word]
 
     def origin(self, start: int, end: int) -> tuple[int, int]:
-        """The stretch of the original that became this stretch of `text`."""
+        """Convert a span of `text` to the span of the original that it came from."""
         return self._source_of(start)[0], self._source_of(end - 1)[1]
 
     def parts_one(self, at: int) -> bool:
-        """Whether a cut here falls between the letters of one ligature, or the digits of one exponent."""
+        """Return whether a cut at `at` falls inside one original ligature, or one run of superscripts."""
         return at > 0 and self.text[at - 1].isalnum() and self._source_of(at - 1) == self._source_of(at)
 
     def _source_of(self, position: int) -> tuple[int, int]:
+        """Return the span of the original that became the character at this offset of `text`."""
         index = bisect_right(self._change_starts, position) - 1
         if index < 0:
             return position, position + 1
@@ -122,5 +129,5 @@ class Folded:
 
 
 def fold(text: str) -> str:
-    """The folded form alone."""
+    """Return the folded form of `text`, for a caller that needs no offsets."""
     return Folded(unicodedata.normalize("NFC", text)).text

@@ -43,12 +43,12 @@ def terms(text: str) -> list[str]:
 
 @lru_cache(maxsize=50_000)
 def term_set(text: str) -> frozenset[str]:
-    """The distinct terms of a short text that is compared again and again."""
+    """Return the distinct terms of a short text. The result is cached, for texts compared again and again."""
     return frozenset(terms(text))
 
 
 def likeness(first: str, second: str) -> float:
-    """The share of their terms that two short texts have in common, from 0 to 1."""
+    """Return the share of their terms that two short texts have in common (Jaccard), from 0 to 1."""
     one, other = term_set(first), term_set(second)
     shared = len(one & other)
     return shared / (len(one) + len(other) - shared) if shared else 0.0

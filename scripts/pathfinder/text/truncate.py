@@ -8,23 +8,26 @@ Item = TypeVar("Item")
 
 
 def size(value: object) -> int:
+    """Return how many bytes `value` takes as JSON."""
     return len(json.dumps(value, ensure_ascii=False).encode(errors="replace"))
 
 
-def fit(items: Iterable[Item], room: int) -> list[Item]:
-    """The leading items that fit in `room`."""
+def fit(items: Iterable[Item], max_bytes: int) -> list[Item]:
+    """Return as many of the first items as fit in `max_bytes` of JSON."""
     kept = []
+    used = 0
     for item in items:
-        room -= size(item) + 2
-        if room < 0:
+        used += size(item) + len(", ")
+        if used > max_bytes:
             break
         kept.append(item)
     return kept
 
 
-def shorten(text: str, room: int) -> str:
-    if size(text) <= room:
+def shorten(text: str, max_bytes: int) -> str:
+    """Cut `text` until it fits in `max_bytes` of JSON, ending with an ellipsis if anything was cut."""
+    if size(text) <= max_bytes:
         return text
-    while size(text) > room - 3:
+    while size(text) > max_bytes - 3:
         text = text[: len(text) * 9 // 10]
     return f"{text}…"
