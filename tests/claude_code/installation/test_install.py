@@ -195,7 +195,7 @@ def test_an_edited_alias_survives_an_upgrade_and_an_uninstall():
 def test_an_earlier_versions_alias_is_upgraded_however_it_was_saved(monkeypatch):
     made = Receipt()
     with monkeypatch.context() as earlier:
-        earlier.setattr(alias, "_text", lambda: "The old\nwords.\n")
+        earlier.setattr(alias, "_template", lambda: "The old\nwords.\n")
         alias.add(made, InstallReport())
     alias.path().write_bytes("The old\r\nwords.\r\n".encode("utf-16"))
     alias.add(made, InstallReport())
