@@ -2,7 +2,7 @@
 
 from pathfinder.branches.runs.run import (
     DetachedRun,
-    RunSummary,
+    DetachedRunRow,
     StartedRun,
     fetch_research,
     find_run,
@@ -23,11 +23,11 @@ __all__ = [
     "LAYOUTS",
     "MULTIPLEXERS",
     "DetachedRun",
+    "DetachedRunRow",
     "Listing",
     "OpenRequest",
     "RemovalRequest",
     "RemovalResult",
-    "RunSummary",
     "StartedRun",
     "WorkspaceRow",
     "attach_command",

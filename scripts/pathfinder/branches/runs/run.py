@@ -36,7 +36,7 @@ cat "$1/exit" || echo "$state"
 _SAVED_NAMES = {"remote": "host", "research_destination": "keeper"}
 
 
-class RunSummary(TypedDict):
+class DetachedRunRow(TypedDict):
     """A run, as `logs --list --json` prints it."""
 
     run: str
@@ -48,7 +48,7 @@ class RunSummary(TypedDict):
     path: str
 
 
-class RunDetails(RunSummary):
+class DetachedRunDetails(DetachedRunRow):
     """A run with its terminal session and files, as `logs --json` prints it."""
 
     terminal: str
@@ -57,7 +57,7 @@ class RunDetails(RunSummary):
     exit_file: str
 
 
-class StartedRun(RunDetails):
+class StartedRun(DetachedRunDetails):
     """A run that was just started, with the command that follows its log."""
 
     follow: str
@@ -142,7 +142,7 @@ class DetachedRun:
                 return checkout
         return None
 
-    def to_json(self) -> RunDetails:
+    def to_json(self) -> DetachedRunDetails:
         """Describe the run and its present state."""
         state = self.state()
         return {
@@ -198,7 +198,7 @@ def find_run(project: Path, wanted: str | None, remote: str | None = None) -> De
     )
 
 
-def summarize_runs(runs: list[DetachedRun]) -> list[RunSummary]:
+def summarize_runs(runs: list[DetachedRun]) -> list[DetachedRunRow]:
     """Return a short row for each run. A remote that does not answer is asked only once."""
     unreachable: set[str | None] = set()
     rows = []
@@ -210,7 +210,7 @@ def summarize_runs(runs: list[DetachedRun]) -> list[RunSummary]:
         except SshError:
             unreachable.add(run.remote)
         rows.append(
-            RunSummary(
+            DetachedRunRow(
                 run=run.id,
                 session=run.session,
                 state=state.status,
