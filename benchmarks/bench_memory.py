@@ -19,7 +19,7 @@ from pathfinder.core import clock
 from pathfinder.memory import recall
 from pathfinder.memory.capture import log
 from pathfinder.memory.capture.backfill import backfill
-from pathfinder.memory.capture.transcript import Reader
+from pathfinder.memory.capture.transcript import TranscriptReader
 from pathfinder.memory.distillation import apply, scan
 from pathfinder.memory.distillation.decisions import Decisions
 from pathfinder.memory.grouping import observations, signals
@@ -96,10 +96,10 @@ def write_lessons(project, count, triggers):
         call = observations.Observation(str(number), "2026-03-01T00:00:00Z", "s", "", "Bash", "failure")
         cluster = Cluster("error", f"rule E{number:04}", "", [[call]])
         commands = (f"git commit --flag{number}",) if triggers else ()
-        words = builder.Words(
+        words = builder.LessonText(
             f"Lesson {number}", "It fails.", "Do it otherwise.", "Check.", triggers=commands
         )
-        text = builder.write([cluster], words, clock.now()).document.text
+        text = builder.build_lesson([cluster], words, clock.now()).document.text
         (folder / f"{number:03}-lesson-{number}.md").write_text(text, encoding="utf-8")
     time.sleep(0.05)
     fire(project, "SessionStart", source="startup")
@@ -154,7 +154,7 @@ def fill(project, count, one_in=10):
                     )
                 )
     with path.open("rb") as file:
-        batches = list(Reader("s").batches(file))
+        batches = list(TranscriptReader("s").batches(file))
     for copy in range(max(1, count // 100_000)):
         for batch in batches:
             again = (
@@ -206,7 +206,7 @@ def at_scale(project):
     against_baseline(f"Recall, {size}", lambda: fire(project, "PostToolUseFailure", **failure))
     against_baseline(f"SessionStart, {size}", lambda: fire(project, "SessionStart", source="startup"))
     started = time.process_time()
-    listed = len(lesson_store.listing(project))
+    listed = len(lesson_store.list_lessons(project))
     result(f"Listing {listed:,} lessons for search", f"{(time.process_time() - started) * 1000:.0f} ms CPU")
 
 
@@ -269,8 +269,8 @@ def replay(project, causes):
     for at, call in enumerate(calls):
         if call.id not in causes:
             continue
-        clusters = [one for one in signals.clusters(calls[:at], ["gotchas"], 2) if one.signal == "error"]
-        cards = [{**builder.draft(one, clock.now()).recall, "cluster": one} for one in clusters]
+        clusters = [one for one in signals.find_clusters(calls[:at], ["gotchas"], 2) if one.signal == "error"]
+        cards = [{**builder.build_draft(one, clock.now()).recall, "cluster": one} for one in clusters]
         spoken = recall.for_failure(cards, call.template, call.subject)
         is_due = earlier[causes[call.id]] >= 2
         tally.update(due=is_due, answered=is_due and bool(spoken), spoke=bool(spoken))

@@ -68,8 +68,8 @@ def check(case):
         for stem, text in lessons.items():
             (root / "memory" / "gotchas" / f"{stem}.md").write_bytes(text.encode(errors="replace"))
         recall_index.active(str(root))
-        lesson_store.problems(root)
-        lesson_store.listing(root)
+        lesson_store.lesson_problems(root)
+        lesson_store.list_lessons(root)
         usefulness.recurrences(root, datetime.now(UTC))
         trees = [tree(root)]
         for _ in range(2):

@@ -7,7 +7,7 @@ import sys
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from pathfinder.memory.capture.transcript import Reader
+from pathfinder.memory.capture.transcript import TranscriptReader
 from pathfinder.memory.grouping import observations, signals
 from pathfinder.memory.lessons import builder
 
@@ -76,12 +76,12 @@ def transcripts(draw):
 def distil(lines):
     """Everything downstream of a log must cope with whatever is in it."""
     calls = [call for line in lines if (call := observations.parse(line, "/project", {}))]
-    for cluster in signals.clusters(calls, ["gotchas", "learned"], 1):
-        assert builder.draft(cluster, "2026-01-01T00:00:00Z").is_untouched
+    for cluster in signals.find_clusters(calls, ["gotchas", "learned"], 1):
+        assert builder.build_draft(cluster, "2026-01-01T00:00:00Z").is_unedited
 
 
 def check(raw):
-    found = [one for batch in Reader("s").batches(io.BytesIO(raw), finished=True) for one in batch]
+    found = [one for batch in TranscriptReader("s").batches(io.BytesIO(raw), finished=True) for one in batch]
     lines = [json.dumps(one, ensure_ascii=False).encode().decode() for one in found]
     assert all(observations.parse(line, "/project", {}) for line in lines)
     distil(lines)

@@ -47,7 +47,7 @@ def test_what_was_handled_stays_handled_under_any_flags(project, stop, call, cli
         decide(call, how, cluster, min_cluster=least)
     assert [offered(call, **flags) for flags in FLAGS] == [{}] * len(FLAGS)
     assert cli("distill", "--rebuild", "--json").json["written"] == []
-    assert lesson_store.problems(project) == []
+    assert lesson_store.lesson_problems(project) == []
 
 
 @pytest.mark.parametrize("how", ["lessons", "reject"])
@@ -147,7 +147,7 @@ def test_the_files_hold_no_noise(project, teach):
     path = project / teach(command, "zsh: command not found: staticcheck", title="Use the lint task for it")
     (line,) = [line for line in path.read_text(encoding="utf-8").splitlines() if line.startswith("- ")]
     assert re.search(r"`go vet .*2>&1; staticcheck .*` → ", line)
-    assert lessons(project)[path.stem].listed("commands") == ["staticcheck"]
+    assert lessons(project)[path.stem].list_field("commands") == ["staticcheck"]
     rows = [row for row in (project / "MEMORY.md").read_text().splitlines() if ".md)" in row]
     assert rows == [f"| gh, diff, flags | [Use the lint task for it](memory/gotchas/{path.name}) |"]
 
@@ -156,18 +156,18 @@ def test_only_the_projects_own_files_are_named(project, stop, call):
     for session, path in zip("ab", (f"{project}/a.go", "/Users/someone/b.go"), strict=True):
         stop(exchange("Read", {"file_path": path}, "File does not exist.", error=True, session=session))
     decide(call, "lessons", offered(call)[""])
-    assert [one.listed("files") for one in lessons(project).values()] == [["a.go"]]
+    assert [one.list_field("files") for one in lessons(project).values()] == [["a.go"]]
 
 
 @given(st.text("`<>&\\*[]|a \n", min_size=1).filter(str.strip))
 def test_a_code_span_shows_its_text_as_it_is(text):
-    (span,) = MarkdownIt().parseInline(examples.code(text))[0].children
+    (span,) = MarkdownIt().parseInline(examples.code_span(text))[0].children
     assert (span.type, span.content) == ("code_inline", one_line(text))
 
 
 @given(st.integers(0, 400), st.integers(0, 400))
 def test_shortening_keeps_the_part_that_failed(before, after):
-    short = examples.shortened(f"{'a' * before} --stat {'b' * after}", 200, "--stat")
+    short = examples.shorten(f"{'a' * before} --stat {'b' * after}", 200, "--stat")
     assert "--stat" in short
     assert len(short) <= 202
 

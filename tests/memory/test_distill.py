@@ -40,9 +40,14 @@ def test_apply_writes_drafts_that_a_model_then_words(project, stop, cli, call):
     (draft,) = lessons(project).values()
     assert (draft.status, draft.count, draft.meta["confidence"]) == ("draft", 2, 0.3)
     assert {"type", "date", "source", "first_seen", "last_seen"} <= draft.meta.keys()
-    assert len(draft.listed("tags")) >= 3
+    assert len(draft.list_field("tags")) >= 3
     assert cli("distill", "--apply", "--json").json["changed"] == []
-    lesson = {**WORDS, "title": "Clear it", "clusters": draft.listed("clusters"), "promotion": "repository"}
+    lesson = {
+        **WORDS,
+        "title": "Clear it",
+        "clusters": draft.list_field("clusters"),
+        "promotion": "repository",
+    }
     answer = call("memory_write", lessons=[lesson])
     assert [(stem, one.id, one.status) for stem, one in lessons(project).items()] == [
         ("001-clear-it", draft.id, "active")
@@ -50,7 +55,7 @@ def test_apply_writes_drafts_that_a_model_then_words(project, stop, cli, call):
     assert "CLAUDE.md" in answer["promotion_candidates"][0]["to"]
     assert not (project / "CLAUDE.md").exists()
     assert call("memory_write", lessons=[lesson])["written"] == []
-    assert lesson_store.problems(project) == []
+    assert lesson_store.lesson_problems(project) == []
     for index in ("MEMORY.md", "memory/gotchas.md", "memory/gotchas/index.md"):
         assert "001-clear-it.md" in (project / index).read_text(encoding="utf-8")
 
@@ -91,7 +96,7 @@ def test_tool_output_stays_text(project, stop, cli):
     }
     assert not any("<script>" in text or "[[001" in text for text in texts.values())
     assert texts["memory/gotchas/index.md"].count("<!-- pathfinder:end -->") == 1
-    assert lesson_store.problems(project) == []
+    assert lesson_store.lesson_problems(project) == []
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
@@ -108,7 +113,7 @@ def test_peoples_text_around_the_blocks_is_untouched(project, teach, cli, encodi
     assert overview.startswith("mine\n" * 90)
     assert len(overview.splitlines()) <= 100
     assert cli("distill", "--json").json["totals"]["gotchas"]["lessons"] == 2
-    assert [one["title"] for one in lesson_store.listing(project)] == ["gh has no stat", "키워드"]
+    assert [one["title"] for one in lesson_store.list_lessons(project)] == ["gh has no stat", "키워드"]
 
 
 def test_a_rebuild_merges_supersedes_renumbers_and_can_be_undone(project, cli):
@@ -127,7 +132,7 @@ def test_a_rebuild_merges_supersedes_renumbers_and_can_be_undone(project, cli):
         "003-other": "active",
         "my-note": "active",
     }
-    assert (found["001-first"].count, found["001-first"].day("last_seen")) == (5, "2026-02-01")
+    assert (found["001-first"].count, found["001-first"].date_field("last_seen")) == (5, "2026-02-01")
     assert "SUPERSEDED by [[002-newer]]" in found["001-first"].document.body
     assert "[[001-first]], [[002-newer|이것]]" in found["003-other"].document.body
     assert note.read_bytes() == b"Just words.\r\n"
@@ -159,7 +164,7 @@ def test_hand_edits_survive_as_people_save_them(project, teach, stop, cli, encod
     cli("distill", "--rebuild")
     (lesson,) = lessons(project).values()
     assert (lesson.parts["fix"], lesson.meta["confidence"], lesson.count) == ("내 방식대로.", 0.9, 3)
-    assert lesson.day("first_seen") == "2026-02-01"
+    assert lesson.date_field("first_seen") == "2026-02-01"
     assert "# mine" in lesson.document.text
 
 
@@ -187,10 +192,10 @@ def test_two_branches_that_both_added_lessons_merge(project, git, teach, cli, ca
     teach("make", "Error: another thing", title="From main")
     commit()
     git("merge", "-q", "side", "-m", "Merge")
-    assert any("share number 1" in problem for problem in lesson_store.problems(project))
+    assert any("share number 1" in problem for problem in lesson_store.lesson_problems(project))
     call("memory_write", rebuild=True)
     assert sorted(one.number for one in lessons(project).values()) == [1, 2]
-    assert lesson_store.problems(project) == []
+    assert lesson_store.lesson_problems(project) == []
     assert (project / "MEMORY.md").read_text().count("pathfinder:begin") == 1
 
 
@@ -207,7 +212,7 @@ def test_a_model_may_supersede_but_not_merge_away_a_persons_lesson(project, teac
 def test_problems_are_named_and_a_spread_out_recall_line_is_mended(project, cli):
     folder = older(project, "001-a", trap="[[009-gone]] and `[[1-code]]`").parent
     (folder / "002-b.md").write_text("---\nrecall:\n  commands:\n    - git push\nconfidence: 7\n---\n# B\n")
-    assert [problem.split(": ")[1][:22] for problem in lesson_store.problems(project)] == [
+    assert [problem.split(": ")[1][:22] for problem in lesson_store.lesson_problems(project)] == [
         "confidence",
         "hooks can't read `reca",
         "the link [[009-gone]] ",

@@ -1,10 +1,13 @@
 """What the rest of Pathfinder may call. Hooks use `hook_api` instead, which needs no libraries."""
 
 from pathfinder.memory.capture.status import summary as capture_status
-from pathfinder.memory.lessons.lesson_store import lesson_files, searchable_files
-from pathfinder.memory.lessons.lesson_store import listing as list_lessons
+from pathfinder.memory.lessons.lesson_store import (
+    lesson_files,
+    lesson_problems,
+    list_lessons,
+    searchable_files,
+)
 from pathfinder.memory.lessons.lesson_store import load as load_lessons
-from pathfinder.memory.lessons.lesson_store import problems as lesson_problems
 
 __all__ = [
     "capture_status",

@@ -34,8 +34,10 @@ def for_failure(cards: list[Card], template: str, subject: str) -> list[Card]:
 
 
 def for_command(cards: list[Card], command: str) -> list[Card]:
-    stages = [words for stages in shell.pipelines(command) for words in stages]
-    return [card for card in cards if any(shell.matches(trigger, stages) for trigger in card["commands"])]
+    stages = shell.stages_of(command)
+    return [
+        card for card in cards if any(shell.matches_trigger(trigger, stages) for trigger in card["commands"])
+    ]
 
 
 def answer(event: dict[str, object], found: list[Card], occasion: str) -> dict[str, object] | None:

@@ -8,8 +8,7 @@ from pathfinder.core.strings import clip
 from pathfinder.memory.distillation import apply, handoff, ownership, scan
 from pathfinder.memory.distillation.decisions import Decisions
 from pathfinder.memory.grouping.cluster import Cluster
-from pathfinder.memory.lessons import builder, recall_index
-from pathfinder.memory.lessons import examples as quoting
+from pathfinder.memory.lessons import builder, examples, recall_index
 from pathfinder.memory.lessons.lesson import Lesson
 from pathfinder.store import Json
 from pathfinder.tools.table import Call
@@ -27,7 +26,9 @@ def memory_scan(call: Call, args: Json) -> Json:
         return _page(found, args.get("page", 1))
     for cluster in found.clusters:
         if cluster.id == args["cluster"]:
-            return _candidate(cluster, ownership.owners(found.shelf.lessons, [cluster]).get(cluster.id), 15)
+            return _candidate(
+                cluster, ownership.owners(found.lesson_store.lessons, [cluster]).get(cluster.id), 15
+            )
     raise Refusal(
         f'cluster: no cluster "{args["cluster"]}". Use the same type, since and min_cluster as before.'
     )
@@ -41,7 +42,7 @@ def memory_write(call: Call, args: Json) -> Json:
     rebuilding = args.get("rebuild", False)
     outcome = apply.apply(found, decisions, rebuilding=rebuilding, drafts=False)
     after = scan.after_saving(found)
-    saved = {after.shelf.path(lesson): lesson for lesson in after.shelf.lessons}
+    saved = {after.lesson_store.path(lesson): lesson for lesson in after.lesson_store.lessons}
     return {
         "report": apply.report(outcome, rebuilding=rebuilding),
         **{
@@ -55,7 +56,7 @@ def memory_write(call: Call, args: Json) -> Json:
 
 
 def memory_handoff(call: Call, args: Json) -> Json:
-    path = handoff.write(call.project, args["title"], args["state"], args["context"], args["next_steps"])
+    path = handoff.write_note(call.project, args["title"], args["state"], args["context"], args["next_steps"])
     try:
         found = scan.scan(call.project, scan.Selection())
         outcome = apply.apply(found, Decisions(), rebuilding=True, drafts=False)
@@ -85,21 +86,25 @@ def _selection(args: Json) -> scan.Selection:
 
 def _candidates(found: scan.Scan) -> list[tuple[Cluster, Lesson | None]]:
     """The clusters that still need words: those with no lesson, or with a draft that nobody has edited."""
-    owners = ownership.owners(found.shelf.lessons, found.clusters)
-    pairs = [(cluster, owners.get(cluster.id)) for cluster in scan.by_promise(found.clusters)]
+    owners = ownership.owners(found.lesson_store.lessons, found.clusters)
+    pairs = [(cluster, owners.get(cluster.id)) for cluster in scan.sort_by_priority(found.clusters)]
     return [
         (one, owner)
         for one, owner in pairs
-        if owner is None or (owner.status == "draft" and owner.is_untouched)
+        if owner is None or (owner.status == "draft" and owner.is_unedited)
     ]
 
 
 def _page(found: scan.Scan, page: int) -> Json:
     candidates = _candidates(found)
     lessons = [
-        one for one in found.shelf.lessons if one.status == "active" and one.type in found.selection.types
+        one
+        for one in found.lesson_store.lessons
+        if one.status == "active" and one.type in found.selection.types
     ]
-    notes = [note for note in found.shelf.notes if note.is_current and note.type in found.selection.types]
+    notes = [
+        note for note in found.lesson_store.notes if note.is_current and note.type in found.selection.types
+    ]
     overlaps = ownership.overlapping(lessons)
     first, first_lesson = (page - 1) * CANDIDATES_A_PAGE, (page - 1) * LESSONS_A_PAGE
     return {
@@ -115,15 +120,15 @@ def _page(found: scan.Scan, page: int) -> Json:
         "notes_by_people": [
             clip(redact(note.title), 100) for note in notes[first_lesson : first_lesson + LESSONS_A_PAGE]
         ],
-        "problems": [*found.shelf.unreadable, *found.logs.problems][:20],
+        "problems": [*found.lesson_store.unreadable, *found.logs.problems][:20],
     }
 
 
-def _candidate(cluster: Cluster, owner: Lesson | None, examples: int) -> Json:
+def _candidate(cluster: Cluster, owner: Lesson | None, max_examples: int) -> Json:
     described = scan.describe(cluster, owner)
     described |= {
-        "examples": quoting.examples(cluster, examples),
-        "suggested_triggers": builder.triggers(cluster),
+        "examples": examples.recent_examples(cluster, max_examples),
+        "suggested_triggers": builder.suggested_triggers(cluster),
     }
     return {key: value for key, value in described.items() if value}
 
@@ -131,10 +136,10 @@ def _candidate(cluster: Cluster, owner: Lesson | None, examples: int) -> Json:
 def _lesson(found: scan.Scan, lesson: Lesson, overlaps: list[str]) -> Json:
     return {
         "id": lesson.id,
-        "path": found.shelf.path(lesson),
+        "path": found.lesson_store.path(lesson),
         "title": redact(lesson.title),
         "fix": clip(redact(recall_index.advice(lesson.document.body, lesson.parts)), 160),
-        "last_seen": lesson.day("last_seen") or lesson.day("date"),
-        "by_hand": not lesson.is_untouched,
+        "last_seen": lesson.date_field("last_seen") or lesson.date_field("date"),
+        "by_hand": not lesson.is_unedited,
         **({"overlaps": overlaps} if overlaps else {}),
     }

@@ -57,7 +57,7 @@ def command(
     if undo:
         return _undo(as_json)
     found = scan.scan(output.project_root(), scan.Selection(kind, since, min_cluster))
-    problems = [*found.logs.problems, *([] if rebuild else found.shelf.unreadable)]
+    problems = [*found.logs.problems, *([] if rebuild else found.lesson_store.unreadable)]
     for problem in problems:
         output.note(problem)
     data: dict[str, object] = {
@@ -90,7 +90,7 @@ def _undo(as_json: bool) -> None:
     from pathfinder.memory.lessons import saving
 
     root = output.project_root()
-    paths = saving.undo(root)
+    paths = saving.undo_rebuild(root)
     lines = [
         f"  {path}" if (root / path).exists() else f"  {path} (removed)"
         for path in paths
@@ -103,7 +103,7 @@ def _undo(as_json: bool) -> None:
 def _clusters(found: Scan) -> list[dict[str, object]]:
     from pathfinder.memory.distillation import ownership, scan
 
-    owners = ownership.owners(found.shelf.lessons, found.clusters)
+    owners = ownership.owners(found.lesson_store.lessons, found.clusters)
     return [
         {
             **scan.describe(cluster, owners.get(cluster.id)),
@@ -122,11 +122,11 @@ def _show(found: Scan) -> None:
     if not found.logs.observations:
         output.say("There are no observations to distil. `pathfinder backfill` reads past conversations.")
         return
-    owners = ownership.owners(found.shelf.lessons, found.clusters)
+    owners = ownership.owners(found.lesson_store.lessons, found.clusters)
     new = [cluster for cluster in found.clusters if cluster.id not in owners]
     shown = []
     met: Counter[str] = Counter()
-    for cluster in scan.by_promise(new):
+    for cluster in scan.sort_by_priority(new):
         met[cluster.signal] += 1
         if met[cluster.signal] <= _SHOWN_A_SIGNAL:
             shown.append(cluster)

@@ -11,15 +11,17 @@ from pathfinder.core import claude_program, project, settings
 from pathfinder.core.errors import Refusal, explain
 from pathfinder.core.strings import counted
 from pathfinder.memory.capture import log, status
-from pathfinder.memory.capture.transcript import Reader
-from pathfinder.memory.storage import paths as place
+from pathfinder.memory.capture.transcript import TranscriptReader
+from pathfinder.memory.storage import paths
 
 # The host cuts a longer folder name here and adds a hash.
 _LONGEST_NAME = 200
 
 
 @dataclass
-class Backfilled:
+class BackfillResult:
+    """What a backfill read, recorded and had to skip."""
+
     transcripts: int = 0
     observations: int = 0
     already_recorded: int = 0
@@ -27,63 +29,66 @@ class Backfilled:
     problems: list[str] = field(default_factory=list)
 
 
-def backfill(root: Path, source: Path | None, advance: Callable[[int, int], None]) -> Backfilled:
+def backfill(root: Path, source: Path | None, on_progress: Callable[[int, int], None]) -> BackfillResult:
     """Record every transcript under `source`, or else those of this project and its worktrees."""
-    if not place.is_on(root):
+    if not paths.is_enabled(root):
         raise Refusal(
             f'Memory is turned off here. Remove "memory": false from {settings.PROJECT_FILE} first.'
         )
     if source is not None and not source.exists():
         raise Refusal(f"{source} does not exist. Name a folder of Claude Code transcripts (*.jsonl).")
-    places = [source] if source else _host_folders(root)
-    paths = [path for top in places for path in ([top] if top.is_file() else sorted(top.rglob("*.jsonl")))]
-    done = Backfilled()
-    for number, path in enumerate(paths, 1):
-        _read(root, path, done)
-        advance(number, len(paths))
-    if done.observations:
-        status.note_capture(root, done.observations, done.skipped_lines)
-    return done
+    sources = [source] if source else _transcript_folders(root)
+    transcripts = [
+        path for top in sources for path in ([top] if top.is_file() else sorted(top.rglob("*.jsonl")))
+    ]
+    result = BackfillResult()
+    for number, path in enumerate(transcripts, 1):
+        _record_transcript(root, path, result)
+        on_progress(number, len(transcripts))
+    if result.observations:
+        status.note_capture(root, result.observations, result.skipped_lines)
+    return result
 
 
-def _read(root: Path, path: Path, done: Backfilled) -> None:
+def _record_transcript(root: Path, path: Path, result: BackfillResult) -> None:
+    """Record one transcript's observations, and add its counts and problems to `result`."""
     try:
         if not path.is_file():
             raise Refusal(f"{path} is not a regular file.")
         file = path.open("rb")
     except (OSError, Refusal) as error:
-        done.problems += explain(error)
+        result.problems += explain(error)
         return
-    reader = Reader(path.stem)
+    reader = TranscriptReader(path.stem)
     with file:
         if b"\0" in file.read(4):
-            done.problems.append(f"{path} is not UTF-8, as Claude Code writes it. Save it as UTF-8.")
+            result.problems.append(f"{path} is not UTF-8, as Claude Code writes it. Save it as UTF-8.")
             return
         for batch in reader.batches(file, finished=True):
             added = log.append(root, batch)
-            done.observations += added
-            done.already_recorded += len(batch) - added
-    done.transcripts += 1
-    done.skipped_lines += reader.skipped + reader.torn
+            result.observations += added
+            result.already_recorded += len(batch) - added
+    result.transcripts += 1
+    result.skipped_lines += reader.skipped + reader.torn
     if reader.skipped:
-        done.problems.append(f"{path}: skipped {counted(reader.skipped, 'line')} with no JSON record.")
+        result.problems.append(f"{path}: skipped {counted(reader.skipped, 'line')} with no JSON record.")
     if reader.torn:
-        done.problems.append(f"{path}: skipped the last line, which is cut short.")
+        result.problems.append(f"{path}: skipped the last line, which is cut short.")
 
 
-def _host_folders(root: Path) -> list[Path]:
-    """The host names a project's folder after its path, with a dash for everything but letters and digits."""
+def _transcript_folders(root: Path) -> list[Path]:
+    """Return the folders in which Claude Code keeps the transcripts of this project and its worktrees."""
     projects = Path(claude_program.config_folder(), "projects")
     listed = (git.attempt(root, "worktree", "list", "--porcelain") or "").splitlines()
     checkouts = {str(root), project.main_checkout(root)}
     if project.git_top(root) == str(root):
         checkouts |= {line.removeprefix("worktree ") for line in listed if line.startswith("worktree ")}
-    found = []
+    folders = []
     for folder in sorted(projects.iterdir()) if projects.is_dir() else ():
         named = [path for path in checkouts if folder.name.startswith(_dashed(path)[:_LONGEST_NAME])]
         if named and _belongs(folder, named):
-            found.append(folder)
-    return found
+            folders.append(folder)
+    return folders
 
 
 def _dashed(path: str) -> str:
@@ -91,11 +96,15 @@ def _dashed(path: str) -> str:
 
 
 def _belongs(folder: Path, checkouts: list[str]) -> bool:
-    """`app/web` and `app-web` get one name, so a folder that is not named exactly must say where it ran."""
+    """Return whether a folder of transcripts is that of one of these checkouts.
+
+    `app/web` and `app-web` get the same name, so unless the name is exact, the transcripts must say where
+    they ran.
+    """
     if any(folder.name == _dashed(path) for path in checkouts):
         return True
     for transcript in filter(Path.is_file, folder.glob("*.jsonl")):
         with transcript.open("rb") as file:
-            if found := re.search(rb'"cwd": ?"([^"]*)"', file.read(1_000_000)):
-                return any(Path(os.fsdecode(found[1])).is_relative_to(path) for path in checkouts)
+            if match := re.search(rb'"cwd": ?"([^"]*)"', file.read(1_000_000)):
+                return any(Path(os.fsdecode(match[1])).is_relative_to(path) for path in checkouts)
     return False

@@ -10,7 +10,7 @@ import time
 import zlib
 
 from pathfinder.memory.capture import log
-from pathfinder.memory.capture.transcript import Reader
+from pathfinder.memory.capture.transcript import TranscriptReader
 from pathfinder.memory.storage import json_cache, paths
 
 TYPE_CHECKING = False
@@ -77,11 +77,11 @@ def _files(transcript: str) -> list[str]:
     return [name for name in found if os.path.isfile(name)]
 
 
-def _resume(file: BinaryIO, cursor: dict[str, Any], session: str) -> Reader:
+def _resume(file: BinaryIO, cursor: dict[str, Any], session: str) -> TranscriptReader:
     """Go on from the cursor, or start again when the file was cut short or replaced."""
     if cursor and cursor["before"] == _before(file, cursor["offset"]):
-        return Reader(session, cursor["offset"], cursor["waiting"])
-    return Reader(session)
+        return TranscriptReader(session, cursor["offset"], cursor["waiting"])
+    return TranscriptReader(session)
 
 
 def _before(file: BinaryIO, offset: int) -> int:

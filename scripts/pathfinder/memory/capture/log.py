@@ -15,8 +15,7 @@ import zlib
 
 from pathfinder.core import files, project
 from pathfinder.core.lock import locked
-from pathfinder.memory.storage import json_cache
-from pathfinder.memory.storage import paths as place
+from pathfinder.memory.storage import json_cache, paths
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -30,12 +29,12 @@ LOCK_SECONDS = 10
 _SHARDS = 512
 _ID_FIELD = b'"tool_use_id"'
 # The ignore file lists itself, so that capturing alone never shows in `git status`.
-_IGNORED = ("/.gitignore", f"/*/{place.LOG}", "/*/archive/", "/.mnemo-*")
+_IGNORED = ("/.gitignore", f"/*/{paths.LOG}", "/*/archive/", "/.mnemo-*")
 
 
-def paths(folder: str, kind: str) -> list[str]:
-    """One type's logs, oldest first."""
-    archive, live = os.path.join(folder, kind, "archive"), os.path.join(folder, kind, place.LOG)
+def log_files(folder: str, kind: str) -> list[str]:
+    """Return the paths of one type's logs, the archived ones first."""
+    archive, live = os.path.join(folder, kind, "archive"), os.path.join(folder, kind, paths.LOG)
     names = sorted(os.listdir(archive)) if os.path.isdir(archive) else []
     rotated = [os.path.join(archive, name) for name in names if name.endswith(".jsonl")]
     return [path for path in [*rotated, live] if os.path.isfile(path)]
@@ -45,7 +44,7 @@ def append(root: project.StrPath, observations: list[Record]) -> int:
     """Add the observations that no log holds yet, and return how many those were."""
     if not observations:
         return 0
-    folder, cache = place.raw_folder(root), place.state_folder(root)
+    folder, cache = paths.log_folder(root), paths.state_folder(root)
     main = project.main_checkout(root)
     files.inside(main, folder)
     os.makedirs(folder, exist_ok=True)
@@ -57,29 +56,31 @@ def append(root: project.StrPath, observations: list[Record]) -> int:
         fresh = index.unseen(observations)
         if fresh:
             keep_out_of_git(folder)
-        for kind in place.TYPES:
+        for kind in paths.TYPES:
             ours = [one for one in fresh if (one["event"] == "tool_success") == (kind == "learned")]
             if ours:
-                _write(files.inside(main, os.path.join(folder, kind, place.LOG)), ours, cache, main)
+                _write(files.inside(main, os.path.join(folder, kind, paths.LOG)), ours, cache, main)
         index.catch_up()
     return len(fresh)
 
 
 def keep_out_of_git(folder: str) -> None:
+    """Make git ignore the logs in a memory folder."""
     files.ignore_in_git(folder, *_IGNORED)
 
 
 def count(root: project.StrPath) -> int:
-    """How many observations the logs held at the last capture."""
-    marks = json_cache.read(os.path.join(place.state_folder(root), "indexed.json"))
+    """Return how many observations the logs held at the last capture."""
+    marks = json_cache.read(os.path.join(paths.state_folder(root), "indexed.json"))
     return sum(lines for _, lines in marks.values())
 
 
 def _write(path: str, observations: list[Record], cache: str, main: str) -> None:
+    """Append observations to one log, leaving a marker by which a torn write can be undone."""
     os.makedirs(os.path.dirname(path), exist_ok=True)
     if os.path.exists(path) and os.path.getsize(path) >= ROTATE_AT:
         _rotate(path, main)
-    lines = "".join(f"{_line(one)}\n" for one in observations)
+    lines = "".join(f"{_line(observation)}\n" for observation in observations)
     marker = os.path.join(cache, "appending.json")
     with open(os.open(path, os.O_RDWR | os.O_APPEND | os.O_CREAT, 0o600), "ab", buffering=0) as file:
         size = os.fstat(file.fileno()).st_size
@@ -117,6 +118,7 @@ def _undo_torn_append(cache: str) -> None:
 
 
 def _rotate(path: str, main: str) -> None:
+    """Move a full log into the archive folder beside it."""
     archive = files.inside(main, os.path.join(os.path.dirname(path), "archive"))
     os.makedirs(archive, exist_ok=True)
     stamp = time.strftime("%Y%m%d-%H%M%S", time.gmtime())
@@ -133,7 +135,7 @@ class _Index:
         self._marks = json_cache.read(self._marks_path)
 
     def catch_up(self) -> None:
-        found = {path: os.stat(path) for kind in place.TYPES for path in paths(self._folder, kind)}
+        found = {path: os.stat(path) for kind in paths.TYPES for path in log_files(self._folder, kind)}
         sizes = {str(status.st_ino): status.st_size for status in found.values()}
         if not self._marks or any(sizes.get(key, -1) < read for key, (read, _) in self._marks.items()):
             self._forget()

@@ -100,7 +100,7 @@ def hidden_failure(command: str, content: object) -> str:
     output = text_of(content)
     if not shell.hides_status(command):
         # A program that only looks shows other people's errors, but it opens its own with its name.
-        first = output[: errorline.LONGEST].partition("\n")[0]
+        first = output[: errorline.MAX_LINE_LENGTH].partition("\n")[0]
         speaker = "git" if first.startswith("fatal: ") else first.partition(": ")[0]
         is_own = ": " in first and any(words[0] == speaker for words in shell.commands(command))
         return errorline.hidden_error(scrub(output).partition("\n")[0]) if is_own else ""

@@ -29,10 +29,10 @@ def summary(root: project.StrPath) -> Status:
     """
     saved = json_cache.read(_path(root))
     try:
-        enabled = paths.is_on(root)
+        enabled = paths.is_enabled(root)
     except Refusal as refusal:
         enabled, saved = False, {**saved, "last_drop": str(refusal)}
-    folder = paths.raw_folder(root)
+    folder = paths.log_folder(root)
     return {
         "enabled": enabled,
         "folder": os.path.relpath(folder, root) if files.is_inside(root, folder) else folder,
@@ -66,7 +66,7 @@ def note_capture(root: project.StrPath, added: int, skipped: int, speak: bool = 
         changes["nudged"] = True
         said.append(f"Pathfinder: {why}. Run /memory-distill to see what could become lessons.")
         path = files.inside(
-            project.main_checkout(root), os.path.join(paths.raw_folder(root), paths.STATUS_FILE)
+            project.main_checkout(root), os.path.join(paths.log_folder(root), paths.STATUS_FILE)
         )
         files.replace(path, f"# Memory status\n\n{said[-1]}\n")
     if changes:
@@ -81,14 +81,14 @@ def note_drop(root: project.StrPath, why: str) -> None:
 
 def note_distilled(root: project.StrPath) -> None:
     _update(root, {"distilled": time.time(), "baseline": log.count(root), "nudged": False})
-    nudge = os.path.join(paths.raw_folder(root), paths.STATUS_FILE)
+    nudge = os.path.join(paths.log_folder(root), paths.STATUS_FILE)
     if os.path.isfile(nudge):
         os.unlink(nudge)
 
 
 def _announcement(root: project.StrPath) -> str:
     folder = paths.folder(project.main_checkout(root))
-    spare = "" if folder == paths.USUAL else f" ({paths.USUAL}/ is the project's own)"
+    spare = "" if folder == paths.DEFAULT_FOLDER else f" ({paths.DEFAULT_FOLDER}/ is the project's own)"
     return (
         f"Pathfinder now keeps a log of tool calls in {folder}/{spare}, without secrets and out of git, "
         f"so that /memory-distill can turn failures into lessons. {paths.HOW_TO_STOP}"
@@ -111,11 +111,14 @@ def _undistilled(root: project.StrPath, saved: Status) -> int:
 
 def _older_baseline(root: project.StrPath) -> int:
     """How many observations mnemo had distilled. It counts from the start of the live logs."""
-    folder = paths.raw_folder(root)
+    folder = paths.log_folder(root)
     try:
         offsets = files.read_text(os.path.join(folder, ".mnemo-distill-offset"), 1000).split()
         rotated = [
-            path for kind in paths.TYPES for path in log.paths(folder, kind) if not path.endswith(paths.LOG)
+            path
+            for kind in paths.TYPES
+            for path in log.log_files(folder, kind)
+            if not path.endswith(paths.LOG)
         ]
         return max(
             0, sum(files.read_bytes(path).count(b"\n") for path in rotated) + sum(map(int, offsets[:2]))

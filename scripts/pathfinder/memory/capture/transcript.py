@@ -17,7 +17,7 @@ BATCH = 2000
 _MOST_WAITING = 500
 
 
-class Reader:
+class TranscriptReader:
     """Turns lines into observations. `offset` and `waiting` are all that the next reader needs."""
 
     def __init__(self, session: str, offset: int = 0, waiting: dict[str, Record] | None = None) -> None:

@@ -12,7 +12,7 @@ from pathfinder.core.redact import redact
 from pathfinder.core.strings import counted
 from pathfinder.memory.capture import log, status
 from pathfinder.memory.distillation import ownership, scan
-from pathfinder.memory.distillation.decisions import Decisions, Desk
+from pathfinder.memory.distillation.decisions import Decisions, LessonEditor
 from pathfinder.memory.grouping import observations
 from pathfinder.memory.lessons import indexes, lesson_store, rebuild, saving
 from pathfinder.memory.lessons.lesson import Lesson
@@ -27,7 +27,7 @@ PROMOTIONS = {
 
 
 @dataclass
-class Outcome:
+class ApplyResult:
     """Paths in the project, by what happened to them."""
 
     written: list[str] = field(default_factory=list)
@@ -41,115 +41,135 @@ class Outcome:
     promotion_candidates: list[Json] = field(default_factory=list)
 
 
-def apply(found: scan.Scan, decisions: Decisions, *, rebuilding: bool, drafts: bool) -> Outcome:
+def apply(scanned: scan.Scan, decisions: Decisions, *, rebuilding: bool, drafts: bool) -> ApplyResult:
     """Write what was decided, with a draft for each cluster left over if `drafts`, and rebuild if asked."""
-    root, now = found.shelf.root, clock.now()
-    raw_counts = (observations.read(root) if found.selection.since else found.logs).counts
+    root, now = scanned.lesson_store.root, clock.now()
+    raw_counts = (observations.read(root) if scanned.selection.since else scanned.logs).counts
     with store.transaction(root) as save:
         # Grouping is slow and is done unlocked, so the lessons are read again now.
         before = lesson_store.load(root)
         if rebuilding and before.unreadable:
             raise Refusal(*before.unreadable, "Nothing was rebuilt: a rebuild has to read every lesson.")
-        desk = Desk(before, found, now)
-        desk.decide(decisions)
+        editor = LessonEditor(before, scanned, now)
+        editor.decide(decisions)
         if drafts:
-            desk.draft_the_rest()
-        lessons, mend = _rebuilt(desk, found) if rebuilding else (desk.lessons, _mender(desk, desk.lessons))
-        lessons = [lesson.changed(mend(lesson.document.body, lesson.type)) for lesson in lessons]
+            editor.draft_remaining_clusters()
+        lessons, fix_links = (
+            _rebuild_lessons(editor, scanned)
+            if rebuilding
+            else (editor.lessons, _link_fixer(editor, editor.lessons))
+        )
+        lessons = [lesson.changed(fix_links(lesson.document.body, lesson.type)) for lesson in lessons]
         to_lessons = saving.lesson_changes(before, lessons)
         if rebuilding and (to_lessons or not saving.is_as_rebuilt(before)):
-            replaced = [lesson for lesson in before.lessons if lesson.type in found.selection.types]
+            replaced = [lesson for lesson in before.lessons if lesson.type in scanned.selection.types]
         else:
             replaced = []
         replaced += [old for old in before.lessons if before.path(old) in to_lessons and old not in replaced]
         archived = saving.archive_changes(before, replaced, now[:10])
-        changes = archived | to_lessons | saving.index_changes(before, lessons, raw_counts, mend)
-        changes |= _rejections(before, desk.rejections, now)
+        changes = archived | to_lessons | saving.index_changes(before, lessons, raw_counts, fix_links)
+        changes |= _rejection_changes(before, editor.rejections, now)
         record = saving.undo_record(before, changes, to_lessons)
         saving.stage(save, changes)
     if changes:
         if rebuilding:
-            saving.remember(root, record)
+            saving.save_undo_record(root, record)
         saving.let_indexes_merge(root, before.folder)
         if raw_counts:
             # Lessons are about to be committed, and logs that mnemo left may hold secrets.
-            log.keep_out_of_git(paths.raw_folder(root))
+            log.keep_out_of_git(paths.log_folder(root))
     status.note_distilled(root)
-    return _outcome(before, lessons, desk, list(archived), sorted(changes))
+    return _summarize(before, lessons, editor, list(archived), sorted(changes))
 
 
-def _rebuilt(desk: Desk, found: scan.Scan) -> tuple[list[Lesson], saving.Mender]:
-    clusters = {cluster.id: cluster for cluster in found.clusters}
-    chosen = [rebuild.refreshed(one, clusters) for one in desk.lessons if one.type in found.selection.types]
-    others = [lesson for lesson in desk.lessons if lesson.type not in found.selection.types]
-    kept, gone = rebuild.reconciled(chosen)
-    desk.gone += gone
+def _rebuild_lessons(editor: LessonEditor, scanned: scan.Scan) -> tuple[list[Lesson], saving.LinkFixer]:
+    """Refresh, reconcile and renumber the chosen types' lessons. Returns all lessons and a link fixer."""
+    clusters = {cluster.id: cluster for cluster in scanned.clusters}
+    chosen = [
+        rebuild.refresh(lesson, clusters)
+        for lesson in editor.lessons
+        if lesson.type in scanned.selection.types
+    ]
+    others = [lesson for lesson in editor.lessons if lesson.type not in scanned.selection.types]
+    kept, merged_away = rebuild.reconcile(chosen)
+    editor.merged_away += merged_away
     # A merge brings clusters together, and their evidence is counted afresh.
-    desk.lessons = [*rebuild.in_order([rebuild.refreshed(lesson, clusters) for lesson in kept]), *others]
-    lessons = [*rebuild.renumbered(desk.lessons[: len(kept)]), *others]
-    return lessons, _mender(desk, lessons)
+    editor.lessons = [
+        *rebuild.sort_by_number([rebuild.refresh(lesson, clusters) for lesson in kept]),
+        *others,
+    ]
+    lessons = [*rebuild.renumber(editor.lessons[: len(kept)]), *others]
+    return lessons, _link_fixer(editor, lessons)
 
 
-def _mender(desk: Desk, final: list[Lesson]) -> saving.Mender:
-    """`final` is the desk's lessons, in the same order, under the names that they end with."""
-    moved = {(old.type, old.stem): new.stem for old, new in zip(desk.lessons, final, strict=True)}
-    stems = {old.id: new.stem for old, new in zip(desk.lessons, final, strict=True)}
-    for lesson, heir in reversed(desk.gone):
-        stems.setdefault(lesson.id, stems[heir])
-        moved.setdefault((lesson.type, lesson.stem), stems[heir])
-    return rebuild.link_mender(moved)
+def _link_fixer(editor: LessonEditor, final: list[Lesson]) -> saving.LinkFixer:
+    """Return a link fixer, given the editor's lessons in the same order under their final names."""
+    moved = {(old.type, old.stem): new.stem for old, new in zip(editor.lessons, final, strict=True)}
+    stems = {old.id: new.stem for old, new in zip(editor.lessons, final, strict=True)}
+    for lesson, successor in reversed(editor.merged_away):
+        stems.setdefault(lesson.id, stems[successor])
+        moved.setdefault((lesson.type, lesson.stem), stems[successor])
+    return rebuild.link_fixer(moved)
 
 
-def _rejections(before: lesson_store.Shelf, rejections: Sequence[Json], now: str) -> saving.Changes:
+def _rejection_changes(
+    before: lesson_store.LessonStore, rejections: Sequence[Json], now: str
+) -> saving.Changes:
+    """Return the file change that appends these rejections to rejected.jsonl."""
     if not rejections:
         return {}
     path = f"{before.folder}/{ownership.REJECTED}"
-    lines = files.decode(saving.current(before.root, path) or b"", path).split("\n")
+    lines = files.decode(saving.current_bytes(before.root, path) or b"", path).split("\n")
     lines += [
-        json.dumps({**one, "reason": redact(one["reason"]), "date": now[:10]}, ensure_ascii=False)
-        for one in rejections
+        json.dumps({**rejection, "reason": redact(rejection["reason"]), "date": now[:10]}, ensure_ascii=False)
+        for rejection in rejections
     ]
     return {path: files.encode("".join(f"{line}\n" for line in lines if line.strip()))}
 
 
-def _outcome(
-    before: lesson_store.Shelf, lessons: list[Lesson], desk: Desk, archived: list[str], changed: list[str]
-) -> Outcome:
-    was = {lesson.origin: lesson for lesson in before.lessons}
-    outcome = Outcome(
-        archived=archived, changed=changed, rejected=[one["cluster"] for one in desk.rejections]
+def _summarize(
+    before: lesson_store.LessonStore,
+    lessons: list[Lesson],
+    editor: LessonEditor,
+    archived: list[str],
+    changed: list[str],
+) -> ApplyResult:
+    """Compare the lessons before and after a save, and list what happened to them."""
+    by_origin = {lesson.origin: lesson for lesson in before.lessons}
+    result = ApplyResult(
+        archived=archived, changed=changed, rejected=[rejection["cluster"] for rejection in editor.rejections]
     )
-    outcome.merged = [lesson.origin[0] for lesson, _ in desk.gone if lesson.origin]
+    result.merged = [lesson.origin[0] for lesson, _ in editor.merged_away if lesson.origin]
     for lesson in lessons:
-        path, old = before.path(lesson), was.get(lesson.origin)
+        path, old = before.path(lesson), by_origin.get(lesson.origin)
         if old is None:
-            outcome.written.append(path)
+            result.written.append(path)
         elif old.stem != lesson.stem:
-            outcome.renumbered.append(path)
+            result.renumbered.append(path)
         if lesson.status == "superseded" and (old is None or old.status != "superseded"):
-            outcome.superseded.append(path)
+            result.superseded.append(path)
         if lesson.status == "active" and (target := PROMOTIONS.get(str(lesson.meta.get("promotion")))):
-            outcome.promotion_candidates.append({"path": path, "title": lesson.title, "to": target})
-    return outcome
+            result.promotion_candidates.append({"path": path, "title": lesson.title, "to": target})
+    return result
 
 
-def report(outcome: Outcome, *, rebuilding: bool) -> str:
-    """What happened, for a person."""
-    if not outcome.changed:
+def report(result: ApplyResult, *, rebuilding: bool) -> str:
+    """Describe for a person what a save changed."""
+    if not result.changed:
         opening = "The rebuild changed nothing" if rebuilding else "Nothing to write"
         return f"{opening}: the lessons are up to date."
-    lines = [f"{counted(len(outcome.written), 'lesson')} written."]
-    lines += [f"  {path}" for path in outcome.written[:20]]
-    if len(outcome.written) > 20:
-        lines.append(f"  and {len(outcome.written) - 20} more")
-    if outcome.rejected:
-        lines.append(f"{counted(len(outcome.rejected), 'cluster')} rejected.")
-    counts = {name: len(getattr(outcome, name)) for name in ("merged", "superseded", "renumbered")}
+    lines = [f"{counted(len(result.written), 'lesson')} written."]
+    lines += [f"  {path}" for path in result.written[:20]]
+    if len(result.written) > 20:
+        lines.append(f"  and {len(result.written) - 20} more")
+    if result.rejected:
+        lines.append(f"{counted(len(result.rejected), 'cluster')} rejected.")
+    counts = {name: len(getattr(result, name)) for name in ("merged", "superseded", "renumbered")}
     if rebuilding or any(counts.values()):
         lines.append(", ".join(f"{count} {name}" for name, count in counts.items()) + ".")
-    if outcome.archived:
-        lines.append(f"{counted(len(outcome.archived), 'lesson')} backed up in .archive/ first.")
-    if indexes.OVERVIEW in outcome.changed:
+    if result.archived:
+        lines.append(f"{counted(len(result.archived), 'lesson')} backed up in .archive/ first.")
+    if indexes.OVERVIEW in result.changed:
         lines.append(f"The marked block of {indexes.OVERVIEW} was brought up to date.")
     return "\n".join(lines)
 
@@ -173,6 +193,7 @@ def set_status(root: Path, names: Sequence[str] | None, new: str) -> list[str]:
 
 
 def _with_status(lesson: Lesson, new: str) -> Lesson:
+    """Return the lesson with a new status. An accepted draft loses its banner."""
     if lesson.status != "draft" or new != "active":
         return lesson.changed(status=new)
     lines = lesson.document.body.split("\n\n")

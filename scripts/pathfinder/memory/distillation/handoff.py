@@ -11,7 +11,7 @@ from pathfinder.core.redact import redact
 FOLDER = "docs/handoffs"
 
 
-def write(root: Path, title: str, state: str, context: str, next_steps: list[str]) -> str:
+def write_note(root: Path, title: str, state: str, context: str, next_steps: list[str]) -> str:
     """Save the note, free of secrets, and return its path in the project."""
     now, title = clock.now(), strings.one_line(redact(title))
     note = store.render(

@@ -1,8 +1,9 @@
-"""Which clusters have a lesson or were rejected. The answer is the same under any threshold or first date.
+"""Decide which clusters have a lesson or were rejected, whatever `--min-cluster` and `--since` are.
 
-A subject that stands alone under one threshold is pooled with the other rare ones under another. So a
-decision about a pool holds for its whole template, as recall does, except for the subjects that stood beside
-it when it was made and those with a decision of their own.
+A subject with its own cluster under one threshold is pooled with other rare subjects under another. So a
+lesson or a rejection of a pooled cluster applies to every subject of its template. There are two exceptions:
+subjects that had their own cluster when the decision was made, which are listed under `except`, and subjects
+with a lesson or a rejection of their own.
 """
 
 import json
@@ -13,7 +14,7 @@ from pathlib import Path
 from pathfinder.core import files
 from pathfinder.core.errors import Refusal
 from pathfinder.memory.grouping.cluster import Cluster, cluster_id
-from pathfinder.memory.lessons.lesson import Lesson, words
+from pathfinder.memory.lessons.lesson import Lesson, as_list
 from pathfinder.store import Json
 
 REJECTED = "rejected.jsonl"
@@ -21,14 +22,17 @@ REJECTED = "rejected.jsonl"
 
 @dataclass
 class Rejections:
+    """The ids of the rejected clusters."""
+
     names: set[str] = field(default_factory=set)
     # By a pool's id, the clusters that were not rejected with it.
-    spared: dict[str, set[str]] = field(default_factory=dict)
+    exceptions: dict[str, set[str]] = field(default_factory=dict)
 
 
-def rejections(root: Path, path: str) -> Rejections:
+def read_rejections(root: Path, path: str) -> Rejections:
+    """Read rejected.jsonl, and refuse if one of its lines is not a rejection."""
     text = files.read_text(files.inside(root, path)) if (root / path).exists() else ""
-    found = Rejections()
+    rejected = Rejections()
     for number, line in enumerate(text.split("\n"), 1):
         if not line.strip():
             continue
@@ -39,88 +43,101 @@ def rejections(root: Path, path: str) -> Rejections:
             raise Refusal(
                 f'{path}, line {number}: not a {{"cluster": ...}} record. Correct or remove it.'
             ) from None
-        found.names |= {name, *words(record.get("variants"))}
-        found.spared[name] = set(words(record.get("except")))
-    return found
+        rejected.names |= {name, *as_list(record.get("variants"))}
+        rejected.exceptions[name] = set(as_list(record.get("except")))
+    return rejected
 
 
-def beside_pools(clusters: list[Cluster]) -> dict[str, list[str]]:
-    """By a pool's id, the ids of the clusters of its template that stand alone."""
-    found: dict[str, list[str]] = defaultdict(list)
+def sibling_clusters(clusters: list[Cluster]) -> dict[str, list[str]]:
+    """Map each pooled cluster's id to the ids of the clusters with the same template and one subject."""
+    siblings: dict[str, list[str]] = defaultdict(list)
     for cluster in clusters:
         if cluster.subject:
-            found[cluster.pool].append(cluster.id)
-    return dict(found)
+            siblings[cluster.pooled_id].append(cluster.id)
+    return dict(siblings)
 
 
-def reach(clusters: list[Cluster], beside: dict[str, list[str]]) -> Json:
-    """What a decision about these clusters has to record beside their ids."""
+def scope_fields(clusters: list[Cluster], siblings: dict[str, list[str]]) -> Json:
+    """Return the `except` and `variants` fields that say how far a decision about these clusters applies."""
     own = {cluster.id for cluster in clusters}
     fields = {
-        "except": [name for one in clusters for name in beside.get(one.id, ()) if name not in own],
-        "variants": [cluster_id(one.signal, variant, "") for one in clusters for variant in one.variants],
+        "except": [name for cluster in clusters for name in siblings.get(cluster.id, ()) if name not in own],
+        "variants": [
+            cluster_id(cluster.signal, variant, "") for cluster in clusters for variant in cluster.variants
+        ],
     }
     return {key: names for key, names in fields.items() if names}
 
 
-def _named(lessons: list[Lesson]) -> dict[str, list[Lesson]]:
-    """The lessons that name each cluster, by its id or by a signature that someone typed; the best first."""
-    found: dict[str, list[Lesson]] = defaultdict(list)
+def _lessons_by_cluster(lessons: list[Lesson]) -> dict[str, list[Lesson]]:
+    """Map cluster ids to the lessons that name them by id or by signature, active lessons first."""
+    by_cluster: dict[str, list[Lesson]] = defaultdict(list)
     for lesson in sorted(lessons, key=lambda one: (one.is_current, one.status == "active")):
         typed = [
             cluster_id("error", one["template"], one.get("subject", "")) for one in lesson.recall["errors"]
         ]
-        for name in {*lesson.listed("clusters"), *lesson.listed("variants"), *typed}:
-            found[name].insert(0, lesson)
-    return dict(found)
+        for name in {*lesson.list_field("clusters"), *lesson.list_field("variants"), *typed}:
+            by_cluster[name].insert(0, lesson)
+    return dict(by_cluster)
 
 
 def owners(
     lessons: list[Lesson], clusters: list[Cluster], *, through_pools: bool = True
 ) -> dict[str, Lesson]:
-    """The lesson of each cluster that has one: its own, or else its pool's."""
-    named = _named(lessons)
-    found = {}
-    for cluster in clusters if named else ():
-        general = named.get(cluster.pool, ()) if through_pools and cluster.subject else ()
-        holders = named.get(cluster.id) or [one for one in general if cluster.id not in one.listed("except")]
+    """Map each cluster's id to its lesson, or else to the lesson of its pooled cluster, if there is one."""
+    by_cluster = _lessons_by_cluster(lessons)
+    owned = {}
+    for cluster in clusters if by_cluster else ():
+        general = by_cluster.get(cluster.pooled_id, ()) if through_pools and cluster.subject else ()
+        holders = by_cluster.get(cluster.id) or [
+            one for one in general if cluster.id not in one.list_field("except")
+        ]
         if holders:
-            found[cluster.id] = holders[0]
-    return found
+            owned[cluster.id] = holders[0]
+    return owned
 
 
-def sifted(
-    clusters: list[Cluster], lessons: list[Lesson], rejected: Rejections, least: int
+def without_rejected(
+    clusters: list[Cluster], lessons: list[Lesson], rejected: Rejections, min_count: int
 ) -> tuple[list[Cluster], set[str]]:
-    """The clusters that are not rejected, and the ids of those that are."""
-    named = _named(lessons)
-    if not named and not rejected.names:
+    """Return the clusters that are not rejected, and the ids of those that are."""
+    by_cluster = _lessons_by_cluster(lessons)
+    if not by_cluster and not rejected.names:
         return clusters, set()
-    apart = {*named, *rejected.names, *(name for lesson in lessons for name in lesson.listed("except"))}
-    apart = apart.union(*rejected.spared.values())
-    kept, out = [], set(rejected.names)
+    decided = {
+        *by_cluster,
+        *rejected.names,
+        *(name for lesson in lessons for name in lesson.list_field("except")),
+    }
+    decided = decided.union(*rejected.exceptions.values())
+    kept, rejected_ids = [], set(rejected.names)
     for cluster in clusters:
-        spared = rejected.spared.get(cluster.pool) if cluster.subject else None
-        if spared is not None and cluster.id not in spared and cluster.id not in named:
-            out.add(cluster.id)
-        if cluster.id not in out and (rest := _without(cluster, apart)).count >= least:
+        exceptions = rejected.exceptions.get(cluster.pooled_id) if cluster.subject else None
+        if exceptions is not None and cluster.id not in exceptions and cluster.id not in by_cluster:
+            rejected_ids.add(cluster.id)
+        if (
+            cluster.id not in rejected_ids
+            and (rest := _without_decided_subjects(cluster, decided)).count >= min_count
+        ):
             kept.append(rest)
-    return kept, out
+    return kept, rejected_ids
 
 
-def _without(cluster: Cluster, apart: set[str]) -> Cluster:
-    """A pool without the subjects that have been treated on their own."""
+def _without_decided_subjects(cluster: Cluster, decided: set[str]) -> Cluster:
+    """Remove from a pooled cluster the subjects that have a decision of their own."""
     if cluster.signal != "error" or cluster.subject:
         return cluster
     subjects = {episode[0].raw_subject for episode in cluster.episodes} - {""}
-    gone = {subject for subject in subjects if cluster_id("error", cluster.template, subject) in apart}
-    if not gone:
+    removed = {subject for subject in subjects if cluster_id("error", cluster.template, subject) in decided}
+    if not removed:
         return cluster
-    return replace(cluster, episodes=[one for one in cluster.episodes if one[0].raw_subject not in gone])
+    return replace(
+        cluster, episodes=[episode for episode in cluster.episodes if episode[0].raw_subject not in removed]
+    )
 
 
 def overlapping(lessons: list[Lesson]) -> dict[str, list[str]]:
-    """For each lesson, the ids of the others that speak for the whole of one of its templates."""
+    """Map each lesson's id to the other lessons that cover every subject of one of its templates."""
     general = defaultdict(list)
     for lesson in lessons:
         for error in lesson.recall["errors"]:

@@ -11,9 +11,9 @@ from pathfinder.memory.distillation import ownership
 from pathfinder.memory.grouping import observations, signals
 from pathfinder.memory.grouping.cluster import Cluster, confidence
 from pathfinder.memory.grouping.threads import EDITS
-from pathfinder.memory.lessons import builder
-from pathfinder.memory.lessons import lesson_store as shelf
+from pathfinder.memory.lessons import builder, lesson_store
 from pathfinder.memory.lessons.lesson import Lesson
+from pathfinder.memory.lessons.lesson_store import LessonStore
 from pathfinder.memory.storage import paths
 from pathfinder.store import Json
 
@@ -31,10 +31,12 @@ class Selection:
 
     @property
     def types(self) -> tuple[str, ...]:
+        """The types of lesson that were chosen."""
         return paths.TYPES if self.type == "both" else (self.type,)
 
     @property
     def start(self) -> str:
+        """The `since` date as a timestamp, or "" if there is none."""
         if self.since is None:
             return ""
         if (moment := clock.parse(self.since)) is None:
@@ -44,48 +46,52 @@ class Selection:
 
 @dataclass(frozen=True)
 class Scan:
+    """The logs, their clusters, and the lessons that exist already."""
+
     selection: Selection
     logs: observations.Logs
-    shelf: shelf.Shelf
+    lesson_store: LessonStore
     # Without the rejected ones, which only `rejected` names.
     clusters: list[Cluster]
     rejected: set[str]
 
 
 def scan(root: Path, selection: Selection) -> Scan:
+    """Read the project's logs, cluster them, and load its lessons. Nothing is written."""
     # Nothing made here is cyclic, and the collector's walks over so many objects cost a fifth of the time.
     gc.disable()
     try:
         logs = observations.read(root, selection.start)
-        clusters = signals.clusters(logs.observations, selection.types, selection.min_cluster, logs.earlier)
+        clusters = signals.find_clusters(
+            logs.observations, selection.types, selection.min_cluster, logs.earlier
+        )
     finally:
         gc.enable()
-    return _beside_lessons(root, selection, logs, clusters)
+    return _with_lessons(root, selection, logs, clusters)
 
 
-def after_saving(found: Scan) -> Scan:
-    """The same clusters, beside the lessons and rejections as they are now."""
-    return _beside_lessons(found.shelf.root, found.selection, found.logs, found.clusters)
+def after_saving(scanned: Scan) -> Scan:
+    """Return the scan with its lessons and rejections read again, without clustering again."""
+    return _with_lessons(scanned.lesson_store.root, scanned.selection, scanned.logs, scanned.clusters)
 
 
-def _beside_lessons(
-    root: Path, selection: Selection, logs: observations.Logs, clusters: list[Cluster]
-) -> Scan:
+def _with_lessons(root: Path, selection: Selection, logs: observations.Logs, clusters: list[Cluster]) -> Scan:
     # Reading under the lock never meets half of another process's save.
     with store.reading(root):
-        lessons = shelf.load(root)
-        rejections = ownership.rejections(root, f"{lessons.folder}/{ownership.REJECTED}")
-    kept, rejected = ownership.sifted(clusters, lessons.lessons, rejections, selection.min_cluster)
+        lessons = lesson_store.load(root)
+        rejections = ownership.read_rejections(root, f"{lessons.folder}/{ownership.REJECTED}")
+    kept, rejected = ownership.without_rejected(clusters, lessons.lessons, rejections, selection.min_cluster)
     return Scan(selection, logs, lessons, kept, rejected)
 
 
-def by_promise(clusters: list[Cluster]) -> list[Cluster]:
-    """Those most likely to teach something first, and within a rank the largest."""
-    return sorted(clusters, key=lambda cluster: (_rank(cluster), -cluster.count))
+def sort_by_priority(clusters: list[Cluster]) -> list[Cluster]:
+    """Sort clusters so that those most likely to teach something come first, and then the largest."""
+    return sorted(clusters, key=lambda cluster: (_priority(cluster), -cluster.count))
 
 
-def _rank(cluster: Cluster) -> int:
-    if builder.triggers(cluster) or any(fix.startswith("run ") for fix in cluster.fixes):
+def _priority(cluster: Cluster) -> int:
+    """Return a cluster's priority, from 0 (a known fix) to 4 (only a folder in common)."""
+    if builder.suggested_triggers(cluster) or any(fix.startswith("run ") for fix in cluster.fixes):
         return 0
     if cluster.signal == "sequence":
         return 2
@@ -96,26 +102,34 @@ def _rank(cluster: Cluster) -> int:
         or (last.tool == "Bash" and bool(last.raw_file))
         or last.template.startswith(("test failed: ", "rule "))
     )
-    return 4 if cluster.signal == "area" else 3 if is_routine else 1
+    if cluster.signal == "area":
+        return 4
+    return 3 if is_routine else 1
 
 
-def totals(found: Scan) -> dict[str, Json]:
-    owned = ownership.owners(found.shelf.lessons, found.clusters)
+def totals(scanned: Scan) -> dict[str, Json]:
+    """Count each type's observations, lessons, new clusters and clusters that have a lesson."""
+    owned = ownership.owners(scanned.lesson_store.lessons, scanned.clusters)
     return {
         kind: {
-            "observations": found.logs.counts[kind],
-            "lessons": sum(lesson.type == kind for lesson in [*found.shelf.lessons, *found.shelf.notes]),
-            "new_clusters": sum(one.type == kind and one.id not in owned for one in found.clusters),
-            "to_merge": sum(one.type == kind and one.id in owned for one in found.clusters),
+            "observations": scanned.logs.counts[kind],
+            "lessons": sum(
+                lesson.type == kind for lesson in [*scanned.lesson_store.lessons, *scanned.lesson_store.notes]
+            ),
+            "new_clusters": sum(
+                cluster.type == kind and cluster.id not in owned for cluster in scanned.clusters
+            ),
+            "to_merge": sum(cluster.type == kind and cluster.id in owned for cluster in scanned.clusters),
         }
-        for kind in found.selection.types
+        for kind in scanned.selection.types
     }
 
 
-def preview(found: Scan) -> str:
+def preview(scanned: Scan) -> str:
+    """Return the scan's totals as a text table."""
     rows = [
         f"{kind:<9}" + "".join(f"{value:>13,}" for value in row.values())
-        for kind, row in totals(found).items()
+        for kind, row in totals(scanned).items()
     ]
     heading = f"{'Target':<9}" + "".join(
         f"{name:>13}" for name in ("Observations", "Lessons", "New clusters", "To merge")
@@ -124,6 +138,7 @@ def preview(found: Scan) -> str:
 
 
 def describe(cluster: Cluster, owner: Lesson | None) -> Json:
+    """Describe a cluster for JSON output. `owner` is its lesson, if it has one."""
     return {
         "id": cluster.id,
         "type": cluster.type,

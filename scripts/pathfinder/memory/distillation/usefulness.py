@@ -17,11 +17,14 @@ IDLE_DAYS = 60
 
 
 def recurrences(root: Path, now: datetime) -> tuple[list[Json], list[str]]:
-    """A row for each lesson, and the problems met in reading them."""
+    """Count how often each lesson's error or sequence occurred before and after it was written.
+
+    Returns a row for each lesson, and the problems met in reading lessons and logs.
+    """
     lessons = lesson_store.load(root)
     logs = observations.read(root) if lessons.lessons else observations.Logs()
     occurrences: dict[object, list[Episode]] = defaultdict(list)
-    for cluster in signals.clusters(logs.observations, paths.TYPES, 1):
+    for cluster in signals.find_clusters(logs.observations, paths.TYPES, 1):
         if cluster.signal == "error":
             for subject in {"", cluster.subject}:
                 occurrences[cluster.template, subject] += cluster.episodes
@@ -30,24 +33,25 @@ def recurrences(root: Path, now: datetime) -> tuple[list[Json], list[str]]:
     recently = clock.stamp(now - timedelta(days=IDLE_DAYS))
     by_program: dict[str, list[list[str]]] = defaultdict(list)
     for command in {call.raw_command for call in logs.observations if call.timestamp >= recently}:
-        for words in (words for stages in shell.pipelines(command) for words in stages):
-            for program in shell.programs(words):
+        for words in shell.stages_of(command):
+            for program in shell.program_names(words):
                 by_program[program].append(words)
     rows = []
     for lesson in lessons.lessons:
         signatures = [(error["template"], error.get("subject", "")) for error in lesson.recall["errors"]]
-        keys = [*signatures, *lesson.listed("clusters"), *lesson.listed("variants")]
+        keys = [*signatures, *lesson.list_field("clusters"), *lesson.list_field("variants")]
         times = list(
             {episode[0].id: episode[0].timestamp for key in keys for episode in occurrences[key]}.values()
         )
         triggers = lesson.recall["commands"]
         is_needed = any(time >= recently for time in times) or any(
-            shell.matches(trigger, by_program[trigger.split()[0].rpartition("/")[2]]) for trigger in triggers
+            shell.matches_trigger(trigger, by_program[trigger.split()[0].rpartition("/")[2]])
+            for trigger in triggers
         )
-        born = _born(lesson)
+        created = _created_at(lesson)
         # With no signature or trigger there is nothing to count, so silence says nothing about such a lesson.
-        is_idle = lesson.is_current and bool(keys or triggers) and "" < born < recently and not is_needed
-        before = sum(time[:19] <= born[:19] for time in times)
+        is_idle = lesson.is_current and bool(keys or triggers) and "" < created < recently and not is_needed
+        before = sum(time[:19] <= created[:19] for time in times)
         rows.append(
             {
                 "id": lesson.id,
@@ -63,6 +67,8 @@ def recurrences(root: Path, now: datetime) -> tuple[list[Json], list[str]]:
     return rows, [*lessons.unreadable, *logs.problems]
 
 
-def _born(lesson: Lesson) -> str:
-    """When the lesson began. With only a day to go by, that whole day counts as before."""
-    return lesson.day("created") or (f"{lesson.day('date')}T23:59:59Z" if lesson.day("date") else "")
+def _created_at(lesson: Lesson) -> str:
+    """Return when a lesson was written. With only a date to go by, that is the end of that day."""
+    return lesson.date_field("created") or (
+        f"{lesson.date_field('date')}T23:59:59Z" if lesson.date_field("date") else ""
+    )

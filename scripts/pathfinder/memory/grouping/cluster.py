@@ -11,21 +11,23 @@ Episode = list[Observation]
 
 
 def confidence(observations: int) -> float:
-    """A priority that grows with the evidence. It is not a probability."""
-    for least, value in ((11, 0.85), (6, 0.7), (3, 0.5)):
-        if observations >= least:
+    """Return the priority of a lesson with this many occurrences. It is not a probability."""
+    for threshold, value in ((11, 0.85), (6, 0.7), (3, 0.5)):
+        if observations >= threshold:
             return value
     return 0.3
 
 
 def cluster_id(signal: str, template: str, subject: str) -> str:
-    """The same on every machine and in every scan, so lessons and rejections can name it."""
+    """Return a cluster's id, which is the same on every machine, so lessons and rejections can name it."""
     key = f"{signal}\n{template}\n{subject}"
     return f"c_{hashlib.sha256(key.encode(errors='replace')).hexdigest()[:10]}"
 
 
 @dataclass(frozen=True)
 class Cluster:
+    """The occurrences that share a signal, a template and a subject."""
+
     signal: str  # error, sequence, area or keyword
     template: str
     subject: str
@@ -39,16 +41,18 @@ class Cluster:
         return cluster_id(self.signal, self.template, self.subject)
 
     @property
-    def pool(self) -> str:
-        """The id of the cluster that the rare subjects of this template share."""
+    def pooled_id(self) -> str:
+        """The id of the pooled cluster, which holds this template's subjects that are too rare for their own."""
         return cluster_id(self.signal, self.template, "")
 
     @property
     def type(self) -> str:
+        """The type of lesson that the cluster would become."""
         return "learned" if self.signal == "sequence" else "gotchas"
 
     @property
     def count(self) -> int:
+        """The number of occurrences. A failure and its retries count once."""
         return len(self.episodes)
 
     @cached_property
@@ -57,11 +61,13 @@ class Cluster:
 
     @property
     def conversations(self) -> int:
+        """The number of conversations in which it occurred."""
         return len({episode[0].session for episode in self.episodes})
 
     @cached_property
     def days(self) -> list[str]:
-        return sorted({one.timestamp[:10] for one in self.observations if one.timestamp})
+        """The dates on which it occurred, in order."""
+        return sorted({call.timestamp[:10] for call in self.observations if call.timestamp})
 
     @property
     def name(self) -> str:

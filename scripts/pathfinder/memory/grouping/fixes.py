@@ -8,17 +8,17 @@ from pathfinder.memory.grouping.observations import Observation
 from pathfinder.memory.grouping.threads import EDITS, steps
 from pathfinder.memory.parsing import shell
 
-REACH = 8
+LOOKAHEAD = 8
 _RUNNERS = (*shell.RUNNERS, "-m", "--", "yarn", "pnpm", "xvfb-run", "bash", "sh", "python", "python3", "node")
 # With these a command does less, or only says more, so its success says nothing about the failure.
-_NO_REMEDY = frozenset(
+_DIAGNOSTIC_FLAGS = frozenset(
     """-h --help --version -v -vv --verbose --debug -q --quiet -x --dry-run --collect-only --co --list
     --no-run""".split()  # noqa: SIM905
 )
 
 
-def fix(failure: Observation, following: list[Observation]) -> str:
-    """What fixed `failure` among the calls that followed it, or "".
+def find_fix(failure: Observation, following: list[Observation]) -> str:
+    """Describe what fixed `failure` among the calls that followed it, or return "" if that is unclear.
 
     Either the command was corrected and then worked, or it worked unchanged after exactly one other change.
     """
@@ -26,9 +26,9 @@ def fix(failure: Observation, following: list[Observation]) -> str:
     if not failed:
         return ""
     program = failed[-1][0]
-    setting = set(shell.setting(failure.raw_command, program))
+    setup = set(shell.environment_setup(failure.raw_command, program))
     changes: list[Observation] = []
-    for call in following[:REACH]:
+    for call in following[:LOOKAHEAD]:
         tried = shell.commands(call.raw_command) if program in call.raw_command else []
         is_change = call.tool in EDITS or bool(steps(call.raw_command))
         if call.kind != "success":
@@ -36,31 +36,36 @@ def fix(failure: Observation, following: list[Observation]) -> str:
                 return ""
             continue  # a look around that found nothing
         if program != "git" and "git stash" in call.raw_command:
-            return ""  # that shows whose fault it is, and mends nothing
+            return ""  # that shows whose fault it is, and fixes nothing
         # Behind a pipe a command exits 0 whatever happens, so its success shows nothing.
         if tried and not shell.hides_status(call.raw_command):
-            is_rearranged = not setting.issuperset(shell.setting(call.raw_command, program))
+            is_rearranged = not setup.issuperset(shell.environment_setup(call.raw_command, program))
             if tried == failed and not is_rearranged:
-                return _between(failure, changes)
-            is_prepared = tried[1:] == failed and not shell.only_looks(tried[0])
+                return _fix_from_changes(failure, changes)
+            is_prepared = tried[1:] == failed and not shell.is_read_only(tried[0])
             if tried == failed or is_prepared or _corrects(failure, failed, tried):
-                return "" if changes else f"run instead: {_shown(call)}"
+                return "" if changes else f"run instead: {_short_command(call)}"
         if tried != failed and is_change:
             changes.append(call)
     return ""
 
 
-def _between(failure: Observation, changes: list[Observation]) -> str:
+def _fix_from_changes(failure: Observation, changes: list[Observation]) -> str:
+    """Describe the one change after which the failed command worked, or return ""."""
     if len(changes) == 1 and changes[0].tool == "Bash":
-        return f"run first: {_shown(changes[0])}"
-    named = failure.raw_file
-    if named and changes and all(call.tool in EDITS and call.raw_file.endswith(named) for call in changes):
+        return f"run first: {_short_command(changes[0])}"
+    failed_file = failure.raw_file
+    if (
+        failed_file
+        and changes
+        and all(call.tool in EDITS and call.raw_file.endswith(failed_file) for call in changes)
+    ):
         return f"edit {failure.file}"
     return ""
 
 
 def _corrects(failure: Observation, failed: list[list[str]], tried: list[list[str]]) -> bool:
-    """Whether `tried` is nearly the failed command, and differs in just what the error named."""
+    """Return whether `tried` is nearly the failed command, and differs in just what the error named."""
     before, after = ([word for words in line for word in words] for line in (failed, tried))
     dropped = set(before) - set(after)
     if not dropped:
@@ -74,21 +79,21 @@ def _corrects(failure: Observation, failed: list[list[str]], tried: list[list[st
     return SequenceMatcher(None, before, after).ratio() >= 0.5
 
 
-def _resembles(wanted: str, found: str) -> bool:
-    """Whether one name is the other in another folder, with another ending, or spelled a little otherwise."""
-    one, other = (name.rstrip("/").rpartition("/")[2] for name in (wanted, found))
+def _resembles(wanted: str, candidate: str) -> bool:
+    """Return whether two paths differ only in folder, in ending or slightly in spelling."""
+    one, other = (name.rstrip("/").rpartition("/")[2] for name in (wanted, candidate))
     if one == other or ("/" not in wanted and other.startswith(f"{one}:")):
         return True
     return SequenceMatcher(None, splitext(one)[0], splitext(other)[0]).ratio() >= 0.7
 
 
 def _adds_options(before: list[str], after: list[str]) -> bool:
-    """A runner in front or a bare flag counts. Another argument may only have narrowed the work."""
+    """Return whether only a runner or bare flags were added. Other arguments may just narrow the work."""
     if after[-len(before) :] == before:
         return after[-len(before) - 1] in _RUNNERS
     added = set(after) - set(before)
-    return bool(added) and added.isdisjoint(_NO_REMEDY) and all(word[:1] == "-" for word in added)
+    return bool(added) and added.isdisjoint(_DIAGNOSTIC_FLAGS) and all(word[:1] == "-" for word in added)
 
 
-def _shown(call: Observation) -> str:
+def _short_command(call: Observation) -> str:
     return clip(one_line(call.command), 200)

@@ -27,11 +27,13 @@ _scrub = lru_cache(maxsize=1 << 14)(observe.scrub)
 _error_line = lru_cache(maxsize=1 << 12)(errorline.error_line)
 _signature = lru_cache(maxsize=1 << 14)(signature)
 # For each template, whether it has been met in a line with no secret.
-Cleared = dict[str, bool]
+SecretFreeTemplates = dict[str, bool]
 
 
 @dataclass(slots=True, eq=False)
 class Observation:
+    """One tool call and its result, as read from a log."""
+
     id: str
     timestamp: str
     session: str
@@ -41,27 +43,31 @@ class Observation:
     # As they stand in the log. Scrubbing is slow and few are ever shown, so it waits until one is.
     raw_command: str = ""
     raw_file: str = ""
-    raw_said: str = ""
+    raw_message: str = ""
     raw_subject: str = ""
     template: str = ""
 
     @property
     def command(self) -> str:
+        """The shell command, without secrets."""
         return _scrub(self.raw_command)
 
     @property
     def file(self) -> str:
+        """The file that the call or its error names, without secrets."""
         return _scrub(self.raw_file)
 
     @property
-    def said(self) -> str:
+    def message(self) -> str:
         """The error line of a failure, or the reason that the user gave for a refusal."""
-        return _scrub(self.raw_said)
+        return _scrub(self.raw_message)
 
     @property
     def subject(self) -> str:
         """The module, command or flag that the error is about, unless that is a secret."""
-        return self.raw_subject if self.said == self.raw_said or self.raw_subject in self.said else ""
+        return (
+            self.raw_subject if self.message == self.raw_message or self.raw_subject in self.message else ""
+        )
 
 
 @dataclass
@@ -77,17 +83,17 @@ class Logs:
 
 
 def read(root: Path, since: str = "") -> Logs:
-    """The observations from the moment `since` on, which is spelled as `clock.stamp` spells it."""
+    """Read all of a project's logs. Observations before the timestamp `since` go into `earlier`."""
     logs = Logs()
     seen: set[str] = set()
-    cleared: Cleared = {}
-    folder, main = paths.raw_folder(root), project.main_checkout(root)
+    secret_free: SecretFreeTemplates = {}
+    folder, main = paths.log_folder(root), project.main_checkout(root)
     for kind in paths.TYPES:
-        for path in log.paths(folder, kind):
+        for path in log.log_files(folder, kind):
             bad = []
             try:
                 for number, line in enumerate(_lines(files.inside(main, path)), 1):
-                    observation = parse(line, main, cleared)
+                    observation = parse(line, main, secret_free)
                     if observation is None:
                         bad += [number] if line.strip() else []
                     elif observation.id not in seen:
@@ -118,8 +124,8 @@ def _lines(path: str) -> Iterator[str]:
         yield from text
 
 
-def parse(line: str, root: str, cleared: Cleared) -> Observation | None:
-    """The observation on one line of a log, or None when there is none."""
+def parse(line: str, root: str, secret_free: SecretFreeTemplates) -> Observation | None:
+    """Return the observation on one line of a log, or None if it is damaged or in a newer format."""
     try:
         record = _decode(line.lstrip("\ufeff"))
     except (ValueError, RecursionError):
@@ -128,31 +134,33 @@ def parse(line: str, root: str, cleared: Cleared) -> Observation | None:
         return None
     if isinstance(version := record.get("format"), int) and version > observe.FORMAT:
         return None
-    identity, tool, given = record.get("tool_use_id"), _name(record.get("tool")), record.get("input")
+    identity, tool, given = record.get("tool_use_id"), _scrubbed_name(record.get("tool")), record.get("input")
     fields = _fields(given if isinstance(given, str) else json.dumps(given))
     observation = Observation(
         id=identity
         if isinstance(identity, str) and identity.isprintable() and identity
-        else _made_up_id(line),
+        else _id_from_content(line),
         timestamp=_timestamp(record.get("timestamp")),
-        session=_name(record.get("session")),
-        agent=_name(record.get("agent")),
+        session=_scrubbed_name(record.get("session")),
+        agent=_scrubbed_name(record.get("agent")),
         tool=tool,
         kind="success",
         raw_command=fields.get("command", "") if tool == "Bash" else "",
         raw_file=fields.get("file_path") or fields.get("notebook_path") or fields.get("path", ""),
     )
     if event.endswith("_error"):
-        _explain(observation, record, root, cleared)
+        _add_error_details(observation, record, root, secret_free)
     return observation
 
 
-def _explain(observation: Observation, record: dict[str, Any], root: str, cleared: Cleared) -> None:
-    """Fill in what went wrong."""
+def _add_error_details(
+    observation: Observation, record: dict[str, Any], root: str, secret_free: SecretFreeTemplates
+) -> None:
+    """Fill in the kind, message, signature and file of an observation whose call went wrong."""
     kind = record.get("kind")
     observation.kind = kind if kind in _KINDS else "failure"
     if observation.kind != "failure":
-        observation.raw_said = str(record.get("reason") or "")
+        observation.raw_message = str(record.get("reason") or "")
         return
     line = record.get("error")
     if not isinstance(line, str):
@@ -162,25 +170,25 @@ def _explain(observation: Observation, record: dict[str, Any], root: str, cleare
             # mnemo labelled any completed call that mentioned an error. Its result is the tool's own JSON.
             streams = _fields(output)
             output = f"{streams.get('stdout', '')}\n{streams.get('stderr', '')}"
-            looks = all(map(shell.only_looks, shell.commands(observation.raw_command)))
+            looks = all(map(shell.is_read_only, shell.commands(observation.raw_command)))
             line = "" if looks else errorline.hidden_error(errorline.clean(output))
             if not line:
                 observation.kind = "success"
                 return
         else:
             line = _error_line(errorline.clean(output), observation.tool)
-    observation.raw_said = line
+    observation.raw_message = line
     # Only an error about usage depends on the command, and leaving it out lets the rest share their work.
     command = observation.command if errorline.usage_error(line) else ""
-    found = _signature(observation.tool, line, command)
+    error_signature = _signature(observation.tool, line, command)
     # Lines with one template keep the same words, so one that needs no scrubbing vouches for them all.
-    if not cleared.get(found[0]):
-        cleared[found[0]] = observation.said == line
-        if not cleared[found[0]]:
-            found = _signature(observation.tool, observation.said, command)
-    observation.template, observation.raw_subject = found
-    located = errorline.located(line)
-    path = observation.raw_file or (located[0] if located else "")
+    if not secret_free.get(error_signature[0]):
+        secret_free[error_signature[0]] = observation.message == line
+        if not secret_free[error_signature[0]]:
+            error_signature = _signature(observation.tool, observation.message, command)
+    observation.template, observation.raw_subject = error_signature
+    location = errorline.split_location(line)
+    path = observation.raw_file or (location[0] if location else "")
     observation.raw_file = _relative(path, root, record.get("cwd")) if path else ""
 
 
@@ -204,7 +212,7 @@ def _fields(text: str) -> dict[str, str]:
     return found if found or text.lstrip().startswith(("{", "null")) else {"command": text}
 
 
-def _name(value: object) -> str:
+def _scrubbed_name(value: object) -> str:
     return _scrub(value[:200]) if value and isinstance(value, str) else ""
 
 
@@ -217,6 +225,7 @@ def _timestamp(value: object) -> str:
     return clock.stamp(moment) if moment else ""
 
 
-def _made_up_id(line: str) -> str:
+def _id_from_content(line: str) -> str:
+    """Return a stable id for a record that has none."""
     raw = line.strip().lstrip("\ufeff").encode("utf-8", "replace")
     return f"obs_{zlib.crc32(raw):08x}{zlib.adler32(raw):08x}"

@@ -9,7 +9,7 @@ from pathfinder.memory.capture.observe import scrub
 from pathfinder.memory.grouping import fixes, threads
 from pathfinder.memory.grouping.cluster import Cluster, Episode
 from pathfinder.memory.grouping.observations import Observation
-from pathfinder.memory.grouping.sequences import sequences
+from pathfinder.memory.grouping.sequences import sequence_clusters
 
 # Error codes (ENOENT, TS2304, ERR_REQUIRE_ESM) and names (parseConfig, load_user), but no part of a path.
 _KEYWORD = re.compile(
@@ -19,28 +19,36 @@ _KEYWORD = re.compile(
 _FIXES_TRIED = 10
 
 
-def clusters(
-    observations: list[Observation], types: Iterable[str], least: int, earlier: Sequence[Observation] = ()
+def find_clusters(
+    observations: list[Observation], types: Iterable[str], min_count: int, earlier: Sequence[Observation] = ()
 ) -> list[Cluster]:
-    """The clusters of at least `least` occurrences, the errors first and the largest of each signal first."""
-    in_order = threads.threads(observations)
-    found: list[Cluster] = []
+    """Group observations into clusters of at least `min_count` occurrences, by signal and largest first."""
+    agent_threads = threads.split_by_agent(observations)
+    find_clusters: list[Cluster] = []
     if "gotchas" in types:
-        failures = [episode for thread in in_order for episode in threads.episodes(thread)]
+        failures = [episode for thread in agent_threads for episode in threads.failure_episodes(thread)]
         failures.sort(key=lambda episode: episode[0].timestamp)
-        errors = list(_errors(failures, least, _fix_finder(in_order)))
-        found += [*errors, *_areas(failures, least), *_keywords(failures, least)]
-        found += _refusals(observations, least)
+        errors = list(_error_clusters(failures, min_count, _fix_finder(agent_threads)))
+        find_clusters += [
+            *errors,
+            *_area_clusters(failures, min_count),
+            *_keyword_clusters(failures, min_count),
+        ]
+        find_clusters += _refusal_clusters(observations, min_count)
     if "learned" in types:
-        whole = threads.threads([*earlier, *observations]) if earlier else in_order
-        found += sequences(whole, least, set(earlier))
+        all_threads = threads.split_by_agent([*earlier, *observations]) if earlier else agent_threads
+        find_clusters += sequence_clusters(all_threads, min_count, set(earlier))
     order = ("error", "area", "keyword", "sequence")
-    return sorted(found, key=lambda one: (order.index(one.signal), -one.count, one.template, one.subject))
+    return sorted(
+        find_clusters,
+        key=lambda cluster: (order.index(cluster.signal), -cluster.count, cluster.template, cluster.subject),
+    )
 
 
-def _grouped(
+def _group_by(
     episodes: list[Episode], keys: Callable[[Observation], Iterable[str]]
 ) -> dict[str, list[Episode]]:
+    """Group episodes under each of the keys that `keys` gives for their first call."""
     groups: dict[str, list[Episode]] = defaultdict(list)
     for episode in episodes:
         for key in keys(episode[0]):
@@ -48,48 +56,56 @@ def _grouped(
     return groups
 
 
-def _errors(failures: list[Episode], least: int, fix: Callable[[Observation], str]) -> Iterator[Cluster]:
-    """By template, then by subject. Subjects too rare to stand alone share one cluster with no subject."""
-    for template, same in _grouped(failures, lambda call: filter(None, [call.template])).items():
-        if len(same) < least:
+def _error_clusters(
+    failures: list[Episode], min_count: int, find_fix: Callable[[Observation], str]
+) -> Iterator[Cluster]:
+    """Cluster failures by template and subject. Rare subjects share a pooled cluster with no subject."""
+    for template, of_template in _group_by(failures, lambda call: filter(None, [call.template])).items():
+        if len(of_template) < min_count:
             continue
-        sizes = Counter(episode[0].raw_subject for episode in same)
+        sizes = Counter(episode[0].raw_subject for episode in of_template)
         subjects: dict[str, list[Episode]] = defaultdict(list)
-        for episode in same:
-            subjects[episode[0].subject if sizes[episode[0].raw_subject] >= least else ""].append(episode)
+        for episode in of_template:
+            subjects[episode[0].subject if sizes[episode[0].raw_subject] >= min_count else ""].append(episode)
         for subject, episodes in subjects.items():
-            if len(episodes) >= least:
-                seen = Counter(filter(None, (fix(episode[-1]) for episode in episodes[-_FIXES_TRIED:])))
+            if len(episodes) >= min_count:
+                fix_counts = Counter(
+                    filter(None, (find_fix(episode[-1]) for episode in episodes[-_FIXES_TRIED:]))
+                )
                 yield Cluster(
-                    "error", template, subject, episodes, tuple(text for text, _ in seen.most_common(3))
+                    "error", template, subject, episodes, tuple(text for text, _ in fix_counts.most_common(3))
                 )
 
 
-def _fix_finder(in_order: list[list[Observation]]) -> Callable[[Observation], str]:
-    places = {
-        call: (thread, at) for thread in in_order for at, call in enumerate(thread) if call.kind == "failure"
+def _fix_finder(agent_threads: list[list[Observation]]) -> Callable[[Observation], str]:
+    """Return a function that describes what fixed a failure in one of these threads."""
+    positions = {
+        call: (thread, index)
+        for thread in agent_threads
+        for index, call in enumerate(thread)
+        if call.kind == "failure"
     }
 
     def find(failure: Observation) -> str:
-        thread, at = places[failure]
-        return fixes.fix(failure, thread[at + 1 : at + 1 + fixes.REACH])
+        thread, index = positions[failure]
+        return fixes.find_fix(failure, thread[index + 1 : index + 1 + fixes.LOOKAHEAD])
 
     return find
 
 
-def _areas(failures: list[Episode], least: int) -> Iterator[Cluster]:
-    """Failures in one folder, or in one file at the top, unless one error says all there is to say."""
+def _area_clusters(failures: list[Episode], min_count: int) -> Iterator[Cluster]:
+    """Cluster failures by folder, or by file at the top, unless an error cluster says the same."""
 
     def area(call: Observation) -> list[str]:
         folder, slash, name = call.raw_file.rpartition("/")
         return [folder + slash or name] if call.raw_file else []
 
-    for name, episodes in _grouped(failures, area).items():
+    for name, episodes in _group_by(failures, area).items():
         causes = {episode[0].template for episode in episodes}
         # The host's own messages say nothing of the place, so there the area does add something.
         by_file_tools = all(episode[0].tool != "Bash" for episode in episodes)
-        is_news = len(causes) > 1 or causes == {""} or (by_file_tools and len(episodes) > 2)
-        if len(episodes) >= max(2, least) and is_news:
+        adds_information = len(causes) > 1 or causes == {""} or (by_file_tools and len(episodes) > 2)
+        if len(episodes) >= max(2, min_count) and adds_information:
             yield Cluster("area", scrub(name), "", episodes)
 
 
@@ -100,17 +116,17 @@ def _keywords_in(line: str) -> frozenset[str]:
     return frozenset(word for word in _KEYWORD.findall(line) if not word.endswith(("Error", "Exception")))
 
 
-def _keywords(failures: list[Episode], least: int) -> Iterator[Cluster]:
-    """A code or a name that turns up in different errors."""
-    for word, episodes in _grouped(failures, lambda call: _keywords_in(call.raw_said)).items():
-        is_shared = len(episodes) >= least and len({episode[0].template for episode in episodes}) > 1
-        if is_shared and all(word in episode[0].said for episode in episodes):  # or it is a secret
+def _keyword_clusters(failures: list[Episode], min_count: int) -> Iterator[Cluster]:
+    """Cluster failures by an error code or a name that occurs in different errors."""
+    for word, episodes in _group_by(failures, lambda call: _keywords_in(call.raw_message)).items():
+        is_shared = len(episodes) >= min_count and len({episode[0].template for episode in episodes}) > 1
+        if is_shared and all(word in episode[0].message for episode in episodes):  # or it is a secret
             yield Cluster("keyword", word, "", episodes)
 
 
-def _refusals(observations: list[Observation], least: int) -> Iterator[Cluster]:
-    """A command that the user keeps turning down, with reasons, points to a rule of the project."""
-    refused = [[call] for call in observations if call.kind == "refusal" and call.raw_said]
-    for step, episodes in _grouped(refused, lambda call: threads.steps(call.command)[-1:]).items():
-        if len(episodes) >= max(2, least):
+def _refusal_clusters(observations: list[Observation], min_count: int) -> Iterator[Cluster]:
+    """Cluster the commands that the user keeps refusing with a reason, which point to a project rule."""
+    refused = [[call] for call in observations if call.kind == "refusal" and call.raw_message]
+    for step, episodes in _group_by(refused, lambda call: threads.steps(call.command)[-1:]).items():
+        if len(episodes) >= max(2, min_count):
             yield Cluster("keyword", f"refused by the user: {step}", "", episodes)

@@ -13,37 +13,41 @@ EDITS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
 _PAUSE = timedelta(minutes=30)
 
 
-def threads(observations: Iterable[Observation]) -> list[list[Observation]]:
-    found: dict[tuple[str, str], list[Observation]] = defaultdict(list)
+def split_by_agent(observations: Iterable[Observation]) -> list[list[Observation]]:
+    """Split observations into threads: the calls that one agent made in one conversation, in order."""
+    by_agent: dict[tuple[str, str], list[Observation]] = defaultdict(list)
     for observation in observations:
-        found[observation.session, observation.agent].append(observation)
-    return list(found.values())
+        by_agent[observation.session, observation.agent].append(observation)
+    return list(by_agent.values())
 
 
 @lru_cache(maxsize=1 << 14)
 def steps(command: str) -> tuple[str, ...]:
-    """The normalised commands of a line that do something, rather than look."""
-    return tuple(shell.step(words) for words in shell.commands(command) if not shell.only_looks(words))
+    """Return the normalised commands of a command line, leaving out the read-only ones."""
+    return tuple(
+        shell.normalize_command(words) for words in shell.commands(command) if not shell.is_read_only(words)
+    )
 
 
-def episodes(thread: list[Observation]) -> list[Episode]:
-    """Each failure with its retries: the same error again, with only reads and edits in between."""
-    found: list[Episode] = []
+def failure_episodes(thread: list[Observation]) -> list[Episode]:
+    """Group a thread's failures with their retries: the same error, with only reads and edits between."""
+    failure_episodes: list[Episode] = []
     is_open = False
     for call in thread:
         if call.kind == "failure":
-            if is_open and _repeats(call, found[-1][-1]):
-                found[-1].append(call)
+            if is_open and _is_retry(call, failure_episodes[-1][-1]):
+                failure_episodes[-1].append(call)
             else:
-                found.append([call])
+                failure_episodes.append([call])
             is_open = True
         elif is_open and call.kind == "success":
-            failed = found[-1][-1]
+            failed = failure_episodes[-1][-1]
             is_open = not steps(call.raw_command) if call.tool == "Bash" else call.tool != failed.tool
-    return found
+    return failure_episodes
 
 
-def _repeats(call: Observation, last: Observation) -> bool:
+def _is_retry(call: Observation, last: Observation) -> bool:
+    """Return whether `call` fails in the same way as `last`, within half an hour of it."""
     if (call.tool, call.template, call.raw_subject) != (last.tool, last.template, last.raw_subject):
         return False
     if call.tool != "Bash" and call.raw_file != last.raw_file:

@@ -18,10 +18,10 @@ _KOREAN_TYPES = {
     "workflow pattern": "워크플로우 패턴",
     "verified success": "검증된 성공",
 }
-_SMALL_WORDS = frozenset(
+_STOP_WORDS = frozenset(
     "the and not for has was are but with been does name one your that this from could edit".split()  # noqa: SIM905
 )
-_LOOSE_END = re.compile(r"(?:-(?:a|an|the|and|or|so|of|to|in|for|with|when|is|are))+$")
+_TRAILING_STOP_WORDS = re.compile(r"(?:-(?:a|an|the|and|or|so|of|to|in|for|with|when|is|are))+$")
 # An escaped character, a code span, or a `<` outside both.
 _CODE_OR_TAG = re.compile(r"\\[^<]|(?<!`)(`++).*?(?<!`)\1(?!`)|<")
 _EXAMPLES = 5
@@ -29,7 +29,7 @@ UNWRITTEN = "Not written yet."
 
 
 @dataclass(frozen=True)
-class Words:
+class LessonText:
     """What a lesson says, as Markdown."""
 
     title: str
@@ -38,62 +38,68 @@ class Words:
     lesson: str
     tags: tuple[str, ...] = ()
     type: str = ""
-    triggers: tuple[str, ...] = ()
+    suggested_triggers: tuple[str, ...] = ()
     promotion: str = "unclear"
 
 
-def write(clusters: list[Cluster], words: Words, now: str, *, draft: bool = False) -> Lesson:
-    """A lesson that has no number yet."""
-    said = {part: _paragraph(getattr(words, part)) for part in ("title", "problem", "fix", "lesson")}
-    korean = not draft and strings.is_korean(" ".join(said.values()))
-    kind = words.type or _type(clusters[0])
-    facts = evidence(clusters)
-    identity = f"l_{digest(sorted(cluster.id for cluster in clusters), said['title'], said['fix'])}"
+def build_lesson(clusters: list[Cluster], text: LessonText, now: str, *, build_draft: bool = False) -> Lesson:
+    """Build an unnumbered lesson from its text and the clusters that are its evidence."""
+    paragraphs = {
+        part: _safe_paragraph(getattr(text, part)) for part in ("title", "problem", "fix", "lesson")
+    }
+    korean = not build_draft and strings.is_korean(" ".join(paragraphs.values()))
+    kind = text.type or _category(clusters[0])
+    figures = evidence(clusters)
+    identity = (
+        f"l_{digest(sorted(cluster.id for cluster in clusters), paragraphs['title'], paragraphs['fix'])}"
+    )
     meta = {
         "format": FORMAT,
         "id": identity,
-        "status": "draft" if draft else "active",
-        "tags": _tags([_paragraph(tag) for tag in words.tags], clusters),
+        "status": "draft" if build_draft else "active",
+        "tags": _tags([_safe_paragraph(tag) for tag in text.tags], clusters),
         "type": _KOREAN_TYPES[kind] if korean else kind,
         "date": now[:10],
         "source": "memory-distill",
-        "observations": facts["observations"],
-        "confidence": confidence(facts["observations"]),
-        "first_seen": facts.get("first_seen", now[:10]),
-        "last_seen": facts.get("last_seen", now[:10]),
+        "observations": figures["observations"],
+        "confidence": confidence(figures["observations"]),
+        "first_seen": figures.get("first_seen", now[:10]),
+        "last_seen": figures.get("last_seen", now[:10]),
         "created": now,
-        "promotion": words.promotion,
-        **examples.concerns(clusters, _EXAMPLES),
+        "promotion": text.promotion,
+        **examples.files_and_commands(clusters, _EXAMPLES),
         "clusters": [cluster.id for cluster in clusters],
         "recall": {
             "errors": [_signature(cluster) for cluster in clusters if cluster.signal == "error"],
-            "commands": [strings.one_line(redact(trigger)) for trigger in words.triggers],
+            "commands": [strings.one_line(redact(trigger)) for trigger in text.triggers],
         },
     }
     body = render(
         "lesson.md.j2",
-        **said,
-        draft=draft,
+        **paragraphs,
+        draft=build_draft,
         korean=korean,
         is_trap=clusters[0].type == "gotchas",
-        examples=examples.related(clusters, _EXAMPLES),
+        examples=examples.related_observations(clusters, _EXAMPLES),
     )
-    plain = re.sub(r"&lt;\w+>|[\W_]", " ", re.sub("['’]", "", said["title"]))
-    slug = _LOOSE_END.sub("", strings.slug(plain, words=10, separator="-", max_bytes=80)) or "lesson"
+    plain = re.sub(r"&lt;\w+>|[\W_]", " ", re.sub("['’]", "", paragraphs["title"]))
+    slug = (
+        _TRAILING_STOP_WORDS.sub("", strings.slug(plain, words=10, separator="-", max_bytes=80)) or "lesson"
+    )
     # A slug that opened with digits would be taken for a number.
     stem = f"lesson-{slug}" if slug[0].isdigit() else slug
-    return Lesson(clusters[0].type, stem, Document.new(meta, body)).sealed()
+    return Lesson(clusters[0].type, stem, Document.new(meta, body)).with_fingerprint()
 
 
 def evidence(clusters: list[Cluster]) -> Json:
-    """How often and when. A call that two clusters share counts once."""
+    """Return how often the clusters occurred, and the first and last dates. A shared call counts once."""
     count = len({episode[0].id for cluster in clusters for episode in cluster.episodes})
     days = sorted(day for cluster in clusters for day in cluster.days)
     return {"observations": count, **({"first_seen": days[0], "last_seen": days[-1]} if days else {})}
 
 
-def draft(cluster: Cluster, now: str) -> Lesson:
-    """A lesson that states only what was seen."""
+def build_draft(cluster: Cluster, now: str) -> Lesson:
+    """Build a draft lesson that states only what was observed."""
     name = strings.markdown_text(strings.clip(cluster.name, 120))
     times = strings.counted(cluster.count, "time")
     often = f"{times} in {strings.counted(cluster.conversations, 'conversation')}"
@@ -104,40 +110,43 @@ def draft(cluster: Cluster, now: str) -> Lesson:
     elif cluster.signal == "error":
         last = cluster.episodes[-1][0]
         title = name
-        problem = f'Seen {often}, most recently as: "{strings.markdown_text(last.said)}"'
+        problem = f'Seen {often}, most recently as: "{strings.markdown_text(last.message)}"'
         if cluster.fixes:
             how, _, command = cluster.fixes[0].partition(": ")
             is_command = how.startswith("run ")
             done = (
-                f"{how}: {examples.code(command)}" if is_command else strings.markdown_text(cluster.fixes[0])
+                f"{how}: {examples.code_span(command)}"
+                if is_command
+                else strings.markdown_text(cluster.fixes[0])
             )
             fix = f"What worked next: {done}"
     else:
         title = f"Repeated trouble {'in' if cluster.signal == 'area' else 'with'} {name}"
         problem = f"Calls went wrong here {often}."
-    words = Words(title, problem, fix, UNWRITTEN, triggers=tuple(triggers(cluster)))
-    return write([cluster], words, now, draft=True)
+    text = LessonText(title, problem, fix, UNWRITTEN, triggers=tuple(suggested_triggers(cluster)))
+    return build_lesson([cluster], text, now, draft=True)
 
 
-def triggers(cluster: Cluster) -> list[str]:
-    """A flag that a program doesn't know fails every time, so warning of it takes no judgement."""
+def suggested_triggers(cluster: Cluster) -> list[str]:
+    """Return the trigger for an unknown flag, which fails every time; other clusters get none."""
     is_usage = cluster.signal == "error" and errorline.usage_error(cluster.template)
     if not is_usage or not cluster.subject.startswith("-"):
         return []
     return [f"{cluster.template.partition(': ')[0]} {cluster.subject}"]
 
 
-def _paragraph(markdown: str) -> str:
-    """One line with no secret, in which no HTML can open outside code."""
+def _safe_paragraph(markdown: str) -> str:
+    """Return Markdown as one line, with secrets removed and HTML outside code escaped."""
     line = strings.one_line(redact(markdown))
-    return _CODE_OR_TAG.sub(lambda found: "&lt;" if found[0] == "<" else found[0], line)
+    return _CODE_OR_TAG.sub(lambda match: "&lt;" if match[0] == "<" else match[0], line)
 
 
 def _signature(cluster: Cluster) -> dict[str, str]:
     return {"template": cluster.template, **({"subject": cluster.subject} if cluster.subject else {})}
 
 
-def _type(cluster: Cluster) -> str:
+def _category(cluster: Cluster) -> str:
+    """Return the category for a lesson's `type` field, such as "CLI mistake"."""
     if cluster.signal == "sequence":
         return "workflow pattern"
     is_misuse = errorline.usage_error(cluster.template) or cluster.episodes[0][0].tool != "Bash"
@@ -145,12 +154,12 @@ def _type(cluster: Cluster) -> str:
 
 
 def _tags(given: list[str], clusters: list[Cluster]) -> list[str]:
-    """The tags given, or else five from the evidence; three at the least."""
+    """Return the given tags, filled up to three from the evidence; with none given, five."""
     first = clusters[0].episodes[-1][0]
     programs = [step.split()[0] for step in steps(first.command)]
     named = re.findall(r"[^\W\d][\w.-]{2,30}", f"{clusters[0].subject} {clusters[0].template}".lower())
-    spare = [*programs, *(word for word in named if word not in _SMALL_WORDS), first.tool.lower()]
+    derived = [*programs, *(word for word in named if word not in _STOP_WORDS), first.tool.lower()]
     tags = list(
-        dict.fromkeys(filter(None, [*given, *spare, clusters[0].signal, clusters[0].type, "distilled"]))
+        dict.fromkeys(filter(None, [*given, *derived, clusters[0].signal, clusters[0].type, "distilled"]))
     )
     return tags[: max(3, len(set(given))) if given else 5]

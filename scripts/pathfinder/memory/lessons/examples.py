@@ -10,89 +10,93 @@ from pathfinder.memory.grouping.observations import Observation
 from pathfinder.memory.grouping.threads import steps
 from pathfinder.memory.parsing import shell
 
-_TRIED, _SAID = 200, 240
-_ELSEWHERE = re.compile(r"[/~]|\.\./|[A-Za-z]:/")
+_MAX_COMMAND_LENGTH, _MAX_MESSAGE_LENGTH = 200, 240
+_OUTSIDE_PROJECT = re.compile(r"[/~]|\.\./|[A-Za-z]:/")
 
 
-def shortened(text: str, limit: int, keep: str = "") -> str:
-    """One line of about `limit` characters. The middle goes, or else whatever lets `keep` stay."""
+def shorten(text: str, limit: int, keep: str = "") -> str:
+    """Shorten text to one line of about `limit` characters by cutting its middle, but never `keep`."""
     text = one_line(text)
     if len(text) <= limit:
         return text
     half = limit // 2
-    at = text.find(keep) if keep else -1
-    if at < 0 or at + len(keep) <= half or at >= len(text) - half:
+    position = text.find(keep) if keep else -1
+    if position < 0 or position + len(keep) <= half or position >= len(text) - half:
         return f"{text[:half]}…{text[-half:]}"
-    start = max(half, at - half // 4)
-    end = max(start + half, at + len(keep))
+    start = max(half, position - half // 4)
+    end = max(start + half, position + len(keep))
     return f"{text[:half]}{'…' if start > half else ''}{text[start:end]}{'…' if text[end:] else ''}"
 
 
-def code(text: str) -> str:
-    """A Markdown code span that nothing in `text` can close."""
+def code_span(text: str) -> str:
+    """Wrap text in a Markdown code span that nothing in it can close."""
     text = one_line(text)
     fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
     gap = " " if "`" in text else ""
     return f"{fence}{gap}{text}{gap}{fence}" if text else ""
 
 
-def _shown(episode: Episode) -> tuple[str, str]:
-    """What was tried, and what came of it. Of a run that worked, that is its commands."""
+def _attempt_and_message(episode: Episode) -> tuple[str, str]:
+    """Return the shortened command or file of an episode, and its error message if it has one."""
     first = episode[0]
     calls = [call for call in episode if call.raw_command] if first.kind == "success" else [first]
-    tried = (shortened(call.command or call.file, _TRIED, call.subject) for call in calls)
-    return " ; ".join(tried), shortened(first.said, _SAID, first.subject)
+    tried = (shorten(call.command or call.file, _MAX_COMMAND_LENGTH, call.subject) for call in calls)
+    return " ; ".join(tried), shorten(first.message, _MAX_MESSAGE_LENGTH, first.subject)
 
 
-def _latest(episodes: list[Episode], most: int) -> dict[tuple[str, str], Observation]:
-    """The latest occurrences that differ, the newest first."""
-    found: dict[tuple[str, str], Observation] = {}
-    for episode in reversed(episodes[-10 * most :]):
-        found.setdefault(_shown(episode), episode[0])
-        if len(found) == most:
+def _latest_distinct(episodes: list[Episode], limit: int) -> dict[tuple[str, str], Observation]:
+    """Return the latest episodes that differ in attempt or message, the newest first."""
+    latest: dict[tuple[str, str], Observation] = {}
+    for episode in reversed(episodes[-10 * limit :]):
+        latest.setdefault(_attempt_and_message(episode), episode[0])
+        if len(latest) == limit:
             break
-    return found
+    return latest
 
 
-def examples(cluster: Cluster, most: int) -> list[str]:
-    return [" → ".join(filter(None, shown)) for shown in _latest(cluster.episodes, most)]
+def recent_examples(cluster: Cluster, limit: int) -> list[str]:
+    """Return a cluster's latest distinct occurrences as `command → error` lines."""
+    return [" → ".join(filter(None, example)) for example in _latest_distinct(cluster.episodes, limit)]
 
 
-def related(clusters: list[Cluster], most: int) -> list[str]:
-    """A lesson's related observations, as Markdown, the oldest first."""
+def related_observations(clusters: list[Cluster], limit: int) -> list[str]:
+    """Return the Markdown lines of a lesson's "Related observations", the oldest first."""
     episodes = sorted(
-        (one for cluster in clusters for one in cluster.episodes), key=lambda one: one[0].timestamp
+        (episode for cluster in clusters for episode in cluster.episodes),
+        key=lambda episode: episode[0].timestamp,
     )
     lines = []
-    for (tried, said), call in reversed(_latest(episodes, most).items()):
+    for (tried, message), call in reversed(_latest_distinct(episodes, limit).items()):
         tool = "Bash" if call.kind == "success" else call.tool or "API"
-        parts = filter(None, [code(tried), said and f'"{markdown_text(said)}"'])
+        parts = filter(None, [code_span(tried), message and f'"{markdown_text(message)}"'])
         lines.append(f"{call.timestamp} {markdown_text(tool)} — {' → '.join(parts)}")
     return lines
 
 
-def concerns(clusters: list[Cluster], most: int) -> dict[str, list[str]]:
-    """The project's files in which the calls failed, and the commands that failed or make up the sequence."""
+def files_and_commands(clusters: list[Cluster], limit: int) -> dict[str, list[str]]:
+    """Return the project files and the commands that occur most often in these clusters."""
     failures = [
-        one[0] for cluster in clusters if cluster.type == "gotchas" for one in cluster.episodes[-most:]
+        one[0] for cluster in clusters if cluster.type == "gotchas" for one in cluster.episodes[-limit:]
     ]
     recipes = [step for one in clusters if one.signal == "sequence" for step in one.template.split(" → ")]
-    commands = [*map(_culprit, failures), *(step for step in recipes if not step.startswith("edit "))]
+    commands = [*map(_failing_command, failures), *(step for step in recipes if not step.startswith("edit "))]
     return {
-        "files": _commonest((call.file for call in failures if not _ELSEWHERE.match(call.file)), most),
-        "commands": _commonest(commands, most),
+        "files": _most_common(
+            (call.file for call in failures if not _OUTSIDE_PROJECT.match(call.file)), limit
+        ),
+        "commands": _most_common(commands, limit),
     }
 
 
-def _culprit(call: Observation) -> str:
-    """The one command of a line that the failure is about, or "" when that can't be told."""
-    stages = [words for stages in shell.pipelines(call.command) for words in stages]
-    speaker = call.template.partition(":")[0]
+def _failing_command(call: Observation) -> str:
+    """Return the one command of a line that the failure is about, or "" when that can't be told."""
+    stages = shell.stages_of(call.command)
+    program = call.template.partition(":")[0]
     named = [words for words in stages if call.subject and call.subject in words]
-    named = named or [words for words in stages if speaker in (words[0], shell.step(words))]
-    suspects = {shell.step(words) for words in named} or set(steps(call.command))
+    named = named or [words for words in stages if program in (words[0], shell.normalize_command(words))]
+    suspects = {shell.normalize_command(words) for words in named} or set(steps(call.command))
     return suspects.pop() if len(suspects) == 1 else ""
 
 
-def _commonest(values: Iterable[str], most: int) -> list[str]:
-    return [value for value, _ in Counter(filter(None, values)).most_common(most)]
+def _most_common(values: Iterable[str], limit: int) -> list[str]:
+    return [value for value, _ in Counter(filter(None, values)).most_common(limit)]

@@ -23,23 +23,26 @@ _DATES = ("date", "first_seen", "last_seen")
 
 
 def digest(*parts: object) -> str:
+    """Return a short, stable hash of JSON values."""
     return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:10]
 
 
-def split_name(stem: str) -> tuple[int | None, str]:
-    """The number and the slug of `007-some-slug`. A name that opens with a date has no number."""
-    found = None if re.match(r"\d{4}-\d\d-\d\d", stem) else _NUMBERED.fullmatch(stem)
-    return (int(found[1]), found[2]) if found else (None, stem)
+def split_number(stem: str) -> tuple[int | None, str]:
+    """Split `007-some-slug` into number and slug. A name that opens with a date has no number."""
+    match = None if re.match(r"\d{4}-\d\d-\d\d", stem) else _NUMBERED.fullmatch(stem)
+    return (int(match[1]), match[2]) if match else (None, stem)
 
 
-def words(value: object) -> list[str]:
-    """A list as people write one: in brackets, or with commas."""
+def as_list(value: object) -> list[str]:
+    """Read a field as a list of strings, whether it was written in brackets or with commas."""
     items = value if isinstance(value, list) else str(value or "").split(",")
     return [text for item in items if (text := str(item).strip())]
 
 
 @dataclass(frozen=True)
 class Lesson:
+    """A lesson's file: its type, its name without the suffix, and its frontmatter and body."""
+
     type: str  # gotchas or learned
     stem: str
     document: Document
@@ -48,11 +51,11 @@ class Lesson:
 
     @cached_property
     def meta(self) -> Json:
-        """The fields of either form, each in the one spelling that the schema checks."""
+        """The fields from the frontmatter and the backtick lines, normalised to the types of the schema."""
         older = {key.replace("-", "_"): value for key, value in BACKTICK_LINE.findall(self.document.body)}
         meta: Json = {key: value for key, value in (older | self.document.meta).items() if value is not None}
         for key in {"tags", "clusters", "except", "variants", "files", "commands"} & meta.keys():
-            meta[key] = words(meta[key])
+            meta[key] = as_list(meta[key])
         for key in {*_DATES, "created"} & meta.keys():
             if moment := clock.parse(str(meta[key])):
                 meta[key] = clock.stamp(moment)[: 10 if key in _DATES else None]
@@ -66,28 +69,30 @@ class Lesson:
 
     @cached_property
     def parts(self) -> dict[str, str]:
+        """The title, problem, fix and lesson paragraphs, by those names."""
         return recall_index.sections(BACKTICK_LINE.sub("", self.document.body))
 
     @property
     def title(self) -> str:
+        """The title as plain text, or the slug if there is no heading."""
         return html.unescape(re.sub(r"\\([^\w\s]|_)", r"\1", self.parts.get("title") or self.slug))
 
     @property
     def file_name(self) -> str:
-        """`.MD` stays: where case is ignored, saving under `.md` and deleting the old would lose it."""
+        """The file's name. A suffix `.MD` is kept, since renaming it loses the file where case is ignored."""
         return self.stem + (self.origin[0][-3:] if self.origin else ".md")
 
     @property
     def number(self) -> int | None:
-        return split_name(self.stem)[0]
+        return split_number(self.stem)[0]
 
     @property
     def slug(self) -> str:
-        return split_name(self.stem)[1]
+        return split_number(self.stem)[1]
 
     @property
     def id(self) -> str:
-        """A lesson written without an id gets one from what renumbering leaves alone."""
+        """The `id` field or, without one, a hash that renumbering doesn't change."""
         return str(self.meta.get("id") or f"l_{digest(self.type, self.slug, self.title)}")
 
     @property
@@ -97,42 +102,47 @@ class Lesson:
 
     @property
     def is_current(self) -> bool:
+        """Whether the lesson is active or a draft, rather than superseded or retired."""
         return self.status in ("active", "draft")
 
     @property
     def count(self) -> int:
+        """The number of occurrences that the lesson rests on."""
         value = self.meta.get("observations")
         return value if isinstance(value, int) else 0
 
     @cached_property
     def recall(self) -> Json:
+        """The error signatures and the triggers by which the lesson is recalled."""
         return recall_index.parse_recall(json.dumps(self.meta.get("recall"))) or {
             "errors": [],
             "commands": [],
         }
 
-    def listed(self, key: str) -> list[str]:
+    def list_field(self, key: str) -> list[str]:
+        """Return a field that holds a list, such as `tags`; a missing one is empty."""
         return list(self.meta.get(key, ()))
 
-    def day(self, key: str) -> str:
-        """A date field, or "" when it is missing or is no date."""
+    def date_field(self, key: str) -> str:
+        """Return a date field, or "" when it is missing or is no date."""
         value = str(self.meta.get(key, ""))
         return value if clock.parse(value) else ""
 
     @cached_property
     def _fingerprint(self) -> str:
-        return f"f_{digest(LINK.sub('', self.document.body).split(), self.listed('tags'), self.recall)}"
+        return f"f_{digest(LINK.sub('', self.document.body).split(), self.list_field('tags'), self.recall)}"
 
     @property
-    def is_untouched(self) -> bool:
+    def is_unedited(self) -> bool:
         """Whether Pathfinder wrote it and no person has changed its words, tags or triggers since."""
         return self.meta.get("fingerprint") == self._fingerprint
 
-    def sealed(self) -> "Lesson":
+    def with_fingerprint(self) -> "Lesson":
+        """Return the lesson with a fingerprint of its text, by which a person's edits are later noticed."""
         return replace(self, document=self.document.changed(fingerprint=self._fingerprint))
 
     def changed(self, body: str | None = None, **fields: Any) -> "Lesson":
-        """The lesson with these changes. The older form's fields move to frontmatter when one changes."""
+        """Return a copy with a new body or fields. Changing a field moves backtick lines to frontmatter."""
         fields = {key: value for key, value in fields.items() if self.meta.get(key) != value}
         body = self.document.body if body is None else body
         if not fields and body == self.document.body:
@@ -141,4 +151,4 @@ class Lesson:
             fields = {"format": FORMAT, "id": self.id, **self.meta, **fields}
             body = BACKTICK_LINE.sub("", body)
         new = replace(self, document=self.document.changed(body, **fields))
-        return new.sealed() if self.is_untouched else new
+        return new.with_fingerprint() if self.is_unedited else new

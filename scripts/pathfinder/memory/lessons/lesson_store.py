@@ -12,17 +12,19 @@ from pathfinder.core import files
 from pathfinder.core.errors import Refusal, explain
 from pathfinder.core.redact import redact
 from pathfinder.memory.lessons import indexes, recall_index
-from pathfinder.memory.lessons.lesson import BACKTICK_LINE, LINK, Lesson, split_name
-from pathfinder.memory.storage import paths as place
+from pathfinder.memory.lessons.lesson import BACKTICK_LINE, LINK, Lesson, split_number
+from pathfinder.memory.storage import paths
 from pathfinder.store import FORMAT, Json, frontmatter
 
 _CODE = re.compile(r"```[\s\S]*?```|`[^`\n]*`")
 _CONFLICT = re.compile(r"^<{7} [\s\S]*?^>{7} ", re.M)
-_MEND = "`pathfinder distill --rebuild` mends"
+_REBUILD_FIXES = "`pathfinder distill --rebuild` mends"
 
 
 @dataclass
-class Shelf:
+class LessonStore:
+    """A checkout's lessons as they were on disk when they were loaded."""
+
     root: Path
     folder: str
     lessons: list[Lesson] = field(default_factory=list)
@@ -30,26 +32,28 @@ class Shelf:
     notes: list[Lesson] = field(default_factory=list)
     unreadable: list[str] = field(default_factory=list)
     # Counting unreadable files too, so that a new lesson never takes one's number.
-    highest: dict[str, int] = field(default_factory=lambda: dict.fromkeys(place.TYPES, 0))
+    highest: dict[str, int] = field(default_factory=lambda: dict.fromkeys(paths.TYPES, 0))
 
     def path(self, lesson: Lesson) -> str:
+        """Return a lesson's path, relative to the project."""
         return f"{self.folder}/{lesson.type}/{lesson.file_name}"
 
 
-def load(root: Path) -> Shelf:
-    shelf = Shelf(root, place.folder(root))
-    for kind in place.TYPES:
-        for name in recall_index.names(os.path.join(root, shelf.folder, kind)):
-            shelf.highest[kind] = max(shelf.highest[kind], split_name(name)[0] or 0)
+def load(root: Path) -> LessonStore:
+    """Read every lesson and note of a checkout. Files that can't be read are listed in `unreadable`."""
+    stored = LessonStore(root, paths.folder(root))
+    for kind in paths.TYPES:
+        for name in recall_index.names(os.path.join(root, stored.folder, kind)):
+            stored.highest[kind] = max(stored.highest[kind], split_number(name)[0] or 0)
             try:
-                shelf.lessons.append(_read(root, f"{shelf.folder}/{kind}/{name}", kind))
+                stored.lessons.append(_read(root, f"{stored.folder}/{kind}/{name}", kind))
             except (OSError, Refusal) as error:
-                shelf.unreadable += explain(error)
+                stored.unreadable += explain(error)
         try:
-            shelf.notes += _notes(root, f"{shelf.folder}/{kind}.md", kind)
+            stored.notes += _read_notes(root, f"{stored.folder}/{kind}.md", kind)
         except (OSError, Refusal) as error:
-            shelf.unreadable += explain(error)
-    return shelf
+            stored.unreadable += explain(error)
+    return stored
 
 
 def _read(root: Path, path: str, kind: str) -> Lesson:
@@ -66,7 +70,8 @@ def _read(root: Path, path: str, kind: str) -> Lesson:
     return lesson
 
 
-def _notes(root: Path, path: str, kind: str) -> list[Lesson]:
+def _read_notes(root: Path, path: str, kind: str) -> list[Lesson]:
+    """Return the `###` entries that people wrote in gotchas.md or learned.md."""
     if not (root / path).exists():
         return []
     text = indexes.without_block(files.read_text(files.inside(root, path)))
@@ -75,103 +80,112 @@ def _notes(root: Path, path: str, kind: str) -> list[Lesson]:
 
 
 def find(lessons: list[Lesson], name: str) -> Lesson:
-    """The lesson that an id, a file's name or `gotchas/7` stands for."""
-    kind, _, stem = re.sub(r"(?i)\.md$", "", composed(name)).rpartition("/")
-    found = [
+    """Return the one lesson that an id, a file name or `gotchas/7` names, or refuse."""
+    kind, _, stem = re.sub(r"(?i)\.md$", "", normalize_name(name)).rpartition("/")
+    matches = [
         lesson
         for lesson in lessons
         if kind.rpartition("/")[2] in ("", lesson.type)
-        and (stem in (lesson.id, composed(lesson.stem)) or (stem.isdecimal() and lesson.number == int(stem)))
+        and (
+            stem in (lesson.id, normalize_name(lesson.stem))
+            or (stem.isdecimal() and lesson.number == int(stem))
+        )
     ]
-    if len(found) != 1:
-        trouble = "names more than one lesson" if found else "names no lesson"
+    if len(matches) != 1:
+        trouble = "names more than one lesson" if matches else "names no lesson"
         raise Refusal(f'"{name}" {trouble}. Use an id from `pathfinder lessons`.')
-    return found[0]
+    return matches[0]
 
 
-def composed(name: str) -> str:
-    """macOS hands out Korean file names decomposed, while text is composed when read."""
+def normalize_name(name: str) -> str:
+    """Return a file name in composed Unicode, since macOS hands out Korean names decomposed."""
     return unicodedata.normalize("NFC", name)
 
 
-def listing(root: Path) -> list[Json]:
-    """Every lesson, and every entry that people wrote in the category files, for searching."""
-    shelf = load(root)
-    placed = [(lesson, shelf.path(lesson)) for lesson in shelf.lessons]
-    placed += [(note, f"{shelf.folder}/{note.type}.md") for note in shelf.notes]
+def list_lessons(root: Path) -> list[Json]:
+    """Describe every lesson and every note, without secrets, for searching."""
+    stored = load(root)
+    with_paths = [(lesson, stored.path(lesson)) for lesson in stored.lessons]
+    with_paths += [(note, f"{stored.folder}/{note.type}.md") for note in stored.notes]
     return [
         {
             "id": lesson.id,
             "title": redact(lesson.title),
-            "text": redact(_words_of(lesson)),
-            "tags": lesson.listed("tags"),
+            "text": redact(_searchable_text(lesson)),
+            "tags": lesson.list_field("tags"),
             "path": path,
             "type": lesson.type,
             "status": lesson.status,
             "draft": lesson.status == "draft",
             "superseded": lesson.status == "superseded",
             "observations": lesson.count,
-            "files": lesson.listed("files"),
-            "commands": list(dict.fromkeys([*lesson.listed("commands"), *lesson.recall["commands"]])),
+            "files": lesson.list_field("files"),
+            "commands": list(dict.fromkeys([*lesson.list_field("commands"), *lesson.recall["commands"]])),
         }
-        for lesson, path in placed
+        for lesson, path in with_paths
     ]
 
 
-def _words_of(lesson: Lesson) -> str:
-    if lesson.is_untouched:
+def _searchable_text(lesson: Lesson) -> str:
+    """Return a lesson's text for the search index, without the examples of a generated one."""
+    if lesson.is_unedited:
         return "\n".join(lesson.parts.get(part, "") for part in recall_index.LABELS)
     return re.sub(r"\A\s*# .*", "", BACKTICK_LINE.sub("", lesson.document.body)).strip()
 
 
-def problems(root: Path) -> list[str]:
-    """Unreadable files, bad fields and `recall:` lines, numbers and ids used twice, and broken links."""
-    shelf = load(root)
-    found = list(shelf.unreadable)
-    stems = {composed(lesson.stem) for lesson in shelf.lessons}
+def lesson_problems(root: Path) -> list[str]:
+    """List unreadable files, bad fields and `recall:` lines, repeated numbers and ids, and broken links."""
+    stored = load(root)
+    lesson_problems = list(stored.unreadable)
+    stems = {normalize_name(lesson.stem) for lesson in stored.lessons}
     holders: dict[str, list[str]] = defaultdict(list)
-    for lesson in shelf.lessons:
-        path = shelf.path(lesson)
-        found += _field_problems(lesson, path)
+    for lesson in stored.lessons:
+        path = stored.path(lesson)
+        lesson_problems += _field_problems(lesson, path)
         holders[f"the id {lesson.id}"].append(path)
         if lesson.number is not None:
             holders[f"number {lesson.number} in {lesson.type}"].append(path)
-    found += [
-        f"{' and '.join(paths)} share {what}. {_MEND} that." for what, paths in holders.items() if paths[1:]
+    lesson_problems += [
+        f"{' and '.join(paths)} share {what}. {_REBUILD_FIXES} that."
+        for what, paths in holders.items()
+        if paths[1:]
     ]
-    slugs = {split_name(stem)[1] for stem in stems}
-    for lesson in [*shelf.lessons, *shelf.notes]:
-        path = shelf.path(lesson) if lesson.origin else f"{shelf.folder}/{lesson.type}.md"
+    slugs = {split_number(stem)[1] for stem in stems}
+    for lesson in [*stored.lessons, *stored.notes]:
+        path = stored.path(lesson) if lesson.origin else f"{stored.folder}/{lesson.type}.md"
         for link in LINK.findall(_CODE.sub("", lesson.document.body)):
             stem = link.strip().rpartition("/")[2].removesuffix(".md")
-            number, slug = split_name(stem)
+            number, slug = split_number(stem)
             if number is not None and stem not in stems:
-                advice = f"{_MEND} it" if slug in slugs else "Correct or remove it"
-                found.append(f"{path}: the link [[{link}]] leads to no lesson. {advice}.")
-    return found
+                advice = f"{_REBUILD_FIXES} it" if slug in slugs else "Correct or remove it"
+                lesson_problems.append(f"{path}: the link [[{link}]] leads to no lesson. {advice}.")
+    return lesson_problems
 
 
 def _field_problems(lesson: Lesson, path: str) -> list[str]:
-    found = []
+    """List what is wrong with a lesson's fields."""
+    problems = []
     try:
         frontmatter.check(
             {key: value for key, value in lesson.meta.items() if key != "recall"}, path, "lesson"
         )
     except Refusal as refusal:
-        found += refusal.problems
+        problems += refusal.problems
     line = recall_index.header_line(lesson.document.text, "recall")
     if line is not None and recall_index.parse_recall(line) is None:
-        found.append(
+        problems.append(
             f"{path}: hooks can't read `recall:`, so this lesson is silent. "
             f"Write {recall_index.RECALL_SHAPE}."
         )
-    return found
+    return problems
 
 
 def lesson_files(root: Path) -> list[Path]:
-    memory = root / place.folder(root)
-    return [memory / kind / name for kind in place.TYPES for name in recall_index.names(str(memory / kind))]
+    """Return the paths of a checkout's lesson files, without reading them."""
+    memory = root / paths.folder(root)
+    return [memory / kind / name for kind in paths.TYPES for name in recall_index.names(str(memory / kind))]
 
 
 def searchable_files(root: Path) -> list[Path]:
-    return lesson_files(root) + [root / place.folder(root) / f"{kind}.md" for kind in place.TYPES]
+    """Return the paths of every file that `list_lessons` reads."""
+    return lesson_files(root) + [root / paths.folder(root) / f"{kind}.md" for kind in paths.TYPES]

@@ -9,8 +9,8 @@ from rapidfuzz import fuzz
 
 from pathfinder.memory.grouping.cluster import Cluster, confidence
 from pathfinder.memory.lessons import builder, recall_index
-from pathfinder.memory.lessons.lesson import BACKTICK_LINE, LINK, Lesson, digest, split_name
-from pathfinder.memory.lessons.lesson_store import composed
+from pathfinder.memory.lessons.lesson import BACKTICK_LINE, LINK, Lesson, digest, split_number
+from pathfinder.memory.lessons.lesson_store import normalize_name
 from pathfinder.store import Document, Json, header
 
 _SAME_WORDS = 95
@@ -19,9 +19,12 @@ _FILE_LINK = re.compile(r"(?<=[(/\[])\d{1,6}-[^\s/()\[\]]{1,200}(?=\.[mM][dD][)\
 _BANNER = "> ❌ SUPERSEDED by [[{}]]\n\n"
 
 
-def refreshed(lesson: Lesson, clusters: Mapping[str, Cluster]) -> Lesson:
-    """With its figures brought up to date. They only grow: a teammate's logs hold a part of the evidence."""
-    own = [clusters[name] for name in lesson.listed("clusters") if name in clusters]
+def refresh(lesson: Lesson, clusters: Mapping[str, Cluster]) -> Lesson:
+    """Return the lesson with its counts and dates updated from its clusters.
+
+    The figures only grow, because a teammate's logs may hold a part of the evidence.
+    """
+    own = [clusters[name] for name in lesson.list_field("clusters") if name in clusters]
     if own and lesson.is_current:
         lesson = _with_evidence(lesson, builder.evidence(own))
     line = recall_index.header_line(lesson.document.text, "recall")
@@ -32,32 +35,33 @@ def refreshed(lesson: Lesson, clusters: Mapping[str, Cluster]) -> Lesson:
     return lesson
 
 
-def _with_evidence(lesson: Lesson, facts: Json) -> Lesson:
+def _with_evidence(lesson: Lesson, evidence: Json) -> Lesson:
+    """Return the lesson with its count and its range of dates widened to include `evidence`."""
     fields: Json = {}
-    if facts["observations"] > lesson.count:
-        fields["observations"] = facts["observations"]
+    if evidence["observations"] > lesson.count:
+        fields["observations"] = evidence["observations"]
         if lesson.meta.get("confidence") in (None, confidence(lesson.count)):  # or else a person chose it
-            fields["confidence"] = confidence(facts["observations"])
+            fields["confidence"] = confidence(evidence["observations"])
     for key, pick in (("first_seen", min), ("last_seen", max)):
-        if days := [day for day in (lesson.day(key), facts.get(key)) if day]:
+        if days := [day for day in (lesson.date_field(key), evidence.get(key)) if day]:
             fields[key] = pick(days)
     return lesson.changed(**fields)
 
 
-def merged(kept: Lesson, other: Lesson) -> Lesson:
-    """`kept`, with the evidence, tags and triggers of `other` added."""
+def merge(kept: Lesson, other: Lesson) -> Lesson:
+    """Return `kept` with the evidence, tags and triggers of `other` added."""
     # Two lessons from one cluster count the same calls.
-    is_shared = set(kept.listed("clusters")) & set(other.listed("clusters"))
+    is_shared = set(kept.list_field("clusters")) & set(other.list_field("clusters"))
     count = max(kept.count, other.count) if is_shared else kept.count + other.count
-    facts = {
+    evidence = {
         "observations": count,
-        "first_seen": other.day("first_seen") or other.day("date"),
-        "last_seen": other.day("last_seen") or other.day("date"),
+        "first_seen": other.date_field("first_seen") or other.date_field("date"),
+        "last_seen": other.date_field("last_seen") or other.date_field("date"),
     }
     fields: Json = {
-        key: list(dict.fromkeys([*kept.listed(key), *other.listed(key)]))
+        key: list(dict.fromkeys([*kept.list_field(key), *other.list_field(key)]))
         for key in ("tags", "clusters", "except", "variants", "files", "commands")
-        if other.listed(key)
+        if other.list_field(key)
     }
     fields |= {key: other.meta[key] for key in ("type", "promotion") if key in other.meta.keys() - kept.meta}
     if any(other.recall.values()):
@@ -65,10 +69,11 @@ def merged(kept: Lesson, other: Lesson) -> Lesson:
             key: [*own, *(one for one in other.recall[key] if one not in own)]
             for key, own in kept.recall.items()
         }
-    return _with_evidence(kept, facts).changed(**fields)
+    return _with_evidence(kept, evidence).changed(**fields)
 
 
-def superseded(old: Lesson, new: Lesson) -> Lesson:
+def supersede(old: Lesson, new: Lesson) -> Lesson:
+    """Return `old` marked as superseded by `new`, with a banner that links to it."""
     if old.status == "superseded":
         return old
     return old.changed(
@@ -76,96 +81,109 @@ def superseded(old: Lesson, new: Lesson) -> Lesson:
     )
 
 
-def reconciled(lessons: list[Lesson]) -> tuple[list[Lesson], list[tuple[Lesson, str]]]:
-    """Merge the duplicates, and mark the older side of each contradiction.
+def reconcile(lessons: list[Lesson]) -> tuple[list[Lesson], list[tuple[Lesson, str]]]:
+    """Merge the duplicates, and mark the older side of each contradiction as superseded.
 
-    Returns the lessons that stay, and each one that was merged away with the id of its heir.
+    Returns the lessons that stay, and each one that was merged away with the id of the lesson that took it
+    in.
     """
     result: dict[int, Lesson] = dict(enumerate(lessons))
-    gone: list[tuple[Lesson, str]] = []
-    about: dict[object, list[int]] = defaultdict(list)
-    for at in sorted(result, key=lambda at: _age(lessons[at])):
-        subjects = _subjects(lessons[at]) if lessons[at].is_current else []
-        for before in sorted({before for subject in subjects for before in about[subject]}):
+    merged_away: list[tuple[Lesson, str]] = []
+    by_subject: dict[object, list[int]] = defaultdict(list)
+    for index in sorted(result, key=lambda index: _recency_key(lessons[index])):
+        subjects = _topic_keys(lessons[index]) if lessons[index].is_current else []
+        for before in sorted({before for subject in subjects for before in by_subject[subject]}):
             if before not in result or not result[before].is_current:
                 continue
-            older, newer = result[before], result[at]
-            if _absorbs(older, newer):
+            older, newer = result[before], result[index]
+            if _can_absorb(older, newer):
                 del result[before]
-                result[at] = merged(older, newer)
-                gone.append((newer, older.id))
-            elif _absorbs(newer, older):
+                result[index] = merge(older, newer)
+                merged_away.append((newer, older.id))
+            elif _can_absorb(newer, older):
                 del result[before]
-                result[at] = merged(newer, older)
-                gone.append((older, newer.id))
+                result[index] = merge(newer, older)
+                merged_away.append((older, newer.id))
             elif _contradicts(older, newer):
-                result[before] = superseded(older, newer)
+                result[before] = supersede(older, newer)
         for subject in subjects:
-            about[subject].append(at)
-    return list(result.values()), gone
+            by_subject[subject].append(index)
+    return list(result.values()), merged_away
 
 
-def _age(lesson: Lesson) -> tuple[str, str, int]:
+def _recency_key(lesson: Lesson) -> tuple[str, str, int]:
     return (
-        lesson.day("last_seen") or lesson.day("date"),
-        lesson.day("created") or lesson.day("date"),
+        lesson.date_field("last_seen") or lesson.date_field("date"),
+        lesson.date_field("created") or lesson.date_field("date"),
         lesson.number or 0,
     )
 
 
-def _plain(text: str) -> str:
+def _normalize(text: str) -> str:
     return " ".join(text.casefold().split()).rstrip(".")
 
 
-def _trap(lesson: Lesson) -> tuple[str, frozenset[str], str]:
-    """The same keywords and the same message make the same trap."""
-    tags = frozenset(map(_plain, lesson.listed("tags")))
-    return lesson.type, tags, _plain(lesson.parts.get("problem") or lesson.title)
+def _problem_key(lesson: Lesson) -> tuple[str, frozenset[str], str]:
+    """Return a key that is equal for two lessons with the same type, tags and problem."""
+    tags = frozenset(map(_normalize, lesson.list_field("tags")))
+    return lesson.type, tags, _normalize(lesson.parts.get("problem") or lesson.title)
 
 
-def _subjects(lesson: Lesson) -> list[object]:
+def _topic_keys(lesson: Lesson) -> list[object]:
+    """Return the keys under which a lesson may duplicate or contradict another."""
     # A draft's sentences are stock ones, so only its clusters say what it is about.
-    is_stock = lesson.is_untouched and lesson.parts.get("lesson") == builder.UNWRITTEN
-    return [*lesson.listed("clusters"), *([] if is_stock else [_trap(lesson)])]
+    is_stock = lesson.is_unedited and lesson.parts.get("lesson") == builder.UNWRITTEN
+    return [*lesson.list_field("clusters"), *([] if is_stock else [_problem_key(lesson)])]
 
 
 def _same_fix(one: Lesson, other: Lesson) -> bool:
-    first, second = (_plain(lesson.parts.get("fix", "")) for lesson in (one, other))
+    """Return whether two lessons give nearly the same fix, with the same negations."""
+    first, second = (_normalize(lesson.parts.get("fix", "")) for lesson in (one, other))
     return fuzz.ratio(first, second) >= _SAME_WORDS and _NEGATIONS.findall(first) == _NEGATIONS.findall(
         second
     )
 
 
-def _absorbs(kept: Lesson, other: Lesson) -> bool:
-    """Whether `other` can go into `kept`. A person's lesson can only if none of its words would be lost."""
+def _can_absorb(kept: Lesson, other: Lesson) -> bool:
+    """Return whether `other` can be merged into `kept` without losing any words that a person wrote."""
     if kept.status == "draft" and other.status != "draft":
         return False
-    if other.is_untouched:
+    if other.is_unedited:
         return other.status == "draft" or _same_fix(kept, other)
     return _lines(other) <= _lines(kept)
 
 
 def _lines(lesson: Lesson) -> set[str]:
     body = BACKTICK_LINE.sub("", lesson.document.body)
-    return {_plain(line) for line in body.split("\n") if not line.startswith("# ")}
+    return {_normalize(line) for line in body.split("\n") if not line.startswith("# ")}
 
 
 def _contradicts(older: Lesson, newer: Lesson) -> bool:
-    """One trap and two fixes. Two edited lessons may share a cluster only because one began as a copy."""
-    is_same_trap = _trap(older) == _trap(newer) or older.is_untouched or newer.is_untouched
+    """Return whether two lessons give different fixes for one problem.
+
+    Two edited lessons may share a cluster only because one began as a copy, so their text must agree too.
+    """
+    is_same_trap = _problem_key(older) == _problem_key(newer) or older.is_unedited or newer.is_unedited
     has_fixes = older.parts.get("fix") and newer.parts.get("fix")
     return bool(is_same_trap and has_fixes and newer.status == "active" and not _same_fix(older, newer))
 
 
-def in_order(lessons: list[Lesson]) -> list[Lesson]:
-    """By number; of two that a merge of branches left with one number, the earlier first."""
+def sort_by_number(lessons: list[Lesson]) -> list[Lesson]:
+    """Sort lessons by type and number. Of two that share a number after a merge, the earlier is first."""
     return sorted(
-        lessons, key=lambda one: (one.type, one.number is None, one.number, one.day("date"), one.stem)
+        lessons,
+        key=lambda lesson: (
+            lesson.type,
+            lesson.number is None,
+            lesson.number,
+            lesson.date_field("date"),
+            lesson.stem,
+        ),
     )
 
 
-def renumbered(lessons: list[Lesson]) -> list[Lesson]:
-    """Numbered from 1 with no gaps, each with its own id. Unnumbered names stay."""
+def renumber(lessons: list[Lesson]) -> list[Lesson]:
+    """Number each type's lessons from 1 with no gaps, and make their ids unique. Unnumbered names stay."""
     counts: dict[str, int] = defaultdict(int)
     ids: set[str] = set()
     result = []
@@ -180,27 +198,31 @@ def renumbered(lessons: list[Lesson]) -> list[Lesson]:
     return result
 
 
-def link_mender(moved: Mapping[tuple[str, str], str]) -> Callable[[str, str], str]:
-    """Given each lesson's new stem by its type and old stem, a function that mends a text of some type."""
+def link_fixer(moved: Mapping[tuple[str, str], str]) -> Callable[[str, str], str]:
+    """Return a function that updates the links in a text to lessons that were renamed.
+
+    `moved` gives each lesson's new stem by its type and old stem. The function takes the text and the type of
+    the folder that it is in.
+    """
     by_slug: dict[str, set[str]] = defaultdict(set)
-    exact = {(kind, composed(old)): new for (kind, old), new in moved.items()}
+    exact = {(kind, normalize_name(old)): new for (kind, old), new in moved.items()}
     anywhere = {old: new for (_, old), new in exact.items()}
     for (_, old), new in exact.items():
-        by_slug[split_name(old)[1]].add(new)
+        by_slug[split_number(old)[1]].add(new)
 
-    def mend(text: str, kind: str) -> str:
-        def target(found: re.Match[str]) -> str:
-            folder, slash, name = found[0].rpartition("/")
-            stem = composed(name.removesuffix(".md"))
-            number, slug = split_name(stem)
+    def fix_links(text: str, kind: str) -> str:
+        def target(match: re.Match[str]) -> str:
+            folder, slash, name = match[0].rpartition("/")
+            stem = normalize_name(name.removesuffix(".md"))
+            number, slug = split_number(stem)
             new = exact.get((folder or kind, stem)) or anywhere.get(stem)
             # After a merge of branches, a link may carry a number that its lesson no longer has.
             if new is None and number is not None and len(by_slug.get(slug, ())) == 1:
                 (new,) = by_slug[slug]
-            if new is None or composed(new) == stem:
-                return found[0]
+            if new is None or normalize_name(new) == stem:
+                return match[0]
             return f"{folder}{slash}{new}{'.md' if name.endswith('.md') else ''}"
 
         return re.sub(f"{LINK.pattern}|{_FILE_LINK.pattern}", target, text)
 
-    return mend
+    return fix_links

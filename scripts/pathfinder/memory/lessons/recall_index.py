@@ -25,7 +25,7 @@ LABELS = {
 RECALL_SHAPE = (
     'one line of JSON, like recall: {"errors": [{"template": "..."}], "commands": ["git push --force"]}'
 )
-_SAID = 300
+_MAX_MESSAGE_LENGTH = 300
 # File times come from a coarser clock than ours.
 _CLOCK_SLACK_NS = 20_000_000
 
@@ -149,7 +149,7 @@ def _card(checkout: str, path: str, root: str) -> Card | None:
         "path": os.path.relpath(path, root) if checkout == root else path,
         "active": value("status").lower() in ("", "active") and not is_older_and_out,
         "weight": int(value("observations")[:9]) if value("observations").isdecimal() else 0,
-        **{part: parts.get(part, "")[:_SAID] for part in ("title", "fix", "lesson")},
+        **{part: parts.get(part, "")[:_MAX_MESSAGE_LENGTH] for part in ("title", "fix", "lesson")},
         **(parse_recall(header_line(text, "recall") or "") or {"errors": [], "commands": []}),
     }
 

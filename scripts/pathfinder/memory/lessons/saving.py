@@ -12,25 +12,26 @@ from pathfinder.core import files, project
 from pathfinder.core.errors import Refusal
 from pathfinder.memory.lessons import indexes
 from pathfinder.memory.lessons.lesson import Lesson, digest
-from pathfinder.memory.lessons.lesson_store import Shelf
+from pathfinder.memory.lessons.lesson_store import LessonStore
 from pathfinder.memory.storage import json_cache, paths
 
 # A file's new bytes by its path in the project; None deletes it.
 Changes = dict[str, bytes | None]
-Mender = Callable[[str, str], str]
+LinkFixer = Callable[[str, str], str]
 
 
-def current(root: Path, path: str) -> bytes | None:
+def current_bytes(root: Path, path: str) -> bytes | None:
+    """Return the bytes of a project file, or None if it doesn't exist."""
     return files.read_bytes(files.inside(root, path)) if os.path.lexists(root / path) else None
 
 
-def lesson_changes(shelf: Shelf, lessons: list[Lesson]) -> Changes:
-    """What makes the shelf hold exactly `lessons`. One that only moves keeps its bytes."""
-    before = {lesson.origin: lesson for lesson in shelf.lessons if lesson.origin}
+def lesson_changes(stored: LessonStore, lessons: list[Lesson]) -> Changes:
+    """Return the file changes that leave exactly `lessons` on disk. One that only moves keeps its bytes."""
+    before = {lesson.origin: lesson for lesson in stored.lessons if lesson.origin}
     changes: Changes = {path: None for path, _ in before}
     for lesson in lessons:
         is_same = lesson.origin and lesson.document.text == before[lesson.origin].document.text
-        changes[shelf.path(lesson)] = (
+        changes[stored.path(lesson)] = (
             lesson.origin[1] if lesson.origin and is_same else files.encode(lesson.document.text)
         )
     old = dict(before.keys())
@@ -38,65 +39,71 @@ def lesson_changes(shelf: Shelf, lessons: list[Lesson]) -> Changes:
 
 
 def index_changes(
-    shelf: Shelf, lessons: list[Lesson], raw_counts: Mapping[str, int], mend: Mender
+    stored: LessonStore, lessons: list[Lesson], raw_counts: Mapping[str, int], fix_links: LinkFixer
 ) -> Changes:
-    """The marked blocks brought in step. Outside them only links to lessons that moved are changed."""
+    """Return the file changes that bring the indexes' marked blocks and links up to date."""
     lessons = sorted(lessons, key=lambda lesson: (lesson.number is None, lesson.number, lesson.stem))
     changes: Changes = {}
 
     def keep(path: str, kind: str, heading: str, lines: Callable[[int], list[str]]) -> None:
         def change(text: str) -> str:
-            room = indexes.OVERVIEW_LINES - len(indexes.without_block(text).splitlines()) - 3
-            return indexes.with_block(mend(text, kind), lines(room), path)
+            max_lines = indexes.OVERVIEW_LINES - len(indexes.without_block(text).splitlines()) - 3
+            return indexes.with_block(fix_links(text, kind), lines(max_lines), path)
 
-        old = current(shelf.root, path)
-        if (new := indexes.edited(old or f"# {heading}\n".encode(), path, change)) != old:
+        old = current_bytes(stored.root, path)
+        if (new := indexes.edit_keeping_encoding(old or f"# {heading}\n".encode(), path, change)) != old:
             changes[path] = new
 
     counts = {}
     for kind in paths.TYPES:
         own = [lesson for lesson in lessons if lesson.type == kind]
-        counts[kind] = (raw_counts.get(kind, 0), len(own) + sum(note.type == kind for note in shelf.notes))
-        index = f"{shelf.folder}/{kind}/index.md"
-        if counts[kind][1] or (shelf.root / index).exists():
-            keep(index, kind, f"Index of {kind}", partial(_whole, indexes.index(own)))
-            keep(f"{shelf.folder}/{kind}.md", kind, kind.title(), partial(_whole, indexes.category(own)))
+        counts[kind] = (raw_counts.get(kind, 0), len(own) + sum(note.type == kind for note in stored.notes))
+        index = f"{stored.folder}/{kind}/index.md"
+        if counts[kind][1] or (stored.root / index).exists():
+            keep(index, kind, f"Index of {kind}", partial(_all_lines, indexes.index_lines(own)))
+            keep(
+                f"{stored.folder}/{kind}.md",
+                kind,
+                kind.title(),
+                partial(_all_lines, indexes.category_lines(own)),
+            )
     if any(kept for _, kept in counts.values()):
         keep(
             indexes.OVERVIEW,
             "gotchas",
             "Project memory",
-            partial(indexes.overview, lessons, counts, shelf.folder),
+            partial(indexes.overview_lines, lessons, counts, stored.folder),
         )
     return changes
 
 
-def _whole(lines: list[str], room: int) -> list[str]:
+def _all_lines(lines: list[str], max_lines: int) -> list[str]:
     return lines
 
 
-def archive_changes(shelf: Shelf, lessons: list[Lesson], today: str) -> Changes:
-    """A dated copy of each of these lessons, unless the archive holds those very bytes already."""
+def archive_changes(stored: LessonStore, lessons: list[Lesson], today: str) -> Changes:
+    """Return the file changes that put a dated copy of each lesson in .archive/, unless one is there."""
     changes: Changes = {}
     for kind in paths.TYPES:
-        folder = f"{shelf.folder}/{kind}/.archive"
+        folder = f"{stored.folder}/{kind}/.archive"
         origins = [lesson.origin for lesson in lessons if lesson.origin and lesson.type == kind]
-        archive = Path(files.inside(shelf.root, folder))
-        held = (
+        archive = Path(files.inside(stored.root, folder))
+        archived = (
             {files.read_bytes(path) for path in archive.glob("*.md") if path.is_file()} if origins else set()
         )
         for path, raw in origins:
             name, copy = f"{folder}/{today}-{Path(path).stem}", 1
-            while raw not in held:
+            while raw not in archived:
                 free = f"{name}.md" if copy == 1 else f"{name}.{copy}.md"
                 copy += 1
-                if not os.path.lexists(shelf.root / free):
+                if not os.path.lexists(stored.root / free):
                     changes[free] = raw
                     break
     return changes
 
 
 def stage(save: store.Save, changes: Changes) -> None:
+    """Add the changes to a save."""
     for path, data in changes.items():
         if data is None:
             save.delete(path)
@@ -109,7 +116,7 @@ def let_indexes_merge(root: Path, folder: str) -> None:
 
     MEMORY.md is outside the memory folder, so its rule goes in this clone's own attributes file.
     """
-    _add_lines(
+    _add_union_rules(
         Path(files.inside(root, f"{folder}/.gitattributes")),
         "index.md",
         "/gotchas.md",
@@ -120,10 +127,11 @@ def let_indexes_merge(root: Path, folder: str) -> None:
         prefix = (git.attempt(root, "rev-parse", "--show-prefix") or "").strip("\n").replace(" ", "?")
         path = root / git_folder.strip("\n")
         if not path.is_symlink() and not path.parent.is_symlink() and os.access(path.parent.parent, os.W_OK):
-            _add_lines(path, f"/{prefix}{indexes.OVERVIEW}")
+            _add_union_rules(path, f"/{prefix}{indexes.OVERVIEW}")
 
 
-def _add_lines(path: Path, *patterns: str) -> None:
+def _add_union_rules(path: Path, *patterns: str) -> None:
+    """Add a `merge=union` rule for each pattern to a git attributes file, unless it has it."""
     text = path.read_bytes() if path.is_file() else b""
     lines = [files.encode(f"{pattern} merge=union") for pattern in patterns]
     if missing := [line for line in lines if line not in text.splitlines()]:
@@ -139,33 +147,35 @@ def _checksum(data: bytes | None) -> str | None:
     return None if data is None else hashlib.sha256(data).hexdigest()
 
 
-def _outline(shelf: Shelf, changes: Changes) -> str:
-    after = dict(lesson.origin for lesson in shelf.lessons if lesson.origin) | changes
+def _lessons_digest(stored: LessonStore, changes: Changes) -> str:
+    """Return a hash of all lesson files as they will be after `changes`."""
+    after = dict(lesson.origin for lesson in stored.lessons if lesson.origin) | changes
     return digest({path: _checksum(data) for path, data in after.items() if data is not None})
 
 
-def is_as_rebuilt(shelf: Shelf) -> bool:
-    """Whether the lessons are just as the last rebuild left them."""
-    return json_cache.read(_record_path(shelf.root)).get("outline") == _outline(shelf, {})
+def is_as_rebuilt(stored: LessonStore) -> bool:
+    """Return whether the lessons are just as the last rebuild left them."""
+    return json_cache.read(_record_path(stored.root)).get("outline") == _lessons_digest(stored, {})
 
 
-def undo_record(shelf: Shelf, changes: Changes, to_lessons: Changes) -> dict[str, object]:
-    """What `remember` keeps of `changes`, which have not been made yet."""
-    before = {path: current(shelf.root, path) for path in changes}
+def undo_record(stored: LessonStore, changes: Changes, to_lessons: Changes) -> dict[str, object]:
+    """Return what is needed to undo `changes`. Call it before they are made."""
+    before = {path: current_bytes(stored.root, path) for path in changes}
     return {
         "before": {
             path: data if data is None else base64.b64encode(data).decode() for path, data in before.items()
         },
         "after": {path: _checksum(data) for path, data in changes.items()},
-        "outline": _outline(shelf, to_lessons),
+        "outline": _lessons_digest(stored, to_lessons),
     }
 
 
-def remember(root: Path, record: dict[str, object]) -> None:
+def save_undo_record(root: Path, record: dict[str, object]) -> None:
+    """Keep an undo record in the cache, in place of the last one."""
     json_cache.write(_record_path(root), record)
 
 
-def undo(root: Path) -> list[str]:
+def undo_rebuild(root: Path) -> list[str]:
     """Put back every file that the last rebuild changed, and return their paths. Undoing again redoes it."""
     with store.transaction(root) as save:
         record = json_cache.read(_record_path(root))
@@ -174,7 +184,9 @@ def undo(root: Path) -> list[str]:
                 "There is no rebuild to undo. Earlier versions of lessons are in their .archive/ folders."
             )
         edited = [
-            path for path, checksum in record["after"].items() if _checksum(current(root, path)) != checksum
+            path
+            for path, checksum in record["after"].items()
+            if _checksum(current_bytes(root, path)) != checksum
         ]
         if edited:
             raise Refusal(
@@ -184,7 +196,7 @@ def undo(root: Path) -> list[str]:
         changes = {
             path: data if data is None else base64.b64decode(data) for path, data in record["before"].items()
         }
-        reverse = undo_record(Shelf(root, ""), changes, {})
+        reverse = undo_record(LessonStore(root, ""), changes, {})
         stage(save, changes)
-    remember(root, reverse)
+    save_undo_record(root, reverse)
     return sorted(changes)

@@ -9,7 +9,7 @@ from __future__ import annotations
 import re
 
 NONE, WEAK, PHRASE, LABELLED, TEST, EXCEPTION, DIAGNOSTIC = range(7)
-LONGEST = 400
+MAX_LINE_LENGTH = 400
 
 SYSTEM_ERRORS = (
     "no such file or directory",
@@ -84,17 +84,17 @@ _NPM_FIELDS = (
     "a complete log",
 )  # fmt: skip
 # How a run says that it failed, which is often all that `| tail` leaves.
-_VERDICTS = (
+_FAILURE_SUMMARIES = (
     "FAIL\t", "FAIL ", "FAILED ", "make: ***", "npm error", "npm ERR!", "error: could not compile",
     "error: test failed", "test result: FAILED", "BUILD FAILED", "[INFO] BUILD FAILURE",
 )  # fmt: skip
 _TALLIES = ("failed", "failing", "error", "errors")
 _COUNTED = (" failed", " problem", " error", " issue")
-_PLACE = r"(\S+?\.\w{1,6})(?::\d+:\d+:?|:\d+:|\(\d+,\d+\):) (?:- )?"
+_LOCATION = r"(\S+?\.\w{1,6})(?::\d+:\d+:?|:\d+:|\(\d+,\d+\):) (?:- )?"
 
 
 def clean(output: str) -> str:
-    """Output as a person would have seen it: no colour codes, and no wrapper of the host's."""
+    """Remove colour codes, carriage returns and Claude Code's error tags from a tool's output."""
     if "\x1b" in output:
         output = re.sub(r"\x1b\[[0-9;?]*[A-Za-z]", "", output)
     if "tool_use_error>" in output:
@@ -103,34 +103,34 @@ def clean(output: str) -> str:
 
 
 def error_line(output: str, tool: str) -> str:
-    """The line of a failed call's output that names the cause, or "" when none does."""
+    """Return the line of a failed call's output that names the cause, or "" when none does."""
     if tool == "Bash":
-        return _best(output)[1]
+        return _best_line(output)[1]
     lines = [line.strip() for line in output.strip().split("\n", 2)[:2]]
-    return (" ".join(lines) if lines[0].endswith(":") else lines[0])[:LONGEST]
+    return (" ".join(lines) if lines[0].endswith(":") else lines[0])[:MAX_LINE_LENGTH]
 
 
 def hidden_error(output: str) -> str:
-    """The error line of a command that exited 0, when its output leaves no doubt that it failed.
+    """Return the error line of a command that exited 0 although its output shows a failure, or "".
 
-    When the output shows only that it failed, and not why, that verdict is the line.
+    When the output shows that it failed but not why, the summary line is returned.
     """
-    rank, line = _best(output)
+    rank, line = _best_line(output)
     lines = output.split("\n")
     closing = [text.strip() for text in lines[-8:]]
-    verdicts = [text for text in lines if text.startswith(_VERDICTS) or text == "FAIL"]
-    if verdicts := verdicts or list(filter(_is_verdict, closing)):
+    summaries = [text for text in lines if text.startswith(_FAILURE_SUMMARIES) or text == "FAIL"]
+    if summaries := summaries or list(filter(_is_failure_summary, closing)):
         # Tests log all sorts of phrases, so there it takes more to be named the cause.
-        is_cause = rank > PHRASE or (rank == PHRASE and not verdicts[0].startswith("FAIL"))
-        return line if is_cause else verdicts[0][:LONGEST]
+        is_cause = rank > PHRASE or (rank == PHRASE and not summaries[0].startswith("FAIL"))
+        return line if is_cause else summaries[0][:MAX_LINE_LENGTH]
     if rank < PHRASE or (rank <= EXCEPTION and rank != TEST and any(map(_says_passed, lines[-12:]))):
         return ""  # a test that passes may well print the errors that it provokes
     return line
 
 
-def _is_verdict(line: str) -> bool:
-    """Whether a line is a runner's summary of a run that failed."""
-    if line == "FAIL" or line.startswith(_VERDICTS) or line.endswith(" task failed"):
+def _is_failure_summary(line: str) -> bool:
+    """Return whether a line is a runner's summary of a run that failed."""
+    if line == "FAIL" or line.startswith(_FAILURE_SUMMARIES) or line.endswith(" task failed"):
         return True
     if not any(map(line.__contains__, ("fail", "error", "status"))):
         return False
@@ -140,50 +140,52 @@ def _is_verdict(line: str) -> bool:
     if words[:1] in (["Tests:"], ["Tests"], ["Found"]):
         del words[0]
     # Counts and nothing else, as in `2 failed, 9 passed (11)`.
-    tally = list(zip(words[::2], words[1::2], strict=False))
-    is_plain = all(count.isdigit() for count, _ in tally) and (len(words) % 2 == 0 or words[-1][0] == "(")
-    return is_plain and any(count != "0" and what in _TALLIES for count, what in tally)
+    counts = list(zip(words[::2], words[1::2], strict=False))
+    is_plain = all(count.isdigit() for count, _ in counts) and (len(words) % 2 == 0 or words[-1][0] == "(")
+    return is_plain and any(count != "0" and what in _TALLIES for count, what in counts)
 
 
 def names_no_cause(line: str) -> bool:
-    """Whether a line says only that something failed, or that an assertion did, like any other."""
+    """Return whether a line says only that something failed, without saying what."""
     if line.startswith("Assertion"):
         return not any(word.isalpha() for word in line.partition(": ")[2].removeprefix("assert").split())
-    return _is_verdict(line) and _rank(line, indented=False) < PHRASE
+    return _is_failure_summary(line) and _rank(line, indented=False) < PHRASE
 
 
 def _says_passed(line: str) -> bool:
+    """Return whether a line reports tests that passed."""
     return line.startswith(("ok ", "ok\t", "PASS", "OK", "test result: ok")) or " passed" in line
 
 
 def usage_error(line: str) -> str:
-    """The phrase by which a line says that a program was given a flag or a verb that it doesn't know."""
+    """Return the phrase, such as "unknown flag", by which a line reports wrong usage, or ""."""
     lowered = line.lower()
     if not any(map(lowered.__contains__, _USAGE_THINGS)):
         return ""
     return next((phrase for phrase in _USAGE_ERRORS if phrase in lowered), "")
 
 
-def located(line: str) -> tuple[str, str] | None:
-    """The file and the message of a compiler's or a linter's `file:line:column: message`."""
+def split_location(line: str) -> tuple[str, str] | None:
+    """Split a compiler's `file:line:column: message` into file and message, or return None."""
     head = line.partition(" ")[0]
     if "." not in head or not head.rstrip(":)")[-1:].isdigit():
         return None
-    found = re.match(_PLACE, line)
-    return (found[1], line[found.end() :]) if found else None
+    match = re.match(_LOCATION, line)
+    return (match[1], line[match.end() :]) if match else None
 
 
-def _best(output: str) -> tuple[int, str]:
+def _best_line(output: str) -> tuple[int, str]:
+    """Return the rank and the text of the line that most surely names a cause."""
     best, chosen = NONE, ""
     lines = output.split("\n")
     in_traceback = False
-    for at, raw in enumerate(lines):
+    for index, raw in enumerate(lines):
         # Without the margins of a Python exception group and of `go vet`.
-        line = raw[:LONGEST].strip().removeprefix("| ").removeprefix("vet: ")
+        line = raw[:MAX_LINE_LENGTH].strip().removeprefix("| ").removeprefix("vet: ")
         if not line or line.startswith(("Exit code ", 'File "')):
             continue
         if line.endswith(":") and " panicked at " in line:  # Rust says why on the next line
-            line = " ".join([line, *lines[at + 1 : at + 2]])[:LONGEST]
+            line = " ".join([line, *lines[index + 1 : index + 2]])[:MAX_LINE_LENGTH]
         rank = _rank(line, indented=raw[0] in " \t")
         if line.startswith("Traceback (most"):
             in_traceback = True
@@ -200,6 +202,7 @@ def _best(output: str) -> tuple[int, str]:
 
 
 def _rank(line: str, indented: bool) -> int:
+    """Rank how surely a line names a cause, from NONE to DIAGNOSTIC."""
     lowered = line.lower()
     if line.startswith(("--- FAIL: ", "FAILED ", "FAIL: ", "not ok ", "● ")) or line.endswith("... FAILED"):
         is_heading = line.startswith(("● Console", "● Test suite failed", "FAILED (")) or line.endswith(":")
@@ -209,10 +212,10 @@ def _rank(line: str, indented: bool) -> int:
     if lowered.startswith(_NO_CAUSE) or _is_runner(lowered):
         return NONE
     if lowered.startswith(("npm error", "npm err!")):
-        said = lowered[9:].lstrip()
-        return LABELLED if " " in said and not said.startswith(_NPM_FIELDS) else NONE
-    if place := located(line):
-        return _rank_located(line, place[1].lower(), indented)
+        message = lowered[9:].lstrip()
+        return LABELLED if " " in message and not message.startswith(_NPM_FIELDS) else NONE
+    if location := split_location(line):
+        return _rank_located(line, location[1].lower(), indented)
     words = line.removeprefix("E ").split(None, 2)
     first = words[0]
     if first.startswith("error[") or (words[1:2] == ["error"] and first.replace(":", "").isdigit()):
@@ -244,6 +247,7 @@ def _rank(line: str, indented: bool) -> int:
 
 
 def _rank_located(line: str, message: str, indented: bool) -> int:
+    """Rank a line that opens with a file and a line number."""
     if message.startswith(("error", "fatal error")):
         return DIAGNOSTIC
     # `: #` and `(-: #` only introduce another package's errors.
@@ -256,7 +260,7 @@ def _rank_located(line: str, message: str, indented: bool) -> int:
 
 
 def _is_runner(lowered: str) -> bool:
-    """Whether a line comes from make or a task runner, or is a count of failures."""
+    """Return whether a line comes from make or a task runner, or is a count of failures."""
     if lowered.startswith("make") and "*** [" in lowered:
         return True
     if lowered.startswith("[") and ("] $ " in lowered or lowered.endswith("task failed")):
@@ -265,10 +269,12 @@ def _is_runner(lowered: str) -> bool:
 
 
 def _opening_sentence(lines: list[str]) -> str:
-    """With no telling word anywhere, output that opens with a sentence usually opens with the complaint."""
+    """Return the output's first line if it reads as a sentence, which is usually the complaint."""
     first = next((line.strip() for line in lines if line.strip() and not line.startswith("Exit code ")), "")
     is_sentence = first[:1].isalpha() and first.count(" ") >= 3 and not first.endswith(("...", "…"))
     is_progress = first.partition(" ")[0].endswith("ing")
     return (
-        first[:LONGEST] if is_sentence and not is_progress and not first.lower().startswith(_NO_CAUSE) else ""
+        first[:MAX_LINE_LENGTH]
+        if is_sentence and not is_progress and not first.lower().startswith(_NO_CAUSE)
+        else ""
     )

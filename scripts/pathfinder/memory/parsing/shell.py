@@ -44,7 +44,7 @@ _INTERPRETERS = ("python", "node", "bash", "sh", "zsh", "ruby", "perl", "php", "
 
 
 def without_heredocs(command: str, keep_ends: bool = True) -> str:
-    """The command without the bodies of its here-documents, which are file contents."""
+    """Return the command without the bodies of its here-documents, which are file contents."""
     if "<<" not in command:
         return command
     kept: list[str] = []
@@ -61,12 +61,20 @@ def without_heredocs(command: str, keep_ends: bool = True) -> str:
 
 
 def pipelines(command: str) -> list[list[list[str]]]:
-    """Each pipeline's stages as words, without redirections, leading assignments or wrappers like `sudo`."""
-    return [stages for _, stages in _joined(command)]
+    """Split a command line into pipelines, each a list of stages, each a list of words.
+
+    Redirections, leading assignments and wrappers such as `sudo` are left out.
+    """
+    return [stages for _, stages in _pipelines_with_separators(command)]
 
 
-def _joined(command: str) -> list[tuple[str, list[list[str]]]]:
-    """Each pipeline, after the separator that joins it to the one before."""
+def stages_of(command: str) -> list[list[str]]:
+    """Return the words of every stage of every pipeline in a command line."""
+    return [words for stages in pipelines(command) for words in stages]
+
+
+def _pipelines_with_separators(command: str) -> list[tuple[str, list[list[str]]]]:
+    """Return each pipeline with the separator that joins it to the one before."""
     found: list[list[list[str]]] = [[[]]]
     separators = [""]
     redirected = False
@@ -99,8 +107,8 @@ def _tokens(command: str) -> list[str]:
     return re.findall(_TOKEN, without_heredocs(command, keep_ends=False).replace("\\\n", " "))
 
 
-def setting(command: str, program: str) -> list[str]:
-    """What a line arranges for a program: folders, variables, activations, `sudo`, the path to it."""
+def environment_setup(command: str, program: str) -> list[str]:
+    """Return what a line sets up for a program: folders, variables, activations, `sudo` and its path."""
     arranged = ("cd", "export", "unset", "source", ".")
     found = [" ".join(stages[0]) for stages in pipelines(command) if stages[0][0] in arranged]
     for token in _tokens(command):
@@ -120,13 +128,13 @@ def _leads_up_to_the_program(word: str) -> bool:
 
 
 def commands(command: str) -> list[list[str]]:
-    """What a line does: the first stage of each pipeline, without `cd`, `echo` and their like."""
+    """Return the words of each pipeline's first stage, leaving out `cd`, `echo` and their like."""
     firsts = (stages[0] for stages in pipelines(command))
     return [words for words in firsts if words[0] not in _FILLER and words[0].strip()[:1] not in "#$"]
 
 
-def step(words: list[str]) -> str:
-    """A command without what varies between runs: `go test`, `npm run build`, `python manage.py migrate`."""
+def normalize_command(words: list[str]) -> str:
+    """Reduce a command to what stays the same between runs, such as `go test` or `npm run build`."""
     program, rest = words[0], words[1:]
     if program.startswith("python") and not program[6:].strip("0123456789."):
         program = "python"
@@ -134,7 +142,7 @@ def step(words: list[str]) -> str:
         rest = rest[2:]
     if program in _INTERPRETERS and rest:
         if rest[0] == "-m" and rest[1:]:
-            return step(rest[1:])
+            return normalize_command(rest[1:])
         if not rest[0].startswith("-"):
             return " ".join([program, rest[0].rpartition("/")[2], *filter(_is_verb, rest[1:2])])
     if program not in _WITH_VERBS or not rest or not _is_verb(rest[0]):
@@ -148,46 +156,46 @@ def _is_verb(word: str) -> bool:
     return word[:1].islower() and len(word) < 25 and word.replace("-", "").replace(":", "").isalnum()
 
 
-def only_looks(words: list[str]) -> bool:
-    """Whether a command shows what is there, so that errors in its output are someone else's."""
+def is_read_only(words: list[str]) -> bool:
+    """Return whether a command only displays things, so that errors in its output are not its own."""
     if words[-1] in ("--help", "--version"):
         return True
     if words[0] in _LOOKERS:
         return not (words[0] == "sed" and any(word.startswith("-i") for word in words))
-    return step(words).rpartition(" ")[2] in _LOOKING_VERBS
+    return normalize_command(words).rpartition(" ")[2] in _LOOKING_VERBS
 
 
 def hides_status(command: str) -> bool:
-    """Whether a program in this line could fail while the line as a whole still exits 0."""
+    """Return whether a program in this line could fail while the line as a whole still exits 0."""
     if not any(mark in command for mark in "|;\n"):
         return False
     has_worked = False
-    for separator, stages in _joined(command):
+    for separator, stages in _pipelines_with_separators(command):
         if has_worked and separator != "&&":
             return True
         first, *rest = stages[1:] if stages[1:] and stages[0][0] in ("echo", "printf") else stages
-        if first[0] not in _FILLER and first[0][:1] != "#" and not only_looks(first):
+        if first[0] not in _FILLER and first[0][:1] != "#" and not is_read_only(first):
             if rest and "pipefail" not in command:
                 return True
             has_worked = True
     return False
 
 
-def programs(words: list[str]) -> set[str]:
-    """The names that a command goes by: `python3 -m pytest` and `uv run pytest` are `pytest` too."""
-    normal = step(words).split() or words
+def program_names(words: list[str]) -> set[str]:
+    """Return the names that a command goes by: `python3 -m pytest` and `uv run pytest` are `pytest` too."""
+    normal = normalize_command(words).split() or words
     run = [name for at, name in enumerate(words[1:3]) if words[at] in RUNNERS]
     return {words[0], normal[0], *run}
 
 
-def matches(trigger: str, stages: list[list[str]]) -> bool:
-    """Whether one of the commands is the trigger's program, given each of the trigger's other words."""
+def matches_trigger(trigger: str, stages: list[list[str]]) -> bool:
+    """Return whether one of the stages runs the trigger's program with all of the trigger's other words."""
     program, *wanted = trigger.split()
     program = program.rpartition("/")[2]
     for words in stages:
-        if program in programs(words):
+        if program in program_names(words):
             flags = (word.partition("=")[0] for word in words[1:] if word.startswith("-"))
-            given = {*words[1:], *flags, *step(words).split()[1:]}
+            given = {*words[1:], *flags, *normalize_command(words).split()[1:]}
             if given.issuperset(wanted):
                 return True
     return False

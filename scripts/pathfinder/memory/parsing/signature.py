@@ -20,7 +20,10 @@ _MODULE_WORDS = ("module", "package", "crate", "unresolved import")
 
 
 def signature(tool: str, line: str, command: str = "") -> tuple[str, str]:
-    """The template and the subject of an error line. The template is "" when the line names no cause."""
+    """Return the template and the subject of an error line, both "" if it names no cause.
+
+    For example, `No module named 'yaml'` gives `No module named <name>` and `yaml`.
+    """
     line = " ".join(line.split("\t")).strip().removeprefix("E ").strip()
     if not line:
         return "", ""
@@ -28,16 +31,24 @@ def signature(tool: str, line: str, command: str = "") -> tuple[str, str]:
         return f"{tool or 'API'}: {_mask(line.split('. ')[0])[0]}", ""
     if test := _failed_test(line):
         return f"test failed: {test}", ""
-    if place := errorline.located(line):
-        message = place[1].strip() or line
-        return _rule(message, is_located=True) or _diagnostic(message)
+    if location := errorline.split_location(line):
+        message = location[1].strip() or line
+        return _rule_signature(message, is_located=True) or _diagnostic_signature(message)
     if errorline.names_no_cause(line):
         return "", ""
-    return _usage(line, command) or _rule(line, is_located=False) or _from_shell(line) or _sentence(line)
+    return (
+        _usage_signature(line, command)
+        or _rule_signature(line, is_located=False)
+        or _shell_signature(line)
+        or _generic_signature(line)
+    )
 
 
 def _failed_test(line: str) -> str:
-    """The test's name stays in the template: two tests that fail seldom share a cause."""
+    """Return the name of the test that a line reports as failed, or "".
+
+    The name stays in the template, since two tests that fail seldom share a cause.
+    """
     if "FAIL" not in line and not line.startswith(("not ok ", "● ", "✖ ")):
         return ""
     words = line.split()
@@ -56,8 +67,8 @@ def _failed_test(line: str) -> str:
     return ""
 
 
-def _rule(message: str, is_located: bool) -> tuple[str, str] | None:
-    """A compiler's or a linter's own code for the fault, which is a better template than any wording."""
+def _rule_signature(message: str, is_located: bool) -> tuple[str, str] | None:
+    """Return a signature made of a compiler's or linter's code, such as E0308, or None if there is none."""
     words = message.split()
     first, last = words[0].rstrip(":"), words[-1]
     if first.startswith("error["):
@@ -67,12 +78,12 @@ def _rule(message: str, is_located: bool) -> tuple[str, str] | None:
     elif words[1:2] == ["error"] and first.replace(":", "").isdigit():
         code = last
     elif is_located and last[0] + last[-1] in ("()", "[]") and _is_rule_name(last[1:-1]):
-        return f"rule {last[1:-1]}", first if _is_code(first) else _module(message)
+        return f"rule {last[1:-1]}", first if _is_code(first) else _missing_module(message)
     elif _is_code(first):
         code = first
     else:
         return None
-    return f"rule {code}", _module(message)
+    return f"rule {code}", _missing_module(message)
 
 
 def _is_code(word: str) -> bool:
@@ -85,55 +96,55 @@ def _is_rule_name(word: str) -> bool:
     return plain.isalnum() and (word.islower() or word.startswith("-W")) and word not in ("typecheck", "misc")
 
 
-def _module(message: str) -> str:
-    """The subject of a diagnostic. Which variable it names is chance; which module is missing is not."""
+def _missing_module(message: str) -> str:
+    """Return the module or package that a diagnostic is about, or ""."""
     if not any(map(message.lower().__contains__, _MODULE_WORDS)):
         return ""
     return _mask(message)[1]
 
 
-def _diagnostic(message: str) -> tuple[str, str]:
-    """Compilers state the fault first and describe the operands after it, so the opening words are kept."""
+def _diagnostic_signature(message: str) -> tuple[str, str]:
+    """Return the signature of a compiler's message. Its opening words state the fault, so they are kept."""
     message = message.removesuffix(" (typecheck)").removeprefix("error: ")
     if message.startswith("fatal error: "):  # a header that is missing
-        return _sentence(message)
+        return _generic_signature(message)
     opening, bracket, _ = message.partition(" (")
     words = _mask(opening)[0].split()
     if bracket and len(words) > 1 and NAME not in words:
         words = [*words[: max(2, len(words) - 1)], NAME]  # the operand that the brackets describe
     plain = 0
-    for at, word in enumerate(words):
+    for index, word in enumerate(words):
         if word.startswith("<") and plain >= 2:
-            words = [*words[:at], NAME]
+            words = [*words[:index], NAME]
             break
         plain += not word.startswith("<")
-    return " ".join(words), _module(message)
+    return " ".join(words), _missing_module(message)
 
 
-def _from_shell(line: str) -> tuple[str, str] | None:
-    """Shells and small tools write `who: what: why`, each in its own order and case."""
+def _shell_signature(line: str) -> tuple[str, str] | None:
+    """Return the signature of a shell's or small tool's `program: operand: reason` line, or None."""
     parts = line.replace(":cd:", ": cd:").split(": ")
-    speaker = parts[0].strip().partition(":")[0].rpartition("/")[2]
-    if len(parts) < 2 or " " in speaker or speaker.lower().endswith(("error", "exception", "fatal", "panic")):
+    program = parts[0].strip().partition(":")[0].rpartition("/")[2]
+    if len(parts) < 2 or " " in program or program.lower().endswith(("error", "exception", "fatal", "panic")):
         return None
-    said = map(str.strip, parts[1:])
-    rest = [part for part in said if not part.removeprefix("line ").isdigit() and part != "eval"]
+    fields = map(str.strip, parts[1:])
+    rest = [part for part in fields if not part.removeprefix("line ").isdigit() and part != "eval"]
     reason = next(filter(_REASONS.__contains__, map(str.lower, rest)), None)
     others = [part for part in rest if part.lower() != reason]
-    is_shell = speaker in _SHELLS or speaker.endswith(".sh") or len(rest) < len(parts) - 1
-    if speaker == "cd" or (others and others[0].partition(":")[0] == "cd"):
+    is_shell = program in _SHELLS or program.endswith(".sh") or len(rest) < len(parts) - 1
+    if program == "cd" or (others and others[0].partition(":")[0] == "cd"):
         target = (others or [""])[-1].removeprefix("can't cd to ")
         return f"cd: {NAME}: {reason or 'no such file or directory'}", target
     if reason is None or (reason == "not found" and not is_shell):
-        return _sentence(f"shell: {': '.join(rest)}") if is_shell else None
-    subject = others[0].rpartition(" ")[2].strip("'\"‘’`") if others else speaker
+        return _generic_signature(f"shell: {': '.join(rest)}") if is_shell else None
+    subject = others[0].rpartition(" ")[2].strip("'\"‘’`") if others else program
     if reason.endswith("not found"):
         return f"{NAME}: command not found", subject
     return f"{'shell: ' if is_shell else ''}{NAME}: {reason}", subject
 
 
-def _usage(line: str, command: str) -> tuple[str, str] | None:
-    """A flag means something only to its program, so the program is part of the template."""
+def _usage_signature(line: str, command: str) -> tuple[str, str] | None:
+    """Return the signature of an unknown flag or subcommand, with its program in the template, or None."""
     phrase = errorline.usage_error(line)
     if not phrase or "Error:" in line[1:]:
         return None
@@ -142,7 +153,7 @@ def _usage(line: str, command: str) -> tuple[str, str] | None:
     if not given:
         return None
     flag = given[0].partition("=")[0]
-    stages = [words for stages in shell.pipelines(command) for words in stages]
+    stages = shell.stages_of(command)
     typed = {word.partition("=")[0] for words in stages for word in words}
     if phrase.endswith(("flag", "option", "switch", "shorthand", "defined")):
         # Many programs name a flag without its dashes, and a trigger needs it as it was typed.
@@ -150,10 +161,11 @@ def _usage(line: str, command: str) -> tuple[str, str] | None:
         flag = next((one for one in (f"--{bare}", f"-{bare}") if one in typed), flag)
     users = [words for words in stages if any(word.partition("=")[0] == flag for word in words)]
     users = users or [words for words in stages if line.startswith(f"{words[0]}:")] or shell.commands(command)
-    return f"{shell.step(users[-1]) if users else 'command'}: {phrase} {NAME}", flag
+    return f"{shell.normalize_command(users[-1]) if users else 'command'}: {phrase} {NAME}", flag
 
 
-def _sentence(line: str) -> tuple[str, str]:
+def _generic_signature(line: str) -> tuple[str, str]:
+    """Return the signature of an exception, a panic or any other line, by masking what varies."""
     if line.startswith("thread '") and " panicked at " in line:
         where, _, why = line.partition(" panicked at ")[2].partition(": ")
         template, subject = _mask(why.partition(" {")[0])
@@ -165,8 +177,10 @@ def _sentence(line: str) -> tuple[str, str]:
     if colon and head.endswith(("Error", "Exception")):  # the class may be dotted, and is no variable
         # JavaScript leaves the name unquoted in `x is not a function`.
         name, verb, rest = tail.partition(" is not ")
-        said, _, aside = (f"'{name}'{verb}{rest}" if verb and name.isidentifier() else tail).partition(" (")
-        template, subject = _mask(said)
+        message, _, aside = (f"'{name}'{verb}{rest}" if verb and name.isidentifier() else tail).partition(
+            " ("
+        )
+        template, subject = _mask(message)
         return f"{head}: {template}", subject or (_mask(aside)[1] if "'" in aside else "")
     if line.startswith(("CONFLICT (", "error: could not apply ")):
         return "CONFLICT: merge conflict", ""
@@ -177,25 +191,27 @@ def _sentence(line: str) -> tuple[str, str]:
 
 
 def _first_sentence(line: str) -> str:
-    """A full stop after a space is a folder, and ends nothing."""
+    """Return the line up to its first full stop. A dot between spaces is a folder, and ends nothing."""
     return line.replace(" . ", " ./ ").split(". ")[0]
 
 
 def _mask(text: str) -> tuple[str, str]:
-    """The text with names, paths and numbers masked, and the first name that it held."""
+    """Return the text with names, paths and numbers masked, and the first name that it held."""
     quoted: list[str] = []
     if not _QUOTES.isdisjoint(text):
-        quoted = [found[1:-1] for found in re.findall(_QUOTED, text)]
+        quoted = [quotation[1:-1] for quotation in re.findall(_QUOTED, text)]
         text = re.sub(_QUOTED, NAME, text)
     words = text.rstrip(". ").split()
     masked: list[str] = []
     names: list[str] = []
-    for at, word in enumerate(words):
-        if word.islower() and word.isalpha() and at < len(words) - 1:  # most are, and a scan reads millions
+    for index, word in enumerate(words):
+        if (
+            word.islower() and word.isalpha() and index < len(words) - 1
+        ):  # most are, and a scan reads millions
             masked.append(word)
             continue
         core = word.strip("()[],;:.?!")
-        before = words[at - 1].lower().lstrip("([") if at else ""
+        before = words[index - 1].lower().lstrip("([") if index else ""
         if core.isdigit() and before in _STATUS_WORDS and len(core) <= 3:
             mask = word
         elif core.isdigit() or (core[:1].isdigit() and not core.isalnum()):
@@ -205,10 +221,10 @@ def _mask(text: str) -> tuple[str, str]:
         elif (
             _varies(core)
             or "()" in word
-            or (at == len(words) - 1 and before.endswith(":") and core.isidentifier())
+            or (index == len(words) - 1 and before.endswith(":") and core.isidentifier())
         ):
             mask = NAME
-            names += [] if at == 0 and word.endswith(":") else [core]  # not the program that speaks
+            names += [] if index == 0 and word.endswith(":") else [core]  # not the program that speaks
         else:
             mask = word
         if not (mask.startswith("<") and masked[-1:] == [mask]):
@@ -220,7 +236,7 @@ def _mask(text: str) -> tuple[str, str]:
 
 
 def _varies(word: str) -> bool:
-    """Whether a word is a path, an identifier, a flag or a hash rather than part of the message."""
+    """Return whether a word is a path, an identifier, a flag or a hash rather than part of the message."""
     if word.isalpha():
         is_camel = not (word.islower() or word.isupper() or word.istitle()) and word.lower() != word.upper()
         return is_camel and not word.endswith(("Error", "Exception"))

@@ -12,13 +12,15 @@ if TYPE_CHECKING:
 
 
 def read(path: str) -> dict[str, Any]:
+    """Return the JSON object in a cache file, or an empty one if the file is missing or damaged."""
     try:
         with open(path, "rb") as file:
-            found = json.loads(file.read())
+            values = json.loads(file.read())
     except (OSError, ValueError):
         return {}
-    return found if isinstance(found, dict) else {}
+    return values if isinstance(values, dict) else {}
 
 
 def write(path: str, values: dict[str, Any]) -> None:
+    """Replace a cache file atomically with a JSON object."""
     files.replace(path, json.dumps(values))
