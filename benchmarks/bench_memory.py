@@ -294,7 +294,7 @@ def older_memory(data):
         for path, raw in before.items():
             (project / path).parent.mkdir(parents=True, exist_ok=True)
             (project / path).write_bytes(raw)
-        apply.apply(scan.scan(project, scan.Selection()), Decisions(), rebuilding=True, drafts=True)
+        apply.apply_decisions(scan.scan(project, scan.Selection()), Decisions(), rebuilding=True, drafts=True)
         entries = before[Path("memory/gotchas.md")].split(b"\n### ")[1:]
         kept = sum(entry in (project / "memory" / "gotchas.md").read_bytes() for entry in entries)
         result(

@@ -7,7 +7,7 @@ case $event in
     *'"PostToolUseFailure"'* | *'"<tool_use_error>'*) ;;
     *'"Bash"'*)
         case ${event%\"tool_response\"*} in *[\|\;]* | *\\n*) ;; *) exit 0 ;; esac
-        # A pipe may have hidden the exit status, so the words must tell: those of memory/errorline.py,
+        # A pipe may have hidden the exit status, so the words must tell: those of memory/parsing/errorline.py,
         # without a first letter that may be a capital.
         case $event in
             *rror* | *ERR* | *FAIL* | *fatal* | *panic* | *xception* | *CONFLICT* | *:[0-9]:\ * | *:[0-9][0-9]:\ *) ;;

@@ -67,14 +67,16 @@ def check(case):
         (root / "memory" / "gotchas").mkdir(parents=True)
         for stem, text in lessons.items():
             (root / "memory" / "gotchas" / f"{stem}.md").write_bytes(text.encode(errors="replace"))
-        recall_index.active(str(root))
+        recall_index.active_lessons(str(root))
         lesson_store.lesson_problems(root)
         lesson_store.list_lessons(root)
-        usefulness.recurrences(root, datetime.now(UTC))
+        usefulness.lesson_usage(root, datetime.now(UTC))
         trees = [tree(root)]
         for _ in range(2):
             try:
-                apply.apply(scan.scan(root, scan.Selection()), Decisions(), rebuilding=True, drafts=True)
+                apply.apply_decisions(
+                    scan.scan(root, scan.Selection()), Decisions(), rebuilding=True, drafts=True
+                )
             except Refusal:
                 assert tree(root) == trees[0]
                 return

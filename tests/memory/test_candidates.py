@@ -175,9 +175,9 @@ def test_shortening_keeps_the_part_that_failed(before, after):
 def test_a_lesson_saved_with_a_capital_suffix_is_read_and_keeps_it(project, cli):
     path = older(project, "004-first")
     path.rename(path.with_suffix(".MD"))
-    assert [card["title"] for card in recall_index.active(str(project))] == ["인코딩"]
+    assert [card["title"] for card in recall_index.active_lessons(str(project))] == ["인코딩"]
     cli("distill", "--rebuild")
-    assert recall_index.names(str(path.parent)) == ["001-first.MD"]
+    assert recall_index.lesson_file_names(str(path.parent)) == ["001-first.MD"]
     assert "(001-first.MD)" in (path.parent / "index.md").read_text(encoding="utf-8")
 
 
@@ -188,7 +188,9 @@ def test_a_save_killed_at_any_step_is_whole_or_absent(project, stop, tmp_path, m
     twice(stop, "Error: one thing")
 
     def save(root):
-        apply.apply(scan.scan(root, scan.Selection()), Decisions(), rebuilding=rebuilding, drafts=True)
+        apply.apply_decisions(
+            scan.scan(root, scan.Selection()), Decisions(), rebuilding=rebuilding, drafts=True
+        )
 
     def state(root):
         scan.scan(root, scan.Selection())  # any reader finishes or drops a save that was cut short

@@ -215,7 +215,7 @@ def test_a_link_leads_no_write_outside(project, tmp_path, stop):
     (project / "memory" / "gotchas").symlink_to(tmp_path / "outside")
     stop(failed("a", "Error: a"))
     assert os.listdir(tmp_path / "outside") == []
-    assert "leads outside" in status.summary(project)["last_drop"]
+    assert "leads outside" in status.capture_status(project)["last_drop"]
 
 
 def test_a_worktree_records_in_the_main_checkout(project, tmp_path, git, stop, monkeypatch):
@@ -248,9 +248,9 @@ def test_a_full_disk_drops_nothing_for_good(project, tmp_path, stop):
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
     assert tree(project) == before
-    assert status.summary(project)["drops"] == 1
+    assert status.capture_status(project)["drops"] == 1
     stop()
-    assert (len(ids(project)), status.summary(project)["drops"]) == (10, 0)
+    assert (len(ids(project)), status.capture_status(project)["drops"]) == (10, 0)
 
 
 def test_the_half_line_of_a_killed_writer_is_taken_back(project, stop):
@@ -298,10 +298,10 @@ def test_the_nudge_is_shown_once_and_cleared_by_distilling(project, stop, cli):
     assert "200 observations" in stop(*(ran("ls") for _ in range(199)))["systemMessage"]
     assert stop(ran("ls")) is None
     assert (project / "memory" / ".mnemo-status.md").exists()
-    assert status.summary(project)["due"]
+    assert status.capture_status(project)["due"]
     cli("distill", "--apply")
     assert not (project / "memory" / ".mnemo-status.md").exists()
-    assert not status.summary(project)["due"]
+    assert not status.capture_status(project)["due"]
 
 
 def test_the_nudge_also_comes_after_two_weeks(stop, monkeypatch):

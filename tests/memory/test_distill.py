@@ -27,7 +27,7 @@ def older(project, name, *, fix="chcp 65001을 먼저 실행", day="2026-01-01",
 
 
 def lessons(project):
-    return {lesson.stem: lesson for lesson in lesson_store.load(project).lessons}
+    return {lesson.stem: lesson for lesson in lesson_store.load_lessons(project).lessons}
 
 
 def test_confidence_follows_the_table():

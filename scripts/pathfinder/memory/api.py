@@ -1,19 +1,57 @@
 """What the rest of Pathfinder may call. Hooks use `hook_api` instead, which needs no libraries."""
 
-from pathfinder.memory.capture.status import summary as capture_status
+from pathfinder.memory.capture.backfill import backfill
+from pathfinder.memory.capture.status import capture_status
+from pathfinder.memory.distillation.apply import apply_decisions, describe_result, set_status
+from pathfinder.memory.distillation.candidates import (
+    candidate_details,
+    candidate_page,
+    describe_clusters,
+    open_candidates,
+)
+from pathfinder.memory.distillation.decisions import Decisions
+from pathfinder.memory.distillation.scan import Scan, Selection, after_saving, scan, scan_preview, scan_totals
+from pathfinder.memory.distillation.usefulness import IDLE_DAYS, lesson_usage
+from pathfinder.memory.distillation.workflow import hand_off, write_lessons
 from pathfinder.memory.lessons.lesson_store import (
     lesson_files,
     lesson_problems,
     list_lessons,
+    load_lessons,
     searchable_files,
 )
-from pathfinder.memory.lessons.lesson_store import load as load_lessons
+from pathfinder.memory.lessons.saving import undo_rebuild
+from pathfinder.memory.models import CaptureStatus, LessonUsage
+from pathfinder.memory.storage.paths import HOW_TO_STOP
 
 __all__ = [
+    "HOW_TO_STOP",
+    "IDLE_DAYS",
+    "CaptureStatus",
+    "Decisions",
+    "LessonUsage",
+    "Scan",
+    "Selection",
+    "after_saving",
+    "apply_decisions",
+    "backfill",
+    "candidate_details",
+    "candidate_page",
     "capture_status",
+    "describe_clusters",
+    "describe_result",
+    "hand_off",
     "lesson_files",
     "lesson_problems",
+    "lesson_usage",
     "list_lessons",
     "load_lessons",
+    "open_candidates",
+    "scan",
+    "scan_preview",
+    "scan_totals",
     "searchable_files",
+    "set_status",
+    "undo_rebuild",
+    "write_lessons",
 ]

@@ -23,27 +23,25 @@ def command(source: Path | None, as_json: bool) -> None:
 
     Calls that are already recorded are passed over, so it is safe to run again.
     """
-    from pathfinder.memory.capture import status
-    from pathfinder.memory.capture.backfill import backfill
-    from pathfinder.memory.storage import paths
+    from pathfinder.memory import api as memory
 
     root = output.project_root()
     with output.progress("Reading transcripts") as advance:
-        done = backfill(root, source, advance)
-    for problem in done.problems:
+        result = memory.backfill(root, source, advance)
+    for problem in result.problems:
         output.note(problem)
-    folder = status.summary(root)["folder"]
+    folder = memory.capture_status(root)["folder"]
     lines = [
-        f"Read {counted(done.transcripts, 'transcript')}: "
-        f"{counted(done.observations, 'new observation')} in {folder}/."
+        f"Read {counted(result.transcripts, 'transcript')}: "
+        f"{counted(result.observations, 'new observation')} in {folder}/."
     ]
-    if done.already_recorded or done.skipped_lines:
+    if result.already_recorded or result.skipped_lines:
         lines.append(
-            f"{done.already_recorded:,} already recorded; "
-            f"{counted(done.skipped_lines, 'unreadable line')} skipped."
+            f"{result.already_recorded:,} already recorded; "
+            f"{counted(result.skipped_lines, 'unreadable line')} skipped."
         )
-    if done.observations:
-        lines.append(f"Next: pathfinder distill, or /memory-distill in Claude Code. {paths.HOW_TO_STOP}")
-    elif not done.transcripts:
+    if result.observations:
+        lines.append(f"Next: pathfinder distill, or /memory-distill in Claude Code. {memory.HOW_TO_STOP}")
+    elif not result.transcripts:
         lines = ["No transcripts were found. --from DIR names a folder that holds some."]
-    output.emit(as_json, {**asdict(done), "folder": folder}, "\n".join(lines))
+    output.emit(as_json, {**asdict(result), "folder": folder}, "\n".join(lines))

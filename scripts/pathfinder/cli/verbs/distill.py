@@ -11,9 +11,9 @@ from pathfinder.cli import output
 from pathfinder.core.strings import clip, counted
 
 if TYPE_CHECKING:
-    from pathfinder.memory.distillation.scan import Scan
+    from pathfinder.memory.api import Scan
 
-_SHOWN_A_SIGNAL = 8
+_MAX_ROWS_PER_SIGNAL = 8
 
 
 @click.command()
@@ -50,47 +50,48 @@ def command(
     With no model to word them, --apply writes drafts, which are never recalled. /memory-distill in Claude
     Code takes the same flags and writes finished lessons.
     """
-    from pathfinder.memory.distillation import scan
+    from pathfinder.memory import api as memory
 
-    if scanning + (applying or rebuild) + undo > 1:
+    if [scanning, applying or rebuild, undo].count(True) > 1:
         raise click.UsageError("Choose one of --scan, --apply or --rebuild, and --undo.")
     if undo:
         return _undo(as_json)
-    found = scan.scan(output.project_root(), scan.Selection(kind, since, min_cluster))
-    problems = [*found.logs.problems, *([] if rebuild else found.lesson_store.unreadable)]
+    scanned = memory.scan(output.project_root(), memory.Selection(kind, since, min_cluster))
+    problems = list(scanned.logs.problems)
+    if not rebuild:  # a rebuild refuses, and names them itself
+        problems += scanned.lesson_store.unreadable
     for problem in problems:
         output.note(problem)
     data: dict[str, object] = {
-        "totals": scan.totals(found),
-        "skipped": found.logs.skipped,
+        "totals": memory.scan_totals(scanned),
+        "skipped": scanned.logs.skipped,
         "problems": problems,
     }
     if not applying and not rebuild:
-        return output.emit(as_json, {**data, "clusters": _clusters(found)}, lambda: _show(found))
+        return output.emit(
+            as_json, {**data, "clusters": memory.describe_clusters(scanned)}, lambda: _show(scanned)
+        )
 
-    from pathfinder.memory.distillation import apply
-    from pathfinder.memory.distillation.decisions import Decisions
-
-    outcome = apply.apply(found, Decisions(), rebuilding=rebuild, drafts=True)
-    promotions = outcome.promotion_candidates
+    result = memory.apply_decisions(scanned, memory.Decisions(), rebuilding=rebuild, drafts=True)
+    promotions = result.promotion_candidates
     lines = [
-        apply.report(outcome, rebuilding=rebuild),
+        memory.describe_result(result, rebuilding=rebuild),
         f"Promotion candidates (reported, never applied): {len(promotions) or 'none'}",
-        *(f"  {one['path']} → {one['to']}" for one in promotions),
+        *(f"  {lesson['path']} → {lesson['to']}" for lesson in promotions),
     ]
-    if outcome.written:
+    if result.written:
         lines.append("Drafts are not recalled. Run /memory-distill --apply, or `pathfinder lessons accept`.")
-    if rebuild and outcome.changed:
+    if rebuild and result.changed:
         lines.append("`pathfinder distill --undo` takes this rebuild back.")
-    clusters = _clusters(scan.after_saving(found))
-    return output.emit(as_json, {**data, **asdict(outcome), "clusters": clusters}, "\n".join(lines))
+    clusters = memory.describe_clusters(memory.after_saving(scanned))
+    return output.emit(as_json, {**data, **asdict(result), "clusters": clusters}, "\n".join(lines))
 
 
 def _undo(as_json: bool) -> None:
-    from pathfinder.memory.lessons import saving
+    from pathfinder.memory import api as memory
 
     root = output.project_root()
-    paths = saving.undo_rebuild(root)
+    paths = memory.undo_rebuild(root)
     lines = [
         f"  {path}" if (root / path).exists() else f"  {path} (removed)"
         for path in paths
@@ -100,39 +101,27 @@ def _undo(as_json: bool) -> None:
     output.emit(as_json, {"restored": paths}, "\n".join([opening, *lines]))
 
 
-def _clusters(found: Scan) -> list[dict[str, object]]:
-    from pathfinder.memory.distillation import ownership, scan
-
-    owners = ownership.owners(found.lesson_store.lessons, found.clusters)
-    return [
-        {
-            **scan.describe(cluster, owners.get(cluster.id)),
-            "observations": [one.id for one in cluster.observations],
-        }
-        for cluster in found.clusters
-    ]
-
-
-def _show(found: Scan) -> None:
+def _show(scanned: Scan) -> None:
+    """Print a scan's totals and its most promising new clusters."""
     from collections import Counter
 
-    from pathfinder.memory.distillation import ownership, scan
+    from pathfinder.memory import api as memory
 
-    output.say(scan.preview(found))
-    if not found.logs.observations:
+    output.say(memory.scan_preview(scanned))
+    if not scanned.logs.observations:
         output.say("There are no observations to distil. `pathfinder backfill` reads past conversations.")
         return
-    owners = ownership.owners(found.lesson_store.lessons, found.clusters)
-    new = [cluster for cluster in found.clusters if cluster.id not in owners]
+    new = [candidate.cluster for candidate in memory.open_candidates(scanned) if candidate.lesson is None]
     shown = []
-    met: Counter[str] = Counter()
-    for cluster in scan.sort_by_priority(new):
-        met[cluster.signal] += 1
-        if met[cluster.signal] <= _SHOWN_A_SIGNAL:
+    counts: Counter[str] = Counter()
+    for cluster in new:
+        counts[cluster.signal] += 1
+        if counts[cluster.signal] <= _MAX_ROWS_PER_SIGNAL:
             shown.append(cluster)
     if shown:
         rows = [
-            (one.signal, one.count, clip(one.name, 90), clip("".join(one.fixes[:1]), 60)) for one in shown
+            (cluster.signal, cluster.count, clip(cluster.name, 90), clip("".join(cluster.fixes[:1]), 60))
+            for cluster in shown
         ]
         output.table(("Signal", "Times", "Candidate", "Fix seen"), rows)
     if len(new) > len(shown):

@@ -1,12 +1,15 @@
 """pathfinder lessons"""
 
 from datetime import UTC, datetime
+from typing import TYPE_CHECKING, Literal
 
 import click
 
 from pathfinder.cli import output
 from pathfinder.core.strings import clip, counted
-from pathfinder.store import Json
+
+if TYPE_CHECKING:
+    from pathfinder.memory.api import LessonUsage
 
 
 @click.group(invoke_without_command=True)
@@ -16,15 +19,15 @@ def command(context: click.Context, as_json: bool) -> None:
     """List the lessons, with their recurrences before and after each existed."""
     if context.invoked_subcommand:
         return
-    from pathfinder.memory.distillation import usefulness
+    from pathfinder.memory import api as memory
 
-    rows, problems = usefulness.recurrences(output.project_root(), datetime.now(UTC))
+    rows, problems = memory.lesson_usage(output.project_root(), datetime.now(UTC))
     for problem in problems:
         output.note(problem)
-    output.emit(as_json, {"lessons": rows, "problems": problems}, lambda: _show(rows, usefulness.IDLE_DAYS))
+    output.emit(as_json, {"lessons": rows, "problems": problems}, lambda: _show(rows, memory.IDLE_DAYS))
 
 
-def _show(rows: list[Json], idle_days: int) -> None:
+def _show(rows: "list[LessonUsage]", idle_days: int) -> None:
     if not rows:
         output.say("There are no lessons yet. `pathfinder distill` shows what could become one.")
         return
@@ -49,7 +52,7 @@ def accept(lessons: tuple[str, ...], every_draft: bool, as_json: bool) -> None:
     """Let drafts or retired lessons be recalled. Name each by its id or its file."""
     if bool(lessons) == every_draft:
         raise click.UsageError("Name the lessons to accept, or pass --all.")
-    _set(lessons or None, "active", as_json)
+    _set_status(lessons or None, "active", as_json)
 
 
 @command.command()
@@ -57,13 +60,13 @@ def accept(lessons: tuple[str, ...], every_draft: bool, as_json: bool) -> None:
 @output.json_option
 def retire(lessons: tuple[str, ...], as_json: bool) -> None:
     """Stop recalling lessons. Their files stay."""
-    _set(lessons, "retired", as_json)
+    _set_status(lessons, "retired", as_json)
 
 
-def _set(names: tuple[str, ...] | None, status: str, as_json: bool) -> None:
-    from pathfinder.memory.distillation import apply
+def _set_status(names: tuple[str, ...] | None, status: Literal["active", "retired"], as_json: bool) -> None:
+    from pathfinder.memory import api as memory
 
-    paths = apply.set_status(output.project_root(), names, status)
+    paths = memory.set_status(output.project_root(), names, status)
     output.emit(
         as_json, {"changed": paths, "status": status}, f"Now {status}: {counted(len(paths), 'lesson')}."
     )

@@ -14,7 +14,7 @@ from pathfinder.memory.capture import log, status
 from pathfinder.memory.capture.transcript import TranscriptReader
 from pathfinder.memory.storage import paths
 
-# The host cuts a longer folder name here and adds a hash.
+# Claude Code cuts a longer folder name here and adds a hash.
 _LONGEST_NAME = 200
 
 
@@ -79,20 +79,20 @@ def _record_transcript(root: Path, path: Path, result: BackfillResult) -> None:
 def _transcript_folders(root: Path) -> list[Path]:
     """Return the folders in which Claude Code keeps the transcripts of this project and its worktrees."""
     projects = Path(claude_program.config_folder(), "projects")
-    listed = (git.attempt(root, "worktree", "list", "--porcelain") or "").splitlines()
     checkouts = {str(root), project.main_checkout(root)}
     if project.git_top(root) == str(root):
-        checkouts |= {line.removeprefix("worktree ") for line in listed if line.startswith("worktree ")}
+        checkouts |= {str(worktree.path) for worktree in git.list_worktrees(root)}
     folders = []
     for folder in sorted(projects.iterdir()) if projects.is_dir() else ():
-        named = [path for path in checkouts if folder.name.startswith(_dashed(path)[:_LONGEST_NAME])]
+        named = [path for path in checkouts if folder.name.startswith(_folder_name(path)[:_LONGEST_NAME])]
         if named and _belongs(folder, named):
             folders.append(folder)
     return folders
 
 
-def _dashed(path: str) -> str:
-    return re.sub(r"[^A-Za-z0-9]", lambda found: "--" if ord(found[0]) > 0xFFFF else "-", path)
+def _folder_name(path: str) -> str:
+    """Return Claude Code's folder name for a path, with a dash for all but letters and digits."""
+    return re.sub(r"[^A-Za-z0-9]", lambda match: "--" if ord(match[0]) > 0xFFFF else "-", path)
 
 
 def _belongs(folder: Path, checkouts: list[str]) -> bool:
@@ -101,7 +101,7 @@ def _belongs(folder: Path, checkouts: list[str]) -> bool:
     `app/web` and `app-web` get the same name, so unless the name is exact, the transcripts must say where
     they ran.
     """
-    if any(folder.name == _dashed(path) for path in checkouts):
+    if any(folder.name == _folder_name(path) for path in checkouts):
         return True
     for transcript in filter(Path.is_file, folder.glob("*.jsonl")):
         with transcript.open("rb") as file:

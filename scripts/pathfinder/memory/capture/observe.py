@@ -1,4 +1,4 @@
-"""Make an observation of a tool result: say what kind it is, remove secrets, and only then cut it."""
+"""Make a log record of a tool result: classify it, remove its secrets, and only then shorten it."""
 
 from __future__ import annotations
 
@@ -6,137 +6,99 @@ import json
 import time
 
 from pathfinder.core.redact import MARK, names_a_secret, redact
+from pathfinder.memory import claude_code
 from pathfinder.memory.parsing import errorline, shell
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
-
-    Record = dict[str, Any]
+    from pathfinder.memory.models import LogRecord, PendingCall
 
 FORMAT = 1
-OWN_TOOLS = ("mcp__plugin_pathfinder_", "mcp__pathfinder__")
 HEAD, TAIL, LONGEST_COMMAND, LONGEST_FIELD = 600, 600, 1000, 300
-# Output beyond this, from either end, is dropped unread. The host itself cuts at 30,000 characters.
+# Output beyond this, from either end, is dropped unread. Claude Code itself cuts at 30,000 characters.
 WINDOW = 200_000
-
-_NAMING_FIELDS = (
-    "command",
-    "file_path",
-    "notebook_path",
-    "path",
-    "pattern",
-    "glob",
-    "url",
-    "skill",
-    "subagent_type",
-)
-_CONTENT_FIELDS = ("content", "old_string", "new_string", "new_source", "prompt", "plan", "description")
-_REASON = "the user said:"
-_BY_USER = ("The user doesn't want to", "The user rejected", "User rejected", "The user declined")
-_BY_RULE = (
-    "Permission to use ",
-    "Permission for this ",
-    "Permission denied by",
-    "Claude requested permissions",
-    "This command requires approval",
-    "This Bash command contains multiple operations",
-    "PreToolUse:",
-    "Hook PreToolUse",
-)
-_CANCELLED = (
-    "[Request interrupted",
-    "[Request cancelled",
-    "Sibling tool call errored",
-    "Cancelled",
-    "Interrupted by",
-)
+_MAX_FIELDS = 12
 
 
-def call(block: Record) -> Record:
-    """What is kept of a call until its result arrives. It may be saved, so it is free of secrets."""
-    name, given = block.get("name"), block.get("input")
-    fields: Record = {}
-    for key, value in list(given.items() if isinstance(given, dict) else ())[:12]:
-        if key in _CONTENT_FIELDS or not isinstance(value, str | int | float):
+def pending_call(tool_use: claude_code.ToolUse) -> PendingCall:
+    """Return what is kept of a call until its result arrives: short fields, with no secrets or contents."""
+    fields: dict[str, str | int | float] = {}
+    for key, value in list(tool_use.input.items())[:_MAX_FIELDS]:
+        if key in claude_code.CONTENT_FIELDS or not isinstance(value, str | int | float):
             continue
         if names_a_secret(key):
             value = MARK
         elif key == "command":
             value = _cut(scrub(shell.without_heredocs(str(value))), LONGEST_COMMAND - 200, 200)
         elif isinstance(value, str):
-            # A name such as `token` tells on its value, so the two are read together.
+            # A name such as `token` shows that its value is a secret, so the two are scrubbed together.
             value = _cut(scrub(f'{key}="{value}"').partition('="')[2].removesuffix('"'), LONGEST_FIELD, 0)
         fields[scrub(key)[:60]] = value
-    return {"tool": _valid(name)[:200] if isinstance(name, str) else "unknown", "input": fields}
+    tool = "unknown" if tool_use.tool is None else _valid(tool_use.tool)[:200]
+    return {"tool": tool, "input": fields}
 
 
-def result(record: Record, block: Record, made: Record, session: str) -> Record:
-    """The observation for a `tool_result` block, given what `call` kept of the call that was `made`."""
-    tool, fields = made["tool"], made["input"]
-    observation = _stamp(record, session, block["tool_use_id"], tool)
-    command = fields.get("command", "") if tool == "Bash" else ""
-    if block.get("is_error"):
-        output = scrub(text_of(block.get("content")))
-        details = _verdict(record, output)
-        if details["kind"] == "failure":
-            details["error"] = errorline.error_line(output, tool)
-    elif line := hidden_failure(command, block.get("content")):
-        output = scrub(text_of(block.get("content")))
-        details = {"kind": "failure", "hidden": True, "error": line}
+def shell_command(call: PendingCall) -> str:
+    """Return the command line of a shell call, or "" for any other tool."""
+    return str(call["input"].get("command", "")) if call["tool"] == "Bash" else ""
+
+
+def tool_record(call: PendingCall, result: claude_code.ToolResult, session: str) -> LogRecord:
+    """Build the log record of a call and its result. Of a success, the output is not kept."""
+    record = _new_record(result, session, call["tool"])
+    fields = call["input"]
+    command = shell_command(call)
+    if result.is_error:
+        output = scrub(result.text())
+        _add_error_cause(record, result, output)
+    elif command and (line := hidden_failure(command, result.text())):
+        output = scrub(result.text())
+        record.update({"kind": "failure", "hidden": True, "error": line})
     else:
-        kept = {key: fields[key] for key in _NAMING_FIELDS if key in fields}
-        return {**observation, "event": "tool_success", "input": json.dumps(kept, ensure_ascii=False)}
-    if isinstance(record.get("cwd"), str):
-        details["cwd"] = scrub(record["cwd"])[:LONGEST_FIELD]
-    shown = _cut(output, HEAD, TAIL, details.get("error", ""))
-    return {**observation, "input": json.dumps(fields, ensure_ascii=False), "output": shown, **details}
+        kept = {key: fields[key] for key in claude_code.NAMING_FIELDS if key in fields}
+        record.update({"event": "tool_success", "input": json.dumps(kept, ensure_ascii=False)})
+        return record
+    if result.cwd is not None:
+        record["cwd"] = scrub(result.cwd)[:LONGEST_FIELD]
+    record["input"] = json.dumps(fields, ensure_ascii=False)
+    record["output"] = _cut(output, HEAD, TAIL, record.get("error", ""))
+    return record
 
 
-def hidden_failure(command: str, content: object) -> str:
-    """The error line of a command that failed behind a pipe or `|| true`, or ""."""
+def api_error_record(error: claude_code.ApiError, session: str) -> LogRecord:
+    """Build the log record of a turn that the API ended."""
+    output = scrub(error.text())
+    record = _new_record(error, session, tool="")
+    record["event"] = "turn_error"
+    record["output"] = _cut(output, HEAD, TAIL)
+    record["kind"] = "failure"
+    record["error"] = errorline.error_line(output, "")
+    return record
+
+
+def hidden_failure(command: str, output: str) -> str:
+    """Return the error line of a command that failed behind a pipe or `|| true`, or ""."""
     if not any(mark in command for mark in "|;\n"):
         return ""
-    output = text_of(content)
     if not shell.hides_status(command):
-        # A program that only looks shows other people's errors, but it opens its own with its name.
+        # A read-only program shows other programs' errors, but it opens its own with its name.
         first = output[: errorline.MAX_LINE_LENGTH].partition("\n")[0]
-        speaker = "git" if first.startswith("fatal: ") else first.partition(": ")[0]
-        is_own = ": " in first and any(words[0] == speaker for words in shell.commands(command))
+        program = "git" if first.startswith("fatal: ") else first.partition(": ")[0]
+        is_own = ": " in first and any(words[0] == program for words in shell.commands(command))
         return errorline.hidden_error(scrub(output).partition("\n")[0]) if is_own else ""
-    # Nearly all such commands did succeed, and their output is never kept, so it is scrubbed only on a find.
-    return errorline.hidden_error(errorline.clean(_window(output))) and errorline.hidden_error(scrub(output))
-
-
-def api_error(record: Record, content: object, session: str) -> Record:
-    """The observation for a turn that the API ended, after whatever retries the host made."""
-    output = scrub(text_of(content))
-    identity = record.get("uuid") or f"{session}:{record.get('timestamp')}"
-    return {
-        **_stamp(record, session, str(identity), ""),
-        "event": "turn_error",
-        "output": _cut(output, HEAD, TAIL),
-        "kind": "failure",
-        "error": errorline.error_line(output, ""),
-    }
-
-
-def text_of(content: object) -> str:
-    """The text of a result, without what the host or a hook injected into it."""
-    if isinstance(content, list):
-        content = "\n".join(str(part.get("text", "")) for part in content if isinstance(part, dict))
-    if not isinstance(content, str):
+    # Nearly all such commands did succeed, so the slow scrubbing waits until an error has been seen.
+    if not errorline.hidden_error(errorline.clean(_window(output))):
         return ""
-    first, *injected = content.split("<system-reminder>")
-    return "".join([first, *(part.partition("</system-reminder>")[2] for part in injected)]).strip()
+    return errorline.hidden_error(scrub(output))
 
 
 def scrub(text: str) -> str:
-    """Text that is safe to keep: valid Unicode, with no colour codes and no secrets."""
+    """Return text that is safe to keep: valid Unicode, with no colour codes and no secrets."""
     return redact(errorline.clean(_valid(_window(text))))
 
 
 def _window(text: str) -> str:
+    """Drop the middle of a very long text, keeping `WINDOW` characters from each end."""
     if len(text) <= 2 * WINDOW:
         return text
     # Cut between words, so that no half of a secret is left to pass for something harmless.
@@ -145,10 +107,12 @@ def _window(text: str) -> str:
 
 
 def _valid(text: str) -> str:
+    """Replace lone surrogates, which UTF-8 can't store."""
     return text if text.isascii() else text.encode("utf-8", "replace").decode()
 
 
 def _cut(text: str, head: int, tail: int, line: str = "") -> str:
+    """Keep the first `head` and last `tail` characters of a text, and `line` if it stands between them."""
     if len(text) <= head + tail + 10:
         return text
     start, end = text[:head], text[len(text) - tail :]
@@ -156,29 +120,38 @@ def _cut(text: str, head: int, tail: int, line: str = "") -> str:
     return "\n[…]\n".join([start, *middle, end]).rstrip()
 
 
-def _stamp(record: Record, session: str, identity: str, tool: str) -> Record:
-    when, owner, agent = record.get("timestamp"), record.get("sessionId"), record.get("agentId")
-    return {
-        "timestamp": _valid(when)[:40] if isinstance(when, str) else time.strftime("%FT%TZ", time.gmtime()),
+def _new_record(response: claude_code.Response, session: str, tool: str) -> LogRecord:
+    """Return a record with the fields that every observation has."""
+    timestamp = response.timestamp
+    if timestamp is None:
+        timestamp = time.strftime("%FT%TZ", time.gmtime())
+    if response.session is not None:
+        session = response.session
+    record: LogRecord = {
+        "timestamp": _valid(timestamp)[:40],
         "event": "tool_error",
         "tool": tool,
         "input": "{}",
         "output": "",
-        "session": _valid(owner if isinstance(owner, str) else session)[:100],
-        "tool_use_id": _valid(identity)[:200],
+        "session": _valid(session)[:100],
+        "tool_use_id": _valid(response.id)[:200],
         "format": FORMAT,
-        **({"agent": _valid(agent)[:100]} if isinstance(agent, str) else {}),
     }
+    if response.agent is not None:
+        record["agent"] = _valid(response.agent)[:100]
+    return record
 
 
-def _verdict(record: Record, output: str) -> Record:
-    """Whether an error result is a failure, a refusal (and by whom, and why) or a cancellation."""
-    opening = output.split("\n", 1)[-1] if output.startswith("Exit code ") else output
-    if record.get("toolCallEnded") or opening.startswith(_CANCELLED):
-        return {"kind": "cancellation"}
-    if record.get("toolDenialByPerson") or output.startswith(_BY_USER):
-        reason = output.partition(_REASON)[2].strip()
-        return {"kind": "refusal", "by": "user", **({"reason": _cut(reason, HEAD, 0)} if reason else {})}
-    if record.get("toolDenialKind") or output.startswith(_BY_RULE):
-        return {"kind": "refusal", "by": "rule"}
-    return {"kind": "failure"}
+def _add_error_cause(record: LogRecord, result: claude_code.ToolResult, output: str) -> None:
+    """Note in the record whether the call failed, was cancelled or was refused, and by whom and why."""
+    cause = result.classify_error(output)
+    if cause == "failure":
+        record.update({"kind": "failure", "error": errorline.error_line(output, record["tool"])})
+    elif cause == "cancellation":
+        record["kind"] = "cancellation"
+    elif cause == "refused by rule":
+        record.update({"kind": "refusal", "by": "rule"})
+    else:
+        record.update({"kind": "refusal", "by": "user"})
+        if reason := claude_code.refusal_reason(output):
+            record["reason"] = _cut(reason, HEAD, 0)

@@ -15,18 +15,17 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    Status = dict[str, Any]
+    from pathfinder.memory.models import CaptureStatus
+
+    # The contents of status.json, or changes to them.
+    SavedState = dict[str, Any]
 
 DUE_AT_OBSERVATIONS = 200
 DUE_AT_DAYS = 14
 
 
-def summary(root: project.StrPath) -> Status:
-    """What `doctor` and the overview show.
-
-    `drops` counts the captures that failed since the last good one, and `last_drop` says why. What they
-    missed is still in the transcripts, and the next capture takes it.
-    """
+def capture_status(root: project.StrPath) -> CaptureStatus:
+    """Return the state of capture, for `doctor` and the overview."""
     saved = json_cache.read(_path(root))
     try:
         enabled = paths.is_enabled(root)
@@ -47,70 +46,76 @@ def summary(root: project.StrPath) -> Status:
     }
 
 
-def note_capture(root: project.StrPath, added: int, skipped: int, speak: bool = False) -> str:
-    """Note a capture that went well. If the user can be told something now, return what is owed."""
+def note_capture(root: project.StrPath, added: int, skipped: int, can_notify: bool = False) -> str:
+    """Note a capture that went well. If `can_notify`, return any notice that the user has not yet had."""
     saved = json_cache.read(_path(root))
-    changes: Status = {"drops": 0, "last_drop": None} if saved.get("drops") and added else {}
+    changes: SavedState = {}
+    if added and saved.get("drops"):
+        changes |= {"drops": 0, "last_drop": None}
     if skipped:
         changes["skipped"] = saved.get("skipped", 0) + skipped
     if added:
         changes["captured"] = time.time()
         if "began" not in saved:
-            changes |= {"began": time.time(), "baseline": _older_baseline(root)}
+            changes |= {"began": time.time(), "baseline": _mnemo_baseline(root)}
     saved |= changes
-    said = []
-    if speak and "began" in saved and not saved.get("announced"):
+    messages = []
+    if can_notify and "began" in saved and not saved.get("announced"):
         changes["announced"] = True
-        said.append(_announcement(root))
-    if speak and not saved.get("nudged") and (why := _why_due(root, saved)):
+        messages.append(_announcement(root))
+    if can_notify and not saved.get("nudged") and (why := _why_due(root, saved)):
         changes["nudged"] = True
-        said.append(f"Pathfinder: {why}. Run /memory-distill to see what could become lessons.")
+        messages.append(f"Pathfinder: {why}. Run /memory-distill to see what could become lessons.")
         path = files.inside(
             project.main_checkout(root), os.path.join(paths.log_folder(root), paths.STATUS_FILE)
         )
-        files.replace(path, f"# Memory status\n\n{said[-1]}\n")
+        files.replace(path, f"# Memory status\n\n{messages[-1]}\n")
     if changes:
         _update(root, changes)
-    return "\n".join(said)
+    return "\n".join(messages)
 
 
 def note_drop(root: project.StrPath, why: str) -> None:
+    """Note a capture that failed. What it missed is still in the transcript, for the next one."""
     drops = json_cache.read(_path(root)).get("drops", 0) + 1
     _update(root, {"drops": drops, "last_drop": f"{_stamp(time.time())}: {why}"})
 
 
 def note_distilled(root: project.StrPath) -> None:
+    """Start counting towards the next reminder to distil, and remove the last one's file."""
     _update(root, {"distilled": time.time(), "baseline": log.count(root), "nudged": False})
-    nudge = os.path.join(paths.log_folder(root), paths.STATUS_FILE)
-    if os.path.isfile(nudge):
-        os.unlink(nudge)
+    reminder = os.path.join(paths.log_folder(root), paths.STATUS_FILE)
+    if os.path.isfile(reminder):
+        os.unlink(reminder)
 
 
 def _announcement(root: project.StrPath) -> str:
+    """Return the notice that capture has begun, and how to turn it off."""
     folder = paths.folder(project.main_checkout(root))
-    spare = "" if folder == paths.DEFAULT_FOLDER else f" ({paths.DEFAULT_FOLDER}/ is the project's own)"
+    explanation = "" if folder == paths.DEFAULT_FOLDER else f" ({paths.DEFAULT_FOLDER}/ is the project's own)"
     return (
-        f"Pathfinder now keeps a log of tool calls in {folder}/{spare}, without secrets and out of git, "
+        f"Pathfinder now keeps a log of tool calls in {folder}/{explanation}, without secrets and out of git, "
         f"so that /memory-distill can turn failures into lessons. {paths.HOW_TO_STOP}"
     )
 
 
-def _why_due(root: project.StrPath, saved: Status) -> str:
+def _why_due(root: project.StrPath, saved: SavedState) -> str:
+    """Return why it is time to distil, or "" if it is not."""
     waiting = _undistilled(root, saved)
     if waiting >= DUE_AT_OBSERVATIONS:
         return f"{waiting:,} observations have not been distilled"
     days = int(time.time() - (saved.get("distilled") or saved.get("began") or time.time())) // 86_400
-    return (
-        f"nothing has been distilled or handed off for {days} days" if waiting and days >= DUE_AT_DAYS else ""
-    )
+    if waiting and days >= DUE_AT_DAYS:
+        return f"nothing has been distilled or handed off for {days} days"
+    return ""
 
 
-def _undistilled(root: project.StrPath, saved: Status) -> int:
+def _undistilled(root: project.StrPath, saved: SavedState) -> int:
     return max(0, log.count(root) - int(saved.get("baseline", 0)))
 
 
-def _older_baseline(root: project.StrPath) -> int:
-    """How many observations mnemo had distilled. It counts from the start of the live logs."""
+def _mnemo_baseline(root: project.StrPath) -> int:
+    """Return how many observations mnemo had distilled. It counts from the start of the live logs."""
     folder = paths.log_folder(root)
     try:
         offsets = files.read_text(os.path.join(folder, ".mnemo-distill-offset"), 1000).split()
@@ -131,7 +136,7 @@ def _path(root: project.StrPath) -> str:
     return os.path.join(paths.state_folder(root), "status.json")
 
 
-def _update(root: project.StrPath, changes: Status) -> None:
+def _update(root: project.StrPath, changes: SavedState) -> None:
     path = _path(root)
     os.makedirs(os.path.dirname(path), exist_ok=True)
     with locked(os.path.dirname(path), log.LOCK_SECONDS):

@@ -2,25 +2,25 @@
 
 from __future__ import annotations
 
-import json
-
+from pathfinder.memory import claude_code
 from pathfinder.memory.capture import observe
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
-    from typing import Any, BinaryIO
+    from typing import BinaryIO
 
-    Record = dict[str, Any]
+    from pathfinder.memory.models import LogRecord, PendingCall
 
 BATCH = 2000
-_MOST_WAITING = 500
+_MAX_WAITING = 500
+_UNKNOWN_CALL: PendingCall = {"tool": "unknown", "input": {}}
 
 
 class TranscriptReader:
-    """Turns lines into observations. `offset` and `waiting` are all that the next reader needs."""
+    """Turns a transcript's lines into log records. A later reader resumes from `offset` and `waiting`."""
 
-    def __init__(self, session: str, offset: int = 0, waiting: dict[str, Record] | None = None) -> None:
+    def __init__(self, session: str, offset: int = 0, waiting: dict[str, PendingCall] | None = None) -> None:
         self.session = session
         self.offset = offset
         self.waiting = waiting or {}
@@ -28,55 +28,44 @@ class TranscriptReader:
         self.torn = False
         self.ended = False
 
-    def batches(self, file: BinaryIO, finished: bool = False) -> Iterator[list[Record]]:
-        """Observations from `offset` on. A last line with no line break is read only in a `finished` file."""
+    def batches(self, file: BinaryIO, finished: bool = False) -> Iterator[list[LogRecord]]:
+        """Yield lists of log records from `offset` on.
+
+        A last line with no line break may still be being written, so it is read only in a `finished` file.
+        """
         file.seek(self.offset)
-        batch: list[Record] = []
+        batch: list[LogRecord] = []
         for line in file:
-            if not line.endswith(b"\n") and not (finished and _parse(line)):
+            if not line.endswith(b"\n") and not (finished and claude_code.parse_line(line)):
                 self.torn = bool(line.strip())
                 break
             self.offset += len(line)
-            batch += self._observations(line)
+            batch += self._records(line)
             if len(batch) >= BATCH:
                 yield batch
                 batch = []
         self.ended = True
         yield batch
 
-    def _observations(self, line: bytes) -> Iterator[Record]:
-        # Most of a transcript is bookkeeping, and looking for a word is far cheaper than parsing.
-        if b'"tool_use' not in line and b'"isApiErrorMessage"' not in line:
-            whole = line.strip().removeprefix(b"\xef\xbb\xbf")
-            self.skipped += bool(whole) and not (whole.startswith(b"{") and whole.endswith(b"}"))
+    def _records(self, line: bytes) -> Iterator[LogRecord]:
+        """Yield a log record for each result on a line, and keep its calls until their results come."""
+        if not claude_code.may_hold_entries(line):
+            content = line.strip().removeprefix(b"\xef\xbb\xbf")
+            if content and not (content.startswith(b"{") and content.endswith(b"}")):
+                self.skipped += 1
             return
-        record = _parse(line)
-        if record is None:
+        parsed = claude_code.parse_line(line)
+        if parsed is None:
             self.skipped += 1
             return
-        message = record.get("message")
-        if record.get("type") not in ("user", "assistant") or not isinstance(message, dict):
-            return
-        content = message.get("content")
-        if record.get("isApiErrorMessage") is True:
-            yield observe.api_error(record, content, self.session)
-            return
-        for block in content if isinstance(content, list) else ():
-            if not isinstance(block, dict):
-                continue
-            if block.get("type") == "tool_use" and isinstance(block.get("id"), str):
-                self.waiting[block["id"]] = observe.call(block)
-                if len(self.waiting) > _MOST_WAITING:
+        for entry in claude_code.entries(parsed, self.session):
+            if isinstance(entry, claude_code.ToolUse):
+                self.waiting[entry.id] = observe.pending_call(entry)
+                if len(self.waiting) > _MAX_WAITING:
                     del self.waiting[next(iter(self.waiting))]
-            elif block.get("type") == "tool_result" and isinstance(block.get("tool_use_id"), str):
-                call = self.waiting.pop(block["tool_use_id"], None) or observe.call({})
-                if not call["tool"].startswith(observe.OWN_TOOLS):
-                    yield observe.result(record, block, call, self.session)
-
-
-def _parse(line: bytes) -> Record | None:
-    try:
-        record = json.loads(line.decode("utf-8", "replace").removeprefix("\ufeff"), strict=False)
-    except (ValueError, RecursionError):
-        return None
-    return record if isinstance(record, dict) else None
+            elif isinstance(entry, claude_code.ToolResult):
+                call = self.waiting.pop(entry.id, _UNKNOWN_CALL)
+                if not call["tool"].startswith(claude_code.OWN_TOOLS):
+                    yield observe.tool_record(call, entry, self.session)
+            else:
+                yield observe.api_error_record(entry, self.session)

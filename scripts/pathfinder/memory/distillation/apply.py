@@ -4,6 +4,7 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Literal
 
 from pathfinder import store
 from pathfinder.core import clock, files
@@ -16,6 +17,7 @@ from pathfinder.memory.distillation.decisions import Decisions, LessonEditor
 from pathfinder.memory.grouping import observations
 from pathfinder.memory.lessons import indexes, lesson_store, rebuild, saving
 from pathfinder.memory.lessons.lesson import Lesson
+from pathfinder.memory.models import PromotionCandidate
 from pathfinder.memory.storage import paths
 from pathfinder.store import Json
 
@@ -38,27 +40,32 @@ class ApplyResult:
     changed: list[str] = field(default_factory=list)
     # The ids of clusters.
     rejected: list[str] = field(default_factory=list)
-    promotion_candidates: list[Json] = field(default_factory=list)
+    promotion_candidates: list[PromotionCandidate] = field(default_factory=list)
 
 
-def apply(scanned: scan.Scan, decisions: Decisions, *, rebuilding: bool, drafts: bool) -> ApplyResult:
-    """Write what was decided, with a draft for each cluster left over if `drafts`, and rebuild if asked."""
+def apply_decisions(
+    scanned: scan.Scan, decisions: Decisions, *, rebuilding: bool, drafts: bool
+) -> ApplyResult:
+    """Save a model's decisions about a scan in one transaction, and return what changed.
+
+    With `drafts`, each cluster that is left over gets a draft. With `rebuilding`, the lessons are also
+    archived, reconciled and renumbered.
+    """
     root, now = scanned.lesson_store.root, clock.now()
     raw_counts = (observations.read(root) if scanned.selection.since else scanned.logs).counts
     with store.transaction(root) as save:
         # Grouping is slow and is done unlocked, so the lessons are read again now.
-        before = lesson_store.load(root)
+        before = lesson_store.load_lessons(root)
         if rebuilding and before.unreadable:
             raise Refusal(*before.unreadable, "Nothing was rebuilt: a rebuild has to read every lesson.")
         editor = LessonEditor(before, scanned, now)
         editor.decide(decisions)
         if drafts:
             editor.draft_remaining_clusters()
-        lessons, fix_links = (
-            _rebuild_lessons(editor, scanned)
-            if rebuilding
-            else (editor.lessons, _link_fixer(editor, editor.lessons))
-        )
+        if rebuilding:
+            lessons, fix_links = _rebuild_lessons(editor, scanned)
+        else:
+            lessons, fix_links = editor.lessons, _link_fixer(editor, editor.lessons)
         lessons = [lesson.changed(fix_links(lesson.document.body, lesson.type)) for lesson in lessons]
         to_lessons = saving.lesson_changes(before, lessons)
         if rebuilding and (to_lessons or not saving.is_as_rebuilt(before)):
@@ -153,7 +160,7 @@ def _summarize(
     return result
 
 
-def report(result: ApplyResult, *, rebuilding: bool) -> str:
+def describe_result(result: ApplyResult, *, rebuilding: bool) -> str:
     """Describe for a person what a save changed."""
     if not result.changed:
         opening = "The rebuild changed nothing" if rebuilding else "Nothing to write"
@@ -174,19 +181,18 @@ def report(result: ApplyResult, *, rebuilding: bool) -> str:
     return "\n".join(lines)
 
 
-def set_status(root: Path, names: Sequence[str] | None, new: str) -> list[str]:
+def set_status(root: Path, names: Sequence[str] | None, new: Literal["active", "retired"]) -> list[str]:
     """Accept or retire the named lessons, or with no names every draft. Returns the paths that changed."""
     raw_counts = observations.read(root).counts
     with store.transaction(root) as save:
-        before = lesson_store.load(root)
-        drafts = [lesson for lesson in before.lessons if lesson.status == "draft"]
-        chosen = {
-            one.origin
-            for one in (
-                drafts if names is None else (lesson_store.find(before.lessons, name) for name in names)
-            )
-        }
-        lessons = [_with_status(one, new) if one.origin in chosen else one for one in before.lessons]
+        before = lesson_store.load_lessons(root)
+        if names is None:
+            chosen = {lesson.origin for lesson in before.lessons if lesson.status == "draft"}
+        else:
+            chosen = {lesson_store.find(before.lessons, name).origin for name in names}
+        lessons = [
+            _with_status(lesson, new) if lesson.origin in chosen else lesson for lesson in before.lessons
+        ]
         changes = saving.lesson_changes(before, lessons)
         saving.stage(save, changes | saving.index_changes(before, lessons, raw_counts, lambda text, _: text))
     return sorted(changes)
@@ -194,9 +200,11 @@ def set_status(root: Path, names: Sequence[str] | None, new: str) -> list[str]:
 
 def _with_status(lesson: Lesson, new: str) -> Lesson:
     """Return the lesson with a new status. An accepted draft loses its banner."""
+    if new == "active" and "superseded_by" in lesson.meta:
+        lesson = lesson.changed(superseded_by=None)
     if lesson.status != "draft" or new != "active":
         return lesson.changed(status=new)
     lines = lesson.document.body.split("\n\n")
     body = "\n\n".join(line for line in lines if not line.startswith("> DRAFT"))
-    # Recurrences are counted from when a lesson could first speak.
+    # Recurrences are counted from when a lesson could first be recalled.
     return lesson.changed(body, status=new, created=clock.now())

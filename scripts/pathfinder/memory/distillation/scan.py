@@ -7,10 +7,10 @@ from pathlib import Path
 from pathfinder import store
 from pathfinder.core import clock
 from pathfinder.core.errors import Refusal
+from pathfinder.memory.claude_code import EDIT_TOOLS
 from pathfinder.memory.distillation import ownership
 from pathfinder.memory.grouping import observations, signals
 from pathfinder.memory.grouping.cluster import Cluster, confidence
-from pathfinder.memory.grouping.threads import EDITS
 from pathfinder.memory.lessons import builder, lesson_store
 from pathfinder.memory.lessons.lesson import Lesson
 from pathfinder.memory.lessons.lesson_store import LessonStore
@@ -78,15 +78,15 @@ def after_saving(scanned: Scan) -> Scan:
 def _with_lessons(root: Path, selection: Selection, logs: observations.Logs, clusters: list[Cluster]) -> Scan:
     # Reading under the lock never meets half of another process's save.
     with store.reading(root):
-        lessons = lesson_store.load(root)
+        lessons = lesson_store.load_lessons(root)
         rejections = ownership.read_rejections(root, f"{lessons.folder}/{ownership.REJECTED}")
     kept, rejected = ownership.without_rejected(clusters, lessons.lessons, rejections, selection.min_cluster)
     return Scan(selection, logs, lessons, kept, rejected)
 
 
-def sort_by_priority(clusters: list[Cluster]) -> list[Cluster]:
-    """Sort clusters so that those most likely to teach something come first, and then the largest."""
-    return sorted(clusters, key=lambda cluster: (_priority(cluster), -cluster.count))
+def priority_key(cluster: Cluster) -> tuple[int, int]:
+    """Return a sort key that puts the clusters most likely to teach something first, and then the largest."""
+    return _priority(cluster), -cluster.count
 
 
 def _priority(cluster: Cluster) -> int:
@@ -98,7 +98,7 @@ def _priority(cluster: Cluster) -> int:
     last = cluster.episodes[-1][0]
     # Slips of editing, compilers, linters and tests: work in progress, more often than a trap.
     is_routine = (
-        last.tool in (*EDITS, "Read")
+        last.tool in (*EDIT_TOOLS, "Read")
         or (last.tool == "Bash" and bool(last.raw_file))
         or last.template.startswith(("test failed: ", "rule "))
     )
@@ -107,7 +107,7 @@ def _priority(cluster: Cluster) -> int:
     return 3 if is_routine else 1
 
 
-def totals(scanned: Scan) -> dict[str, Json]:
+def scan_totals(scanned: Scan) -> dict[str, Json]:
     """Count each type's observations, lessons, new clusters and clusters that have a lesson."""
     owned = ownership.owners(scanned.lesson_store.lessons, scanned.clusters)
     return {
@@ -125,11 +125,11 @@ def totals(scanned: Scan) -> dict[str, Json]:
     }
 
 
-def preview(scanned: Scan) -> str:
+def scan_preview(scanned: Scan) -> str:
     """Return the scan's totals as a text table."""
     rows = [
         f"{kind:<9}" + "".join(f"{value:>13,}" for value in row.values())
-        for kind, row in totals(scanned).items()
+        for kind, row in scan_totals(scanned).items()
     ]
     heading = f"{'Target':<9}" + "".join(
         f"{name:>13}" for name in ("Observations", "Lessons", "New clusters", "To merge")
@@ -139,7 +139,7 @@ def preview(scanned: Scan) -> str:
 
 def describe(cluster: Cluster, owner: Lesson | None) -> Json:
     """Describe a cluster for JSON output. `owner` is its lesson, if it has one."""
-    return {
+    description: Json = {
         "id": cluster.id,
         "type": cluster.type,
         "signal": cluster.signal,
@@ -148,8 +148,12 @@ def describe(cluster: Cluster, owner: Lesson | None) -> Json:
         "count": cluster.count,
         "conversations": cluster.conversations,
         "confidence": confidence(cluster.count),
-        **{key: value for key, value in builder.evidence([cluster]).items() if key != "observations"},
-        "fixes": list(cluster.fixes),
-        **({"variants": list(cluster.variants)} if cluster.variants else {}),
-        "lesson": owner.id if owner else None,
     }
+    if cluster.days:
+        description["first_seen"] = cluster.days[0]
+        description["last_seen"] = cluster.days[-1]
+    description["fixes"] = list(cluster.fixes)
+    if cluster.variants:
+        description["variants"] = list(cluster.variants)
+    description["lesson"] = owner.id if owner else None
+    return description

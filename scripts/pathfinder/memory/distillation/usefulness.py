@@ -9,62 +9,78 @@ from pathfinder.memory.grouping import observations, signals
 from pathfinder.memory.grouping.cluster import Episode
 from pathfinder.memory.lessons import lesson_store
 from pathfinder.memory.lessons.lesson import Lesson
+from pathfinder.memory.models import LessonUsage
 from pathfinder.memory.parsing import shell
 from pathfinder.memory.storage import paths
-from pathfinder.store import Json
 
 IDLE_DAYS = 60
 
 
-def recurrences(root: Path, now: datetime) -> tuple[list[Json], list[str]]:
+def lesson_usage(root: Path, now: datetime) -> tuple[list[LessonUsage], list[str]]:
     """Count how often each lesson's error or sequence occurred before and after it was written.
 
     Returns a row for each lesson, and the problems met in reading lessons and logs.
     """
-    lessons = lesson_store.load(root)
-    logs = observations.read(root) if lessons.lessons else observations.Logs()
-    occurrences: dict[object, list[Episode]] = defaultdict(list)
-    for cluster in signals.find_clusters(logs.observations, paths.TYPES, 1):
-        if cluster.signal == "error":
-            for subject in {"", cluster.subject}:
-                occurrences[cluster.template, subject] += cluster.episodes
-        else:
-            occurrences[cluster.id] = cluster.episodes
-    recently = clock.stamp(now - timedelta(days=IDLE_DAYS))
-    by_program: dict[str, list[list[str]]] = defaultdict(list)
-    for command in {call.raw_command for call in logs.observations if call.timestamp >= recently}:
-        for words in shell.stages_of(command):
-            for program in shell.program_names(words):
-                by_program[program].append(words)
-    rows = []
-    for lesson in lessons.lessons:
-        signatures = [(error["template"], error.get("subject", "")) for error in lesson.recall["errors"]]
-        keys = [*signatures, *lesson.list_field("clusters"), *lesson.list_field("variants")]
-        times = list(
-            {episode[0].id: episode[0].timestamp for key in keys for episode in occurrences[key]}.values()
-        )
+    stored = lesson_store.load_lessons(root)
+    logs = observations.read(root) if stored.lessons else observations.Logs()
+    idle_since = clock.stamp(now - timedelta(days=IDLE_DAYS))
+    episodes = _episodes_by_key(logs)
+    recent_commands = _commands_by_program(logs, idle_since)
+    rows: list[LessonUsage] = []
+    for lesson in stored.lessons:
+        keys = _episode_keys(lesson)
+        time_by_id = {episode[0].id: episode[0].timestamp for key in keys for episode in episodes[key]}
+        times = list(time_by_id.values())
         triggers = lesson.recall["commands"]
-        is_needed = any(time >= recently for time in times) or any(
-            shell.matches_trigger(trigger, by_program[trigger.split()[0].rpartition("/")[2]])
+        has_recurred = any(time >= idle_since for time in times)
+        was_triggered = any(
+            shell.matches_trigger(trigger, recent_commands[trigger.split()[0].rpartition("/")[2]])
             for trigger in triggers
         )
         created = _created_at(lesson)
-        # With no signature or trigger there is nothing to count, so silence says nothing about such a lesson.
-        is_idle = lesson.is_current and bool(keys or triggers) and "" < created < recently and not is_needed
+        # With no signature or trigger there is nothing to count, so such a lesson is never called idle.
+        can_be_idle = lesson.is_current and bool(keys or triggers) and bool(created) and created < idle_since
         before = sum(time[:19] <= created[:19] for time in times)
         rows.append(
             {
                 "id": lesson.id,
-                "path": lessons.path(lesson),
+                "path": stored.path(lesson),
                 "title": lesson.title,
                 "status": lesson.status,
                 "before": before,
                 "after": len(times) - before,
                 "last_seen": max(times, default="")[:10] or None,
-                "idle": is_idle,
+                "idle": can_be_idle and not has_recurred and not was_triggered,
             }
         )
-    return rows, [*lessons.unreadable, *logs.problems]
+    return rows, [*stored.unreadable, *logs.problems]
+
+
+def _episodes_by_key(logs: observations.Logs) -> dict[object, list[Episode]]:
+    """Index the episodes of errors by template and subject, and all others by their cluster's id."""
+    episodes: dict[object, list[Episode]] = defaultdict(list)
+    for cluster in signals.find_clusters(logs.observations, paths.TYPES, 1):
+        if cluster.signal == "error":
+            for subject in {"", cluster.subject}:
+                episodes[cluster.template, subject] += cluster.episodes
+        else:
+            episodes[cluster.id] = cluster.episodes
+    return episodes
+
+
+def _episode_keys(lesson: Lesson) -> list[object]:
+    signatures = [(error["template"], error.get("subject", "")) for error in lesson.recall["errors"]]
+    return [*signatures, *lesson.list_field("clusters"), *lesson.list_field("variants")]
+
+
+def _commands_by_program(logs: observations.Logs, since: str) -> dict[str, list[list[str]]]:
+    """Index the words of the commands run since a timestamp by the names of their programs."""
+    by_program: dict[str, list[list[str]]] = defaultdict(list)
+    for command in {call.raw_command for call in logs.observations if call.timestamp >= since}:
+        for words in shell.stages_of(command):
+            for program in shell.program_names(words):
+                by_program[program].append(words)
+    return by_program
 
 
 def _created_at(lesson: Lesson) -> str:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from pathfinder.memory.grouping.observations import Observation
+from pathfinder.memory.models import Signal
 
 # One occurrence: a failure with its retries, or one run of a sequence.
 Episode = list[Observation]
@@ -28,7 +29,7 @@ def cluster_id(signal: str, template: str, subject: str) -> str:
 class Cluster:
     """The occurrences that share a signal, a template and a subject."""
 
-    signal: str  # error, sequence, area or keyword
+    signal: Signal
     template: str
     subject: str
     episodes: list[Episode]
@@ -42,7 +43,7 @@ class Cluster:
 
     @property
     def pooled_id(self) -> str:
-        """The id of the pooled cluster, which holds this template's subjects that are too rare for their own."""
+        """The id of the pooled cluster, which holds this template's rare subjects."""
         return cluster_id(self.signal, self.template, "")
 
     @property

@@ -4,8 +4,9 @@ from difflib import SequenceMatcher
 from posixpath import splitext
 
 from pathfinder.core.strings import clip, one_line
+from pathfinder.memory.claude_code import EDIT_TOOLS
 from pathfinder.memory.grouping.observations import Observation
-from pathfinder.memory.grouping.threads import EDITS, steps
+from pathfinder.memory.grouping.threads import steps
 from pathfinder.memory.parsing import shell
 
 LOOKAHEAD = 8
@@ -30,7 +31,7 @@ def find_fix(failure: Observation, following: list[Observation]) -> str:
     changes: list[Observation] = []
     for call in following[:LOOKAHEAD]:
         tried = shell.commands(call.raw_command) if program in call.raw_command else []
-        is_change = call.tool in EDITS or bool(steps(call.raw_command))
+        is_change = call.tool in EDIT_TOOLS or bool(steps(call.raw_command))
         if call.kind != "success":
             if is_change or tried == failed:
                 return ""
@@ -58,7 +59,7 @@ def _fix_from_changes(failure: Observation, changes: list[Observation]) -> str:
     if (
         failed_file
         and changes
-        and all(call.tool in EDITS and call.raw_file.endswith(failed_file) for call in changes)
+        and all(call.tool in EDIT_TOOLS and call.raw_file.endswith(failed_file) for call in changes)
     ):
         return f"edit {failure.file}"
     return ""

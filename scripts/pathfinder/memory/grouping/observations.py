@@ -14,13 +14,14 @@ from pathfinder.core import clock, files, project
 from pathfinder.core.errors import Refusal, explain
 from pathfinder.core.strings import counted
 from pathfinder.memory.capture import log, observe
-from pathfinder.memory.parsing import errorline, shell
+from pathfinder.memory.grouping import mnemo
+from pathfinder.memory.models import ResultKind
+from pathfinder.memory.parsing import errorline
 from pathfinder.memory.parsing.signature import signature
 from pathfinder.memory.storage import paths
 
-_FIELD = re.compile(r'"(command|file_path|notebook_path|path|stdout|stderr)": ?"((?:[^"\\]++|\\.)*+)')
 _STAMP = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d+)?Z", re.ASCII)
-_KINDS = ("failure", "refusal", "cancellation")
+_KINDS: tuple[ResultKind, ...] = ("failure", "refusal", "cancellation")
 _decode = json.JSONDecoder(strict=False).decode
 # The same commands and errors come again and again.
 _scrub = lru_cache(maxsize=1 << 14)(observe.scrub)
@@ -39,7 +40,7 @@ class Observation:
     session: str
     agent: str
     tool: str
-    kind: str  # success, failure, refusal or cancellation
+    kind: ResultKind
     # As they stand in the log. Scrubbing is slow and few are ever shown, so it waits until one is.
     raw_command: str = ""
     raw_file: str = ""
@@ -95,12 +96,15 @@ def read(root: Path, since: str = "") -> Logs:
                 for number, line in enumerate(_lines(files.inside(main, path)), 1):
                     observation = parse(line, main, secret_free)
                     if observation is None:
-                        bad += [number] if line.strip() else []
+                        if line.strip():
+                            bad.append(number)
                     elif observation.id not in seen:
                         seen.add(observation.id)
-                        is_wanted = observation.timestamp >= since[:19]
-                        (logs.observations if is_wanted else logs.earlier).append(observation)
-                        logs.counts[kind] += is_wanted
+                        if observation.timestamp >= since[:19]:
+                            logs.observations.append(observation)
+                            logs.counts[kind] += 1
+                        else:
+                            logs.earlier.append(observation)
             except (OSError, Refusal) as error:
                 logs.problems += explain(error)
             if bad:
@@ -109,8 +113,8 @@ def read(root: Path, since: str = "") -> Logs:
                     f"{path}: skipped {counted(len(bad), 'line')} torn or in a newer format, "
                     f"from line {bad[0]}."
                 )
-    for found in (logs.observations, logs.earlier):
-        found.sort(key=lambda observation: observation.timestamp)
+    for observations in (logs.observations, logs.earlier):
+        observations.sort(key=lambda observation: observation.timestamp)
     return logs
 
 
@@ -135,11 +139,11 @@ def parse(line: str, root: str, secret_free: SecretFreeTemplates) -> Observation
     if isinstance(version := record.get("format"), int) and version > observe.FORMAT:
         return None
     identity, tool, given = record.get("tool_use_id"), _scrubbed_name(record.get("tool")), record.get("input")
-    fields = _fields(given if isinstance(given, str) else json.dumps(given))
+    fields = _input_fields(given if isinstance(given, str) else json.dumps(given))
+    if not (isinstance(identity, str) and identity and identity.isprintable()):
+        identity = _id_from_content(line)
     observation = Observation(
-        id=identity
-        if isinstance(identity, str) and identity.isprintable() and identity
-        else _id_from_content(line),
+        id=identity,
         timestamp=_timestamp(record.get("timestamp")),
         session=_scrubbed_name(record.get("session")),
         agent=_scrubbed_name(record.get("agent")),
@@ -166,12 +170,8 @@ def _add_error_details(
     if not isinstance(line, str):
         output = record.get("output") or ""
         output = output if isinstance(output, str) else json.dumps(output)
-        if kind is None and output.lstrip().startswith(("{", "[{")):
-            # mnemo labelled any completed call that mentioned an error. Its result is the tool's own JSON.
-            streams = _fields(output)
-            output = f"{streams.get('stdout', '')}\n{streams.get('stderr', '')}"
-            looks = all(map(shell.is_read_only, shell.commands(observation.raw_command)))
-            line = "" if looks else errorline.hidden_error(errorline.clean(output))
+        if kind is None and mnemo.is_completed_call(output):
+            line = mnemo.error_in_completed_call(observation.raw_command, output)
             if not line:
                 observation.kind = "success"
                 return
@@ -201,15 +201,15 @@ def _relative(path: str, root: str, cwd: object) -> str:
 
 
 @lru_cache(maxsize=1 << 14)
-def _fields(text: str) -> dict[str, str]:
-    """The fields that matter of a JSON object, which mnemo may have cut short anywhere."""
-    found: dict[str, str] = {}
-    for name, value in _FIELD.findall(text):
-        try:
-            found.setdefault(name, _decode(f'"{value}"') if "\\" in value else value)
-        except ValueError:
-            found.setdefault(name, value)
-    return found if found or text.lstrip().startswith(("{", "null")) else {"command": text}
+def _input_fields(text: str) -> dict[str, str]:
+    """Return the text fields of a call's input, which a log holds as a JSON object inside a string."""
+    try:
+        fields = _decode(text)
+    except (ValueError, RecursionError):
+        fields = None
+    if not isinstance(fields, dict):
+        return mnemo.recover_fields(text)
+    return {name: value for name, value in fields.items() if isinstance(value, str)}
 
 
 def _scrubbed_name(value: object) -> str:

@@ -4,9 +4,10 @@ import posixpath
 from collections import defaultdict
 
 from pathfinder.memory.capture.observe import scrub
+from pathfinder.memory.claude_code import EDIT_TOOLS
 from pathfinder.memory.grouping.cluster import Cluster, Episode
 from pathfinder.memory.grouping.observations import Observation
-from pathfinder.memory.grouping.threads import EDITS, steps
+from pathfinder.memory.grouping.threads import steps
 
 MAX_STEPS = 5
 _BREAK = ""
@@ -83,7 +84,7 @@ def _labelled_steps(threads: list[list[Observation]]) -> tuple[list[str], list[O
         for call in thread:
             if call.kind != "success":
                 call_labels: tuple[str, ...] = (_BREAK,)
-            elif call.tool in EDITS:
+            elif call.tool in EDIT_TOOLS:
                 name = call.raw_file.replace("\\", "/").rpartition("/")[2]
                 suffix = posixpath.splitext(name)[1]
                 call_labels = (f"edit {f'*{suffix}' if suffix else name}",)

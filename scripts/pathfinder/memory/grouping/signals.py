@@ -24,23 +24,23 @@ def find_clusters(
 ) -> list[Cluster]:
     """Group observations into clusters of at least `min_count` occurrences, by signal and largest first."""
     agent_threads = threads.split_by_agent(observations)
-    find_clusters: list[Cluster] = []
+    clusters: list[Cluster] = []
     if "gotchas" in types:
         failures = [episode for thread in agent_threads for episode in threads.failure_episodes(thread)]
         failures.sort(key=lambda episode: episode[0].timestamp)
         errors = list(_error_clusters(failures, min_count, _fix_finder(agent_threads)))
-        find_clusters += [
+        clusters += [
             *errors,
             *_area_clusters(failures, min_count),
             *_keyword_clusters(failures, min_count),
         ]
-        find_clusters += _refusal_clusters(observations, min_count)
+        clusters += _refusal_clusters(observations, min_count)
     if "learned" in types:
         all_threads = threads.split_by_agent([*earlier, *observations]) if earlier else agent_threads
-        find_clusters += sequence_clusters(all_threads, min_count, set(earlier))
+        clusters += sequence_clusters(all_threads, min_count, set(earlier))
     order = ("error", "area", "keyword", "sequence")
     return sorted(
-        find_clusters,
+        clusters,
         key=lambda cluster: (order.index(cluster.signal), -cluster.count, cluster.template, cluster.subject),
     )
 

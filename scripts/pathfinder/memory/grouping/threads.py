@@ -9,7 +9,6 @@ from pathfinder.memory.grouping.cluster import Episode
 from pathfinder.memory.grouping.observations import Observation
 from pathfinder.memory.parsing import shell
 
-EDITS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
 _PAUSE = timedelta(minutes=30)
 
 
@@ -31,19 +30,19 @@ def steps(command: str) -> tuple[str, ...]:
 
 def failure_episodes(thread: list[Observation]) -> list[Episode]:
     """Group a thread's failures with their retries: the same error, with only reads and edits between."""
-    failure_episodes: list[Episode] = []
+    episodes: list[Episode] = []
     is_open = False
     for call in thread:
         if call.kind == "failure":
-            if is_open and _is_retry(call, failure_episodes[-1][-1]):
-                failure_episodes[-1].append(call)
+            if is_open and _is_retry(call, episodes[-1][-1]):
+                episodes[-1].append(call)
             else:
-                failure_episodes.append([call])
+                episodes.append([call])
             is_open = True
         elif is_open and call.kind == "success":
-            failed = failure_episodes[-1][-1]
+            failed = episodes[-1][-1]
             is_open = not steps(call.raw_command) if call.tool == "Bash" else call.tool != failed.tool
-    return failure_episodes
+    return episodes
 
 
 def _is_retry(call: Observation, last: Observation) -> bool:

@@ -9,14 +9,17 @@ from pathfinder.memory.grouping.cluster import Cluster, confidence
 from pathfinder.memory.grouping.threads import steps
 from pathfinder.memory.lessons import examples
 from pathfinder.memory.lessons.lesson import Lesson, digest
+from pathfinder.memory.models import Evidence
 from pathfinder.memory.parsing import errorline
-from pathfinder.store import FORMAT, Document, Json, render
+from pathfinder.store import FORMAT, Document, render
+from pathfinder.text.labels import Language, labels
 
-_KOREAN_TYPES = {
-    "CLI mistake": "CLI 오답",
-    "environment trap": "환경 함정",
-    "workflow pattern": "워크플로우 패턴",
-    "verified success": "검증된 성공",
+# The label of each category that a lesson's `type` field can name.
+_CATEGORY_LABELS = {
+    "CLI mistake": "lesson_cli_mistake",
+    "environment trap": "lesson_environment_trap",
+    "workflow pattern": "lesson_workflow_pattern",
+    "verified success": "lesson_verified_success",
 }
 _STOP_WORDS = frozenset(
     "the and not for has was are but with been does name one your that this from could edit".split()  # noqa: SIM905
@@ -38,16 +41,16 @@ class LessonText:
     lesson: str
     tags: tuple[str, ...] = ()
     type: str = ""
-    suggested_triggers: tuple[str, ...] = ()
+    triggers: tuple[str, ...] = ()
     promotion: str = "unclear"
 
 
-def build_lesson(clusters: list[Cluster], text: LessonText, now: str, *, build_draft: bool = False) -> Lesson:
+def build_lesson(clusters: list[Cluster], text: LessonText, now: str, *, draft: bool = False) -> Lesson:
     """Build an unnumbered lesson from its text and the clusters that are its evidence."""
     paragraphs = {
         part: _safe_paragraph(getattr(text, part)) for part in ("title", "problem", "fix", "lesson")
     }
-    korean = not build_draft and strings.is_korean(" ".join(paragraphs.values()))
+    language = Language.ENGLISH if draft else Language.of(" ".join(paragraphs.values()))
     kind = text.type or _category(clusters[0])
     figures = evidence(clusters)
     identity = (
@@ -56,9 +59,9 @@ def build_lesson(clusters: list[Cluster], text: LessonText, now: str, *, build_d
     meta = {
         "format": FORMAT,
         "id": identity,
-        "status": "draft" if build_draft else "active",
+        "status": "draft" if draft else "active",
         "tags": _tags([_safe_paragraph(tag) for tag in text.tags], clusters),
-        "type": _KOREAN_TYPES[kind] if korean else kind,
+        "type": labels(language)[_CATEGORY_LABELS[kind]],
         "date": now[:10],
         "source": "memory-distill",
         "observations": figures["observations"],
@@ -77,8 +80,8 @@ def build_lesson(clusters: list[Cluster], text: LessonText, now: str, *, build_d
     body = render(
         "lesson.md.j2",
         **paragraphs,
-        draft=build_draft,
-        korean=korean,
+        draft=draft,
+        korean=language is Language.KOREAN,
         is_trap=clusters[0].type == "gotchas",
         examples=examples.related_observations(clusters, _EXAMPLES),
     )
@@ -91,11 +94,13 @@ def build_lesson(clusters: list[Cluster], text: LessonText, now: str, *, build_d
     return Lesson(clusters[0].type, stem, Document.new(meta, body)).with_fingerprint()
 
 
-def evidence(clusters: list[Cluster]) -> Json:
+def evidence(clusters: list[Cluster]) -> Evidence:
     """Return how often the clusters occurred, and the first and last dates. A shared call counts once."""
     count = len({episode[0].id for cluster in clusters for episode in cluster.episodes})
     days = sorted(day for cluster in clusters for day in cluster.days)
-    return {"observations": count, **({"first_seen": days[0], "last_seen": days[-1]} if days else {})}
+    if not days:
+        return {"observations": count}
+    return {"observations": count, "first_seen": days[0], "last_seen": days[-1]}
 
 
 def build_draft(cluster: Cluster, now: str) -> Lesson:

@@ -8,15 +8,12 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
-from pathfinder.core import clock
-from pathfinder.memory.lessons import recall_index
+from pathfinder.core import clock, frontmatter
+from pathfinder.memory.lessons import syntax
+from pathfinder.memory.models import RecallRules
 from pathfinder.store import FORMAT, Document, Json
 
-BACKTICK_LINE = re.compile(
-    r"^`(tags|type|date|source|observations|confidence|first_seen|last_seen|superseded-by):"
-    r" *([^`\n]*)` *$\n?",
-    re.M,
-)
+BACKTICK_LINE = re.compile(syntax.BACKTICK_FIELD)
 _NUMBERED = re.compile(r"(\d{1,6})-(.*)", re.S)
 LINK = re.compile(r"(?<=\[\[)[^\]\[|#\n]{1,200}(?=[^\]\[\n]{0,200}\]\])")
 _DATES = ("date", "first_seen", "last_seen")
@@ -52,7 +49,7 @@ class Lesson:
     @cached_property
     def meta(self) -> Json:
         """The fields from the frontmatter and the backtick lines, normalised to the types of the schema."""
-        older = {key.replace("-", "_"): value for key, value in BACKTICK_LINE.findall(self.document.body)}
+        older = syntax.backtick_fields(self.document.body)
         meta: Json = {key: value for key, value in (older | self.document.meta).items() if value is not None}
         for key in {"tags", "clusters", "except", "variants", "files", "commands"} & meta.keys():
             meta[key] = as_list(meta[key])
@@ -70,7 +67,7 @@ class Lesson:
     @cached_property
     def parts(self) -> dict[str, str]:
         """The title, problem, fix and lesson paragraphs, by those names."""
-        return recall_index.sections(BACKTICK_LINE.sub("", self.document.body))
+        return syntax.sections(BACKTICK_LINE.sub("", self.document.body))
 
     @property
     def title(self) -> str:
@@ -97,8 +94,8 @@ class Lesson:
 
     @property
     def status(self) -> str:
-        is_out = "superseded_by" in self.meta or "SUPERSEDED" in self.title
-        return str(self.meta.get("status") or ("superseded" if is_out else "active"))
+        """Whether the lesson is active, a draft, superseded or retired. Only an active one is recalled."""
+        return syntax.status(self.meta.get("status", ""), str(self.meta.get("superseded_by", "")), self.title)
 
     @property
     def is_current(self) -> bool:
@@ -112,12 +109,17 @@ class Lesson:
         return value if isinstance(value, int) else 0
 
     @cached_property
-    def recall(self) -> Json:
+    def recall(self) -> RecallRules:
         """The error signatures and the triggers by which the lesson is recalled."""
-        return recall_index.parse_recall(json.dumps(self.meta.get("recall"))) or {
+        return syntax.parse_recall(json.dumps(self.meta.get("recall"))) or {
             "errors": [],
             "commands": [],
         }
+
+    @property
+    def recall_line(self) -> str | None:
+        """What follows `recall:` on its line of the frontmatter, which is all that hooks read of it."""
+        return frontmatter.raw_value(self.document.header or "", "recall")
 
     def list_field(self, key: str) -> list[str]:
         """Return a field that holds a list, such as `tags`; a missing one is empty."""

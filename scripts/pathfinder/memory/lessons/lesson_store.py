@@ -11,7 +11,7 @@ from pathfinder import store
 from pathfinder.core import files
 from pathfinder.core.errors import Refusal, explain
 from pathfinder.core.redact import redact
-from pathfinder.memory.lessons import indexes, recall_index
+from pathfinder.memory.lessons import indexes, recall_index, syntax
 from pathfinder.memory.lessons.lesson import BACKTICK_LINE, LINK, Lesson, split_number
 from pathfinder.memory.storage import paths
 from pathfinder.store import FORMAT, Json, frontmatter
@@ -39,11 +39,11 @@ class LessonStore:
         return f"{self.folder}/{lesson.type}/{lesson.file_name}"
 
 
-def load(root: Path) -> LessonStore:
+def load_lessons(root: Path) -> LessonStore:
     """Read every lesson and note of a checkout. Files that can't be read are listed in `unreadable`."""
     stored = LessonStore(root, paths.folder(root))
     for kind in paths.TYPES:
-        for name in recall_index.names(os.path.join(root, stored.folder, kind)):
+        for name in recall_index.lesson_file_names(os.path.join(root, stored.folder, kind)):
             stored.highest[kind] = max(stored.highest[kind], split_number(name)[0] or 0)
             try:
                 stored.lessons.append(_read(root, f"{stored.folder}/{kind}/{name}", kind))
@@ -104,7 +104,7 @@ def normalize_name(name: str) -> str:
 
 def list_lessons(root: Path) -> list[Json]:
     """Describe every lesson and every note, without secrets, for searching."""
-    stored = load(root)
+    stored = load_lessons(root)
     with_paths = [(lesson, stored.path(lesson)) for lesson in stored.lessons]
     with_paths += [(note, f"{stored.folder}/{note.type}.md") for note in stored.notes]
     return [
@@ -129,23 +129,23 @@ def list_lessons(root: Path) -> list[Json]:
 def _searchable_text(lesson: Lesson) -> str:
     """Return a lesson's text for the search index, without the examples of a generated one."""
     if lesson.is_unedited:
-        return "\n".join(lesson.parts.get(part, "") for part in recall_index.LABELS)
+        return "\n".join(lesson.parts.get(part, "") for part in syntax.LABELS)
     return re.sub(r"\A\s*# .*", "", BACKTICK_LINE.sub("", lesson.document.body)).strip()
 
 
 def lesson_problems(root: Path) -> list[str]:
     """List unreadable files, bad fields and `recall:` lines, repeated numbers and ids, and broken links."""
-    stored = load(root)
-    lesson_problems = list(stored.unreadable)
+    stored = load_lessons(root)
+    problems = list(stored.unreadable)
     stems = {normalize_name(lesson.stem) for lesson in stored.lessons}
     holders: dict[str, list[str]] = defaultdict(list)
     for lesson in stored.lessons:
         path = stored.path(lesson)
-        lesson_problems += _field_problems(lesson, path)
+        problems += _field_problems(lesson, path)
         holders[f"the id {lesson.id}"].append(path)
         if lesson.number is not None:
             holders[f"number {lesson.number} in {lesson.type}"].append(path)
-    lesson_problems += [
+    problems += [
         f"{' and '.join(paths)} share {what}. {_REBUILD_FIXES} that."
         for what, paths in holders.items()
         if paths[1:]
@@ -158,8 +158,8 @@ def lesson_problems(root: Path) -> list[str]:
             number, slug = split_number(stem)
             if number is not None and stem not in stems:
                 advice = f"{_REBUILD_FIXES} it" if slug in slugs else "Correct or remove it"
-                lesson_problems.append(f"{path}: the link [[{link}]] leads to no lesson. {advice}.")
-    return lesson_problems
+                problems.append(f"{path}: the link [[{link}]] leads to no lesson. {advice}.")
+    return problems
 
 
 def _field_problems(lesson: Lesson, path: str) -> list[str]:
@@ -171,11 +171,10 @@ def _field_problems(lesson: Lesson, path: str) -> list[str]:
         )
     except Refusal as refusal:
         problems += refusal.problems
-    line = recall_index.header_line(lesson.document.text, "recall")
-    if line is not None and recall_index.parse_recall(line) is None:
+    line = lesson.recall_line
+    if line is not None and syntax.parse_recall(line) is None:
         problems.append(
-            f"{path}: hooks can't read `recall:`, so this lesson is silent. "
-            f"Write {recall_index.RECALL_SHAPE}."
+            f"{path}: hooks can't read `recall:`, so this lesson is silent. Write {syntax.RECALL_SHAPE}."
         )
     return problems
 
@@ -183,7 +182,11 @@ def _field_problems(lesson: Lesson, path: str) -> list[str]:
 def lesson_files(root: Path) -> list[Path]:
     """Return the paths of a checkout's lesson files, without reading them."""
     memory = root / paths.folder(root)
-    return [memory / kind / name for kind in paths.TYPES for name in recall_index.names(str(memory / kind))]
+    return [
+        memory / kind / name
+        for kind in paths.TYPES
+        for name in recall_index.lesson_file_names(str(memory / kind))
+    ]
 
 
 def searchable_files(root: Path) -> list[Path]:

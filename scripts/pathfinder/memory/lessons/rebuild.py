@@ -2,15 +2,16 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
 from rapidfuzz import fuzz
 
 from pathfinder.memory.grouping.cluster import Cluster, confidence
-from pathfinder.memory.lessons import builder, recall_index
+from pathfinder.memory.lessons import builder, syntax
 from pathfinder.memory.lessons.lesson import BACKTICK_LINE, LINK, Lesson, digest, split_number
 from pathfinder.memory.lessons.lesson_store import normalize_name
+from pathfinder.memory.models import Evidence
 from pathfinder.store import Document, Json, header
 
 _SAME_WORDS = 95
@@ -27,24 +28,25 @@ def refresh(lesson: Lesson, clusters: Mapping[str, Cluster]) -> Lesson:
     own = [clusters[name] for name in lesson.list_field("clusters") if name in clusters]
     if own and lesson.is_current:
         lesson = _with_evidence(lesson, builder.evidence(own))
-    line = recall_index.header_line(lesson.document.text, "recall")
-    if line is not None and recall_index.parse_recall(line) is None and any(lesson.recall.values()):
+    line = lesson.recall_line
+    if line is not None and syntax.parse_recall(line) is None and any(lesson.recall.values()):
         # An editor spread the line out as YAML, which hooks don't read.
         folded = header.rewrite(lesson.document.header or "", {"recall": lesson.recall})
         lesson = replace(lesson, document=Document(lesson.document.meta, lesson.document.body, folded))
     return lesson
 
 
-def _with_evidence(lesson: Lesson, evidence: Json) -> Lesson:
+def _with_evidence(lesson: Lesson, evidence: Evidence) -> Lesson:
     """Return the lesson with its count and its range of dates widened to include `evidence`."""
     fields: Json = {}
     if evidence["observations"] > lesson.count:
         fields["observations"] = evidence["observations"]
         if lesson.meta.get("confidence") in (None, confidence(lesson.count)):  # or else a person chose it
             fields["confidence"] = confidence(evidence["observations"])
-    for key, pick in (("first_seen", min), ("last_seen", max)):
-        if days := [day for day in (lesson.date_field(key), evidence.get(key)) if day]:
-            fields[key] = pick(days)
+    if first_days := [day for day in (lesson.date_field("first_seen"), evidence.get("first_seen")) if day]:
+        fields["first_seen"] = min(first_days)
+    if last_days := [day for day in (lesson.date_field("last_seen"), evidence.get("last_seen")) if day]:
+        fields["last_seen"] = max(last_days)
     return lesson.changed(**fields)
 
 
@@ -53,7 +55,7 @@ def merge(kept: Lesson, other: Lesson) -> Lesson:
     # Two lessons from one cluster count the same calls.
     is_shared = set(kept.list_field("clusters")) & set(other.list_field("clusters"))
     count = max(kept.count, other.count) if is_shared else kept.count + other.count
-    evidence = {
+    evidence: Evidence = {
         "observations": count,
         "first_seen": other.date_field("first_seen") or other.date_field("date"),
         "last_seen": other.date_field("last_seen") or other.date_field("date"),
@@ -66,10 +68,14 @@ def merge(kept: Lesson, other: Lesson) -> Lesson:
     fields |= {key: other.meta[key] for key in ("type", "promotion") if key in other.meta.keys() - kept.meta}
     if any(other.recall.values()):
         fields["recall"] = {
-            key: [*own, *(one for one in other.recall[key] if one not in own)]
-            for key, own in kept.recall.items()
+            "errors": _union(kept.recall["errors"], other.recall["errors"]),
+            "commands": _union(kept.recall["commands"], other.recall["commands"]),
         }
     return _with_evidence(kept, evidence).changed(**fields)
+
+
+def _union(first: Sequence[object], second: Sequence[object]) -> list[object]:
+    return [*first, *(item for item in second if item not in first)]
 
 
 def supersede(old: Lesson, new: Lesson) -> Lesson:

@@ -117,7 +117,8 @@ def _diagnostic_signature(message: str) -> tuple[str, str]:
         if word.startswith("<") and plain >= 2:
             words = [*words[:index], NAME]
             break
-        plain += not word.startswith("<")
+        if not word.startswith("<"):
+            plain += 1
     return " ".join(words), _missing_module(message)
 
 
@@ -224,7 +225,9 @@ def _mask(text: str) -> tuple[str, str]:
             or (index == len(words) - 1 and before.endswith(":") and core.isidentifier())
         ):
             mask = NAME
-            names += [] if index == 0 and word.endswith(":") else [core]  # not the program that speaks
+            is_program_name = index == 0 and word.endswith(":")
+            if not is_program_name:
+                names.append(core)
         else:
             mask = word
         if not (mask.startswith("<") and masked[-1:] == [mask]):

@@ -1,0 +1,107 @@
+"""The clusters that still need a lesson, and the pages in which a model reads them."""
+
+import math
+from dataclasses import dataclass
+
+from pathfinder.core.errors import Refusal
+from pathfinder.core.redact import redact
+from pathfinder.core.strings import clip
+from pathfinder.memory.distillation import ownership, scan
+from pathfinder.memory.grouping.cluster import Cluster
+from pathfinder.memory.lessons import builder, examples, syntax
+from pathfinder.memory.lessons.lesson import Lesson
+from pathfinder.store import Json
+
+CANDIDATES_PER_PAGE, LESSONS_PER_PAGE = 20, 50
+_EXAMPLES_ON_A_PAGE, _EXAMPLES_IN_DETAIL = 3, 15
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """A cluster, with the lesson that covers it if there is one."""
+
+    cluster: Cluster
+    lesson: Lesson | None
+
+    @property
+    def needs_lesson(self) -> bool:
+        """Whether the cluster has no lesson, or only a draft that nobody has edited."""
+        return self.lesson is None or (self.lesson.status == "draft" and self.lesson.is_unedited)
+
+
+def all_candidates(scanned: scan.Scan) -> list[Candidate]:
+    """Pair each cluster of a scan with its lesson, in the scan's order."""
+    owners = ownership.owners(scanned.lesson_store.lessons, scanned.clusters)
+    return [Candidate(cluster, owners.get(cluster.id)) for cluster in scanned.clusters]
+
+
+def open_candidates(scanned: scan.Scan) -> list[Candidate]:
+    """Return the candidates that still need a lesson, those most likely to teach something first."""
+    candidates = [candidate for candidate in all_candidates(scanned) if candidate.needs_lesson]
+    return sorted(candidates, key=lambda candidate: scan.priority_key(candidate.cluster))
+
+
+def describe_clusters(scanned: scan.Scan) -> list[Json]:
+    """Describe every cluster of a scan, with the ids of its observations."""
+    descriptions = []
+    for candidate in all_candidates(scanned):
+        description = scan.describe(candidate.cluster, candidate.lesson)
+        description["observations"] = [call.id for call in candidate.cluster.observations]
+        descriptions.append(description)
+    return descriptions
+
+
+def candidate_details(scanned: scan.Scan, cluster_id: str) -> Json:
+    """Describe one cluster with more examples than a page has, or refuse if the scan has no such cluster."""
+    for candidate in all_candidates(scanned):
+        if candidate.cluster.id == cluster_id:
+            return _describe_candidate(candidate, _EXAMPLES_IN_DETAIL)
+    raise Refusal(f'cluster: no cluster "{cluster_id}". Use the same type, since and min_cluster as before.')
+
+
+def candidate_page(scanned: scan.Scan, page: int) -> Json:
+    """Return one page, counted from 1, of the open candidates, the active lessons and people's notes."""
+    stored, types = scanned.lesson_store, scanned.selection.types
+    candidates = open_candidates(scanned)
+    lessons = [lesson for lesson in stored.lessons if lesson.status == "active" and lesson.type in types]
+    notes = [note for note in stored.notes if note.is_current and note.type in types]
+    overlaps = ownership.overlapping(lessons)
+    candidate_rows = slice((page - 1) * CANDIDATES_PER_PAGE, page * CANDIDATES_PER_PAGE)
+    lesson_rows = slice((page - 1) * LESSONS_PER_PAGE, page * LESSONS_PER_PAGE)
+    pages = max(1, len(candidates) / CANDIDATES_PER_PAGE, len(lessons) / LESSONS_PER_PAGE)
+    return {
+        "preview": scan.scan_preview(scanned),
+        "page": page,
+        "pages": math.ceil(pages),
+        "candidates_in_all": len(candidates),
+        "candidates": [
+            _describe_candidate(candidate, _EXAMPLES_ON_A_PAGE) for candidate in candidates[candidate_rows]
+        ],
+        "lessons": [
+            _describe_lesson(lesson, stored.path(lesson), overlaps[lesson.id])
+            for lesson in lessons[lesson_rows]
+        ],
+        "notes_by_people": [clip(redact(note.title), 100) for note in notes[lesson_rows]],
+        "problems": [*stored.unreadable, *scanned.logs.problems][:20],
+    }
+
+
+def _describe_candidate(candidate: Candidate, max_examples: int) -> Json:
+    description = scan.describe(candidate.cluster, candidate.lesson)
+    description["examples"] = examples.recent_examples(candidate.cluster, max_examples)
+    description["suggested_triggers"] = builder.suggested_triggers(candidate.cluster)
+    return {key: value for key, value in description.items() if value}
+
+
+def _describe_lesson(lesson: Lesson, path: str, overlaps: list[str]) -> Json:
+    description: Json = {
+        "id": lesson.id,
+        "path": path,
+        "title": redact(lesson.title),
+        "fix": clip(redact(syntax.advice(lesson.document.body, lesson.parts)), 160),
+        "last_seen": lesson.date_field("last_seen") or lesson.date_field("date"),
+        "by_hand": not lesson.is_unedited,
+    }
+    if overlaps:
+        description["overlaps"] = overlaps
+    return description

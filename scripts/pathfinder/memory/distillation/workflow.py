@@ -1,0 +1,59 @@
+"""The steps that a model asks for: write the lessons that it decided on, or hand off a conversation."""
+
+from pathlib import Path
+
+from pathfinder.core.errors import Refusal
+from pathfinder.memory.distillation import apply, candidates, handoff, scan
+from pathfinder.memory.distillation.decisions import Decisions
+from pathfinder.memory.lessons.lesson import Lesson
+from pathfinder.store import Json
+
+_MAX_LISTED = 50
+_NEVER_MATCHED = (
+    "No failure or command recalls this lesson. It is in the indexes and in search, and its title may be "
+    "listed when a conversation starts."
+)
+
+
+def write_lessons(root: Path, selection: scan.Selection, decisions: Decisions, *, rebuilding: bool) -> Json:
+    """Save a model's decisions, and report what changed, what recalls each new lesson and what is left."""
+    scanned = scan.scan(root, selection)
+    result = apply.apply_decisions(scanned, decisions, rebuilding=rebuilding, drafts=False)
+    after = scan.after_saving(scanned)
+    saved = {after.lesson_store.path(lesson): lesson for lesson in after.lesson_store.lessons}
+    written = result.written[:_MAX_LISTED]
+    return {
+        "report": apply.describe_result(result, rebuilding=rebuilding),
+        "written": written,
+        "merged": result.merged[:_MAX_LISTED],
+        "superseded": result.superseded[:_MAX_LISTED],
+        "promotion_candidates": result.promotion_candidates[:_MAX_LISTED],
+        "rejected": len(result.rejected),
+        "recall": [_describe_recall(path, saved[path]) for path in written if path in saved],
+        "candidates_left": len(candidates.open_candidates(after)),
+    }
+
+
+def hand_off(root: Path, title: str, state: str, context: str, next_steps: list[str]) -> Json:
+    """Save a handoff note, rebuild the lessons, and return the first page of what is left to distil."""
+    path = handoff.write_note(root, title, state, context, next_steps)
+    try:
+        scanned = scan.scan(root, scan.Selection())
+        result = apply.apply_decisions(scanned, Decisions(), rebuilding=True, drafts=False)
+    except Refusal as refusal:
+        # The note matters most when a conversation is about to end, and it is saved.
+        return {"path": path, "rebuild_problems": refusal.problems}
+    page = candidates.candidate_page(scan.after_saving(scanned), 1)
+    return {
+        "path": path,
+        "rebuild": apply.describe_result(result, rebuilding=True),
+        "promotion_candidates": result.promotion_candidates[:_MAX_LISTED],
+        **{key: value for key, value in page.items() if key not in ("page", "pages", "preview")},
+    }
+
+
+def _describe_recall(path: str, lesson: Lesson) -> Json:
+    description: Json = {"path": path, **lesson.recall}
+    if not any(lesson.recall.values()):
+        description["note"] = _NEVER_MATCHED
+    return description
