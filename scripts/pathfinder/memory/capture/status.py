@@ -92,9 +92,9 @@ def note_distilled(root: project.StrPath) -> None:
 def _announcement(root: project.StrPath) -> str:
     """Return the notice that capture has begun, and how to turn it off."""
     folder = paths.folder(project.main_checkout(root))
-    explanation = "" if folder == paths.DEFAULT_FOLDER else f" ({paths.DEFAULT_FOLDER}/ is the project's own)"
+    aside = "" if folder == paths.DEFAULT_FOLDER else f" ({paths.DEFAULT_FOLDER}/ is the project's own)"
     return (
-        f"Pathfinder now keeps a log of tool calls in {folder}/{explanation}, without secrets and out of git, "
+        f"Pathfinder now keeps a log of tool calls in {folder}/{aside}, without secrets and out of git, "
         f"so that /memory-distill can turn failures into lessons. {paths.HOW_TO_STOP}"
     )
 
