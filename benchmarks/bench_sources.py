@@ -11,7 +11,8 @@ from pathlib import Path
 
 from benchmarks.measure import data_folder, result, wall_ms
 from pathfinder.core.errors import Refusal
-from pathfinder.documents import fingerprints, identity
+from pathfinder.documents import identity
+from pathfinder.documents.identity import fingerprints
 from pathfinder.documents.reader import read_bytes
 from pathfinder.verify.quotations import quotes
 

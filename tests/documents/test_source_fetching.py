@@ -14,9 +14,9 @@ from pathfinder.core.errors import Refusal
 from pathfinder.documents.errors import Forbidden, Gone, Unreachable, Unreadable
 from pathfinder.documents.reader import read_url
 from pathfinder.documents.web import ssrf
-from pathfinder.documents.web.fetch import Limits, retry_after
+from pathfinder.documents.web.fetch import FetchLimits, retry_after
 
-QUICK = Limits(seconds=10, size=100_000, first_wait=0)
+QUICK = FetchLimits(seconds=10, size=100_000, first_wait=0)
 
 
 def answer(handler, status=200, body=b"<p>It works.", **headers):
@@ -184,7 +184,7 @@ def test_endless_downloads_end(site):
         read_url(site.serve("/a", endless(b"HTTP/1.0 200 OK\r\n\r\n", b"a" * 9000, 0)), limits=QUICK)
     for opening in (b"HTTP/1.0 200 OK\r\n\r\n", b"HTTP/1.0 200 OK\r\nX-Slow: "):
         with pytest.raises(Unreachable, match="timed out"):
-            read_url(site.serve("/b", endless(opening, b"a", 0.02)), limits=Limits(seconds=0.3))
+            read_url(site.serve("/b", endless(opening, b"a", 0.02)), limits=FetchLimits(seconds=0.3))
 
 
 def test_a_download_that_breaks_off_is_no_source(site):

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pathfinder.documents import canonical as works
 from pathfinder.documents.identity import address_key, group, publisher
+from pathfinder.documents.identity.canonical import work_keys
 from pathfinder.documents.web.deep_links import deep_link
 from tests.documents.documents import page, words
 
@@ -84,7 +84,7 @@ def test_a_careless_canonical_tag_is_ignored(address, canonical, trusted):
 
 
 def test_a_redirect_to_the_home_page_joins_nothing():
-    assert works.keys(STORY, "https://example.org/", "", ()) == (address_key(STORY),)
+    assert work_keys(STORY, "https://example.org/", "", ()) == (address_key(STORY),)
 
 
 def groups(*snapshots):

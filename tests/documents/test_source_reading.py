@@ -10,8 +10,8 @@ from pathlib import Path
 
 import pytest
 
-from pathfinder.documents import metadata
 from pathfinder.documents.errors import Gone, Unreadable
+from pathfinder.documents.formats import metadata
 from pathfinder.documents.passages import passages
 from pathfinder.documents.reader import read_bytes, read_file
 from pathfinder.verify.quotations import quotes
@@ -311,7 +311,7 @@ def test_checking_quotations_loads_no_fetcher_or_parser():
         "from pathfinder.documents.web import deep_links; from pathfinder.verify.quotations import quotes;"
         "print(*{'httpx', 'selectolax', 'pypdfium2', 'rapidfuzz', 'publicsuffixlist'} & set(sys.modules))"
     )
-    scripts = Path(metadata.__file__).parents[2]
+    scripts = Path(metadata.__file__).parents[3]
     assert subprocess.check_output([sys.executable, "-c", code], cwd=scripts).strip() == b""
 
 

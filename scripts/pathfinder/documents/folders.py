@@ -7,7 +7,9 @@ from pathlib import Path
 
 from pathfinder import git
 from pathfinder.core.errors import Refusal
-from pathfinder.documents import decoding, media_types
+from pathfinder.documents import decoding
+from pathfinder.documents.formats import detection
+from pathfinder.documents.limits import MAX_BYTES
 
 MOST_FILES = 5000
 MOST_ENTRIES = 200_000
@@ -121,20 +123,18 @@ def _is_ignored(top: Path, route: Path) -> bool:
 
 def _is_source(path: Path) -> bool:
     name = path.name.removesuffix(".gz")
-    kind = media_types.by_name(name)
-    if kind == "binary" or _SECRET_NAME.fullmatch(name):
+    if detection.has_binary_suffix(name) or _SECRET_NAME.fullmatch(name):
         return False
     try:
-        if not path.is_file() or not 0 < path.stat().st_size <= decoding.LARGEST:
+        if not path.is_file() or not 0 < path.stat().st_size <= MAX_BYTES:
             return False
         with path.open("rb") as file:
             start = file.read(4096)
     except OSError:
         return False
-    if name != path.name:
-        return kind is not None
-    return (
-        kind == "pdf"
-        or start.startswith(b"%PDF-")
-        or not (_PRIVATE_KEY.search(start) or decoding.is_binary(start))
-    )
+    if name != path.name:  # compressed, so its first bytes tell nothing
+        return detection.by_name(name) is not None
+    document_format = detection.by_signature(start) or detection.by_name(name)
+    if document_format and document_format.is_binary:
+        return True
+    return not _PRIVATE_KEY.search(start) and not decoding.is_binary(start)

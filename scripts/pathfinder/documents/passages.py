@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from pathfinder.documents import sentences
-from pathfinder.documents.snapshot import STRIKE_MARK, Block, Snapshot
+from pathfinder.documents.blocks import STRIKE_MARK, Block
+from pathfinder.documents.snapshot import Snapshot
 
 _LISTED = {"item", "row", "head", "code"}
 _SHORT = 200
@@ -60,7 +61,7 @@ def _passages(snapshot: Snapshot) -> tuple[Passage, ...]:
 
 def _under_headings(snapshot: Snapshot) -> Iterator[tuple[Block, str]]:
     """The blocks worth reading, each with its two nearest headings and, in a table, the column names."""
-    body = [block for block in snapshot.blocks if not block.furniture]
+    body = [block for block in snapshot.blocks if not block.boilerplate]
     prose = sum(block.end - block.start for block in body if block.kind != "heading")
     if not prose or (prose < _SHORT and len(snapshot.text) > 10 * _SHORT):
         body = list(snapshot.blocks)  # an index page: its menus are all that it has
@@ -94,7 +95,7 @@ def _pieces(snapshot: Snapshot, block: Block) -> Iterator[Block]:
 
 def _continues(text: str, run: Block, block: Block) -> bool:
     """Lists, tables and code stay together, and with the line that leads into them."""
-    if (run.zone, run.page) != (block.zone, block.page) or block.end - run.start > sentences.LONGEST:
+    if (run.region, run.page) != (block.region, block.page) or block.end - run.start > sentences.LONGEST:
         return False
     if "heading" in (run.kind, block.kind) or text[run.end : block.start].strip():
         return False

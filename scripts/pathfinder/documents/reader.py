@@ -8,29 +8,41 @@ from typing import TYPE_CHECKING
 from urllib.parse import unquote, urlsplit
 
 from pathfinder.core import clock
-from pathfinder.documents import canonical, decoding, fingerprints, identity, media_types, metadata
+from pathfinder.documents import identity
+from pathfinder.documents.blocks import join_blocks
 from pathfinder.documents.errors import Gone, Unreachable, Unreadable
-from pathfinder.documents.formats import plaintext
-from pathfinder.documents.snapshot import Extract, Snapshot, digest, lay_out, stored_address, version_id
+from pathfinder.documents.formats import detection, metadata
+from pathfinder.documents.formats.extraction import Extract, RawDocument, check_length
+from pathfinder.documents.formats.table import FORMATS, Format
+from pathfinder.documents.identity import canonical, fingerprints
+from pathfinder.documents.limits import MAX_BYTES, inflate
+from pathfinder.documents.snapshot import Snapshot, digest, stored_address, version_id
 
 if TYPE_CHECKING:
-    from pathfinder.documents.web.fetch import Limits, Permit
+    from pathfinder.documents.web.fetch import FetchLimits, Permit
 
-LONGEST_TEXT = 8_000_000
-_ABSTRACT_PAGE = re.compile(r"arxiv\.org/abs/|pubmed\.ncbi\.nlm\.nih\.gov/\d|/doi/abs/|/article/abs/")
+_URL_SCHEME = re.compile(r"[a-z][a-z\d+.-]*://", re.I)
+_GZIP_SIGNATURE = b"\x1f\x8b"
 
 
-def read_url(url: str, permit: "Permit | None" = None, limits: "Limits | None" = None) -> Snapshot:
+def read_source(source: str | os.PathLike[str]) -> Snapshot:
+    """Read a file or a web address that the user named. An address of any other scheme is refused."""
+    if isinstance(source, str) and _URL_SCHEME.match(source):
+        return read_url(source)
+    return read_file(Path(os.path.expanduser(source)), os.fspath(source))
+
+
+def read_url(url: str, permit: "Permit | None" = None, limits: "FetchLimits | None" = None) -> Snapshot:
     """Fetch a source. `permit(url)` is called before every request, and raises to refuse it."""
     from pathfinder.documents.web import fetch
 
-    visit = fetch.Visit(permit, limits or fetch.Limits())
+    fetcher = fetch.Fetcher(permit, limits or fetch.FetchLimits())
     target = url
     while True:
-        download = visit.download(target)
-        media, extract = _extract(download.body, download.url, download.content_type)
+        download = fetcher.download(target)
+        document_format, extract = _extract(download.body, download.url, download.content_type)
         if not extract.forwards_to:
-            return _snapshot(stored_address(url), download.url, media, extract)
+            return _snapshot(stored_address(url), download.url, document_format, extract)
         target = extract.forwards_to
 
 
@@ -41,7 +53,7 @@ def read_file(path: Path, address: str) -> Snapshot:
         with open(path, "rb", opener=lambda name, flags: os.open(name, flags | os.O_NONBLOCK)) as file:
             if not stat.S_ISREG(os.fstat(file.fileno()).st_mode):
                 raise Unreadable(f"{address} is not a regular file. Name a document.")
-            data = file.read(decoding.LARGEST + 1)
+            data = file.read(MAX_BYTES + 1)
     except (FileNotFoundError, NotADirectoryError, ValueError) as error:
         raise Gone(f"{address}: there is no such file. Check the name.") from error
     except OSError as error:
@@ -50,74 +62,64 @@ def read_file(path: Path, address: str) -> Snapshot:
 
 
 def read_bytes(data: bytes, address: str, content_type: str = "", name: str = "") -> Snapshot:
-    """A snapshot of a document that is already at hand. Its kind is told from `name`, else from `address`."""
-    return _snapshot(
-        stored_address(address), stored_address(address), *_extract(data, address, content_type, name)
-    )
+    """Read a document from memory. Its suffix is taken from `name`, or else from `address`."""
+    document_format, extract = _extract(data, address, content_type, name)
+    stored = stored_address(address)
+    return _snapshot(stored, stored, document_format, extract)
 
 
-def _name(address: str) -> str:
-    return PurePosixPath(unquote(urlsplit(address).path) if identity.is_web(address) else address).name
+def _file_name(address: str) -> str:
+    if identity.is_web(address):
+        return PurePosixPath(unquote(urlsplit(address).path)).name
+    return PurePosixPath(address).name
 
 
-def _extract(data: bytes, address: str, content_type: str, name: str = "") -> tuple[str, Extract]:
-    if data.startswith(b"\x1f\x8b") and len(data) <= decoding.LARGEST:
-        data, content_type = decoding.inflate(data, decoding.LARGEST) or data, ""
-    if len(data) > decoding.LARGEST:
-        raise Unreachable(f"{address} is larger than {decoding.LARGEST / 1e6:g} MB. Give a part of it.")
-    media = media_types.media(name or _name(address), content_type, data[:2048])
-    if media == "pdf":
-        from pathfinder.documents.formats import pdf
-
-        return media, pdf.extract(data, address)
-    text = decoding.decode(data, content_type, markup=media == "html") if media else None
-    if media is None or text is None:
-        raise Unreadable(
-            f"{address} is unreadable: it is binary. HTML, PDF, Markdown, text and code are read."
-        )
-    if media == "html":
-        from pathfinder.documents.formats.html import page
-
-        return media, page.extract(text, address)
-    _refuse_long(text, address)
-    return media, plaintext.markdown(text) if media == "markdown" else plaintext.text_file(
-        text, media == "code"
-    )
+def _extract(data: bytes, address: str, content_type: str, name: str = "") -> tuple[Format, Extract]:
+    """Decompress a document, detect its format and run that format's reader."""
+    if data.startswith(_GZIP_SIGNATURE) and len(data) <= MAX_BYTES:
+        data = inflate(data, MAX_BYTES) or data
+        content_type = ""
+    if len(data) > MAX_BYTES:
+        raise Unreachable(f"{address} is larger than {MAX_BYTES / 1e6:g} MB. Give a part of it.")
+    document_format = detection.detect(name or _file_name(address), content_type, data[:2048])
+    if document_format is None:
+        *others, last = (entry.label for entry in FORMATS.values())
+        raise Unreadable(f"{address} is unreadable: it is binary. {', '.join(others)} and {last} are read.")
+    return document_format, document_format.extract(RawDocument(data, address, content_type))
 
 
-def _refuse_long(text: str, address: str) -> None:
-    if len(text) > LONGEST_TEXT:
-        raise Unreachable(f"{address} has more than {LONGEST_TEXT:,} characters of text. Give a part of it.")
-
-
-def _snapshot(address: str, final_address: str, media: str, extract: Extract) -> Snapshot:
-    text, blocks, struck, seams = lay_out(extract.parts)
+def _snapshot(address: str, final_address: str, document_format: Format, extract: Extract) -> Snapshot:
+    """Build a snapshot from a reader's result, filling in what the document did not say about itself."""
+    joined = join_blocks(extract.blocks)
+    text = joined.text
     if not text:
         raise Unreadable(f"{address} is unreadable: it has no text. Use another source.")
-    _refuse_long(text, address)
+    check_length(text, address)
     sha256 = digest(text)
-    title = extract.title or metadata.label(_name(final_address) or final_address)
+    title = extract.title or metadata.clean_label(_file_name(final_address) or final_address)
+    published = extract.published or metadata.date_in_address(final_address) or metadata.date_in_footer(text)
     publisher = identity.publisher(final_address)
+    site = extract.site
+    if not site and publisher != identity.LOCAL:
+        site = publisher
+    main_text = text if extract.main_text is None else extract.main_text
     return Snapshot(
         id=version_id(address, sha256),
         address=address,
         final_address=final_address,
         title=title,
         authors=extract.authors,
-        published=extract.published
-        or metadata.date_in_address(final_address)
-        or metadata.date_in_footer(text),
-        site=extract.site or ("" if publisher == identity.LOCAL else publisher),
+        published=published,
+        site=site,
         fetched_at=clock.now(),
         sha256=sha256,
-        media=media,
+        media=document_format.name,
         text=text,
         links=extract.links,
-        works=canonical.keys(address, final_address, extract.canonical, extract.identifiers),
-        fingerprint=fingerprints.sketch(text if extract.main is None else extract.main, title, publisher),
-        abstract_only=media == "html"
-        and (extract.abstract_only or bool(_ABSTRACT_PAGE.search(final_address))),
-        blocks=blocks,
-        struck=struck,
-        seams=seams,
+        works=canonical.work_keys(address, final_address, extract.canonical, extract.identifiers),
+        fingerprint=fingerprints.sketch(main_text, title, publisher),
+        abstract_only=extract.abstract_only,
+        blocks=joined.blocks,
+        struck=joined.struck,
+        element_boundaries=joined.element_boundaries,
     )

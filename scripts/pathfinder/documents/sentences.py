@@ -5,7 +5,8 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from functools import lru_cache
 
-from pathfinder.documents.snapshot import Block, Snapshot
+from pathfinder.documents.blocks import Block, Span
+from pathfinder.documents.snapshot import Snapshot
 from pathfinder.text import boundaries
 from pathfinder.text.normalize import fold
 
@@ -27,7 +28,7 @@ def block_index(snapshot: Snapshot, position: int) -> int:
     return max(0, bisect_right(snapshot.blocks, position, key=lambda block: block.start) - 1)
 
 
-def around(snapshot: Snapshot, position: int) -> tuple[int, int]:
+def around(snapshot: Snapshot, position: int) -> Span:
     """The sentence that holds, or last began before, this position. It may turn a page."""
     index = block_index(snapshot, position)
     spans = of_block(snapshot, snapshot.blocks[index])
@@ -41,7 +42,7 @@ def around(snapshot: Snapshot, position: int) -> tuple[int, int]:
 
 def _runs_on(snapshot: Snapshot, index: int) -> bool:
     """Whether a block of a PDF goes on with the sentence that the one before it left open."""
-    if not 0 < index < len(snapshot.blocks) or snapshot.media != "pdf":
+    if not 0 < index < len(snapshot.blocks) or not snapshot.has_pages:
         return False
     above, below = snapshot.blocks[index - 1 : index + 1]
     left_open = snapshot.text[above.end - 1].isalnum() or snapshot.text[above.end - 1] in ",-"
@@ -53,21 +54,21 @@ def _runs_on(snapshot: Snapshot, index: int) -> bool:
     )
 
 
-def of_block(snapshot: Snapshot, block: Block) -> tuple[tuple[int, int], ...]:
+def of_block(snapshot: Snapshot, block: Block) -> tuple[Span, ...]:
     """A block's sentences. A line of code counts as one, and so does a table row."""
     spans = _split(snapshot.text[block.start : block.end], block.kind)
     return tuple((block.start + start, block.start + end) for start, end in spans)
 
 
 @lru_cache(maxsize=1024)
-def _split(text: str, kind: str) -> tuple[tuple[int, int], ...]:
+def _split(text: str, kind: str) -> tuple[Span, ...]:
     if kind == "code":
         ends = [found.start() for found in re.finditer("\n", text)]
     elif kind in ("row", "head") and len(text) <= LONGEST:
         ends = []
     else:
         ends = [found.end() for found in _END.finditer(text) if _ends_sentence(text, found)]
-    spans: list[tuple[int, int]] = []
+    spans: list[Span] = []
     for start, end in zip([0, *ends], [*ends, len(text)], strict=True):
         spans += _bounded(text, start, end)
     return tuple(spans)
@@ -80,7 +81,7 @@ def _ends_sentence(text: str, found: re.Match[str]) -> bool:
     return not found[1].islower() and not (found[0] == "." and _ABBREVIATION.search(before))
 
 
-def _bounded(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
+def _bounded(text: str, start: int, end: int) -> Iterator[Span]:
     """The stretch without its outer spaces, in pieces if it is too long to be a sentence."""
     while start < end:
         cut = end if end - start <= LONGEST else _cut(text, start)

@@ -13,12 +13,15 @@ import re
 from dataclasses import fields
 from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
 from pathfinder.core import files
 from pathfinder.core.errors import Refusal
-from pathfinder.documents.snapshot import MEDIA, Block, Snapshot, digest, stored_address, version_id
+from pathfinder.documents.blocks import Block
+from pathfinder.documents.formats.table import FORMATS
+from pathfinder.documents.snapshot import Snapshot, address_id, digest, stored_address, version_id
 
-FORMAT = 1
+FORMAT_VERSION = 1
 _ID = re.compile(r"[0-9a-f]{12}-[0-9a-f]{10}")
 
 Stamp = tuple[int, int, int]
@@ -31,17 +34,16 @@ class SnapshotStore:
         self.folder = folder
 
     def get(self, address: str) -> Snapshot | None:
-        """The newest version of an address."""
-        return self._newest(version_id(stored_address(address), "").rstrip("-") + ".ref")
+        """Return the newest stored version of an address, or None if it was never read."""
+        return self._newest(f"{address_id(stored_address(address))}.ref")
 
     def put(self, snapshot: Snapshot) -> None:
         """Store a version and make it the newest. Older ones stay, as evidence may rest on them."""
         if not _ID.fullmatch(snapshot.id):
             raise Refusal(f"{snapshot.id!r} is not the id of a stored page.")
-        about = {each.name: getattr(snapshot, each.name) for each in fields(snapshot) if each.name != "text"}
         contents = {
             f"{snapshot.id}.txt": snapshot.text,
-            f"{snapshot.id}.json": json.dumps({"format": FORMAT, **about}, separators=(",", ":")),
+            f"{snapshot.id}.json": _serialize(snapshot),
             f"{snapshot.id.partition('-')[0]}.ref": snapshot.id,
         }
         try:
@@ -55,21 +57,21 @@ class SnapshotStore:
             ) from error
 
     def version(self, id: str) -> Snapshot | None:
-        """The version with this id."""
+        """Return the stored version with this id, or None if there is none."""
         if not _ID.fullmatch(id):
             return None
-        about, text = self._path(f"{id}.json"), self._path(f"{id}.txt")
+        json_path, text_path = self._path(f"{id}.json"), self._path(f"{id}.txt")
         try:
-            return _load(about, text, (_stamp(about), _stamp(text)))
+            return _load(json_path, text_path, (_stamp(json_path), _stamp(text_path)))
         except (FileNotFoundError, NotADirectoryError):
             return None
         except OSError as error:
             raise Refusal(f"Could not read {error.filename}: {error.strerror}.") from error
 
     def latest(self) -> list[Snapshot]:
-        """The newest version of each address, in the order in which they were fetched."""
-        found = [self._newest(path.name) for path in self.folder.glob("*.ref")]
-        return sorted(filter(None, found), key=lambda snapshot: (snapshot.fetched_at, snapshot.address))
+        """List the newest version of each address, in the order in which they were fetched."""
+        snapshots = [self._newest(path.name) for path in self.folder.glob("*.ref")]
+        return sorted(filter(None, snapshots), key=lambda snapshot: (snapshot.fetched_at, snapshot.address))
 
     def _newest(self, name: str) -> Snapshot | None:
         path = self._path(name)
@@ -77,6 +79,7 @@ class SnapshotStore:
         return self.version(id) if id.startswith(path.stem) else None
 
     def _path(self, name: str) -> Path:
+        """Return the path of a file in the store, refusing symbolic links."""
         path = self.folder / name
         for each in (self.folder, path):
             if each.is_symlink():
@@ -90,39 +93,57 @@ def _stamp(path: Path) -> Stamp:
 
 
 @lru_cache(maxsize=4096)
-def _load(about: Path, text: Path, stamps: tuple[Stamp, Stamp]) -> Snapshot:
-    """`stamps` is only part of the cache's key, so that a file that has changed is read again."""
+def _load(json_path: Path, text_path: Path, stamps: tuple[Stamp, Stamp]) -> Snapshot:
+    """Read a snapshot and check it against its hash. `stamps` makes the cache miss when a file has changed."""
     try:
-        snapshot = _parse(about, text.read_bytes().decode(errors="replace"))
+        snapshot = _deserialize(json_path, text_path.read_bytes().decode(errors="replace"))
     except (ValueError, TypeError, KeyError, AttributeError, RecursionError) as error:
-        raise Refusal(f"{about} is damaged. Delete it, and read the source again.") from error
-    if digest(snapshot.text) != snapshot.sha256 or version_id(snapshot.address, snapshot.sha256) != text.stem:
+        raise Refusal(f"{json_path} is damaged. Delete it, and read the source again.") from error
+    if (
+        digest(snapshot.text) != snapshot.sha256
+        or version_id(snapshot.address, snapshot.sha256) != text_path.stem
+    ):
         raise Refusal(
-            f"{text} is no longer the text that was read from {snapshot.address}. "
+            f"{text_path} is no longer the text that was read from {snapshot.address}. "
             "Undo the change, or delete the file and read the source again."
         )
     return snapshot
 
 
-def _parse(about: Path, text: str) -> Snapshot:
-    data = json.loads(about.read_bytes())
-    if data["format"] > FORMAT:
+def _serialize(snapshot: Snapshot) -> str:
+    """Write everything but the text as JSON."""
+    data: dict[str, object] = {"format": FORMAT_VERSION}
+    for field in fields(snapshot):
+        data[field.name] = getattr(snapshot, field.name)
+    del data["text"]
+    data["seams"] = data.pop("element_boundaries")
+    return json.dumps(data, separators=(",", ":"))
+
+
+def _deserialize(json_path: Path, text: str) -> Snapshot:
+    """Rebuild a snapshot from its JSON file and its text. A field with a default may be absent."""
+    data = json.loads(json_path.read_bytes())
+    if data["format"] > FORMAT_VERSION:
         raise Refusal(
-            f"{about} has format {data['format']}, which is newer than this program. Update Pathfinder."
+            f"{json_path} has format {data['format']}, which is newer than this program. Update Pathfinder."
         )
-    words = {
-        each.name: data[each.name] for each in fields(Snapshot) if each.type is str and each.name != "text"
-    }
-    lists = {name: tuple(map(str, data[name])) for name in ("authors", "links", "works")}
+    data["text"] = text
+    values: dict[str, Any] = {}
+    for field in fields(Snapshot):
+        if field.type is str:
+            values[field.name] = data.get(field.name, field.default)
+            if not isinstance(values[field.name], str):
+                raise ValueError(f"{field.name} is not a string")
+    for name in ("authors", "links", "works"):
+        values[name] = tuple(map(str, data[name]))
     blocks = tuple(Block(*row) for row in data["blocks"])
-    sound = all(isinstance(value, str) for value in words.values()) and words["media"] in MEDIA
-    if not (sound and blocks and all(type(each.start) is type(each.end) is int for each in blocks)):
+    has_offsets = all(type(block.start) is type(block.end) is int for block in blocks)
+    if values["media"] not in FORMATS or not blocks or not has_offsets:
         raise ValueError("not a snapshot")
     return Snapshot(
-        **{**words, **lists},
-        text=text,
+        **values,
         abstract_only=bool(data["abstract_only"]),
         blocks=blocks,
         struck=tuple((int(start), int(end)) for start, end in data["struck"]),
-        seams=tuple(map(int, data.get("seams", ()))),
+        element_boundaries=tuple(map(int, data.get("seams", ()))),
     )

@@ -7,8 +7,8 @@ from email.utils import parsedate_to_datetime
 
 import httpx
 
-from pathfinder.documents.decoding import LARGEST
 from pathfinder.documents.errors import Forbidden, Gone, Unreachable, Unreadable
+from pathfinder.documents.limits import MAX_BYTES
 from pathfinder.documents.web import transfer
 
 Permit = Callable[[str], object]
@@ -20,11 +20,11 @@ _LONGEST_ADDRESS = 4000
 
 
 @dataclass(frozen=True)
-class Limits:
+class FetchLimits:
     """`seconds` covers everything: lookups, redirects, waits and retries."""
 
     seconds: float = 40.0
-    size: int = LARGEST
+    size: int = MAX_BYTES
     redirects: int = 8
     retries: int = 2
     first_wait: float = 0.5
@@ -40,10 +40,10 @@ class Download:
     body: bytes
 
 
-class Visit:
+class Fetcher:
     """The requests made for one source, which share cookies, a deadline and a count of redirects."""
 
-    def __init__(self, permit: Permit | None, limits: Limits) -> None:
+    def __init__(self, permit: Permit | None, limits: FetchLimits) -> None:
         self._permit = permit
         self._limits = limits
         self._deadline = time.monotonic() + limits.seconds

@@ -15,8 +15,8 @@ from urllib.request import getproxies, proxy_bypass
 
 import httpx
 
-from pathfinder.documents.decoding import inflate
 from pathfinder.documents.errors import Unreachable
+from pathfinder.documents.limits import inflate
 from pathfinder.documents.web import ssrf
 
 HEADERS = {

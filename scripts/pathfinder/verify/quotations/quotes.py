@@ -8,11 +8,12 @@ from functools import lru_cache
 from itertools import islice, pairwise
 
 from pathfinder.documents import sentences
+from pathfinder.documents.formats import markup
 from pathfinder.documents.passages import Passage, heading_at, line_at, passages
 from pathfinder.documents.snapshot import Snapshot
 from pathfinder.text import boundaries
 from pathfinder.text.normalize import Folded, fold
-from pathfinder.verify.quotations import markup, matching
+from pathfinder.verify.quotations import matching
 
 CONTEXT = 300
 LONGEST_GAP = 600
@@ -99,20 +100,20 @@ def _without_markup(snapshot: Snapshot) -> Folded:
 
 @lru_cache(maxsize=256)
 def _levelled(snapshot: Snapshot) -> Folded | None:
-    text = markup.levelled(snapshot.text)
+    text = markup.flatten_superscripts(snapshot.text)
     return None if text == snapshot.text else Folded(text)
 
 
 @lru_cache(maxsize=256)
 def _unmarked_text(snapshot: Snapshot) -> str:
-    return markup.blanked(snapshot.text, snapshot.media)
+    return snapshot.format.markup.blank_out(snapshot.text)
 
 
 def _verbatim(snapshot: Snapshot, quote: str) -> Span | None:
     """What this module gave out can be sent back, even if it has no letter or ends inside some markup."""
     for found in islice(re.finditer(re.escape(quote), snapshot.text) if quote else (), 50):
         span = found.span()
-        if _in_one_zone(snapshot, span) and _sentence(snapshot, span) == span:
+        if _in_one_region(snapshot, span) and _sentence(snapshot, span) == span:
             return span
         words = _unmarked_text(snapshot)[span[0] : span[1]]
         if words != quote and span in _whole(
@@ -166,10 +167,10 @@ def _whole(
         first, last = (snapshot.blocks[sentences.block_index(snapshot, at)] for at in (span[0], span[1] - 1))
         # The rules for edges look at the characters next door, which may belong to another block.
         edges = (place.clean_start or span[0] == first.start) and (place.clean_end or span[1] == last.end)
-        if not edges or any(split not in snapshot.seams for split in place.splits):
+        if not edges or any(split not in snapshot.element_boundaries for split in place.splits):
             continue
         barred = any("|" in separator for separator in phrase.separators.values())
-        if _in_one_zone(snapshot, span) and (
+        if _in_one_region(snapshot, span) and (
             barred or first.kind != "row" or _reads_along_row(snapshot, span)
         ):
             yield span
@@ -181,15 +182,15 @@ def _reads_along_row(snapshot: Snapshot, span: Span) -> bool:
     return " | " not in snapshot.text[span[0] : span[1]] or before.endswith(("|", ".", "·"))
 
 
-def _in_one_zone(snapshot: Snapshot, span: Span) -> bool:
+def _in_one_region(snapshot: Snapshot, span: Span) -> bool:
     first, last = (sentences.block_index(snapshot, at) for at in (span[0], span[1] - 1))
-    return len({block.zone for block in snapshot.blocks[first : last + 1]}) == 1
+    return len({block.region for block in snapshot.blocks[first : last + 1]}) == 1
 
 
 def _fair_gap(snapshot: Snapshot, gap: Span, substantial: bool) -> bool:
     """A gap is short, stays in its section or table row, and takes no negation out of a quoted sentence."""
     start, end = gap
-    if end - start > LONGEST_GAP or not _in_one_zone(snapshot, (start - 1, end + 1)):
+    if end - start > LONGEST_GAP or not _in_one_region(snapshot, (start - 1, end + 1)):
         return False
     first, last = sentences.block_index(snapshot, start - 1), sentences.block_index(snapshot, end)
     crossed = snapshot.blocks[first : last + 1]
@@ -218,7 +219,7 @@ def _best(snapshot: Snapshot, spans: Iterator[Span], named: list[Span]) -> Span 
         demerits = (
             any(not first <= span[0] < last for first, last in named),
             _is_struck(snapshot, span),
-            block.furniture,
+            block.boilerplate,
             block.kind == "heading",
             any(map(str.isalnum, snapshot.text[start : span[0]] + snapshot.text[span[1] : end])),
         )

@@ -7,25 +7,32 @@ from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
 
-from pathfinder.documents.snapshot import SEAM, STRIKE, UNSTRIKE, Part, plain
+from pathfinder.documents.blocks import (
+    ELEMENT_BOUNDARY,
+    STRIKE_END,
+    STRIKE_START,
+    BlockKind,
+    ExtractedBlock,
+    strip_invisible,
+)
 
 
 def _names(words: str) -> frozenset[str]:
     return frozenset(words.split())
 
 
-_UNREAD = _names(
+_SKIPPED_TAGS = _names(
     "head title script style template noscript svg canvas iframe object embed audio video select datalist "
     "textarea rp rt noembed noframes map"
 )
-_BLOCKS = _names(
+_BLOCK_TAGS = _names(
     "address article aside blockquote body caption center dd details dialog div dl dt fieldset figcaption "
     "figure footer form h1 h2 h3 h4 h5 h6 header hgroup hr legend li main menu nav ol p pre section summary "
     "table tbody td tfoot th thead tr ul"
 )
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
-_FURNITURE_ROLES = _names("navigation banner contentinfo search menu menubar dialog")
-_FURNITURE_NAME = re.compile(
+_BOILERPLATE_ROLES = _names("navigation banner contentinfo search menu menubar dialog")
+_BOILERPLATE_NAME = re.compile(
     r"(?:\A|\s)(?:(?:site|main|top|page|global)[-_]?)?(?:nav(?:bar|igation|header|footer)?|menu|footer|"
     r"breadcrumbs?|toc|sphinxsidebar|cookie[-_]?(?:banner|notice|consent|bar))(?:\s|\Z)",
     re.I,
@@ -45,10 +52,10 @@ _LONGEST_SCRIPT = 40
 _LONGEST_CELL = 1500
 
 
-class Piece(NamedTuple):
-    """A part with what is known of its place on the page."""
+class PageBlock(NamedTuple):
+    """A block with what is known of its place on the page."""
 
-    part: Part
+    block: ExtractedBlock
     in_article: bool
     aside: bool
     linked: bool  # nearly all of it is links
@@ -56,10 +63,10 @@ class Piece(NamedTuple):
 
 @dataclass(frozen=True)
 class _Context:
-    kind: str = "text"
+    kind: BlockKind = "text"
     level: int = 0
-    zone: int = 0
-    furniture: bool = False
+    region: int = 0
+    boilerplate: bool = False
     in_article: bool = False
     aside: bool = False
     struck: bool = False
@@ -74,21 +81,21 @@ class _Close(NamedTuple):
     mark: int
 
 
-class Flow:
+class BlockCollector:
     """Walks a tree once. It keeps its own stack, as pages nest deeper than Python recurses."""
 
     def __init__(self, hidden: set[int], struck: set[int]) -> None:
         self._hidden = hidden
         self._struck = struck
-        self._pieces: list[Piece] = []
-        self._run: list[str] = []
+        self._blocks: list[PageBlock] = []
+        self._pending: list[str] = []
         self._linked = 0
         self._bullet = ""
         self._counts: dict[int, int] = {}
-        self._zones = count(1)
+        self._regions = count(1)
         self._context = _Context()
 
-    def read(self, root: LexborNode) -> list[Piece]:
+    def read(self, root: LexborNode) -> list[PageBlock]:
         """The blocks below an element."""
         stack: list[tuple[LexborNode | _Close, _Context]] = [(root, _Context())]
         while stack:
@@ -96,23 +103,23 @@ class Flow:
             if isinstance(node, _Close):
                 self._close(node, context)
             elif node.is_text_node:
-                self._add(plain(node.text_content or ""), context)
-            elif node.is_element_node and node.tag not in _UNREAD and node.mem_id not in self._hidden:
+                self._add(strip_invisible(node.text_content or ""), context)
+            elif node.is_element_node and node.tag not in _SKIPPED_TAGS and node.mem_id not in self._hidden:
                 inner = self._open(node, context)
                 if inner:
-                    stack.append((_Close(node.tag or "", len(self._run)), context))
+                    stack.append((_Close(node.tag or "", len(self._pending)), context))
                     stack += [(child, inner) for child in reversed(list(node.iter(include_text=True)))]
         self._flush()
-        return self._pieces
+        return self._blocks
 
     def _add(self, text: str, context: _Context) -> None:
         if text.strip():
             self._context = context
             self._linked += len(text.strip()) if context.link else 0
         text = text if context.kind == "code" else _SPACES.sub(" ", text)
-        if text[:1].isalnum() and self._run and self._run[-1][-1:].isalnum() and not context.struck:
-            text = SEAM + text
-        self._run.append(f"{STRIKE}{text}{UNSTRIKE}" if context.struck else text)
+        if text[:1].isalnum() and self._pending and self._pending[-1][-1:].isalnum() and not context.struck:
+            text = ELEMENT_BOUNDARY + text
+        self._pending.append(f"{STRIKE_START}{text}{STRIKE_END}" if context.struck else text)
 
     def _open(self, node: LexborNode, context: _Context) -> _Context | None:
         """The context for an element's children, or None when they are not to be read."""
@@ -120,7 +127,7 @@ class Flow:
         if tag in ("del", "s", "strike") or node.mem_id in self._struck:
             context = replace(context, struck=True)
         if tag == "br":
-            self._run.append(" · " if context.in_cell else "\n")
+            self._pending.append(" · " if context.in_cell else "\n")
         elif tag == "math":
             self._add(_formula(node), context)
             return None
@@ -128,20 +135,20 @@ class Flow:
             permalink = "#" in target and node.text(strip=True) in ("¶", "#", "§", "🔗")
             return None if permalink else replace(context, link=True)
         elif tag in ("button", "label"):
-            self._run.append(" ")
-        elif tag in _BLOCKS:
+            self._pending.append(" ")
+        elif tag in _BLOCK_TAGS:
             return self._open_block(node, context)
         return context
 
     def _open_block(self, node: LexborNode, context: _Context) -> _Context:
         tag = node.tag or ""
         if context.in_cell or context.kind == "code":
-            self._run.append(" " if context.in_cell else "")
+            self._pending.append(" " if context.in_cell else "")
             return context
         if tag in ("td", "th") and context.kind in ("row", "head"):
             return replace(context, in_cell=True)
         self._flush()
-        context = _placed(node, context)
+        context = _with_page_role(node, context)
         if tag in _HEADINGS and not _labels_a_box(node):
             return replace(context, kind="heading", level=_HEADINGS[tag])
         if tag == "pre":
@@ -150,11 +157,11 @@ class Flow:
             self._bullet = self._bullet_of(node)
             return replace(context, kind="item")
         if tag == "tr" and _holds_data(node):
-            self._run.append("| ")
+            self._pending.append("| ")
             return replace(context, kind="row" if node.css_first("td") else "head")
         if tag in ("td", "th"):
             # A table that lays out a page puts unrelated things side by side.
-            return replace(context, zone=next(self._zones), kind="text")
+            return replace(context, region=next(self._regions), kind="text")
         return context
 
     def _bullet_of(self, item: LexborNode) -> str:
@@ -167,24 +174,26 @@ class Flow:
         return f"{number}. "
 
     def _close(self, closing: _Close, context: _Context) -> None:
-        if closing.tag in ("sup", "sub") and closing.mark < len(self._run):
-            before = "".join(self._run[max(0, closing.mark - 2) : closing.mark])[-1:]
-            self._run[closing.mark :] = [_script(closing.tag, "".join(self._run[closing.mark :]), before)]
-        elif closing.tag in ("button", "label") or (closing.tag in _BLOCKS and context.in_cell):
-            self._run.append(" ")
+        if closing.tag in ("sup", "sub") and closing.mark < len(self._pending):
+            before = "".join(self._pending[max(0, closing.mark - 2) : closing.mark])[-1:]
+            self._pending[closing.mark :] = [
+                _format_script(closing.tag, "".join(self._pending[closing.mark :]), before)
+            ]
+        elif closing.tag in ("button", "label") or (closing.tag in _BLOCK_TAGS and context.in_cell):
+            self._pending.append(" ")
         elif closing.tag in ("td", "th") and context.kind in ("row", "head"):
-            self._run.append(" | ")
-        elif closing.tag in _BLOCKS and context.kind == "code":
-            self._run.append("" if "".join(self._run[-2:]).endswith("\n") else "\n")
-        elif closing.tag in _BLOCKS:
+            self._pending.append(" | ")
+        elif closing.tag in _BLOCK_TAGS and context.kind == "code":
+            self._pending.append("" if "".join(self._pending[-2:]).endswith("\n") else "\n")
+        elif closing.tag in _BLOCK_TAGS:
             self._flush()
             self._bullet = "" if closing.tag == "li" else self._bullet
 
     def _flush(self) -> None:
-        text, context = "".join(self._run).replace(UNSTRIKE + STRIKE, ""), self._context
+        text, context = "".join(self._pending).replace(STRIKE_END + STRIKE_START, ""), self._context
         linked = self._linked >= 0.8 * len(text.strip())
-        self._run, self._linked = [], 0
-        if not text.strip(f"| \n{STRIKE}{UNSTRIKE}"):
+        self._pending, self._linked = [], 0
+        if not text.strip(f"| \n{STRIKE_START}{STRIKE_END}"):
             return
         if context.kind == "code":
             paragraphs = [text.strip("\n")]
@@ -193,30 +202,32 @@ class Flow:
             paragraphs = re.sub(r" ?\n ?", "\n", re.sub(" {2,}", " ", text)).split("\n\n")
         for paragraph in filter(str.strip, paragraphs):
             words = paragraph if context.kind == "code" else paragraph.strip()
-            kind = "text" if context.kind == "heading" and len(words) > _LONGEST_HEADING else context.kind
+            kind = context.kind
+            if kind == "heading" and len(words) > _LONGEST_HEADING:
+                kind = "text"
             bullet = self._bullet if kind == "item" else ""
-            part = Part(bullet + words, kind, context.level, context.zone, context.furniture)
-            self._pieces.append(Piece(part, context.in_article, context.aside, linked))
+            block = ExtractedBlock(bullet + words, kind, context.level, context.region, context.boilerplate)
+            self._blocks.append(PageBlock(block, context.in_article, context.aside, linked))
             self._bullet = ""
 
 
-def _placed(node: LexborNode, context: _Context) -> _Context:
-    """Note whether an element is the article, something beside it, or the site's furniture."""
+def _with_page_role(node: LexborNode, context: _Context) -> _Context:
+    """Note whether an element is the article, something beside it, or the site's boilerplate."""
     attributes, tag = node.attributes, node.tag
     role, names = attributes.get("role"), f"{attributes.get('class') or ''} {attributes.get('id') or ''}"
     if tag == "main" or role == "main" or attributes.get("itemprop") == "articleBody":
-        return replace(context, in_article=True, furniture=False, aside=False)
+        return replace(context, in_article=True, boilerplate=False, aside=False)
     if tag == "article":
         return replace(context, in_article=True)
     if tag == "body":
         return context
     outer = tag in ("header", "footer") and not context.in_article
-    furniture = tag == "nav" or outer or role in _FURNITURE_ROLES or _FURNITURE_NAME.search(names)
+    boilerplate = tag == "nav" or outer or role in _BOILERPLATE_ROLES or _BOILERPLATE_NAME.search(names)
     aside = tag in ("aside", "footer", "form") or role == "complementary" or _ASIDE_NAME.search(names)
     # Wrappers of the whole page have names like "content-sidebar" too.
-    if not (furniture or aside) or node.css_first("main, [role=main], article h1, h1 ~ p ~ p"):
+    if not (boilerplate or aside) or node.css_first("main, [role=main], article h1, h1 ~ p ~ p"):
         return context
-    return replace(context, furniture=True) if furniture else replace(context, aside=True)
+    return replace(context, boilerplate=True) if boilerplate else replace(context, aside=True)
 
 
 def _labels_a_box(heading: LexborNode) -> bool:
@@ -232,11 +243,11 @@ def _holds_data(row: LexborNode) -> bool:
     return all(len(" ".join(cell.text().split())) <= _LONGEST_CELL for cell in cells)
 
 
-def _script(tag: str, text: str, before: str) -> str:
+def _format_script(tag: str, text: str, before: str) -> str:
     """Raised or lowered text, written so that 10<sup>6</sup> does not become 106."""
     if len(text) > _LONGEST_SCRIPT:
         return text
-    text = text.replace(SEAM, "")
+    text = text.replace(ELEMENT_BOUNDARY, "")
     words = text.strip()
     if tag == "sub":
         lowered = words.translate(_LOWERED) if words.isdecimal() else f"_{words}"
@@ -252,4 +263,6 @@ def _script(tag: str, text: str, before: str) -> str:
 def _formula(node: LexborNode) -> str:
     """The TeX of a formula where it has some: its bare symbols would run 10 and 6 into 106."""
     tex = node.css_first("annotation[encoding*=tex]")
-    return plain(node.attributes.get("alttext") or (tex.text() if tex else node.text(separator=" ")))
+    return strip_invisible(
+        node.attributes.get("alttext") or (tex.text() if tex else node.text(separator=" "))
+    )

@@ -6,14 +6,13 @@ There is no browser here: this reads attributes, inline styles and the page's ow
 import re
 from collections.abc import Iterator
 
-from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
+from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-_DECLARATION = re.compile(r"([\w-]+)\s*:\s*([^;!]*)(!\s*important)?")
-_RELEVANT = re.compile(
-    r"display|visibility|opacity|font|clip|left|top|indent|height|width|color|background|decoration|scale"
-)
+from pathfinder.documents.formats.html.css import Style, StyledElement, cascade
+
 _NOTHING = re.compile(r"0*\.?0+[a-z%]*")
 _SPECK = re.compile(r"0*\.?0+[a-z%]*|(?:1|0?\.\d+)p[xt]")
+_ZERO_SCALE = re.compile(r"scale\(\s*0*\.?0+\s*[,)]")
 _FAR_OFF = re.compile(r"-\d{4,}[.\d]*[a-z]*|-\d{3}[.\d]*r?em|-999px")
 _TRANSPARENT = re.compile(r"transparent|(?:rgb|hsl)a?\((?:[^,]+,){3} ?0?\.?0+\)|#[0-9a-f]{6}00")
 _COLOURS = {
@@ -33,14 +32,11 @@ _POP_UPS = "[role=tooltip], [class*=tooltip], [class*=popover], [class*=rollover
 _POP_UP_NAME = re.compile(r"(?:tooltip|popover|rollover|hover-?card)[\w-]{0,20}(?:text|content|block|body)\b")
 _ARTICLE = 1000
 _FEW = 60
-_MOST_RULES = 3000
-
-Style = dict[str, str]
 
 
 def classify(tree: LexborHTMLParser) -> tuple[set[int], set[int]]:
     """The `mem_id`s of hidden elements, and of those that a style strikes out."""
-    styled = _styles(tree)
+    styled = cascade(tree)
     # What lies behind an element can be told only when the page's styles are few, and all at hand.
     simple = len(styled) < _FEW and not tree.css_first("link[rel~=stylesheet i], [bgcolor], [background]")
     hidden = set()
@@ -92,84 +88,6 @@ def _marked_hidden(node: LexborNode) -> bool:
     return not _SHOWN_WHEN_WIDE.search(attributes.get("class") or "")
 
 
-def _styles(tree: LexborHTMLParser) -> dict[int, tuple[LexborNode, Style]]:
-    """The cascade, for the elements that some rule might conceal."""
-    rules = [
-        rule
-        for sheet in tree.css("style")
-        if "print" not in (sheet.attributes.get("media") or "") and not _in_noscript(sheet)
-        for rule in _rules(sheet.text())
-    ][:_MOST_RULES]
-    names = _names(tree) if rules else set()
-    declared: dict[int, tuple[LexborNode, list[tuple[bool, int, int, str, str]]]] = {}
-
-    def apply(node: LexborNode, body: str, weight: int, order: int) -> None:
-        declared.setdefault(node.mem_id, (node, []))[1].extend(
-            (bool(important), weight, order, name, value.strip())
-            for name, value, important in _DECLARATION.findall(body.lower())
-        )
-
-    for order, (selector, body) in enumerate(rules):
-        # Most rules are for other pages of the site, and this spares a search of the tree for each.
-        if set(re.findall(r"[.#]([\w-]+)", re.sub(r"\(.*\)|\[.*\]|\S*\\\S*", "", selector))) <= names:
-            weight = 100 * selector.count("#") + 10 * len(re.findall(r"[.\[:]", selector))
-            for node in _select(tree, selector):
-                apply(node, body, weight, order)
-    for node in tree.css("[style]"):
-        apply(node, re.sub(r"/\*.*?\*/", "", node.attributes["style"] or ""), 10_000, 0)
-    return {
-        key: (node, {name: value for *_, name, value in sorted(entries, key=lambda entry: entry[:3])})
-        for key, (node, entries) in declared.items()
-    }
-
-
-def _in_noscript(node: LexborNode) -> bool:
-    return node.parent is not None and node.parent.tag == "noscript"
-
-
-def _names(tree: LexborHTMLParser) -> set[str]:
-    return {
-        name
-        for node in tree.css("[class], [id]")
-        for name in f"{node.attributes.get('class') or ''} {node.id or ''}".split()
-    }
-
-
-def _select(tree: LexborHTMLParser, selector: str) -> list[LexborNode]:
-    try:
-        return (
-            []
-            if re.search(r"::|:(?:before|after|first-l|hover|focus|active)", selector)
-            else tree.css(selector)
-        )
-    except SelectolaxError:
-        return []  # a browser ignores a selector that it doesn't know, too
-
-
-def _rules(sheet: str) -> Iterator[tuple[str, str]]:
-    """Selectors with their declarations, as they apply on a wide screen."""
-    opened: list[str] = []
-    pieces = re.split(r"([{}])", re.sub(r"/\*.*?(?:\*/|\Z)", "", sheet, flags=re.S))
-    for text, brace in zip(pieces[::2], pieces[1::2], strict=False):
-        if brace == "{":
-            opened.append(text.rpartition(";")[2].strip())
-        elif opened:
-            selectors = opened.pop()
-            if (
-                _RELEVANT.search(text.lower())
-                and not selectors.startswith("@")
-                and all(map(_applies, opened))
-            ):
-                yield from (
-                    (selector.strip(), text) for selector in re.split(r",(?![^()]{0,200}\))", selectors)
-                )
-
-
-def _applies(condition: str) -> bool:
-    narrow = re.search(r"print|max-|prefers-|portrait|speech|\bnot\b|<", condition)
-    return condition.startswith(("@media", "@layer", "@supports")) and not narrow
-
-
 def _conceals(style: Style) -> bool:
     if style.get("display") == "none" or style.get("visibility") in ("hidden", "collapse"):
         return True
@@ -184,7 +102,7 @@ def _conceals(style: Style) -> bool:
         return True
     flat = any(_SPECK.fullmatch(style.get(name, "")) for name in ("height", "max-height", "width"))
     clipped = flat and style.get("overflow") == "hidden" and "padding-bottom" not in style
-    return clipped or style.get("transform") == "scale(0)"
+    return clipped or bool(_ZERO_SCALE.search(style.get("transform", "")))
 
 
 def _has_words(node: LexborNode) -> bool:
@@ -199,11 +117,11 @@ def _background(style: Style) -> str:
     return style.get("background-image") or style.get("background-color") or style.get("background", "")
 
 
-def _behind(node: LexborNode, styled: dict[int, tuple[LexborNode, Style]]) -> str:
+def _behind(node: LexborNode, styled: dict[int, StyledElement]) -> str:
     """The nearest background that the element or an ancestor declares. A page is white by default."""
     current: LexborNode | None = node
     while current is not None:
-        if current.mem_id in styled and (found := _background(styled[current.mem_id][1])):
+        if current.mem_id in styled and (found := _background(styled[current.mem_id].style)):
             return found
         current = current.parent
     return "#fff"

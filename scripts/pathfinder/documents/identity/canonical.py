@@ -3,7 +3,7 @@
 import re
 from urllib.parse import parse_qsl, urlsplit
 
-from pathfinder.documents.identity import address_key, is_web, original
+from pathfinder.documents.identity.addresses import address_key, is_web, original
 
 # Paths where a site puts whoever asks for a page that it won't or can't show.
 _LANDING = re.compile(
@@ -18,7 +18,9 @@ _SELECTOR = re.compile(
 _SCRIPT = re.compile(r"\.(?:php|aspx?|jsp|cgi|pl|do|cfm)\Z")
 
 
-def keys(address: str, final_address: str, canonical: str, identifiers: tuple[str, ...]) -> tuple[str, ...]:
+def work_keys(
+    address: str, final_address: str, canonical: str, identifiers: tuple[str, ...]
+) -> tuple[str, ...]:
     """The keys without repeats, the address's own first."""
     found = [address_key(address)]
     if is_web(address) and not _is_landing(final_address):

@@ -1,14 +1,11 @@
-"""Which addresses and texts are one work, and who publishes it."""
+"""Reducing the many addresses of a work to one key, and naming its publisher."""
 
+import hashlib
 import ipaddress
 import re
-from collections.abc import Sequence
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 from urllib.parse import SplitResult, parse_qsl, unquote, urlencode, urlsplit
-
-from pathfinder.documents import fingerprints
-from pathfinder.documents.snapshot import digest
 
 if TYPE_CHECKING:
     from publicsuffixlist import PublicSuffixList
@@ -112,36 +109,6 @@ def original(url: str) -> str:
     return url
 
 
-def group(items: Sequence[tuple[Sequence[str], str]]) -> list[int]:
-    """A number for each `(works, fingerprint)`, shared by those that are one work.
-
-    Items are one work when a chain of shared keys or near-duplicate texts joins them. Groups are
-    numbered from 0 as they first appear; which items share a group does not depend on their order.
-    """
-    parents = list(range(len(items)))
-
-    def root(index: int) -> int:
-        while parents[index] != index:
-            parents[index] = parents[parents[index]]
-            index = parents[index]
-        return index
-
-    by_key: dict[str, int] = {}
-    by_text: dict[str, int] = {}
-    joined = []
-    for index, (works, fingerprint) in enumerate(items):
-        for key in works:
-            if (first := by_key.setdefault(key, index)) != index:
-                joined.append((first, index))
-        if fingerprint and (first := by_text.setdefault(fingerprint, index)) != index:
-            joined.append((first, index))
-    joined += [(by_text[one], by_text[other]) for one, other in fingerprints.near_pairs(frozenset(by_text))]
-    for one, other in joined:
-        parents[root(one)] = root(other)
-    numbers: dict[int, int] = {}
-    return [numbers.setdefault(root(index), len(numbers)) for index in range(len(items))]
-
-
 def _split(url: str) -> SplitResult | None:
     if not is_web(url.strip()):
         return None
@@ -191,7 +158,10 @@ def _scholarly_key(host: str, path: str, query: list[tuple[str, str]]) -> str | 
 
 
 def _short(key: str) -> str:
-    return key if len(key) <= _LONGEST_KEY else f"{key[: _LONGEST_KEY - 17]}~{digest(key)[:16]}"
+    if len(key) <= _LONGEST_KEY:
+        return key
+    digest = hashlib.sha256(key.encode("utf-8", "surrogatepass")).hexdigest()
+    return f"{key[: _LONGEST_KEY - 17]}~{digest[:16]}"
 
 
 @cache

@@ -54,7 +54,7 @@ def _tag(text: str) -> bytes:
 
 
 @lru_cache(maxsize=4)
-def near_pairs(fingerprints: frozenset[str]) -> tuple[tuple[str, str], ...]:
+def near_duplicates(fingerprints: frozenset[str]) -> tuple[tuple[str, str], ...]:
     """Pairs of near duplicates, enough of them to connect each set of copies."""
     sketches = {each: parsed for each in sorted(fingerprints) if (parsed := _parse(each))}
     return tuple(pair for band in range(_BINS // _BAND) for pair in _pairs_in_band(sketches, band))

@@ -1,0 +1,87 @@
+"""Choosing a document's format from its name, its declared media type and its first bytes."""
+
+import re
+from fnmatch import fnmatchcase
+from functools import lru_cache
+from pathlib import PurePosixPath
+
+from pathfinder.documents.formats.table import FORMATS, Format
+
+# Files with no text that can be read, unless a format in the table claims the suffix.
+_BINARY_SUFFIXES = (
+    "png jpg jpeg gif webp ico bmp tif tiff svg mp3 mp4 mov avi wav ogg webm woff woff2 ttf otf eot "
+    "zip tar tgz bz2 xz zst 7z jar whl epub doc docx xls xlsx ppt pptx odt hwp exe dll so dylib o a "
+    "pyc class wasm db sqlite bin ps dvi"
+)
+_BINARY_MEDIA_TYPES = ("image/", "audio/", "video/", "font/")
+_HTML_START = re.compile(
+    rb"\s*(?:<\?xml[^>]*>\s*)?(?:<!--.*?-->\s*)?<(?:!doctype html|html|head|body)", re.I | re.S
+)
+
+
+def detect(name: str, content_type: str, start: bytes) -> Format | None:
+    """Choose the format to read a document as, or return None if no format can read it."""
+    if signed := by_signature(start):
+        return signed
+    media_type = content_type.partition(";")[0].strip().lower()
+    declared = _by_media_type(media_type)
+    named = by_name(name)
+    code = FORMATS["code"]
+    # Servers call many files JSON or XML, so that counts for less than a name.
+    claimed = named if declared in (None, code) else declared
+    is_nameless = named is None and not has_binary_suffix(name)
+    # A server may answer a request for a PDF with a login page, and still call it a PDF.
+    if _looks_like_html(start) and (is_nameless or (claimed and claimed.is_binary)):
+        return FORMATS["html"]
+    if claimed and claimed.is_binary:
+        return claimed
+    # TypeScript's suffix is also that of a video format.
+    if media_type.startswith(_BINARY_MEDIA_TYPES) and named is not code:
+        return None
+    if not is_nameless or claimed:
+        return claimed
+    if declared is code or start.startswith(b"#!"):
+        return code
+    return FORMATS["text"]
+
+
+def by_name(name: str) -> Format | None:
+    """Return the format that claims a file name's suffix. A final `.gz` is ignored."""
+    return _by_suffix(_suffix(name))
+
+
+def by_signature(start: bytes) -> Format | None:
+    """Return the format that a document's first bytes prove it to have, if any does."""
+    for candidate in FORMATS.values():
+        if candidate.signature and start.lstrip().startswith(candidate.signature):
+            return candidate
+    return None
+
+
+def has_binary_suffix(name: str) -> bool:
+    """Tell whether a file name is that of an image, an archive or the like, which no format reads."""
+    return by_name(name) is None and _suffix(name) in _BINARY_SUFFIXES.split()
+
+
+def _suffix(name: str) -> str:
+    return PurePosixPath(name.lower().removesuffix(".gz")).suffix.removeprefix(".")
+
+
+@lru_cache(maxsize=256)
+def _by_suffix(suffix: str) -> Format | None:
+    for candidate in FORMATS.values():
+        if suffix in candidate.suffixes.split():
+            return candidate
+    return None
+
+
+def _by_media_type(media_type: str) -> Format | None:
+    for candidate in FORMATS.values():
+        if any(fnmatchcase(media_type, pattern) for pattern in candidate.media_types.split()):
+            return candidate
+    return None
+
+
+def _looks_like_html(start: bytes) -> bool:
+    # Without its zero bytes and its byte order mark, UTF-16 can be matched as ASCII.
+    return bool(_HTML_START.match(start.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe")))

@@ -1,0 +1,49 @@
+"""What a format's reader is given, and what it returns."""
+
+from dataclasses import dataclass
+
+from pathfinder.documents import decoding
+from pathfinder.documents.blocks import ExtractedBlock
+from pathfinder.documents.errors import Unreachable, Unreadable
+from pathfinder.documents.limits import MAX_CHARACTERS
+
+
+@dataclass(frozen=True)
+class RawDocument:
+    """A document's bytes, already decompressed. `address` resolves its links and names it in errors."""
+
+    data: bytes
+    address: str
+    content_type: str = ""
+
+    def text(self) -> str:
+        """Decode the bytes, for a format that is text. Binary data is refused."""
+        text = decoding.decode(self.data, self.content_type, True)
+        if text is None:
+            raise Unreadable(f"{self.address} is unreadable: it is binary, not text. Use another source.")
+        return text
+
+
+@dataclass(frozen=True, kw_only=True)
+class Extract:
+    """The blocks and the metadata that a reader got from a document. What is unknown stays empty."""
+
+    blocks: list[ExtractedBlock]
+    main_text: str | None = None  # the work itself, where the document also has menus or comments
+    title: str = ""
+    authors: tuple[str, ...] = ()
+    published: str = ""
+    site: str = ""
+    links: tuple[str, ...] = ()
+    canonical: str = ""  # the address that the document gives as its own
+    identifiers: tuple[str, ...] = ()  # keys of its DOI and its arXiv id
+    abstract_only: bool = False
+    forwards_to: str = ""  # an address to read instead of this document
+
+
+def check_length(text: str, address: str) -> None:
+    """Refuse a text that is too long to store and search."""
+    if len(text) > MAX_CHARACTERS:
+        raise Unreachable(
+            f"{address} has more than {MAX_CHARACTERS:,} characters of text. Give a part of it."
+        )

@@ -1,0 +1,1 @@
+"""Reading a PDF as paragraphs with page numbers."""

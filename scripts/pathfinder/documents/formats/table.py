@@ -1,0 +1,74 @@
+"""The table of document formats.
+
+To add a format, write a module in this package with `extract(document: RawDocument) -> Extract`, and add an
+entry to `_TABLE`. The module, and any library that it needs, is imported only when such a document is read.
+"""
+
+from dataclasses import dataclass
+from enum import Enum, auto
+from importlib import import_module
+
+from pathfinder.documents.formats import markup
+from pathfinder.documents.formats.extraction import Extract, RawDocument
+from pathfinder.documents.formats.markup import Markup
+
+
+class PlaceKind(Enum):
+    """How a place in a document is named to a person."""
+
+    HEADING = auto()
+    PAGE = auto()
+    LINE = auto()
+
+
+@dataclass(frozen=True)
+class Format:
+    """Everything that the rest of the program knows about one document format."""
+
+    name: str  # stored in snapshots as `media`, so it never changes
+    label: str  # for messages
+    module: str  # the reader, relative to this package
+    place: PlaceKind
+    markup: Markup  # what a quotation may leave out of the extracted text
+    suffixes: str  # separated by spaces
+    media_types: str = ""  # shell patterns for the Content-Type, separated by spaces
+    signature: bytes = b""  # first bytes that prove the format, whatever the name and the server say
+    is_binary: bool = False
+
+    def extract(self, document: RawDocument) -> Extract:
+        """Read a document of this format, importing its reader on first use."""
+        reader = import_module(f"{__package__}.{self.module}")
+        extract: Extract = reader.extract(document)
+        return extract
+
+
+_CODE_SUFFIXES = (
+    "py pyi js mjs cjs jsx ts tsx go rs java kt kts scala c h cc cpp cxx hpp hh cs swift m mm rb php "
+    "pl pm lua r jl dart ex exs erl hs ml clj zig nim sh bash zsh fish ps1 bat sql proto graphql tf "
+    "nix cmake mk gradle vue svelte css scss json jsonl ipynb yaml yml toml ini cfg conf xml csv tsv "
+    "bib diff patch"
+)
+_TEXT_SUFFIXES = "txt text rst adoc asciidoc org tex log srt vtt eml"
+_MARKDOWN_SUFFIXES = "md markdown mdx mdown mkd rmd qmd"
+
+# The first entry that claims a suffix or a media type gets it, so text and code stay last.
+_TABLE = (
+    Format("html", "HTML", "html.page", PlaceKind.HEADING, markup.RENDERED, "html htm xhtml shtml", "*html*"),
+    Format(
+        "pdf",
+        "PDF",
+        "pdf.document",
+        PlaceKind.PAGE,
+        markup.PRINTED,
+        "pdf",
+        "application/pdf",
+        signature=b"%PDF-",
+        is_binary=True,
+    ),
+    Format(
+        "markdown", "Markdown", "markdown", PlaceKind.LINE, markup.MARKDOWN, _MARKDOWN_SUFFIXES, "*markdown*"
+    ),
+    Format("text", "text", "text", PlaceKind.LINE, markup.TEXT, _TEXT_SUFFIXES),
+    Format("code", "code", "code", PlaceKind.LINE, markup.CODE, _CODE_SUFFIXES, "*json* *xml* *script*"),
+)
+FORMATS = {entry.name: entry for entry in _TABLE}
