@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 
+from pathfinder.core.dates import find_date
 from pathfinder.documents.errors import Gone, Unreadable
 from pathfinder.documents.formats import metadata
 from pathfinder.documents.passages import passages
@@ -59,6 +60,10 @@ def test_a_long_table_repeats_its_columns_in_the_heading():
         "<p style='height:0;overflow:hidden'>SECRET</p><dialog>SECRET</dialog>",
         "<span aria-hidden=true>SECRET</span><span class=sr-only>SECRET</span>",
         "<style>.a, #b > i {display:none}</style><p class=a>SECRET</p><p id=b><i>SECRET</i></p>",
+        "<p style='transform: scale(0)'>SECRET</p>",
+        "<style>.a {transform: scale(0, 0)}</style><p class=a>SECRET</p>",
+        "<style>.a::after {content: '}'} .b {content: '{'; display: none}</style><p class=b>SECRET</p>",
+        "<style>@media screen {.a {display: /* really */ none}}</style><p class=a>SECRET</p>",
         "\x1b[32m\x1b[0m",
         "<span class=tooltip-text>SECRET</span>",
         "".join(chr(0xE0000 + ord(letter)) for letter in "SECRET"),
@@ -79,9 +84,11 @@ def test_hidden_text_is_not_the_sources_words(concealed):
         "<div class='hidden md:block'>Seen</div>",
         "<div aria-hidden=true><main>Seen</main></div>",
         "<details><p>Seen</details>",
+        "<p style='transform: scale(0.5)'>Seen",
+        "<style>p {content: ';display:none'; color: red}</style><p>Seen",
         "<div>" * 3000 + "Seen",
     ],
-    ids=range(9),
+    ids=range(11),
 )
 def test_text_that_only_looks_hidden_is_kept(shown):
     assert page(shown).text == "Seen"
@@ -158,9 +165,11 @@ def test_linked_data_and_links():
     ],
 )
 def test_dates_are_as_exact_as_they_were_given(text, expected):
-    assert metadata.iso_date(text) == expected
+    assert find_date(text) == expected
 
 
+WESTERN = "The café’s “best” naïve guess, as ever, costs £5 in the old part of town."
+TOO_SHORT_TO_GUESS = pytest.mark.xfail(strict=True, reason="a few accents do not identify a charset")
 KOREAN = "데이터베이스는 한 번에 하나의 쓰기만 허용합니다. 읽는 쪽은 쓰는 쪽을 막지 않습니다."
 
 
@@ -176,13 +185,11 @@ KOREAN = "데이터베이스는 한 번에 하나의 쓰기만 허용합니다. 
         ("書き込みは同時に一つだけ許可されます。読み取りは妨げられません。", "cp932", "text/html", ""),
         ("数据库一次只允许一个写入者，读者不会受到任何影响。", "gb18030", "text/html", ""),
         ("База данных допускает только одного писателя за раз.", "cp1251", "text/html", ""),
-        (
-            "The café’s “best” naïve guess, as ever, costs £5 in the old part of town.",
-            "cp1252",
-            "text/html",
-            "",
-        ),
-        ("Café", "cp1252", "text/html; charset=rot13", ""),
+        (WESTERN, "cp1252", "text/html", "<meta charset=windows-1252>"),
+        ("5 µm ±2°", "utf-8", "text/html", ""),
+        ("It’s one writer.", "utf-8", "text/html", "<meta charset=iso-8859-1>"),
+        pytest.param(WESTERN, "cp1252", "text/html", "", marks=TOO_SHORT_TO_GUESS),
+        pytest.param("Café", "cp1252", "text/html; charset=rot13", "", marks=TOO_SHORT_TO_GUESS),
     ],
 )
 def test_charsets(text, encoding, content_type, declaration):

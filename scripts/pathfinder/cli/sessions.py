@@ -6,8 +6,8 @@ from pathlib import Path
 import click
 
 from pathfinder.cli import output
+from pathfinder.core.addresses import is_web
 from pathfinder.core.errors import Refusal
-from pathfinder.documents.identity import is_web
 from pathfinder.sessions import catalog, index
 from pathfinder.sessions.catalog import Session
 from pathfinder.tools.legacy import import_legacy_research

@@ -2,12 +2,12 @@
 
 import os
 import re
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Iterator
 from pathlib import Path
 
 from pathfinder import git
 from pathfinder.core.errors import Refusal
-from pathfinder.documents import decoding
 from pathfinder.documents.formats import detection
 from pathfinder.documents.limits import MAX_BYTES
 
@@ -137,4 +137,6 @@ def _is_source(path: Path) -> bool:
     document_format = detection.by_signature(start) or detection.by_name(name)
     if document_format and document_format.is_binary:
         return True
-    return not _PRIVATE_KEY.search(start) and not decoding.is_binary(start)
+    if document_format is None and b"\0" in start and not start.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):
+        return False  # binary, by the test that git uses
+    return not _PRIVATE_KEY.search(start)

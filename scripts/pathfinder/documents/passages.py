@@ -1,21 +1,23 @@
 """A snapshot as numbered passages: what a model reads, and may cite by number."""
 
+from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
-from pathfinder.documents import sentences
 from pathfinder.documents.blocks import STRIKE_MARK, Block
+from pathfinder.documents.positions import line_at, sentences_in
 from pathfinder.documents.snapshot import Snapshot
+from pathfinder.text.sentences import MAX_LENGTH
 
-_LISTED = {"item", "row", "head", "code"}
+_GROUPED_KINDS = {"item", "row", "head", "code"}
 _SHORT = 200
 _FULL_STOPS = (*'.!?。！？"”’', ".)")
 
 
 @dataclass(frozen=True)
 class Passage:
-    """A paragraph or so. `start` and `end` are offsets into the snapshot's text."""
+    """About a paragraph of a source, numbered from 1 by `n`. `start` and `end` are offsets into its text."""
 
     n: int
     text: str
@@ -27,65 +29,71 @@ class Passage:
 
 
 def passages(snapshot: Snapshot) -> list[Passage]:
-    """The source in reading order, without its menus."""
+    """Split a source into passages in reading order, leaving out its menus."""
     return list(_passages(snapshot))
 
 
-def heading_at(snapshot: Snapshot, position: int) -> str:
-    """The heading of the passage that holds, or last began before, this position."""
-    above = [passage for passage in _passages(snapshot) if passage.start <= position]
-    return above[-1].heading if above else ""
-
-
-def line_at(snapshot: Snapshot, position: int) -> int | None:
-    """The line of the original file on which this position stands, where the source has lines."""
-    block = snapshot.blocks[sentences.block_index(snapshot, position)]
-    return None if block.line is None else block.line + snapshot.text.count("\n", block.start, position)
+def heading_at(snapshot: Snapshot, offset: int) -> str:
+    """Return the heading of the passage that holds an offset, or "" if none does, as in a menu."""
+    candidates = _passages(snapshot)
+    index = bisect_right(candidates, offset, key=lambda passage: passage.end)
+    if index < len(candidates) and candidates[index].start <= offset:
+        return candidates[index].heading
+    return ""
 
 
 @lru_cache(maxsize=4096)
 def _passages(snapshot: Snapshot) -> tuple[Passage, ...]:
     runs: list[tuple[Block, str]] = []
-    for block, heading in _under_headings(snapshot):
-        for piece in _pieces(snapshot, block):
-            if runs and _continues(snapshot.text, runs[-1][0], piece):
+    for block, heading in _blocks_with_headings(snapshot):
+        for piece in _split_long_block(snapshot, block):
+            if runs and _belongs_with(snapshot.text, runs[-1][0], piece):
                 last, first_heading = runs[-1]
                 runs[-1] = last._replace(end=piece.end, kind=piece.kind), first_heading
             else:
                 runs.append((piece, heading))
     return tuple(
-        Passage(n, _shown(snapshot, run), run.page, line_at(snapshot, run.start), heading, run.start, run.end)
+        Passage(
+            n,
+            _passage_text(snapshot, run),
+            run.page,
+            line_at(snapshot, run.start),
+            heading,
+            run.start,
+            run.end,
+        )
         for n, (run, heading) in enumerate(runs, 1)
     )
 
 
-def _under_headings(snapshot: Snapshot) -> Iterator[tuple[Block, str]]:
-    """The blocks worth reading, each with its two nearest headings and, in a table, the column names."""
+def _blocks_with_headings(snapshot: Snapshot) -> Iterator[tuple[Block, str]]:
+    """Yield the blocks worth reading, each with its two nearest headings and, in a table, the header row."""
     body = [block for block in snapshot.blocks if not block.boilerplate]
     prose = sum(block.end - block.start for block in body if block.kind != "heading")
     if not prose or (prose < _SHORT and len(snapshot.text) > 10 * _SHORT):
         body = list(snapshot.blocks)  # an index page: its menus are all that it has
-    trail: dict[int, str] = {}
+    open_headings: dict[int, str] = {}
     columns = ""
     for block, following in zip(body, [*body[1:], None], strict=True):
         text = snapshot.text[block.start : block.end]
         if block.kind == "heading":
-            trail = {level: name for level, name in trail.items() if level < block.level}
-            trail[block.level] = " ".join(text.strip("#=-~*^ \n").split())
+            open_headings = {level: name for level, name in open_headings.items() if level < block.level}
+            open_headings[block.level] = " ".join(text.strip("#=-~*^ \n").split())
             if following and (following.kind != "heading" or following.level > block.level):
                 continue
-        columns = columns if block.kind == "row" else ""
-        yield block, " › ".join(filter(None, [*list(trail.values())[-2:], columns]))
+        if block.kind != "row":
+            columns = ""
+        yield block, " › ".join(filter(None, [*list(open_headings.values())[-2:], columns]))
         if block.kind == "head":
             columns = text.partition("\n")[0][:_SHORT]
 
 
-def _pieces(snapshot: Snapshot, block: Block) -> Iterator[Block]:
-    """A long block in runs of whole sentences."""
+def _split_long_block(snapshot: Snapshot, block: Block) -> Iterator[Block]:
+    """Yield a block as it is or, if it is too long for a passage, in runs of whole sentences."""
     start = end = block.start
-    if block.end - block.start > sentences.LONGEST:
-        for first, last in sentences.of_block(snapshot, block):
-            if last - start > sentences.LONGEST:
+    if block.end - block.start > MAX_LENGTH:
+        for first, last in sentences_in(snapshot, block):
+            if last - start > MAX_LENGTH:
                 if end > start:
                     yield block._replace(start=start, end=end)
                 start = first
@@ -93,31 +101,34 @@ def _pieces(snapshot: Snapshot, block: Block) -> Iterator[Block]:
     yield block._replace(start=start)
 
 
-def _continues(text: str, run: Block, block: Block) -> bool:
-    """Lists, tables and code stay together, and with the line that leads into them."""
-    if (run.region, run.page) != (block.region, block.page) or block.end - run.start > sentences.LONGEST:
+def _belongs_with(text: str, run: Block, block: Block) -> bool:
+    """Tell whether a block joins the passage before it, as a list joins the line that introduces it."""
+    if (run.region, run.page) != (block.region, block.page) or block.end - run.start > MAX_LENGTH:
         return False
     if "heading" in (run.kind, block.kind) or text[run.end : block.start].strip():
         return False
-    if run.kind == block.kind == "item" and _is_label(text, run) != _is_label(text, block):
+    if run.kind == block.kind == "item" and _ends_in_label(text, run) != _ends_in_label(text, block):
         # A term or a bold line belongs with what follows it, not with a paragraph before it.
-        return _is_label(text, run) or run.end - run.start < _SHORT
-    if run.kind in _LISTED:
+        return _ends_in_label(text, run) or run.end - run.start < _SHORT
+    if run.kind in _GROUPED_KINDS:
         alike = block.kind == run.kind or (run.kind, block.kind) == ("head", "row")
         return alike and (block.kind != "item" or block.end - block.start < 2 * _SHORT)
     if text[run.end - 1] in ":：":
         return True
-    return _is_label(text, run)
+    return _ends_in_label(text, run)
 
 
-def _is_label(text: str, block: Block) -> bool:
-    """Whether it ends in a short paragraph that is no sentence."""
+def _ends_in_label(text: str, block: Block) -> bool:
+    """Tell whether a block ends in a short paragraph that is not a sentence, such as a term."""
     start = max(block.start, text.rfind("\n\n", block.start, block.end))
     return block.end - start < _SHORT and not text.endswith(_FULL_STOPS, start, block.end)
 
 
-def _shown(snapshot: Snapshot, run: Block) -> str:
-    """A passage cut out of a long deletion gets marks of its own."""
-    opens = any(start < run.start < end for start, end in snapshot.struck)
-    closes = any(start < run.end < end for start, end in snapshot.struck)
-    return STRIKE_MARK * opens + snapshot.text[run.start : run.end] + STRIKE_MARK * closes
+def _passage_text(snapshot: Snapshot, run: Block) -> str:
+    """Return a passage's text, adding `~~` where it was cut out of longer struck-out text."""
+    text = snapshot.text[run.start : run.end]
+    if any(start < run.start < end for start, end in snapshot.struck):
+        text = STRIKE_MARK + text
+    if any(start < run.end < end for start, end in snapshot.struck):
+        text += STRIKE_MARK
+    return text

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from urllib.parse import unquote, urlsplit
 
 from pathfinder.core import clock
+from pathfinder.core.addresses import is_web
 from pathfinder.documents import identity
 from pathfinder.documents.blocks import join_blocks
 from pathfinder.documents.errors import Gone, Unreachable, Unreadable
@@ -69,7 +70,7 @@ def read_bytes(data: bytes, address: str, content_type: str = "", name: str = ""
 
 
 def _file_name(address: str) -> str:
-    if identity.is_web(address):
+    if is_web(address):
         return PurePosixPath(unquote(urlsplit(address).path)).name
     return PurePosixPath(address).name
 
@@ -85,7 +86,7 @@ def _extract(data: bytes, address: str, content_type: str, name: str = "") -> tu
     if document_format is None:
         *others, last = (entry.label for entry in FORMATS.values())
         raise Unreadable(f"{address} is unreadable: it is binary. {', '.join(others)} and {last} are read.")
-    return document_format, document_format.extract(RawDocument(data, address, content_type))
+    return document_format, document_format.extract(RawDocument(data, address))
 
 
 def _snapshot(address: str, final_address: str, document_format: Format, extract: Extract) -> Snapshot:

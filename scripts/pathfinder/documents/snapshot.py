@@ -3,9 +3,9 @@
 import hashlib
 from dataclasses import dataclass, field
 
+from pathfinder.core.addresses import is_web
 from pathfinder.documents.blocks import Block, Span
 from pathfinder.documents.formats.table import FORMATS, Format, PlaceKind
-from pathfinder.documents.identity import is_web
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -8,7 +8,6 @@ They are written in that order, each atomically, so no reader meets half a versi
 """
 
 import json
-import os
 import re
 from dataclasses import fields
 from functools import lru_cache
@@ -23,8 +22,6 @@ from pathfinder.documents.snapshot import Snapshot, address_id, digest, stored_a
 
 FORMAT_VERSION = 1
 _ID = re.compile(r"[0-9a-f]{12}-[0-9a-f]{10}")
-
-Stamp = tuple[int, int, int]
 
 
 class SnapshotStore:
@@ -62,7 +59,8 @@ class SnapshotStore:
             return None
         json_path, text_path = self._path(f"{id}.json"), self._path(f"{id}.txt")
         try:
-            return _load(json_path, text_path, (_stamp(json_path), _stamp(text_path)))
+            stamps = files.change_stamp(json_path.stat()), files.change_stamp(text_path.stat())
+            return _load(json_path, text_path, stamps)
         except (FileNotFoundError, NotADirectoryError):
             return None
         except OSError as error:
@@ -87,14 +85,9 @@ class SnapshotStore:
         return path
 
 
-def _stamp(path: Path) -> Stamp:
-    status = os.stat(path)
-    return status.st_ino, status.st_ctime_ns, status.st_size
-
-
 @lru_cache(maxsize=4096)
-def _load(json_path: Path, text_path: Path, stamps: tuple[Stamp, Stamp]) -> Snapshot:
-    """Read a snapshot and check it against its hash. `stamps` makes the cache miss when a file has changed."""
+def _load(json_path: Path, text_path: Path, stamps: tuple[str, str]) -> Snapshot:
+    """Read a snapshot and check it against its hash. `stamps` is only a key for the cache."""
     try:
         snapshot = _deserialize(json_path, text_path.read_bytes().decode(errors="replace"))
     except (ValueError, TypeError, KeyError, AttributeError, RecursionError) as error:

@@ -1,17 +1,30 @@
 """`pathfinder quote`: check quotations against one source."""
 
-import re
 import sys
-from pathlib import Path
+from typing import TypedDict
 
 import click
 
 from pathfinder.cli import output
 from pathfinder.core.errors import Refusal
 from pathfinder.core.strings import clip, one_line
-from pathfinder.documents import decoding, reader
+from pathfinder.documents import reader
 from pathfinder.documents.snapshot import Snapshot
+from pathfinder.text import decoding
 from pathfinder.verify.quotations import quotes
+
+
+class QuoteResult(TypedDict, total=False):
+    """One entry of `--json`. `nearest` is given when the quotation is not found, and the rest when it is."""
+
+    quote: str
+    found: bool
+    text: str
+    sentence: str
+    page: int | None
+    line: int | None
+    struck: bool
+    nearest: str | None
 
 
 @click.command("quote")
@@ -24,6 +37,15 @@ def command(source: str, as_json: bool) -> None:
     for a gap; words, digits and signs may not. Nothing is stored. The exit code is 0 whenever the
     source could be read, whether or not they were found.
     """
+    quotations = _read_quotations()
+    snapshot = reader.read_source(source)
+    results = [_check(snapshot, quotation) for quotation in quotations]
+    output.emit(
+        as_json, {"source": source, "title": snapshot.title, "quotes": results}, lambda: _show(results)
+    )
+
+
+def _read_quotations() -> list[str]:
     if sys.stdin.isatty():
         output.note("Type the quotations, one a line, then press Ctrl-D.")
     text = decoding.decode(sys.stdin.buffer.read())
@@ -32,31 +54,43 @@ def command(source: str, as_json: bool) -> None:
     lines = [line for line in text.split("\n") if line.strip()]
     if not lines:
         raise Refusal("There is no quotation on stdin. Give one a line: pathfinder quote SOURCE < quotes.txt")
-    is_address = re.match(r"[a-z][a-z\d+.-]*://", source, re.I)
-    snapshot = reader.read_url(source) if is_address else reader.read_file(Path(source), source)
-    results = [_check(snapshot, line) for line in lines]
-    output.emit(
-        as_json, {"source": source, "title": snapshot.title, "quotes": results}, lambda: _show(results)
+    return lines
+
+
+def _check(snapshot: Snapshot, quote: str) -> QuoteResult:
+    match = quotes.find(snapshot, quote)
+    if match is None:
+        passage = quotes.nearest(snapshot, quote)
+        return QuoteResult(quote=quote, found=False, nearest=passage.text if passage else None)
+    return QuoteResult(
+        quote=quote,
+        found=True,
+        text=match.text,
+        sentence=match.sentence,
+        page=match.page,
+        line=match.line,
+        struck=match.struck,
     )
 
 
-def _check(snapshot: Snapshot, quote: str) -> dict[str, object]:
-    if match := quotes.find(snapshot, quote):
-        place = {"page": match.page, "line": match.line, "struck": match.struck}
-        return {"quote": quote, "found": True, "text": match.text, "sentence": match.sentence, **place}
-    passage = quotes.nearest(snapshot, quote)
-    return {"quote": quote, "found": False, "nearest": passage.text if passage else None}
-
-
-def _show(results: list[dict[str, object]]) -> None:
+def _show(results: list[QuoteResult]) -> None:
     for result in results:
-        notes = [f"{unit} {result[unit]}" for unit in ("page", "line") if result.get(unit)]
-        notes += ["struck out in the source"] if result.get("struck") else []
-        verdict, colour = ("found    ", "green") if result["found"] else ("not found", "red")
-        output.say(
-            f"{verdict}  {one_line(str(result['quote']))}" + (f"  ({', '.join(notes)})" if notes else ""),
-            colour=colour,
-        )
-        if result.get("nearest"):
-            output.say(f"  nearest  {clip(one_line(str(result['nearest'])), 600)}")
-    output.say(f"{sum(bool(result['found']) for result in results)} of {len(results)} found.")
+        quote = one_line(result["quote"])
+        if result["found"]:
+            output.say(f"found      {quote}{_notes(result)}", colour="green")
+            continue
+        output.say(f"not found  {quote}", colour="red")
+        if result["nearest"]:
+            output.say(f"  nearest  {clip(one_line(result['nearest']), 600)}")
+    output.say(f"{sum(result['found'] for result in results)} of {len(results)} found.")
+
+
+def _notes(result: QuoteResult) -> str:
+    notes = []
+    if result["page"]:
+        notes.append(f"page {result['page']}")
+    if result["line"]:
+        notes.append(f"line {result['line']}")
+    if result["struck"]:
+        notes.append("struck out in the source")
+    return f"  ({', '.join(notes)})" if notes else ""

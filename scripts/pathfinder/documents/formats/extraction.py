@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
-from pathfinder.documents import decoding
 from pathfinder.documents.blocks import ExtractedBlock
 from pathfinder.documents.errors import Unreachable, Unreadable
 from pathfinder.documents.limits import MAX_CHARACTERS
+from pathfinder.text import decoding
 
 
 @dataclass(frozen=True)
@@ -14,11 +14,10 @@ class RawDocument:
 
     data: bytes
     address: str
-    content_type: str = ""
 
     def text(self) -> str:
         """Decode the bytes, for a format that is text. Binary data is refused."""
-        text = decoding.decode(self.data, self.content_type, True)
+        text = decoding.decode(self.data)
         if text is None:
             raise Unreadable(f"{self.address} is unreadable: it is binary, not text. Use another source.")
         return text

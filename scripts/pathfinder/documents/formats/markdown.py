@@ -3,15 +3,17 @@
 import re
 from collections.abc import Iterator
 
-from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
+from pathfinder.core import frontmatter
+from pathfinder.core.dates import find_date
 from pathfinder.documents.blocks import STRIKE_END, STRIKE_START, BlockKind, ExtractedBlock, strip_invisible
 from pathfinder.documents.formats import metadata
 from pathfinder.documents.formats.extraction import Extract, RawDocument, check_length
 from pathfinder.documents.formats.text import links_in
+from pathfinder.text.markdown import new_parser
 
-_HEADER = re.compile(r"\A---\n(?:[\w-]+ *:.*\n)(?:.*\n){0,200}?(?:---|\.\.\.) *$", re.M)
+_FIRST_FIELD = re.compile(r"[\w-]+ *:")
 _CODE_SPAN = r"(?<!`)(`{1,3})[^`\n]+\1"
 _ATTRIBUTE = r"[^<>]{0,500}?(?:\shidden\b|display: ?none|visibility: ?hidden)"
 # What opens a line may hide many paragraphs; what stands inside one ends with it.
@@ -36,22 +38,29 @@ def extract(document: RawDocument) -> Extract:
     """Split Markdown into CommonMark's blocks and table rows, leaving out comments and hidden elements."""
     text = strip_invisible(document.text())
     check_length(text, document.address)
-    header = match[0] if (match := _HEADER.match(text)) else ""
-    # Blank lines take the place of the frontmatter, so that the lines below keep their numbers.
-    body = "\n" * header.count("\n") + text[len(header) :]
+    header, body = _split_header(text)
     blocks = list(_blocks(body))
-    byline = _field(header, "authors?").strip("[]").replace('"', "")
+    byline = _field(header, "author", "authors").strip("[]").replace('"', "")
     return Extract(
         blocks=blocks,
         title=_field(header, "title") or metadata.first_heading(blocks),
         authors=metadata.clean_authors(metadata.split_byline(byline)),
-        published=metadata.iso_date(_field(header, "date|published")),
+        published=find_date(_field(header, "date", "published")),
         links=links_in(text),
     )
 
 
+def _split_header(text: str) -> tuple[str, str]:
+    """Return the frontmatter, and the text with blank lines in its place so that line numbers hold."""
+    header, body = frontmatter.split(text, allow_dots=True)
+    if header is None or not _FIRST_FIELD.match(header):  # prose between two horizontal rules
+        return "", text
+    header_lines = text.count("\n") - body.count("\n")
+    return header, "\n" * header_lines + body
+
+
 def _blocks(body: str) -> Iterator[ExtractedBlock]:
-    tokens = MarkdownIt("commonmark").enable("table").disable("inline").parse(body)
+    tokens = new_parser(html=True, inline=False).enable("reference").parse(body)
     lines = body.split("\n")
     visible_lines = _visible_prose(lines, tokens)
     in_table_header = False
@@ -96,6 +105,10 @@ def _mark_struck(match: re.Match[str]) -> str:
     return match[0] if is_code_span else f"{STRIKE_START}{match[2] or match[4]}{STRIKE_END}"
 
 
-def _field(header: str, names: str) -> str:
-    match = re.search(rf"^(?:{names}) *: *(.+)", header, re.M | re.I)
-    return metadata.clean_label(match[1]).strip("\"'") if match else ""
+def _field(header: str, *keys: str) -> str:
+    """Return the value of the first of these keys that the frontmatter has, whatever its capitals."""
+    for key in keys:
+        for spelling in (key, key.capitalize(), key.upper()):
+            if value := frontmatter.raw_value(header, spelling):
+                return metadata.clean_label(value).strip("\"'")
+    return ""

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from pathfinder.core.strings import web_addresses
+from pathfinder.core import addresses
 from pathfinder.documents.blocks import ExtractedBlock, strip_invisible
 from pathfinder.documents.formats import metadata
 from pathfinder.documents.formats.extraction import Extract, RawDocument, check_length
@@ -45,4 +45,4 @@ def paragraphs(text: str) -> Iterator[tuple[int, str]]:
 
 def links_in(text: str) -> tuple[str, ...]:
     """List the web addresses that a text spells out, without fragments or repeats."""
-    return tuple(dict.fromkeys(address.partition("#")[0] for address in web_addresses(text)))
+    return tuple(dict.fromkeys(address.partition("#")[0] for address in addresses.find_all(text)))

@@ -7,13 +7,14 @@ from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 from urllib.parse import SplitResult, parse_qsl, unquote, urlencode, urlsplit
 
+from pathfinder.core.addresses import is_web
+
 if TYPE_CHECKING:
     from publicsuffixlist import PublicSuffixList
 
 LOCAL = "local"
 _LONGEST_KEY = 160
 
-_WEB = re.compile(r"https?://", re.I)
 # Addresses that only carry another.
 _CARRIERS = [
     re.compile(pattern + r"(?P<inner>.+)", re.I)
@@ -45,11 +46,6 @@ _ARXIV = re.compile(
 _DOI = re.compile(r"(?<![\w.])10\.\d{4,9}/[^\s\"?#]+")
 _DOI_VIEW = re.compile(r"(?:[/.](?:full|abstract|e?pdf|meta|html|fulltext|short|long|full-text)|[/.,;])+\Z")
 _PREPRINT_VERSION = re.compile(r"(?<=\d)v\d+\Z")
-
-
-def is_web(address: str) -> bool:
-    """Whether the address is an http(s) one, and not a file's name."""
-    return bool(_WEB.match(address))
 
 
 @lru_cache(maxsize=65536)

@@ -3,7 +3,8 @@
 import re
 from urllib.parse import parse_qsl, urlsplit
 
-from pathfinder.documents.identity.addresses import address_key, is_web, original
+from pathfinder.core.addresses import is_web
+from pathfinder.documents.identity.addresses import address_key, original
 
 # Paths where a site puts whoever asks for a page that it won't or can't show.
 _LANDING = re.compile(

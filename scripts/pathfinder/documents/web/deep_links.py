@@ -3,7 +3,7 @@
 import re
 from urllib.parse import quote as escape
 
-from pathfinder.documents.identity import is_web
+from pathfinder.core.addresses import is_web
 
 _EDGE_WORDS = 5
 # What extraction adds to a page's text, and the browser will therefore not find there.

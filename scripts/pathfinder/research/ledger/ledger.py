@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
+from pathfinder.core.addresses import is_web
 from pathfinder.core.errors import Problem, Refusal
 from pathfinder.core.strings import clip, one_line
 from pathfinder.documents import identity
@@ -172,7 +173,7 @@ class Ledger:
     def is_struck(self, evidence: Evidence) -> bool:
         """Tell whether the user has struck this evidence's source, or another copy of the same work."""
         rules = self.state.meta.get("struck", ())
-        if any(identity.address_key(rule) in evidence.works for rule in rules if identity.is_web(rule)):
+        if any(identity.address_key(rule) in evidence.works for rule in rules if is_web(rule)):
             return True
         return any(scope.covers(rules, name) for name in (evidence.source, evidence.final_address) if name)
 

@@ -9,8 +9,8 @@ from functools import lru_cache
 from posixpath import normpath
 from urllib.parse import unquote, urlsplit
 
+from pathfinder.core.addresses import is_web
 from pathfinder.documents import identity
-from pathfinder.documents.identity import is_web
 
 
 def covers(rules: Iterable[str], address: str, *, through_copies: bool = True) -> bool:

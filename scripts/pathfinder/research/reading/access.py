@@ -4,10 +4,10 @@ from functools import cached_property
 from pathlib import Path
 
 from pathfinder.core import settings
+from pathfinder.core.addresses import is_web
 from pathfinder.core.errors import Refusal
 from pathfinder.core.strings import clip
 from pathfinder.documents.errors import Forbidden
-from pathfinder.documents.identity import is_web
 from pathfinder.documents.snapshot import stored_address
 from pathfinder.documents.snapshot_store import SnapshotStore
 from pathfinder.research.ledger import scope

@@ -6,11 +6,11 @@ from functools import partial
 from pathlib import Path
 
 from pathfinder.core import bundle, files, project
+from pathfinder.core.addresses import is_web
 from pathfinder.core.errors import Refusal
 from pathfinder.core.strings import clip
 from pathfinder.documents import folders, reader
 from pathfinder.documents.errors import Forbidden
-from pathfinder.documents.identity import is_web
 from pathfinder.documents.passages import Passage, passages
 from pathfinder.documents.snapshot import Snapshot, stored_address
 from pathfinder.documents.snapshot_store import SnapshotStore

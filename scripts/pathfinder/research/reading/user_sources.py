@@ -12,10 +12,10 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from pathfinder.core import files
+from pathfinder.core.addresses import is_web
 from pathfinder.core.errors import Refusal
 from pathfinder.core.strings import clip
 from pathfinder.documents import folders
-from pathfinder.documents.identity import is_web
 from pathfinder.documents.snapshot import stored_address
 from pathfinder.sessions import catalog
 from pathfinder.sessions.catalog import Session

@@ -8,7 +8,8 @@ from typing import Any
 
 from selectolax.lexbor import LexborHTMLParser
 
-from pathfinder.documents.formats.metadata import clean_authors, clean_label, iso_date, split_byline
+from pathfinder.core.dates import find_date
+from pathfinder.documents.formats.metadata import clean_authors, clean_label, split_byline
 from pathfinder.documents.identity import doi_key
 
 _ARTICLE = re.compile(r"Article|Posting|Report|Review|Book|Thesis")
@@ -70,7 +71,7 @@ class MetaTags:
         linked = [str(each.get("datePublished", "")) for each in (self._article, *self._things)]
         marked = self._tree.css("[itemprop=datePublished], time[pubdate], time.published, article time")[:1]
         shown = [node.attributes.get("datetime") or node.text() for node in marked]
-        return next(filter(None, map(iso_date, [*self.values(_DATE_NAMES), *linked, *shown])), "")
+        return next(filter(None, map(find_date, [*self.values(_DATE_NAMES), *linked, *shown])), "")
 
     def site(self) -> str:
         """The journal's or the site's name."""

@@ -6,13 +6,13 @@ from urllib.parse import urljoin, urlsplit
 
 from selectolax.lexbor import LexborHTMLParser
 
+from pathfinder.core.addresses import is_web
 from pathfinder.documents.blocks import ExtractedBlock
 from pathfinder.documents.errors import Unreadable
 from pathfinder.documents.formats.extraction import Extract, RawDocument
 from pathfinder.documents.formats.html import blocked_pages, hidden
 from pathfinder.documents.formats.html.blocks import BlockCollector, PageBlock
 from pathfinder.documents.formats.html.meta_tags import MetaTags
-from pathfinder.documents.identity import is_web
 
 _MOST_LINKS = 5000
 _MENU_ENTRIES = 4

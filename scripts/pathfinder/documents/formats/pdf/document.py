@@ -6,6 +6,7 @@ from typing import Any
 
 import pypdfium2
 
+from pathfinder.core.dates import find_date
 from pathfinder.documents.blocks import ExtractedBlock
 from pathfinder.documents.errors import Unreadable
 from pathfinder.documents.formats import metadata
@@ -43,7 +44,7 @@ def extract(document: RawDocument) -> Extract:
         blocks=blocks,
         title=_title(properties, first_page),
         authors=metadata.clean_authors(metadata.split_byline(properties.get("Author", ""))),
-        published=metadata.iso_date(properties.get("CreationDate", "")),
+        published=find_date(properties.get("CreationDate", "")),
         links=links_in("\n".join(block.text for block in blocks)),
         identifiers=_identifiers(properties, first_page),
     )
