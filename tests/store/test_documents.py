@@ -113,11 +113,13 @@ def test_escaped_text_renders_as_itself_and_reads_back(raw):
 
     escaped, line = strings.markdown_text(raw), strings.one_line(raw)
     children = MarkdownIt().enable("strikethrough").parseInline(escaped)[0].children
-    assert {child.type for child in children} <= {"text"} and "".join(c.content for c in children) == line
+    assert {child.type for child in children} <= {"text"}
+    assert "".join(c.content for c in children) == line
     assert sections.plain(escaped) == line
 
 
 @given(st.text())
 def test_a_slug_is_a_short_safe_file_name(raw):
     slug = strings.slug(raw)
-    assert len(slug.encode()) <= 60 and not set(slug) & set("/\\. \0$'\"`;")
+    assert len(slug.encode()) <= 60
+    assert not set(slug) & set("/\\. \0$'\"`;")

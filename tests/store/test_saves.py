@@ -39,7 +39,8 @@ def test_a_kill_at_any_step_leaves_all_old_or_all_new(tmp_path):
         assert seen[-1] in (OLD, NEW)
         if not killed:
             break
-    assert OLD in seen and seen.count(NEW) > 3
+    assert OLD in seen
+    assert seen.count(NEW) > 3
 
 
 def test_a_full_disk_saves_nothing_and_says_so(tmp_path, monkeypatch):
@@ -53,7 +54,8 @@ def test_a_full_disk_saves_nothing_and_says_so(tmp_path, monkeypatch):
     monkeypatch.setattr(os, "fsync", fsync)
     with pytest.raises(OSError, match="No space") as caught:
         put(tmp_path, NEW)
-    assert "Free some disk space" in explain(caught.value)[0] and read(tmp_path) == OLD
+    assert "Free some disk space" in explain(caught.value)[0]
+    assert read(tmp_path) == OLD
 
 
 def test_processes_at_once_lose_no_update(tmp_path):

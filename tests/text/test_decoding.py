@@ -1,0 +1,19 @@
+import pytest
+
+from pathfinder.text.decoding import decode
+
+KOREAN = "데이터베이스는 한 번에 하나의 쓰기만 허용합니다. 읽는 쪽은 쓰는 쪽을 막지 않습니다.\n"
+
+
+@pytest.mark.parametrize("text", ["", "# 한\n", "┌─┬┐\n│ ││\n├─┼┤\n", "<meta charset=iso-8859-1>café"])
+def test_valid_utf8_is_never_taken_for_another_encoding(text):
+    assert decode(text.encode()) == text
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp949"])
+def test_a_file_saved_on_windows_gives_the_same_text(encoding):
+    assert decode(KOREAN.replace("\n", "\r\n").encode(encoding)) == KOREAN
+
+
+def test_binary_data_is_not_text():
+    assert decode(bytes(range(256)) * 8) is None
