@@ -10,7 +10,6 @@ from pathfinder.core.errors import Refusal
 from pathfinder.core.files import change_stamp
 from pathfinder.core.layout import session_folder
 from pathfinder.core.strings import clip
-from pathfinder.research.api import read_ledger
 from pathfinder.search.index import Entry, Part
 from pathfinder.sessions import catalog
 from pathfinder.sessions.catalog import Session
@@ -48,6 +47,9 @@ def _session_stamp(folder: str, thorough: bool) -> str:
 
 
 def _entries(session: Session) -> Iterator[Entry]:
+    # Research is slow to import, and a search needs it only when a session has changed.
+    from pathfinder.research.api import read_ledger
+
     try:
         ledger = read_ledger(session)
     except Refusal:
