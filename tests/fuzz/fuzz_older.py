@@ -64,7 +64,7 @@ def attempt(seed, project):
     assert any(line.startswith("Imported") for line in lines), lines
     assert contents(session.folder / "original") == written
     assert not (problems := check.check_session(session)["problems"]), problems
-    inert.check_page(formats.rendered(load.read_ledger(session), *formats.FORMATS)["report.html"])
+    inert.check_page(formats.rendered(load.read_ledger(session), *formats.REPORT_FORMATS)["report.html"])
     assert migrate(project) == []
 
 

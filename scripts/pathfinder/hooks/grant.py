@@ -22,6 +22,7 @@ JOBS = {
 
 
 def handle(event: dict[str, object]) -> None:
+    """Record that the user typed one of our commands, with its arguments, for `approve` to read."""
     name = str(event.get("command_name"))
     if name == "deep-research" and event.get("command_source") != "bundled" and _is_our_alias():
         name = "pathfinder:deep-research"
@@ -34,7 +35,7 @@ def handle(event: dict[str, object]) -> None:
 
 
 def _is_our_alias() -> bool:
-    """The user-level command that `pathfinder install` wrote, unless the project has one of its own."""
+    """Tell whether `/deep-research` is the alias that `pathfinder install` wrote, not the project's own."""
     theirs = ("commands/deep-research.md", "skills/deep-research")
     local = os.path.join(project.root(), ".claude")
     if local != claude_program.config_folder() and any(

@@ -9,8 +9,9 @@ from pathfinder.research.reading import history
 
 
 def handle(event: dict[str, object]) -> None:
-    talk = conversation.load(str(event.get("session_id") or ""))
-    session = os.environ.get("PATHFINDER_SESSION") or talk.get("pinned") or talk.get("session")
+    """Add a web search's query and result addresses to the history of the conversation's session."""
+    state = conversation.load(str(event.get("session_id") or ""))
+    session = os.environ.get("PATHFINDER_SESSION") or state.get("pinned") or state.get("session")
     response = event.get("tool_response")
     if not session or not isinstance(response, dict):
         return

@@ -1,22 +1,37 @@
 """What the rest of Pathfinder may use of web research."""
 
 from pathfinder.research.check import check_session
-from pathfinder.research.cycle.briefing import step_subject
+from pathfinder.research.cleanup import is_empty_session
+from pathfinder.research.conversations import (
+    begin_in_conversation,
+    find_session,
+    find_session_by_full_id,
+    resume_in_conversation,
+    similar_sessions,
+    switch_conversation,
+)
+from pathfinder.research.cycle.briefing import brief, step_subject
 from pathfinder.research.cycle.no_model import gather_passages
-from pathfinder.research.cycle.saving import write as write_ledger
+from pathfinder.research.cycle.record import record_step
+from pathfinder.research.cycle.saving import write_ledger
 from pathfinder.research.cycle.steps import LEASE_SECONDS, Action, Step, release_steps, take_step
 from pathfinder.research.ledger.ledger import Ledger
 from pathfinder.research.ledger.load import read_ledger
 from pathfinder.research.ledger.models import Agenda, Claim, Evidence, Hole, Link, Quote, id_number
 from pathfinder.research.lifecycle import MAX_ITERATIONS, SessionOptions, add_cost, begin, pause, resume
+from pathfinder.research.reading.read_tool import read_source, search_sources
 from pathfinder.research.reading.sharing import SharingRules
+from pathfinder.research.refresh import refresh_session
+from pathfinder.research.report.formats import REPORT_FORMATS
 from pathfinder.research.report.summary import status_block
 from pathfinder.research.report.write import write_report
-from pathfinder.research.status import session_status
+from pathfinder.research.status import read_record, session_status
+from pathfinder.research.steer import SteerRequest, steer_session
 
 __all__ = [
     "LEASE_SECONDS",
     "MAX_ITERATIONS",
+    "REPORT_FORMATS",
     "Action",
     "Agenda",
     "Claim",
@@ -27,19 +42,34 @@ __all__ = [
     "Quote",
     "SessionOptions",
     "SharingRules",
+    "SteerRequest",
     "Step",
     "add_cost",
     "begin",
+    "begin_in_conversation",
+    "brief",
     "check_session",
+    "find_session",
+    "find_session_by_full_id",
     "gather_passages",
     "id_number",
+    "is_empty_session",
     "pause",
     "read_ledger",
+    "read_record",
+    "read_source",
+    "record_step",
+    "refresh_session",
     "release_steps",
     "resume",
+    "resume_in_conversation",
+    "search_sources",
     "session_status",
+    "similar_sessions",
     "status_block",
+    "steer_session",
     "step_subject",
+    "switch_conversation",
     "take_step",
     "write_ledger",
     "write_report",

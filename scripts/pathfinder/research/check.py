@@ -18,13 +18,16 @@ from pathfinder.verify.quotations import quotes
 
 
 def check_session(session: Session) -> Json:
-    """`problems` are faults. Quotations whose page isn't here, as after a clone, are only counted."""
+    """Check a session's references and quotations offline, and list the `problems`.
+
+    A quotation whose stored page isn't here, as after a clone, is counted and is no problem.
+    """
     result: Json = {"session": session.id, "problems": [], "found": 0, "no_stored_page": 0, "unverified": 0}
     try:
         ledger = load.read_ledger(session)
     except Refusal as refusal:
         return result | {"problems": refusal.problems}
-    problems = [*_references(ledger), *_bodies(ledger)]
+    problems = [*_broken_references(ledger), *_misleading_edits(ledger)]
     snapshots = open_snapshot_store(session)
     for evidence in ledger.evidence.values():
         result["unverified"] += len(evidence.quotes) - len(evidence.checked)
@@ -50,23 +53,31 @@ def _check_quotes(evidence: Evidence, snapshots: SnapshotStore, counts: Json) ->
         counts["found"] += 1
 
 
-def _references(ledger: Ledger) -> Iterator[str]:
+def _broken_references(ledger: Ledger) -> Iterator[str]:
     plan = ledger.agenda
-    cites = [(f"evidence/{e.id}.md", link.claim) for e in ledger.evidence.values() for link in e.links]
-    cites += [
-        (f"claims/{claim.id}.md", heir) for claim in ledger.claims.values() for heir in claim.replaced_by
+    references = [
+        (f"evidence/{evidence.id}.md", link.claim)
+        for evidence in ledger.evidence.values()
+        for link in evidence.links
     ]
-    cites += [(AGENDA_FILE, h.target_claim) for h in (*plan.pending, *plan.explored) if h.target_claim]
-    cites += [
+    references += [
+        (f"claims/{claim.id}.md", successor)
+        for claim in ledger.claims.values()
+        for successor in claim.replaced_by
+    ]
+    references += [
+        (AGENDA_FILE, hole.target_claim) for hole in (*plan.pending, *plan.explored) if hole.target_claim
+    ]
+    references += [
         (ANSWER_FILE, name) for name in checks.cited_claims(ledger.answer.body if ledger.answer else "")
     ]
-    for where, name in dict.fromkeys(cites):
+    for where, name in dict.fromkeys(references):
         if name not in ledger.claims:
             yield f"{where}: it refers to {name}, which does not exist. Restore that file."
 
 
-def _bodies(ledger: Ledger) -> Iterator[str]:
-    """The sections for people, where an edit changes nothing that is computed and so must not mislead."""
+def _misleading_edits(ledger: Ledger) -> Iterator[str]:
+    """Find hand edits to the body of a file that look as if they count, though only its header does."""
     folder = ledger.session.folder
     for name in ledger.claims:
         body = files.read_text(folder / "claims" / f"{name}.md")

@@ -12,8 +12,8 @@ _DERIVED = {
 }
 
 
-def is_empty(session: Session) -> bool:
-    """No claim, no evidence, no file that someone added, and nobody at work on it."""
+def is_empty_session(session: Session) -> bool:
+    """Tell whether a session has no claim, no evidence, no file that someone added, and no worker."""
     others = (path for path in session.folder.iterdir() if path.name not in _DERIVED)
     if any(not path.is_dir() or any(path.iterdir()) for path in others) or catalog.is_live(session.folder):
         return False

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from pathfinder import store
-from pathfinder.core.strings import web_addresses
+from pathfinder.core import addresses
 from pathfinder.research import steer
 from pathfinder.research.cycle import saving, steps
 from pathfinder.research.ledger import agenda
@@ -20,6 +20,8 @@ MAX_ITERATIONS = 1000
 
 @dataclass(frozen=True)
 class SessionOptions:
+    """What a user may choose when beginning or resuming a session."""
+
     iterations: int | None = None
     sources: Sequence[str] = ()
     allow: Sequence[str] = ()
@@ -28,12 +30,13 @@ class SessionOptions:
 
 
 def begin(project: Path, question: str, options: SessionOptions, default_iterations: int) -> Session:
+    """Create a session for the question, and record its sources as named by the user."""
     question = catalog.tidy_question(question)
-    sources = user_sources.tidy(project, options.sources)
+    sources = user_sources.normalize(project, options.sources)
     lists = {
         "sources": sources,
-        "allow": steer.rules(project, options.allow),
-        "deny": steer.rules(project, options.deny),
+        "allow": steer.normalize_rules(project, options.allow),
+        "deny": steer.normalize_rules(project, options.deny),
     }
     fields = {
         "iteration": 0,
@@ -42,40 +45,46 @@ def begin(project: Path, question: str, options: SessionOptions, default_iterati
         "stop_reason": None,
     }
     state = catalog.new_state("web", question, **fields, parallel=options.parallel, **lists)
-    opening = store.Save(catalog.home(project) / ".new")
-    saving.write(Ledger(Session(project, ""), state, Agenda()), opening)
-    contents = {name: data for name, data in opening.changes.items() if data is not None}
+    first_save = store.Save(catalog.home(project) / ".new")
+    saving.write_ledger(Ledger(Session(project, ""), state, Agenda()), first_save)
+    contents = {name: data for name, data in first_save.changes.items() if data is not None}
     session = catalog.create(project, "web", question, contents)
-    user_sources.vouch(session, [*sources, *web_addresses(question)])
+    user_sources.mark_as_named(session, [*sources, *addresses.find_all(question)])
     return session
 
 
 def resume(session: Session, options: SessionOptions) -> None:
-    """`iterations` is the total; for a session that is finished, or past it, it means that many more."""
-    sources = user_sources.tidy(session.project, options.sources)
+    """Set a session running again with these options, and make it the current one.
+
+    `options.iterations` is the new total. For a session that is finished or past it, it is how many more.
+    """
+    sources = user_sources.normalize(session.project, options.sources)
     with saving.editing(session) as ledger:
-        steer.widen(
+        steer.extend_lists(
             ledger,
             sources=sources,
-            allow=steer.rules(session.project, options.allow),
-            deny=steer.rules(session.project, options.deny),
+            allow=steer.normalize_rules(session.project, options.allow),
+            deny=steer.normalize_rules(session.project, options.deny),
         )
-        if options.iterations and (
-            ledger.status == "completed" or options.iterations < ledger.agenda.iteration
-        ):
-            steer.renew(ledger, ledger.agenda.iteration + options.iterations)
-        elif options.iterations and options.iterations != ledger.budget:
-            steer.renew(ledger, options.iterations)
+        if options.iterations:
+            _change_iterations(ledger, options.iterations)
         if ledger.status != "completed":
             ledger.set(status="running", stop_reason=None, parallel=options.parallel)
             agenda.rebalance(ledger, steps.leased_holes(ledger))
     if sources:
-        user_sources.vouch(session, sources)
+        user_sources.mark_as_named(session, sources)
     catalog.switch(session)
 
 
+def _change_iterations(ledger: Ledger, iterations: int) -> None:
+    if ledger.status == "completed" or iterations < ledger.agenda.iteration:
+        steer.set_budget(ledger, ledger.agenda.iteration + iterations)
+    elif iterations != ledger.budget:
+        steer.set_budget(ledger, iterations)
+
+
 def pause(session: Session, reason: str) -> None:
-    """Only `session.md` is read, so a session can be paused because another of its files is damaged."""
+    """Mark an unfinished session as paused. This works even if a file other than `session.md` is damaged."""
     with store.transaction(session.folder) as save:
         state = session.read_locked()
         if state.meta["status"] != "completed":
@@ -83,7 +92,7 @@ def pause(session: Session, reason: str) -> None:
 
 
 def add_cost(session: Session, dollars: float) -> float:
-    """Gives the session's cost so far."""
+    """Add to the session's cost, and return its total so far."""
     with store.transaction(session.folder) as save:
         state = session.read_locked()
         total = round(float(state.meta.get("cost", 0)) + dollars, 4)

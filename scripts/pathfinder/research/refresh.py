@@ -13,7 +13,7 @@ from pathfinder.research.cycle import saving
 from pathfinder.research.cycle.findings import with_quotes
 from pathfinder.research.ledger import load
 from pathfinder.research.ledger.ledger import Ledger
-from pathfinder.research.ledger.models import Evidence, Link, Quote
+from pathfinder.research.ledger.models import Evidence, Quote
 from pathfinder.research.reading.source_loader import SourceLoader
 from pathfinder.sessions.catalog import Session
 from pathfinder.store import Json
@@ -21,53 +21,54 @@ from pathfinder.text.labels import labels
 from pathfinder.verify.quotations import quotes
 from pathfinder.verify.quotations.quotes import Match
 
-# Worst first. `verified` and `not_found` are the fates of a quotation that had never been checked.
+# Worst first. `verified` and `not_found` are for a quotation that had never been checked.
 STATES = ("vanished", "changed", "unreachable", "not_found", "verified", "unchanged")
-_AT_ONCE = 4
+_PARALLEL_FETCHES = 4
 
 
-def refresh(session: Session, on_progress: Callable[[int, int], object]) -> Json:
+def refresh_session(session: Session, on_progress: Callable[[int, int], object]) -> Json:
+    """Read every source again, update its evidence, and open a verify hole for each claim affected."""
     ledger = load.read_ledger(session)
     loader = SourceLoader(ledger)
     addresses = list(dict.fromkeys(e.source for e in ledger.evidence.values() if not ledger.is_struck(e)))
     pages: dict[str, Snapshot | Refusal] = {}
-    with ThreadPoolExecutor(_AT_ONCE) as pool:
+    with ThreadPoolExecutor(_PARALLEL_FETCHES) as pool:
         for address, page in zip(addresses, pool.map(lambda a: _read(loader, a), addresses), strict=True):
             pages[address] = page
             on_progress(len(pages), len(addresses))
     with saving.editing(session) as ledger:
         states = {
-            name: _compare(ledger, evidence, pages[evidence.source])
+            name: _update_evidence(ledger, evidence, pages[evidence.source])
             for name, evidence in list(ledger.evidence.items())
             if evidence.source in pages
         }
-        claims = [_claim(ledger, name, states) for name in ledger.scored_claims()]
-        steer.make_room(ledger)
+        claims = [_claim_result(ledger, name, states) for name in ledger.scored_claims()]
+        steer.schedule_raised_holes(ledger)
         for page in pages.values():
             if isinstance(page, Snapshot):
                 loader.snapshots.put(page)
-    sources = [_source(ledger, address, page, states) for address, page in pages.items()]
+    sources = [_source_result(ledger, address, page, states) for address, page in pages.items()]
     return {"session": session.id, "status": ledger.status, "sources": sources, "claims": claims}
 
 
 def _read(loader: SourceLoader, address: str) -> Snapshot | Refusal:
     try:
-        return loader.fresh(address)
+        return loader.read_afresh(address)
     except Refusal as refusal:
         return refusal
 
 
-def _compare(ledger: Ledger, evidence: Evidence, page: Snapshot | Refusal) -> str:
-    """Bring one piece of evidence up to date, and give its state."""
+def _update_evidence(ledger: Ledger, evidence: Evidence, page: Snapshot | Refusal) -> str:
+    """Bring one piece of evidence up to date with the page, and return its state, one of `STATES`."""
     if isinstance(page, Refusal):
         # A page that is down, walled or ruled out says nothing about the quotation.
-        return (
-            "unreachable" if not isinstance(page, Gone) else "vanished" if evidence.checked else "not_found"
-        )
+        if not isinstance(page, Gone):
+            return "unreachable"
+        return "vanished" if evidence.checked else "not_found"
     if page.sha256 == evidence.sha256 and evidence.checked == evidence.quotes:
         ledger.put(replace(evidence, fetched_at=page.fetched_at, note=""))
         return "unchanged"
-    matches = [_find(page, quote) for quote in evidence.quotes]
+    matches = [_find_again(page, quote) for quote in evidence.quotes]
     lost = [quote for quote, match in zip(evidence.quotes, matches, strict=True) if match is None]
     if any(quote.seal for quote in lost):
         # It keeps its stored page and its weight: the source did say this. A verify hole takes it from here.
@@ -79,18 +80,14 @@ def _compare(ledger: Ledger, evidence: Evidence, page: Snapshot | Refusal) -> st
     fresh = with_quotes(evidence, page, [match for match in matches if match])
     fresh = replace(fresh, quotes=(*fresh.quotes, *lost))
     if len(fresh.checked) > len(evidence.checked):
-        ledger.put(
-            replace(
-                fresh, links=tuple(Link(link.claim, link.verdict, link.condition) for link in fresh.links)
-            )
-        )
+        ledger.put(replace(fresh, links=tuple(link.without_audit() for link in fresh.links)))
         return "verified"
     ledger.put(fresh)
     return "unchanged"
 
 
-def _find(page: Snapshot, quote: Quote) -> Match | None:
-    """A checked quotation must stand with its whole sentence, since a new "not" may lie outside its span."""
+def _find_again(page: Snapshot, quote: Quote) -> Match | None:
+    """Find a quotation in the new page. Its whole sentence must be unchanged, as a "not" may be added."""
     around = quotes.find(page, quote.whole)
     if around is None or not quote.seal:
         return around
@@ -106,7 +103,7 @@ def _worst(states: list[str]) -> str:
     return min(states, key=STATES.index, default="unchanged")
 
 
-def _claim(ledger: Ledger, name: str, states: dict[str, str]) -> Json:
+def _claim_result(ledger: Ledger, name: str, states: dict[str, str]) -> Json:
     scored = ledger.scored_claims()[name]
     evidence = [
         {"id": item.evidence.id, "source": item.evidence.source, "state": states[item.evidence.id]}
@@ -116,14 +113,14 @@ def _claim(ledger: Ledger, name: str, states: dict[str, str]) -> Json:
     state = _worst([item["state"] for item in evidence])
     row: Json = {"id": name, "statement": scored.claim.statement, "state": state, "evidence": evidence}
     if state in ("vanished", "changed"):
-        row["hole"] = _verify_hole(
+        row["hole"] = _open_verify_hole(
             ledger, name, [item["id"] for item in evidence if item["state"] in STATES[:2]]
         )
     return row | {"strength": scored.score.strength, "standing": scored.score.standing}
 
 
-def _verify_hole(ledger: Ledger, name: str, stale: list[str]) -> str:
-    """The hole for this change. It is opened once, however often the session is refreshed."""
+def _open_verify_hole(ledger: Ledger, name: str, stale: list[str]) -> str:
+    """Open the hole for this change, once however often the session is refreshed, and return its id."""
     statement = clip(ledger.claims[name].statement, 600)
     question = f"{labels(ledger.language)['recheck_question'].format(statement)} ({', '.join(stale[:20])})"
     plan = ledger.agenda
@@ -136,8 +133,9 @@ def _verify_hole(ledger: Ledger, name: str, stale: list[str]) -> str:
     return hole.id
 
 
-def _source(ledger: Ledger, address: str, page: Snapshot | Refusal, states: dict[str, str]) -> Json:
+def _source_result(ledger: Ledger, address: str, page: Snapshot | Refusal, states: dict[str, str]) -> Json:
     state = _worst([state for name, state in states.items() if ledger.evidence[name].source == address])
-    return {"address": address, "state": state} | (
-        {"problem": str(page)} if isinstance(page, Refusal) else {}
-    )
+    row = {"address": address, "state": state}
+    if isinstance(page, Refusal):
+        row["problem"] = str(page)
+    return row

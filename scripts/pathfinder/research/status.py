@@ -1,5 +1,7 @@
 """Where a session stands, read from its ledger."""
 
+from pathfinder import store
+from pathfinder.core.errors import Refusal
 from pathfinder.research.cycle import briefing, steps
 from pathfinder.research.ledger import agenda, load
 from pathfinder.research.ledger.models import Hole
@@ -10,26 +12,29 @@ from pathfinder.store import Json
 
 
 def session_status(session: Session) -> Json:
+    """Describe a session: its state, counts, pending holes, open gaps and scored claims."""
     meta = session.read().meta
-    about = {
+    status_fields = {
         "session": session.id,
         **{key: meta.get(key) for key in ("kind", "question", "status", "stop_reason")},
         "cost": meta.get("cost", 0),
         "live": catalog.is_live(session.folder),
     }
     if meta["kind"] != "web":
-        return about | {"iteration": 0, "pending": 0, "claims": []}
+        return status_fields | {"iteration": 0, "pending": 0, "claims": []}
     ledger = load.read_ledger(session)
-    return about | {
+    return status_fields | {
         "iteration": ledger.agenda.iteration,
         "budget": ledger.budget,
         "steps_recorded": len(ledger.agenda.recorded),
         "pending": len(ledger.agenda.pending),
         "evidence": len(ledger.evidence),
         **{key: ledger.state_list(key) for key in ("sources", "allow", "deny", "struck")},
-        "holes": [_hole(hole) for hole in sorted(ledger.agenda.pending, key=agenda.priority_key(ledger))],
-        "gaps": [_hole(hole) for hole in ledger.agenda.gaps],
-        "in_progress": [step.hole or step.action for step in steps.open_steps(ledger) if step.held],
+        "holes": [
+            _hole_json(hole) for hole in sorted(ledger.agenda.pending, key=agenda.priority_key(ledger))
+        ],
+        "gaps": [_hole_json(hole) for hole in ledger.agenda.gaps],
+        "in_progress": [step.hole or step.action.value for step in steps.open_steps(ledger) if step.held],
         "claims": [
             {
                 "id": scored.claim.id,
@@ -45,5 +50,15 @@ def session_status(session: Session) -> Json:
     }
 
 
-def _hole(hole: Hole) -> Json:
+def _hole_json(hole: Hole) -> Json:
     return {"id": hole.id, "type": hole.type, "question": hole.question, "interest": hole.interest}
+
+
+def read_record(session: Session, record_id: str) -> store.Document:
+    """Return the file of one claim or piece of evidence, such as `claim_3` or `ev_7`."""
+    ledger = load.read_ledger(session)
+    if record_id in ledger.claims:
+        return store.load(session.folder / "claims" / f"{record_id}.md")
+    if record_id in ledger.evidence:
+        return store.load(session.folder / "evidence" / f"{record_id}.md")
+    raise Refusal(f"{session.id} has no {record_id}. `pathfinder show {session.id}` lists its claims.")

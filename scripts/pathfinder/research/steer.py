@@ -6,8 +6,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from pathfinder.core import addresses
 from pathfinder.core.errors import Refusal
-from pathfinder.core.strings import clip, counted, one_line, web_addresses
+from pathfinder.core.strings import clip, counted, one_line
 from pathfinder.documents.snapshot import stored_address
 from pathfinder.research.cycle import saving, steps
 from pathfinder.research.ledger import agenda
@@ -18,14 +19,16 @@ from pathfinder.sessions import catalog
 from pathfinder.sessions.catalog import Session
 from pathfinder.store import Json
 
-MAX_HOLE = 2000
+MAX_QUESTION_LENGTH = 2000
 
 
 @dataclass(frozen=True)
-class Steer:
+class SteerRequest:
+    """The changes that a user asks for. Each field is an option of `pathfinder steer`."""
+
     add: Sequence[str] = ()
     drop: Sequence[str] = ()
-    first: Sequence[str] = ()
+    raise_holes: Sequence[str] = ()
     strike: Sequence[str] = ()
     allow: Sequence[str] = ()
     deny: Sequence[str] = ()
@@ -34,28 +37,28 @@ class Steer:
     extend: int = 0
 
 
-def steer(session: Session, wish: Steer) -> Json:
-    """Make all the changes or none. Gives a line for each, and the claims whose weight moved."""
-    if not any(vars(wish).values()):
+def steer_session(session: Session, request: SteerRequest) -> Json:
+    """Make all the changes or none. Return a line for each, and the claims whose score changed."""
+    if not any(vars(request).values()):
         raise Refusal(
             "Nothing to change was given. Add, drop or raise a question, strike a source, or extend."
         )
-    sources = user_sources.tidy(session.project, wish.sources)
+    sources = user_sources.normalize(session.project, request.sources)
     with saving.editing(session) as ledger:
         before = {name: scored.score for name, scored in ledger.scored_claims().items()}
         problems: list[str] = []
-        changes = _steer_sources(ledger, wish, sources, problems)
-        if wish.extend:
+        changes = _steer_sources(ledger, request, sources, problems)
+        if request.extend:
             start = ledger.agenda.iteration if agenda.stop_reason(ledger) else ledger.budget
-            renew(ledger, start + wish.extend)
+            set_budget(ledger, start + request.extend)
             changes.append(f"The session now has {counted(ledger.budget, 'iteration')}")
-        changes += _steer_holes(ledger, wish, problems)
+        changes += _steer_holes(ledger, request, problems)
         if problems:
             raise Refusal(*problems, "Nothing was changed.")
-        make_room(ledger)
-    if given := [*sources, *web_addresses(" ".join(wish.add))]:
-        user_sources.vouch(session, given)
-    moved = [
+        schedule_raised_holes(ledger)
+    if given := [*sources, *addresses.find_all(" ".join(request.add))]:
+        user_sources.mark_as_named(session, given)
+    rescored = [
         {
             "id": name,
             "was": before[name].strength,
@@ -70,31 +73,32 @@ def steer(session: Session, wish: Steer) -> Json:
         "session": session.id,
         "status": ledger.status,
         "changes": changes,
-        "claims": moved,
+        "claims": rescored,
         "resume": waiting,
     }
 
 
-def rules(project: Path, given: Iterable[str]) -> list[str]:
-    """Domains, addresses and paths as they are kept in the allow, deny and struck lists."""
-    tidied = [stored_address(one_line(rule)) for rule in given]
-    if not all(tidied):
+def normalize_rules(project: Path, given: Iterable[str]) -> list[str]:
+    """Spell domains, addresses and paths as they are kept in the allow, deny and struck lists."""
+    spelled = [stored_address(one_line(rule)) for rule in given]
+    if not all(spelled):
         raise Refusal("A domain or address is empty. Give one, such as example.org.")
-    paths = (project / os.path.expanduser(rule) for rule in tidied)
+    paths = (project / os.path.expanduser(rule) for rule in spelled)
     return [
         user_sources.address_of(project, path) if os.path.exists(path) else rule
-        for rule, path in zip(tidied, paths, strict=True)
+        for rule, path in zip(spelled, paths, strict=True)
     ]
 
 
-def widen(ledger: Ledger, **lists: Sequence[str]) -> None:
+def extend_lists(ledger: Ledger, **lists: Sequence[str]) -> None:
+    """Add entries to the session's lists of these names, leaving out any that are there already."""
     ledger.set(
         **{key: list(dict.fromkeys([*ledger.state_list(key), *more])) for key, more in lists.items() if more}
     )
 
 
-def renew(ledger: Ledger, budget: int) -> None:
-    """Give the session a new number of iterations, and another chance to learn."""
+def set_budget(ledger: Ledger, budget: int) -> None:
+    """Give the session a new number of iterations, reopen it, and make its open gaps pending again."""
     plan = ledger.agenda
     ledger.set(budget=budget)
     if ledger.status == "completed":
@@ -105,36 +109,39 @@ def renew(ledger: Ledger, budget: int) -> None:
         hole.asked = max(hole.asked, plan.iteration - agenda.AGING_ITERATIONS + 1)
 
 
-def make_room(ledger: Ledger) -> None:
+def schedule_raised_holes(ledger: Ledger) -> None:
     """See that every raised hole gets an iteration, even if the session was over."""
     leased = steps.leased_holes(ledger)
     due = sum(hole.raised or hole.id in leased for hole in ledger.agenda.pending)
     over = ledger.status == "completed" or agenda.stop_reason(ledger)
     if any(hole.raised for hole in ledger.agenda.pending) and (over or due > ledger.iterations_left):
-        renew(ledger, ledger.agenda.iteration + due)
+        set_budget(ledger, ledger.agenda.iteration + due)
     if ledger.status != "completed":
         agenda.rebalance(ledger, leased)
 
 
-def _steer_sources(ledger: Ledger, wish: Steer, sources: list[str], problems: list[str]) -> list[str]:
-    def spelled(given: Sequence[str]) -> list[str]:
-        addresses = (ledger.evidence[name].source if name in ledger.evidence else name for name in given)
-        return rules(ledger.session.project, addresses)
+def _steer_sources(
+    ledger: Ledger, request: SteerRequest, sources: list[str], problems: list[str]
+) -> list[str]:
+    def to_rules(given: Sequence[str]) -> list[str]:
+        named = (ledger.evidence[name].source if name in ledger.evidence else name for name in given)
+        return normalize_rules(ledger.session.project, named)
 
-    struck = spelled(wish.strike)
+    struck = to_rules(request.strike)
     problems += [f"There is no evidence {rule}." for rule in struck if re.fullmatch(r"ev_\d+", rule)]
-    widen(ledger, struck=struck, allow=spelled(wish.allow), deny=spelled(wish.deny), sources=sources)
-    for rule in spelled(wish.restore):
+    extend_lists(
+        ledger, struck=struck, allow=to_rules(request.allow), deny=to_rules(request.deny), sources=sources
+    )
+    for rule in to_rules(request.restore):
         holding = [key for key in ("struck", "allow", "deny") if rule in ledger.state_list(key)]
         ledger.set(**{key: [kept for kept in ledger.state_list(key) if kept != rule] for key in holding})
-        problems += (
-            [] if holding else [f"{rule} is not struck, allowed or denied. `pathfinder show` lists them."]
-        )
+        if not holding:
+            problems.append(f"{rule} is not struck, allowed or denied. `pathfinder show` lists them.")
     verbs = {
         "Struck": struck,
-        "Allowed": wish.allow,
-        "Denied": wish.deny,
-        "Restored": wish.restore,
+        "Allowed": request.allow,
+        "Denied": request.deny,
+        "Restored": request.restore,
         "Added": sources,
     }
     changes = [f"{verb} {name}" for verb, names in verbs.items() for name in names]
@@ -144,29 +151,30 @@ def _steer_sources(ledger: Ledger, wish: Steer, sources: list[str], problems: li
     return changes
 
 
-def _steer_holes(ledger: Ledger, wish: Steer, problems: list[str]) -> list[str]:
+def _steer_holes(ledger: Ledger, request: SteerRequest, problems: list[str]) -> list[str]:
     plan = ledger.agenda
     changes = []
-    for name in wish.drop:
-        if hole := _take(ledger, name, problems):
+    for name in request.drop:
+        if hole := _remove_hole(ledger, name, problems):
             plan.dropped.append(hole)
             plan.spawned_at = -1
             changes.append(f"Dropped {hole.id}")
-    for name in wish.first:
-        if hole := _take(ledger, name, problems):
+    for name in request.raise_holes:
+        if hole := _remove_hole(ledger, name, problems):
             hole.raised = True
             plan.pending.append(hole)
             changes.append(f"Raised {hole.id}: it is explored next")
-    for question in wish.add:
-        if 0 < len(one_line(question)) <= MAX_HOLE:
+    for question in request.add:
+        if 0 < len(one_line(question)) <= MAX_QUESTION_LENGTH:
             hole = ledger.add_hole("explore", question, interest="high", by="user", raised=True)
             changes.append(f"Added {hole.id}: it is explored next")
         else:
-            problems.append(f"A question to add has 1 to {MAX_HOLE:,} characters.")
+            problems.append(f"A question to add has 1 to {MAX_QUESTION_LENGTH:,} characters.")
     return changes
 
 
-def _take(ledger: Ledger, name: str, problems: list[str]) -> Hole | None:
+def _remove_hole(ledger: Ledger, name: str, problems: list[str]) -> Hole | None:
+    """Take a hole out of the pending holes or the open gaps, and return it."""
     for holes in (ledger.agenda.pending, ledger.agenda.gaps):
         for hole in holes:
             if name in (hole.id, hole.id.removeprefix("hole_")):

@@ -29,11 +29,7 @@ class Call:
 
 
 def invoke(name: str, call: Call, arguments: object) -> Json:
-    """Check the arguments against the tool's schema, run the tool, and return its answer.
-
-    A job's `FURTHER_CHECKS` may map a tool to a function that looks past malformed arguments, so that one
-    refusal names everything that is wrong.
-    """
+    """Check the arguments against the tool's schema, run the tool, and return its answer."""
     specs: dict[str, Any] = bundle.tool_specs()
     if name not in specs:
         raise Refusal(f'There is no tool "{name}". The tools are {", ".join(specs)}.')

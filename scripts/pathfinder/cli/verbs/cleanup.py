@@ -4,7 +4,7 @@ import click
 
 from pathfinder.cli import output, sessions
 from pathfinder.core.strings import clip, one_line
-from pathfinder.research import cleanup
+from pathfinder.research import api as research
 from pathfinder.sessions import catalog, index
 from pathfinder.sessions.catalog import Session
 
@@ -16,17 +16,17 @@ from pathfinder.sessions.catalog import Session
 def command(dry_run: bool, yes: bool, as_json: bool) -> None:
     """Remove sessions that found nothing, after asking. One with claims or evidence is never taken."""
     project = sessions.opened_project()
-    rows = [row for row in index.listing(project) if cleanup.is_empty(Session(project, row["id"]))]
-    tell = output.note if as_json else output.say
+    rows = [row for row in index.listing(project) if research.is_empty_session(Session(project, row["id"]))]
+    show = output.note if as_json else output.say
     for row in rows:
-        tell(f"{row['id']}: {clip(one_line(row['question']), 80)}")
+        show(f"{row['id']}: {clip(one_line(row['question']), 80)}")
     deleted = []
     if rows and not dry_run:
         output.confirm(f"Remove these {len(rows)} empty sessions?", yes)
         # A session may have found something while the question was on the screen.
-        for session in filter(cleanup.is_empty, (Session(project, row["id"]) for row in rows)):
+        for session in filter(research.is_empty_session, (Session(project, row["id"]) for row in rows)):
             catalog.delete(session)
             deleted.append(session.id)
-    said = f"Would remove {len(rows)}." if dry_run else f"Removed {len(deleted)}."
+    outcome = f"Would remove {len(rows)}." if dry_run else f"Removed {len(deleted)}."
     result = {"empty": [row["id"] for row in rows], "deleted": deleted}
-    output.emit(as_json, result, said if rows else "There is no empty session to remove.")
+    output.emit(as_json, result, outcome if rows else "There is no empty session to remove.")

@@ -6,7 +6,7 @@ import click
 
 from pathfinder.cli import output, sessions
 from pathfinder.core.strings import clip, one_line
-from pathfinder.research import refresh
+from pathfinder.research import api as research
 
 
 @click.command()
@@ -16,7 +16,7 @@ def command(wanted: str | None, as_json: bool) -> None:
     """Read a session's sources again, and open a verify hole for each claim whose source has changed."""
     session = sessions.find_web(wanted)
     with output.progress("Reading sources") as advance:
-        result = refresh.refresh(session, advance)
+        result = research.refresh_session(session, advance)
 
     def show() -> None:
         if moved := [claim for claim in result["claims"] if claim["state"] != "unchanged"]:

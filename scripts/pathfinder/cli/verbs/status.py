@@ -4,7 +4,7 @@ import click
 
 from pathfinder.cli import output, sessions
 from pathfinder.core.strings import clip, counted, one_line
-from pathfinder.research import status
+from pathfinder.research import api as research
 from pathfinder.store import Json
 
 _SHOWN = 15
@@ -15,40 +15,41 @@ _SHOWN = 15
 @output.json_option
 def command(wanted: str | None, as_json: bool) -> None:
     """Show where a session stands (default: the current one)."""
-    about = status.session_status(sessions.find(wanted))
-    output.emit(as_json, about, lambda: describe(about, _SHOWN))
+    status = research.session_status(sessions.find(wanted))
+    output.emit(as_json, status, lambda: describe(status, _SHOWN))
 
 
-def describe(about: Json, most: int | None) -> None:
-    output.say(one_line(about["question"]), bold=True)
-    reason = f": {about['stop_reason']}" if about["stop_reason"] else ""
-    output.say(f"{about['session']} is {about['status']}{reason}")
-    if about["kind"] != "web":
+def describe(status: Json, max_rows: int | None) -> None:
+    """Print a session's status, with at most `max_rows` rows in each table, or all of them for None."""
+    output.say(one_line(status["question"]), bold=True)
+    reason = f": {status['stop_reason']}" if status["stop_reason"] else ""
+    output.say(f"{status['session']} is {status['status']}{reason}")
+    if status["kind"] != "web":
         output.say("This is codebase research. `pathfinder check` tells which findings still hold.")
         return
     counts = (
-        f"{counted(len(about['claims']), 'claim')}, {counted(about['evidence'], 'piece')} of evidence, "
-        f"{about['pending']} pending"
+        f"{counted(len(status['claims']), 'claim')}, {counted(status['evidence'], 'piece')} of evidence, "
+        f"{status['pending']} pending"
     )
-    output.say(f"Iteration {about['iteration']} of {about['budget']}: {counts}, ${about['cost']:.2f}")
+    output.say(f"Iteration {status['iteration']} of {status['budget']}: {counts}, ${status['cost']:.2f}")
     for key in ("sources", "allow", "deny", "struck"):
-        if about[key]:
-            output.say(one_line(f"{key.capitalize()}: {', '.join(about[key])}"))
+        if status[key]:
+            output.say(one_line(f"{key.capitalize()}: {', '.join(status[key])}"))
     columns = {
         "claims": ("id", "strength", "band", "standing", "statement"),
         "holes": ("id", "type", "interest", "question"),
         "gaps": ("id", "type", "interest", "question"),
     }
     for key, names in columns.items():
-        if rows := about[key][:most]:
+        if rows := status[key][:max_rows]:
             output.say()
-            cells = [[clip(str(row[name]), 200) if most else row[name] for name in names] for row in rows]
+            cells = [[clip(str(row[name]), 200) if max_rows else row[name] for name in names] for row in rows]
             output.table(
                 [{"holes": "pending", "gaps": "open gap", "claims": "claim"}[key], *names[1:]], cells
             )
-        if len(about[key]) > len(rows):
-            output.say(f"...and {len(about[key]) - len(rows)} more: pathfinder show {about['session']}")
-    if about["status"] == "completed":
-        output.say(f"\nReport: {about['report']}")
-    elif not about["live"]:
-        output.say(f"\nTo go on: pathfinder run --resume {about['session']}")
+        if len(status[key]) > len(rows):
+            output.say(f"...and {len(status[key]) - len(rows)} more: pathfinder show {status['session']}")
+    if status["status"] == "completed":
+        output.say(f"\nReport: {status['report']}")
+    elif not status["live"]:
+        output.say(f"\nTo go on: pathfinder run --resume {status['session']}")

@@ -28,10 +28,10 @@ def editing(session: Session, *, only_adds_evidence: bool = False) -> Iterator[L
         ledger = load.read_locked(session, skip_edit_check=only_adds_evidence)
         yield ledger
         ledger.set(updated_at=clock.now())
-        write(ledger, save)
+        write_ledger(ledger, save)
 
 
-def write(ledger: Ledger, save: Save) -> None:
+def write_ledger(ledger: Ledger, save: Save) -> None:
     """Put the changed records into `save`, with everything that is derived from them."""
     ledger.set(iteration=ledger.agenda.iteration)
     _write_claims(ledger, save)

@@ -16,20 +16,24 @@ from pathfinder.research.reading import history, user_sources
 
 
 class SourceAccess:
+    """Decides which addresses one session may read and fetch."""
+
     def __init__(self, ledger: Ledger, snapshots: SnapshotStore) -> None:
         self._ledger = ledger
         self._shelf = snapshots
         project = ledger.session.project
         # Each list can only narrow the others, so a project's settings are safe to obey.
         self.allow_lists = [
-            rules for rules in (ledger.state_list("allow"), *_settings(project, "allow")) if rules
+            rules for rules in (ledger.state_list("allow"), *_rules_from_settings(project, "allow")) if rules
         ]
         self.denied = [
-            rule for rules in (ledger.state_list("deny"), *_settings(project, "deny")) for rule in rules
+            rule
+            for rules in (ledger.state_list("deny"), *_rules_from_settings(project, "deny"))
+            for rule in rules
         ]
 
-    def objection(self, address: str) -> str:
-        """Why the lists rule this address out; empty when they don't."""
+    def why_forbidden(self, address: str) -> str:
+        """Say why the session's lists rule this address out, or return an empty string if they don't."""
         if scope.covers(self._ledger.state_list("struck"), address):
             return "the user struck this source"
         if scope.covers(self.denied, address):
@@ -40,40 +44,41 @@ class SourceAccess:
         return ""
 
     def permit(self, address: str) -> None:
-        if objection := self.objection(address):
-            raise Forbidden(f"{clip(address, 300)} may not be used: {objection}. Use another source.")
+        """Raise `Forbidden` if the session's lists rule this address out."""
+        if reason := self.why_forbidden(address):
+            raise Forbidden(f"{clip(address, 300)} may not be used: {reason}. Use another source.")
 
     def permit_fetch(self, address: str) -> None:
-        """Once private text is in a model's context, an address of its own making could carry it away."""
-        if all(map(is_web, self._ledger.state_list("sources"))) or _bare(address) in self._given:
+        """Raise `Forbidden` if a session with local sources tries an address that nobody gave it.
+
+        Once private text is in a model's context, an address of its own making could carry that text away.
+        """
+        if (
+            all(map(is_web, self._ledger.state_list("sources")))
+            or _comparable(address) in self._known_addresses
+        ):
             return
-        if not any(_bare(address) in map(_bare, page.links) for page in self._shelf.latest()):
+        if not any(_comparable(address) in map(_comparable, page.links) for page in self._shelf.latest()):
             raise Forbidden(
                 f"{clip(address, 300)} was not fetched: a session with local sources fetches only addresses "
                 "that the user, a search result or a stored page gave. Use one of those, exactly as given."
             )
 
     @cached_property
-    def _given(self) -> set[str]:
-        """Nothing here comes from the session's own files, which may have arrived in a clone."""
+    def _known_addresses(self) -> set[str]:
+        """The addresses that the user or a search gave. The session's own files may be from a clone."""
         session = self._ledger.session
-        return set(
-            map(
-                _bare,
-                [
-                    *(user_sources.vouched(session) or ()),
-                    *history.read(session.project, session.id)["results"],
-                ],
-            )
-        )
+        named = user_sources.named_here(session) or []
+        search_results = history.read(session.project, session.id)["results"]
+        return {_comparable(address) for address in (*named, *search_results)}
 
 
-def _bare(address: str) -> str:
+def _comparable(address: str) -> str:
     return stored_address(address).rstrip("/")
 
 
-def _settings(project: Path, key: str) -> list[list[str]]:
-    found = []
+def _rules_from_settings(project: Path, key: str) -> list[list[str]]:
+    lists = []
     for where, values in (
         ("Your settings", settings.of_user()),
         (settings.PROJECT_FILE, settings.of_project(project)),
@@ -81,5 +86,5 @@ def _settings(project: Path, key: str) -> list[list[str]]:
         rules = values.get(key, [])
         if not isinstance(rules, list) or not all(isinstance(rule, str) for rule in rules):
             raise Refusal(f'{where}: "{key}" is a list of domains, such as ["example.org"]. Correct it.')
-        found.append([rule.strip() for rule in rules])
-    return found
+        lists.append([rule.strip() for rule in rules])
+    return lists

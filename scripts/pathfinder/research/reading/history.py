@@ -26,17 +26,17 @@ def add(root: StrPath, session: str, **lists: list[str]) -> None:
 
 
 def read(root: StrPath, session: str) -> dict[str, list[str]]:
-    """The three lists, oldest first. A torn line is passed over."""
-    found: dict[str, list[str]] = {"queries": [], "results": [], "opened": []}
+    """Return the `queries`, `results` and `opened` lists, oldest first. A half-written line is skipped."""
+    lists: dict[str, list[str]] = {"queries": [], "results": [], "opened": []}
     try:
         with open(_path(root, session), "rb") as file:
             lines = file.readlines()
     except OSError:
-        return found
+        return lists
     for line in lines:
         try:
             for name, items in json.loads(line).items():
-                found[name] += items
+                lists[name] += items
         except (ValueError, KeyError, AttributeError, TypeError):
             continue
-    return found
+    return lists

@@ -23,4 +23,4 @@ class SharingRules:
 
     def may_cite(self, source: str) -> bool:
         """Tell whether the session's own rules let it record evidence from this source."""
-        return not self._access.objection(source)
+        return not self._access.why_forbidden(source)

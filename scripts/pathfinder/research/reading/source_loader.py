@@ -1,5 +1,6 @@
 """A session's sources: opening one, and searching them all."""
 
+import math
 from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -27,16 +28,18 @@ _HITS_PER_SOURCE = 4
 
 
 def open_snapshot_store(session: Session) -> SnapshotStore:
+    """Return the store of the pages that a session has read."""
     return SnapshotStore(Path(files.inside(session.folder, "sources")))
 
 
 def passage_json(passage: Passage) -> Json:
+    """Return a passage as `read` shows it: its number, its text and where it stands."""
     place = {"heading": clip(passage.heading, 200), "page": passage.page, "line": passage.line}
     return {"n": passage.n, "text": passage.text} | {key: value for key, value in place.items() if value}
 
 
 class SourceLoader:
-    """What `open` reads stays in memory until `store_opened`, so that a refused call stores nothing."""
+    """Opens and searches a session's sources. Nothing is stored until `store_opened` is called."""
 
     def __init__(self, ledger: Ledger) -> None:
         self.session = ledger.session
@@ -48,7 +51,7 @@ class SourceLoader:
         self._unstored: list[Snapshot] = []
 
     def address(self, source: str) -> str:
-        """The one spelling of `source`, or a refusal if this session may not use it."""
+        """Return the address that the ledger uses for `source`, or refuse if the session may not use it."""
         source = source.strip()
         user_sources.refuse_other_schemes(source)
         if is_web(source):
@@ -72,41 +75,41 @@ class SourceLoader:
         return f"{problem} Call `read` with `find` alone to search those." if local else problem
 
     def open(self, source: str, quote: str = "") -> Snapshot:
-        """The stored page, else a fresh one; or an earlier session's copy, if `quote` stands in that."""
+        """Return the stored page, or else another session's copy that holds `quote`, or else read it now."""
         if source not in self._opened:
             try:
                 address = self.address(source)
-                self._opened[source] = self.snapshots.get(address) or self._obtain(address, quote)
+                self._opened[source] = self.snapshots.get(address) or self._fetch_or_copy(address, quote)
             except Refusal as refusal:
                 self._opened[source] = refusal
-        if isinstance(found := self._opened[source], Refusal):
-            raise found
-        self.access.permit(found.final_address)
-        return found
+        if isinstance(opened := self._opened[source], Refusal):
+            raise opened
+        self.access.permit(opened.final_address)
+        return opened
 
-    def _obtain(self, address: str, quote: str) -> Snapshot:
-        snapshot = self._borrow(address, quote) if quote and is_web(address) else None
+    def _fetch_or_copy(self, address: str, quote: str) -> Snapshot:
+        snapshot = self._copy_from_other_session(address, quote) if quote and is_web(address) else None
         if snapshot is None:
             if is_web(address):
                 self.access.permit_fetch(address)
-            snapshot = self.fresh(address)
+            snapshot = self.read_afresh(address)
         self._unstored.append(snapshot)
         return snapshot
 
-    def _borrow(self, address: str, quote: str) -> Snapshot | None:
+    def _copy_from_other_session(self, address: str, quote: str) -> Snapshot | None:
         home = catalog.home(self.session.project)
         for name in reversed(catalog.ids(self.session.project)):
             try:
                 snapshot = SnapshotStore(home / name / "sources").get(address)
             except Refusal:
                 continue
-            made_here = snapshot and user_sources.vouched(Session(self.session.project, name)) is not None
+            made_here = snapshot and user_sources.named_here(Session(self.session.project, name)) is not None
             if snapshot and made_here and quotes.find(snapshot, quote):
                 return snapshot
         return None
 
-    def fresh(self, address: str) -> Snapshot:
-        """The source as it is now, whatever is stored."""
+    def read_afresh(self, address: str) -> Snapshot:
+        """Read the source as it is now, whatever is stored."""
         if is_web(address):
             return reader.read_url(address, self.access.permit)
         path = self.session.project / address
@@ -118,11 +121,12 @@ class SourceLoader:
         return reader.read_file(path, address)
 
     def store_opened(self) -> None:
+        """Store the pages that `open` has read. A refused call never gets here, so it stores nothing."""
         while self._unstored:
             self.snapshots.put(self._unstored.pop())
 
     def search(self, query: str, limit: int, on_progress: Callable[[int, int], object] | None = None) -> Json:
-        """The best `passages` of the stored pages and named folders, and the named sources `unread`."""
+        """Return the best `passages` of the stored pages and named folders, and the sources left `unread`."""
         unread = []
         for name in self._listed:
             try:
@@ -133,22 +137,22 @@ class SourceLoader:
         self.store_opened()
         cache = Path(project.project_cache(self.session.folder), f"passages-{bundle.version()}")
         taken: Counter[str] = Counter()
-        parts = dict(self._parts())
-        most = max(_HITS_PER_SOURCE, -(-limit // max(len(parts), 1)))
+        parts = dict(self._index_parts())
+        per_source = max(_HITS_PER_SOURCE, math.ceil(limit / max(len(parts), 1)))
         hits: dict[str, Json] = {}
         for hit in index.search(cache, parts, query, 20 * limit, on_progress):
             taken[hit["source"]] += 1
-            if taken[hit["source"]] <= most and not self.access.objection(hit["source"]):
+            if taken[hit["source"]] <= per_source and not self.access.why_forbidden(hit["source"]):
                 hits.setdefault(hit["text"], hit)  # documentation repeats itself from page to page
         return {"passages": list(hits.values())[:limit], "unread": unread}
 
-    def _parts(self) -> Iterator[tuple[str, index.Part]]:
-        """Files of a folder are only indexed. One is stored when it is read or quoted, and that then wins."""
+    def _index_parts(self) -> Iterator[tuple[str, index.Part]]:
+        """Yield all that the index covers. A stored copy of a file takes the place of the file."""
         for root in filter(Path.is_dir, self._roots):
             for path in folders.files_under(root):
                 address, status = user_sources.address_of(self.session.project, path), path.stat()
                 entries = partial(_file_entries, path, address)
-                yield address, index.Part(f"{status.st_ctime_ns}-{status.st_size}", entries)
+                yield address, index.Part(files.change_stamp(status), entries)
         for snapshot in self.snapshots.latest():
             yield snapshot.address, index.Part(snapshot.id, partial(_entries, snapshot))
 

@@ -24,32 +24,33 @@ _RECORD = "named.json"
 
 
 def address_of(project: Path, path: Path) -> str:
-    """A file's address in a ledger: relative when it is in the project, with links resolved."""
+    """Return a file's address in a ledger: links resolved, and relative when it is in the project."""
     real, top = Path(os.path.realpath(path)), Path(os.path.realpath(project))
     return str(real.relative_to(top) if real.is_relative_to(top) else real)
 
 
 def refuse_other_schemes(source: str) -> None:
+    """Refuse an address such as `file://` or `data:`, which is neither a web page nor a path."""
     if re.match(r"[A-Za-z][\w+.-]*://|(data|javascript|file):", source) and not is_web(source):
         raise Refusal(
             f"{clip(source, 200)}: only http and https addresses are fetched. Give a file by its path."
         )
 
 
-def tidy(project: Path, sources: Iterable[str]) -> list[str]:
-    """The addresses of sources as a user gave them. Every one that can't be a source is named."""
-    found, problems = [], []
+def normalize(project: Path, sources: Iterable[str]) -> list[str]:
+    """Turn sources as a user typed them into addresses, or refuse and name each one that is unusable."""
+    addresses, problems = [], []
     for source in sources:
         try:
-            found.append(_tidy(project, source.strip()))
+            addresses.append(_normalize(project, source.strip()))
         except Refusal as refusal:
             problems += refusal.problems
     if problems:
         raise Refusal(*problems)
-    return list(dict.fromkeys(found))
+    return list(dict.fromkeys(addresses))
 
 
-def _tidy(project: Path, source: str) -> str:
+def _normalize(project: Path, source: str) -> str:
     refuse_other_schemes(source)
     if is_web(source):
         try:
@@ -68,15 +69,15 @@ def _tidy(project: Path, source: str) -> str:
     return address_of(project, path)
 
 
-def vouch(session: Session, addresses: Iterable[str]) -> None:
-    """Record that these were named here, by the user."""
+def mark_as_named(session: Session, addresses: Iterable[str]) -> None:
+    """Record that the user named these sources on this machine."""
     folder = catalog.local_folder(session)
-    every = list(dict.fromkeys([*(vouched(session) or ()), *addresses]))
-    files.replace(folder / _RECORD, json.dumps({"folders": _inodes(folder), "sources": every}))
+    named = list(dict.fromkeys([*(named_here(session) or ()), *addresses]))
+    files.replace(folder / _RECORD, json.dumps({"folders": _inodes(folder), "sources": named}))
 
 
-def vouched(session: Session) -> list[str] | None:
-    """What was named here; None for a session that was made somewhere else."""
+def named_here(session: Session) -> list[str] | None:
+    """Return the sources that were named on this machine, or None for a session made somewhere else."""
     folder = session.folder / "live"
     try:
         record = files.read_json(folder / _RECORD)
@@ -92,14 +93,14 @@ def _inodes(folder: Path) -> list[int]:
 
 
 def local_roots(session: Session, listed: Iterable[str]) -> list[Path]:
-    """The files and folders that may be opened. One that has since become a link elsewhere may not."""
-    trusted = vouched(session) or ()
+    """Return the named files and folders that may be opened, leaving out any that has become a link."""
+    trusted = named_here(session) or ()
     paths = ((name, session.project / name) for name in listed if name in trusted and not is_web(name))
     return [path for name, path in paths if address_of(session.project, path) == name]
 
 
 def find(roots: Iterable[Path], project: Path, source: str) -> Path | None:
-    """The file that `source` names, from the project or from a named folder, if it may be opened."""
+    """Return the file that `source` names, from the project or a named folder, if it may be opened."""
     name = os.path.expanduser(source)
     for root in roots:
         for path in (project / name, root / name):

@@ -5,8 +5,10 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from pathfinder.core.strings import clip, one_line, web_addresses
+from pathfinder.core import addresses
+from pathfinder.core.strings import clip, one_line
 from pathfinder.research.ledger.ledger import Ledger, ScoredClaim
+from pathfinder.text import sentences
 from pathfinder.verify.numbers import find_numbers, unquoted_numbers
 
 # `[claim_3]`, or several in one pair of brackets.
@@ -24,7 +26,8 @@ _NOT_FOUND = re.compile(
     r"\b(was|were) not (examined|explored|researched)( here)?\.?$|(찾지|조사하지|탐색하지) (못했|않았)",
     re.IGNORECASE,
 )
-_SENTENCE_END = re.compile(r"(?<=[.!?。\]])\s+(?=[^\[a-z])")
+# A citation after a full stop belongs to the sentence before it.
+_TRAILING_CITATIONS = re.compile(r"(?:\s*\[[^\[\]\n]*\])+")
 
 
 @dataclass(frozen=True)
@@ -65,7 +68,7 @@ def check_answer(ledger: Ledger, answer: str) -> AnswerCheck:
     check = AnswerCheck()
     scored_claims = ledger.scored_claims()
     sources = {evidence.source.partition("#")[0] for evidence in ledger.evidence.values()}
-    for address in dict.fromkeys(web_addresses(answer)):
+    for address in dict.fromkeys(addresses.find_all(answer)):
         if address.partition("#")[0] not in sources:
             check.flags.append(Flag("address", address))
     for paragraph in _paragraphs(answer):
@@ -86,7 +89,7 @@ def check_answer(ledger: Ledger, answer: str) -> AnswerCheck:
 
 def _citation_flags(ledger: Ledger, paragraph: str) -> Iterator[Flag]:
     """Flag citations of missing claims, and of refuted or unverified ones with no word of doubt."""
-    for sentence in _SENTENCE_END.split(paragraph):
+    for sentence in sentences.split(paragraph, trailing=_TRAILING_CITATIONS):
         for name in cited_claims(sentence):
             standings = {ledger.scored_claims()[current].score.standing for current in ledger.resolve(name)}
             doubtful = sorted(standings & {"refuted", "unverified"})
@@ -122,6 +125,6 @@ def _paragraphs(answer: str) -> Iterator[str]:
 def _needs_citation(prose: str) -> bool:
     """Tell a statement from a lead-in, a label, a question or one sentence on what wasn't found."""
     prose = prose.strip(" *_")
-    if _NOT_FOUND.search(prose) and len(_SENTENCE_END.split(prose)) == 1:
+    if _NOT_FOUND.search(prose) and len(sentences.split(prose)) == 1:
         return False
     return len(prose.encode()) >= 25 and not prose.endswith((":", "?", "：", "？"))

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Mapping
 from datetime import UTC, datetime
 
-from pathfinder.core import clock
+from pathfinder.core import dates
 from pathfinder.documents import identity
 from pathfinder.research.ledger import agenda
 from pathfinder.research.ledger.ledger import Ledger, ScoredClaim
@@ -89,7 +89,7 @@ def _sources(ledger: Ledger) -> dict[str, SourceRow]:
         if earlier and earlier["fetched_at"] >= evidence.fetched_at:
             continue
         position = earlier["n"] if earlier else len(sources) + 1
-        published = clock.parse((evidence.published + "-01-01")[:10])
+        published = dates.parse((evidence.published + "-01-01")[:10])
         sources[evidence.source] = {
             "n": position,
             "address": evidence.source,

@@ -17,7 +17,7 @@ from pathfinder.store import Json
 def write_report(session: Session, kind: str, output: Path | None = None) -> Json:
     """Write the report in one format, to `output` or the session's folder, and return its path and gist."""
     report = view.build(load.read_ledger(session))
-    name, render = formats.FORMATS[kind]
+    name, render = formats.REPORT_FORMATS[kind]
     if output and output.is_dir():
         output /= name
     if output and not output.parent.is_dir():
