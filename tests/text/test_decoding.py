@@ -17,3 +17,7 @@ def test_a_file_saved_on_windows_gives_the_same_text(encoding):
 
 def test_binary_data_is_not_text():
     assert decode(bytes(range(256)) * 8) is None
+
+
+def test_a_stray_byte_spoils_only_itself():
+    assert decode(KOREAN.encode() + b"\xff" + KOREAN.encode()) == f"{KOREAN}\ufffd{KOREAN}"
