@@ -270,13 +270,13 @@ def replay(project, causes):
         if call.id not in causes:
             continue
         clusters = [one for one in signals.find_clusters(calls[:at], ["gotchas"], 2) if one.signal == "error"]
-        cards = [{**builder.build_draft(one, clock.now()).recall, "cluster": one} for one in clusters]
-        spoken = recall.for_failure(cards, call.template, call.subject)
+        lessons = [{**builder.build_draft(one, clock.now()).recall, "cluster": one} for one in clusters]
+        recalled = recall.for_failure(lessons, call.template, call.subject)
         is_due = earlier[causes[call.id]] >= 2
-        tally.update(due=is_due, answered=is_due and bool(spoken), spoke=bool(spoken))
-        if spoken:
+        tally.update(due=is_due, answered=is_due and bool(recalled), spoke=bool(recalled))
+        if recalled:
             # A lesson names the cause of most of its labelled failures. With none labelled, it is wrong.
-            named = Counter(causes[one.id] for one in spoken[0]["cluster"].observations if one.id in causes)
+            named = Counter(causes[one.id] for one in recalled[0]["cluster"].observations if one.id in causes)
             tally.update(right=[cause for cause, _ in named.most_common(1)] == [causes[call.id]])
         earlier[causes[call.id]] += 1
     for name, part, whole, least in (

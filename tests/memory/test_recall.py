@@ -68,7 +68,7 @@ def test_a_failure_behind_a_pipe_is_recalled(teach, hook):
     assert "Generate the code first." in hook("recall", "PostToolBatch", tool_calls=[call])
 
 
-def test_a_lesson_in_plain_prose_speaks_its_prose_after_a_merge(project, teach, call, hook):
+def test_a_lesson_in_plain_prose_shows_its_prose_after_a_merge(project, teach, call, hook):
     ours = teach(title="Don't ask gh for a stat", promotion="habit")
     assert ours.endswith("001-dont-ask-gh-for-a-stat.md")
     (project / "memory/gotchas/mine.md").write_text("# gh is not git\n`source: me`\n\nAsk git\nfor it.\n")

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from pathfinder import store
-from pathfinder.core import clock
+from pathfinder.core import clock, dates
 from pathfinder.core.errors import Refusal
 from pathfinder.memory.claude_code import EDIT_TOOLS
 from pathfinder.memory.distillation import ownership
@@ -39,7 +39,7 @@ class Selection:
         """The `since` date as a timestamp, or "" if there is none."""
         if self.since is None:
             return ""
-        if (moment := clock.parse(self.since)) is None:
+        if (moment := dates.parse(self.since)) is None:
             raise Refusal(f'--since: "{self.since}" is not a clear date. Write it as 2026-04-01.')
         return clock.stamp(moment)
 

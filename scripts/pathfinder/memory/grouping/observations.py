@@ -10,7 +10,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from pathfinder.core import clock, files, project
+from pathfinder.core import clock, dates, files, project
 from pathfinder.core.errors import Refusal, explain
 from pathfinder.core.strings import counted
 from pathfinder.memory.capture import log, observe
@@ -221,7 +221,7 @@ def _timestamp(value: object) -> str:
         return ""
     if _STAMP.fullmatch(value):
         return value
-    moment = clock.parse(value)
+    moment = dates.parse(value)
     return clock.stamp(moment) if moment else ""
 
 

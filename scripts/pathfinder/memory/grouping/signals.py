@@ -102,7 +102,7 @@ def _area_clusters(failures: list[Episode], min_count: int) -> Iterator[Cluster]
 
     for name, episodes in _group_by(failures, area).items():
         causes = {episode[0].template for episode in episodes}
-        # The host's own messages say nothing of the place, so there the area does add something.
+        # A file tool's messages don't name the folder, so there the area does add something.
         by_file_tools = all(episode[0].tool != "Bash" for episode in episodes)
         adds_information = len(causes) > 1 or causes == {""} or (by_file_tools and len(episodes) > 2)
         if len(episodes) >= max(2, min_count) and adds_information:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
-from pathfinder.core import clock, frontmatter
+from pathfinder.core import clock, dates, frontmatter
 from pathfinder.memory.lessons import syntax
 from pathfinder.memory.models import RecallRules
 from pathfinder.store import FORMAT, Document, Json
@@ -54,7 +54,7 @@ class Lesson:
         for key in {"tags", "clusters", "except", "variants", "files", "commands"} & meta.keys():
             meta[key] = as_list(meta[key])
         for key in {*_DATES, "created"} & meta.keys():
-            if moment := clock.parse(str(meta[key])):
+            if moment := dates.parse(str(meta[key])):
                 meta[key] = clock.stamp(moment)[: 10 if key in _DATES else None]
         for key in {"format", "observations", "confidence"} & meta.keys():
             text = str(meta[key]).strip().replace(",", "." if key == "confidence" else "")
@@ -128,7 +128,7 @@ class Lesson:
     def date_field(self, key: str) -> str:
         """Return a date field, or "" when it is missing or is no date."""
         value = str(self.meta.get(key, ""))
-        return value if clock.parse(value) else ""
+        return value if dates.parse(value) else ""
 
     @cached_property
     def _fingerprint(self) -> str:

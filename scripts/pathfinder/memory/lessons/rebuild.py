@@ -13,9 +13,11 @@ from pathfinder.memory.lessons.lesson import BACKTICK_LINE, LINK, Lesson, digest
 from pathfinder.memory.lessons.lesson_store import normalize_name
 from pathfinder.memory.models import Evidence
 from pathfinder.store import Document, Json, header
+from pathfinder.text.negation import negations
 
 _SAME_WORDS = 95
-_NEGATIONS = re.compile(r"\b(?:not|no|never|don't|avoid|without)\b|않|안 |말 것|금지")
+# In advice these reverse the meaning too, although they negate no statement.
+_PROHIBITIONS = re.compile(r"\bavoid\b|금지")
 _FILE_LINK = re.compile(r"(?<=[(/\[])\d{1,6}-[^\s/()\[\]]{1,200}(?=\.[mM][dD][)\]#])")
 _BANNER = "> ❌ SUPERSEDED by [[{}]]\n\n"
 
@@ -144,10 +146,11 @@ def _topic_keys(lesson: Lesson) -> list[object]:
 
 def _same_fix(one: Lesson, other: Lesson) -> bool:
     """Return whether two lessons give nearly the same fix, with the same negations."""
-    first, second = (_normalize(lesson.parts.get("fix", "")) for lesson in (one, other))
-    return fuzz.ratio(first, second) >= _SAME_WORDS and _NEGATIONS.findall(first) == _NEGATIONS.findall(
-        second
-    )
+    first = _normalize(one.parts.get("fix", ""))
+    second = _normalize(other.parts.get("fix", ""))
+    if fuzz.ratio(first, second) < _SAME_WORDS or negations(first) != negations(second):
+        return False
+    return _PROHIBITIONS.findall(first) == _PROHIBITIONS.findall(second)
 
 
 def _can_absorb(kept: Lesson, other: Lesson) -> bool:

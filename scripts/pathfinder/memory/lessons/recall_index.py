@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import time
 
 from pathfinder.core import files, project
@@ -81,9 +82,11 @@ def _summarize(checkout: str, path: str, root: str) -> LessonSummary | None:
         return None  # `pathfinder check` names it
     header, body = frontmatter.split(text)
     header = header or ""
+    # YAML lets a value, or a list's first item, stand on the line below its key.
+    unfolded = re.sub(r":[ \t]*\n(?=[ -])", ": ", header)
     fields = syntax.backtick_fields(body)
     for key in ("id", "status", "superseded_by", "observations"):
-        value = frontmatter.plain_value(header, key)
+        value = frontmatter.plain_value(unfolded, key)
         if value is not None:
             fields[key] = "" if value in _YAML_NULLS else value
     parts = syntax.sections(body)

@@ -75,21 +75,21 @@ def stages_of(command: str) -> list[list[str]]:
 
 def _pipelines_with_separators(command: str) -> list[tuple[str, list[list[str]]]]:
     """Return each pipeline with the separator that joins it to the one before."""
-    found: list[list[list[str]]] = [[[]]]
+    parsed: list[list[list[str]]] = [[[]]]
     separators = [""]
     redirected = False
     for token in _tokens(command):
-        words = found[-1][-1]
+        words = parsed[-1][-1]
         if token in _SEPARATORS:
-            if found[-1][0]:
-                found.append([[]])
+            if parsed[-1][0]:
+                parsed.append([[]])
                 separators.append(token)
             elif separators[-1] in ("(", ")"):
                 separators[-1] = token
         elif token in ("|", "|&"):
-            if not found[-1][0] and found[1:]:  # `(make) | tail`
-                del found[-1], separators[-1]
-            found[-1].append([])
+            if not parsed[-1][0] and parsed[1:]:  # `(make) | tail`
+                del parsed[-1], separators[-1]
+            parsed[-1].append([])
         elif token.lstrip("0123456789&")[:1] in ("<", ">"):
             redirected = token[-1] in "<>"
             continue
@@ -98,7 +98,7 @@ def _pipelines_with_separators(command: str) -> list[tuple[str, list[list[str]]]
         redirected = False
     return [
         (separator, [words for words in stages if words])
-        for separator, stages in zip(separators, found, strict=True)
+        for separator, stages in zip(separators, parsed, strict=True)
         if stages[0]
     ]
 
@@ -110,13 +110,13 @@ def _tokens(command: str) -> list[str]:
 def environment_setup(command: str, program: str) -> list[str]:
     """Return what a line sets up for a program: folders, variables, activations, `sudo` and its path."""
     arranged = ("cd", "export", "unset", "source", ".")
-    found = [" ".join(stages[0]) for stages in pipelines(command) if stages[0][0] in arranged]
+    setup = [" ".join(stages[0]) for stages in pipelines(command) if stages[0][0] in arranged]
     for token in _tokens(command):
         if token.rpartition("/")[2] == program:
-            return [*found, token] if "/" in token else found
+            return [*setup, token] if "/" in token else setup
         if token == "sudo" or ("=" in token and _leads_up_to_the_program(token) and token[0] != "-"):
-            found.append(token)
-    return found
+            setup.append(token)
+    return setup
 
 
 def _leads_up_to_the_program(word: str) -> bool:

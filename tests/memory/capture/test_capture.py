@@ -64,7 +64,7 @@ def test_failures_refusals_and_cancellations_are_told_apart(project, stop):
         ("./tool --help | head", "Error: is printed for an unknown flag"),
     ],
 )
-def test_talk_of_errors_is_no_failure(project, stop, command, output):
+def test_a_mention_of_errors_is_no_failure(project, stop, command, output):
     stop(ran(command, output))
     assert (len(ids(project, "learned")), ids(project)) == (1, [])
 
@@ -293,7 +293,7 @@ def test_eight_writers_killed_at_random_lose_and_tear_nothing(project, tmp_path,
     assert len(ids(project)) == len(set(ids(project))) == total
 
 
-def test_the_nudge_is_shown_once_and_cleared_by_distilling(project, stop, cli):
+def test_the_reminder_is_shown_once_and_cleared_by_distilling(project, stop, cli):
     stop(ran("ls"))
     assert "200 observations" in stop(*(ran("ls") for _ in range(199)))["systemMessage"]
     assert stop(ran("ls")) is None
@@ -304,7 +304,7 @@ def test_the_nudge_is_shown_once_and_cleared_by_distilling(project, stop, cli):
     assert not status.capture_status(project)["due"]
 
 
-def test_the_nudge_also_comes_after_two_weeks(stop, monkeypatch):
+def test_the_reminder_also_comes_after_two_weeks(stop, monkeypatch):
     stop(ran("ls"))
     later = time.time() + 15 * 86_400
     monkeypatch.setattr(time, "time", lambda: later)

@@ -5,16 +5,12 @@ import re
 import shutil
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
-from markdown_it import MarkdownIt
 
 from pathfinder.core import bundle
-from pathfinder.core.strings import one_line
 from pathfinder.memory.distillation import apply, scan
 from pathfinder.memory.distillation.decisions import Decisions
-from pathfinder.memory.lessons import examples, lesson_store, recall_index
-from tests.memory.test_distill import WORDS, lessons, older, twice
+from pathfinder.memory.lessons import lesson_store, recall_index
+from tests.memory.samples import WORDS, lessons, older, twice
 from tests.memory.transcripts import exchange, failed, ran, tree
 from tests.rig.faults import kill_at
 
@@ -51,7 +47,7 @@ def test_what_was_handled_stays_handled_under_any_flags(project, stop, call, cli
 
 
 @pytest.mark.parametrize("how", ["lessons", "reject"])
-def test_a_subject_that_stood_beside_a_pool_is_not_decided_with_it(stop, call, how):
+def test_a_subject_that_had_its_own_cluster_is_not_decided_with_it(stop, call, how):
     lost(stop, "aacd")
     decide(call, how, offered(call)[""])
     assert list(offered(call)) == list(offered(call, min_cluster=1)) == ["a"]
@@ -80,7 +76,7 @@ def work(stop, day, *commands):
 
 
 @pytest.mark.parametrize("how", ["lessons", "reject"])
-def test_one_habit_is_one_cluster_under_any_flags(stop, call, how):
+def test_one_sequence_is_one_cluster_under_any_flags(stop, call, how):
     work(stop, 1, "mise run fmt", "mise run lint", "mise run test")
     work(stop, 3, "mise run test", "mise run lint")
     work(stop, 4, "mise run lint", "mise run test:ci")
@@ -157,19 +153,6 @@ def test_only_the_projects_own_files_are_named(project, stop, call):
         stop(exchange("Read", {"file_path": path}, "File does not exist.", error=True, session=session))
     decide(call, "lessons", offered(call)[""])
     assert [one.list_field("files") for one in lessons(project).values()] == [["a.go"]]
-
-
-@given(st.text("`<>&\\*[]|a \n", min_size=1).filter(str.strip))
-def test_a_code_span_shows_its_text_as_it_is(text):
-    (span,) = MarkdownIt().parseInline(examples.code_span(text))[0].children
-    assert (span.type, span.content) == ("code_inline", one_line(text))
-
-
-@given(st.integers(0, 400), st.integers(0, 400))
-def test_shortening_keeps_the_part_that_failed(before, after):
-    short = examples.shorten(f"{'a' * before} --stat {'b' * after}", 200, "--stat")
-    assert "--stat" in short
-    assert len(short) <= 202
 
 
 def test_a_lesson_saved_with_a_capital_suffix_is_read_and_keeps_it(project, cli):

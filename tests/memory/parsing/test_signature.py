@@ -1,0 +1,192 @@
+"""Error lines, and the templates and subjects made of them."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from pathfinder.memory.parsing.errorline import error_line
+from pathfinder.memory.parsing.signature import signature
+
+TRACEBACK = 'Traceback (most recent call last):\n  File "a.py", line 3, in <module>\n    go()\n'
+# Each entry is one cause, as it looks on two occasions.
+CAUSES = [
+    (
+        f"{TRACEBACK}ModuleNotFoundError: No module named 'yaml'",
+        "E   ModuleNotFoundError: No module named 'a.b'",
+    ),
+    (f"{TRACEBACK}KeyError: 'a'", f"{TRACEBACK}OSError: x\n\nDuring handling:\n\n{TRACEBACK}KeyError: 'b'"),
+    (
+        f"{TRACEBACK}NameError: name 'a' is not defined",
+        "NameError: name 'pth' is not defined. Did you mean: 'path'?",
+    ),
+    (
+        f"{TRACEBACK}TypeError: load() missing 1 required positional argument: 'a'",
+        "TypeError: A.b() missing 1 required positional argument: 'c'",
+    ),
+    (
+        "E   assert 1 == 2\nFAILED t.py::test_a - assert 1 == 2\n1 failed",
+        "FAILED t.py::test_a[x] - AssertionError",
+    ),
+    ("FAILED t.py::test_b - assert 0", "FAILED t.py::test_b"),
+    ("a.py:1:8: F401 `os` imported but unused", "F401 [*] `re` imported but unused\n --> b.py:1:8"),
+    (
+        'a.py:3: error: Name "x" is not defined  [name-defined]',
+        'b.py:9:1: error: Name "y" is not defined  [name-defined]',
+    ),
+    (
+        "node:internal/modules/cjs/loader:1\n  throw err;\n\nError: Cannot find module 'express'\n    at x",
+        "Error: Cannot find module './a'",
+    ),
+    (
+        "TypeError: Cannot read properties of undefined (reading 'a')\n    at f (a.js:1:2)",
+        "TypeError: Cannot read properties of undefined (reading 'map')",
+    ),
+    ("TypeError: foo is not a function", "TypeError: a.map is not a function"),
+    ("ReferenceError: window is not defined", "ReferenceError: myVar is not defined"),
+    (
+        "Error: listen EADDRINUSE: address already in use :::3000",
+        "Error: listen EADDRINUSE: address already in use 127.0.0.1:80",
+    ),
+    ('npm error Missing script: "lint"\nnpm error', 'npm ERR! Missing script: "dev"'),
+    ("a.ts(3,1): error TS2304: Cannot find name 'x'.", "b.ts:9:2 - error TS2304: Cannot find name 'y'."),
+    (
+        "/a.js\n  1:7  error  'a' is unused  no-unused-vars\n✖ 1 problem",
+        "  9:1  error  'b' is never used  no-unused-vars",
+    ),
+    (
+        "warning: unused\nerror[E0425]: cannot find value `a`\nerror: could not compile `x`",
+        "error[E0425]: cannot find function `b`",
+    ),
+    (
+        "error[E0308]: mismatched types\n --> src/a.rs:1:2",
+        "   Compiling x\nerror[E0308]: `if` and `else` differ",
+    ),
+    ("# app\na.go:3:2: undefined: a", "b/c.go:9:1: undefined: pkg.Other (typecheck)"),
+    ('a.go:3:2: "fmt" imported and not used', 'b.go:4:2: "a/b" imported and not used'),
+    ("bash: line 1: jq: command not found", "zsh: command not found: rg"),
+    ("/bin/sh: 1: cd: can't cd to a", "(eval):cd:1: no such file or directory: b/c"),
+    ("ls: cannot access 'a': No such file or directory", "cat: b/c.txt: No such file or directory"),
+    ("bash: ./a.sh: Permission denied", "/bin/bash: line 1: ./b: Permission denied"),
+    ("gh: Not Found (HTTP 404)", "gh: Not Found (HTTP 404)\n{}"),
+    ("gh: Not Found (HTTP 403)", "gh: Not Found (HTTP 403)"),
+    (
+        "==== ERRORS ====\n___ ERROR at setup of test_a ___\nE       fixture 'db' not found",
+        "E       fixture 'client' not found\n=== 1 passed, 1 error in 0.1s ===",
+    ),
+    (
+        "  + Exception Group Traceback:\n  | ExceptionGroup: g\n    | ValueError: bad port",
+        "ValueError: bad port",
+    ),
+    ("✖ adds two (2.69ms)\n  AssertionError [ERR_ASSERTION]: 1 == 2", "not ok 1 - adds two"),
+    (
+        "npm error code ENOENT\nnpm error syscall open\nnpm error enoent Could not read package.json",
+        "npm ERR! path /a/b\nnpm ERR!\nnpm ERR! enoent Could not read package.json",
+    ),
+    (
+        "npm error code EUSAGE\nnpm error\nnpm error The `npm ci` command needs a lock file",
+        "npm error The `npm ci` command needs a lock file\nnpm error A complete log is in: /a",
+    ),
+    (
+        "thread 'main' (27) panicked at src/a.rs:1:31:\nindex out of bounds: the len is 0",
+        "thread 'main' panicked at src/a.rs:9:2:\nindex out of bounds: the len is 4",
+    ),
+    (
+        "thread 'main' panicked at src/a.rs:1:31:\nno database",
+        "thread 'b' panicked at src/a.rs:2:1:\nno database",
+    ),
+    (
+        "a.c:(.text+0xa): undefined reference to `f'\ncollect2: error: ld returned 1 exit status",
+        "b.c:(.text+0x1): undefined reference to `pow'",
+    ),
+]
+
+
+def template(output):
+    return signature("Bash", error_line(f"Exit code 1\n{output}", "Bash"), "run")[0]
+
+
+@pytest.mark.parametrize(("one", "other"), CAUSES)
+def test_one_cause_has_one_template(one, other):
+    assert template(one) == template(other) != ""
+
+
+def test_different_causes_have_different_templates():
+    assert len({template(one) for one, _ in CAUSES}) == len(CAUSES)
+
+
+@pytest.mark.parametrize(
+    "output",
+    [
+        "",
+        "make: *** [Makefile:3: all] Error 2",
+        "[lint] ERROR task failed",
+        "Running all of the tests...",
+        "AssertionError [ERR_ASSERTION]: 1 == 2",
+        "==== ERRORS ====",
+    ],
+)
+def test_output_that_names_no_cause_has_no_template(output):
+    assert template(output) == ""
+
+
+@pytest.mark.parametrize(
+    ("command", "output", "wanted"),
+    [
+        (
+            "python -m pytest --cov=a",
+            "ERROR: usage: pytest [options]\npytest: error: unrecognized arguments: --cov=a",
+            ("pytest: unrecognized argument <name>", "--cov"),
+        ),
+        ("./a --fast", "Error: No such option '--fast'.", ("a: no such option <name>", "--fast")),
+        ("git commit --foo", "error: unknown option `foo'", ("git commit: unknown option <name>", "--foo")),
+        (
+            "jest --foo",
+            '● Unrecognized CLI Parameter:\n\n  Unrecognized option "foo". Did you mean "o"?',
+            ("jest: unrecognized option <name>", "--foo"),
+        ),
+        (
+            "python -m ruff",
+            "/usr/bin/python: No module named ruff",
+            ("ModuleNotFoundError: No module named <name>", "ruff"),
+        ),
+        (
+            "./a.py",
+            "a.py: error: the following arguments are required: --db",
+            ("<name> error: the following arguments are required: <name>", "--db"),
+        ),
+        (
+            "gcc a.c",
+            "a.c:1:10: fatal error: z.h: No such file or directory",
+            ("fatal error: <name> No such file or directory", "z.h"),
+        ),
+        ("go vet", "# app\nvet: ./a.go:2:13: undefined: y", ("undefined: <name>", "")),
+    ],
+)
+def test_the_subject_is_what_the_error_is_about(command, output, wanted):
+    assert signature("Bash", error_line(output, "Bash"), command) == wanted
+
+
+PIECES = [
+    "a.go:1:2:",
+    "--- FAIL:",
+    "FAILED",
+    "FAIL",
+    "1",
+    "✖",
+    "E",
+    "error",
+    "Error:",
+    "cd:",
+    "unknown flag",
+    "'",
+    "(",
+    ")",
+    ": ",
+    " ",
+    "\n",
+]
+
+
+@given(st.lists(st.sampled_from(PIECES) | st.text(max_size=3), max_size=8).map("".join), st.text(max_size=9))
+def test_any_output_has_a_signature_of_one_line(output, command):
+    assert "\n" not in signature("Bash", error_line(output, "Bash"), command)[0]
