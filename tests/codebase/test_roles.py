@@ -27,4 +27,4 @@ from pathfinder.codebase import roles
     ],
 )
 def test_roles(path, role):
-    assert roles.role(path) == role
+    assert roles.role_of(path) == role

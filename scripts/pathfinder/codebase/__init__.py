@@ -1,1 +1,1 @@
-"""The codebase job: map a project's code, and keep research about it true."""
+"""Analysis of a project's code without a model: its import graph, its survey, and the files for a task."""

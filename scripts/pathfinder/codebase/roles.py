@@ -29,33 +29,36 @@ _VENDORED = re.compile(
     r"(^|/)(_?vendor(ed)?|third[-_]?party|dist|generated|__generated__)/|^(build|target|out|coverage)/"
     r"|[-.](min|bundle|generated|gen|pb)\.\w+$|_pb2(_grpc)?\.pyi?$"
 )
-_MACHINE_MADE = re.compile(r"[-.]lock\.(json|yaml)$|\.min\.(js|css)$|\.egg-info/|shrinkwrap\.json$")
+_NOT_WORTH_READING = re.compile(r"[-.]lock\.(json|yaml)$|\.min\.(js|css)$|\.egg-info/|shrinkwrap\.json$")
 # Folders that mislead. Below a JVM source root they spell a package name, such as com/example. And a Python
 # package's `test` subpackage is often part of the product; real tests in it still show by their names.
-_NO_ROLE = re.compile(r"(?<=src/main/).*/|(?<=/)test/(?=[^/]*\.py$)")
+_MISLEADING_FOLDERS = re.compile(r"(?<=src/main/).*/|(?<=/)test/(?=[^/]*\.py$)")
 
 
-def by_name(path: str) -> Role | None:
-    """The role that the file's name alone suggests; None for images, data and the like."""
+def role_by_name(path: str) -> Role | None:
+    """Return the role that a file's name alone suggests, or None for images, data and the like."""
     name = path.rpartition("/")[2]
     _, dot, ending = name.rpartition(".")
     if not dot:
         return "docs" if name.isupper() else "config"  # README and LICENSE; Makefile and scripts
-    return "config" if name.lower() in _BUILD_FILES else _BY_ENDING.get(ending.lower())
+    if name.lower() in _BUILD_FILES:
+        return "config"
+    return _BY_ENDING.get(ending.lower())
 
 
-def role(path: str) -> Role:
-    kind = by_name(path)
-    if kind is None or _MACHINE_MADE.search(path):
+def role_of(path: str) -> Role:
+    """Return what a file is for, judged by its name and its folders."""
+    role = role_by_name(path)
+    if role is None or _NOT_WORTH_READING.search(path):
         return "other"
-    path = _NO_ROLE.sub("", path)
+    path = _MISLEADING_FOLDERS.sub("", path)
     if _VENDORED.search(path):
         return "vendored"
     if _is_test(path):
         return "test"
-    if kind != "docs" and _EXAMPLE.search(path):
+    if role != "docs" and _EXAMPLE.search(path):
         return "example"
-    return kind
+    return role
 
 
 def _is_test(path: str) -> bool:

@@ -1,15 +1,13 @@
 """Which files of a folder that the user named count as sources."""
 
-import os
 import re
 from codecs import BOM_UTF16_BE, BOM_UTF16_LE
-from collections.abc import Iterator
 from pathlib import Path
 
-from pathfinder import git
 from pathfinder.core.errors import Refusal
 from pathfinder.documents.formats import detection
 from pathfinder.documents.limits import MAX_BYTES
+from pathfinder.filetree.walk import is_ignored, walk_folder
 
 MOST_FILES = 5000
 MOST_ENTRIES = 200_000
@@ -31,7 +29,8 @@ def files_under(folder: Path) -> list[Path]:
     if not folder.is_dir():
         raise Refusal(f"{folder} is not a folder. Check the name.")
     found = []
-    for path in _walk(folder):
+    for name in walk_folder(folder, _is_skipped, named_by_user=True, max_entries=MOST_ENTRIES):
+        path = folder / name
         if holds(folder, path) if path.is_symlink() else _is_source(path):
             found.append(path)
         if len(found) > MOST_FILES:
@@ -50,75 +49,11 @@ def holds(folder: Path, path: Path) -> bool:
     except (ValueError, OSError, RuntimeError):
         return False
     named = all(route.parts and not any(map(_is_skipped, route.parts)) for route in routes)
-    return named and all(_is_source(top / route) and not _is_ignored(top, route) for route in routes)
+    return named and all(_is_source(top / route) and not is_ignored(top, route) for route in routes)
 
 
 def _is_skipped(name: str) -> bool:
     return name.startswith(".") or name in _SKIPPED_FOLDERS
-
-
-def _walk(top: Path) -> Iterator[Path]:
-    waiting = [(top, _ignored_under(top))]
-    entries = 0
-    while waiting:
-        folder, ignored = waiting.pop()
-        try:
-            children = list(os.scandir(folder))
-        except OSError as error:
-            if folder == top:
-                raise Refusal(f"{top} can't be read: {error.strerror}. Check its permissions.") from error
-            continue
-        entries += len(children)
-        if entries > MOST_ENTRIES:
-            raise Refusal(
-                f"{top} has more than {MOST_ENTRIES:,} entries. Name the folders in it that matter."
-            )
-        for child in children:
-            path = folder / child.name
-            if _is_skipped(child.name) or path in ignored:
-                continue
-            if child.is_dir(follow_symlinks=False):
-                waiting.append((path, _ignored_under(path) if _is_repository(path) else ignored))
-            else:
-                yield path
-
-
-def _is_repository(folder: Path) -> bool:
-    return os.path.lexists(folder / ".git")
-
-
-def _obeys_git(folder: Path) -> bool:
-    """Naming an ignored folder is asking for it, though git would ignore every file in it."""
-    real = folder.resolve()
-    if _is_repository(real):
-        return True
-    # The probe is a name that no rule would single out, so `papers/*` counts as ignoring `papers` too.
-    return any(map(_is_repository, real.parents)) and not _git_ignores(
-        real, "any-source-at-all", "--no-index"
-    )
-
-
-def _git_ignores(folder: Path, name: str, *options: str) -> bool:
-    return git.attempt(folder, "check-ignore", "--quiet", *options, "--", f"./{name}") is not None
-
-
-def _ignored_under(folder: Path) -> set[Path]:
-    if not _obeys_git(folder):
-        return set()
-    listed = git.attempt(
-        folder, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"
-    )
-    return {folder / name for name in (listed or "").split("\0") if name}
-
-
-def _is_ignored(top: Path, route: Path) -> bool:
-    """Each repository on the way down is asked about its own stretch of the route."""
-    path = top / route
-    nested = [top / parent for parent in reversed(route.parents[:-1]) if _is_repository(top / parent)]
-    return any(
-        _obeys_git(owner) and _git_ignores(owner, str(inner.relative_to(owner)))
-        for owner, inner in zip([top, *nested], [*nested, path], strict=True)
-    )
 
 
 def _is_source(path: Path) -> bool:

@@ -1,9 +1,11 @@
 """Reading the text of a project's files."""
 
-import codecs
 import os
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Iterator
 from pathlib import Path
+
+from pathfinder.text.decoding import decode
 
 MAX_SOURCE_BYTES = 1_000_000
 
@@ -13,7 +15,10 @@ class UnreadableFile(Exception):
 
 
 def read_source(root: Path, path: str, limit: int = MAX_SOURCE_BYTES) -> str:
-    """The text of a file that `scan` listed, whatever its encoding, with plain line ends."""
+    """Return the text of a project's file, in whatever encoding, with LF line ends.
+
+    Raises `UnreadableFile` if it can't be opened, is binary, or is larger than `limit` bytes.
+    """
     try:
         with open(f"{root}/{path}", "rb") as file:
             if os.fstat(file.fileno()).st_size > limit:
@@ -21,12 +26,14 @@ def read_source(root: Path, path: str, limit: int = MAX_SOURCE_BYTES) -> str:
             data = file.read()
     except OSError as error:
         raise UnreadableFile(error.strerror or "cannot be read") from error
-    text = _decode(data)
-    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+    text = None if _is_binary(data) else decode(data)
+    if text is None:
+        raise UnreadableFile("binary")
+    return text
 
 
 def read_sources(root: Path, paths: list[str]) -> Iterator[tuple[str, str]]:
-    """Each path with its text, leaving out the files that have none."""
+    """Yield each path with its text, leaving out the files that have none."""
     for path in paths:
         try:
             yield path, read_source(root, path)
@@ -34,13 +41,6 @@ def read_sources(root: Path, paths: list[str]) -> Iterator[tuple[str, str]]:
             continue
 
 
-def _decode(data: bytes) -> str:
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return data.decode("utf-16", errors="replace")
-    if b"\0" in data[:8000]:
-        raise UnreadableFile("binary")
-    try:
-        return data.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        # Names and keywords are ASCII in the older encodings too, and this one never fails or moves a line.
-        return data.decode("latin-1")
+def _is_binary(data: bytes) -> bool:
+    """Apply git's test, a NUL near the start, except to UTF-16 text."""
+    return b"\0" in data[:8000] and not data.startswith((BOM_UTF16_LE, BOM_UTF16_BE))

@@ -1,128 +1,131 @@
-"""The files of a project, and their text."""
+"""Walking a folder while obeying its ignore rules, with or without git.
+
+Inside a repository, git says what is ignored. Elsewhere the `.gitignore` files are read directly.
+"""
 
 import os
-import stat
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from pathfinder.core.project import GIT_LOCATIONS, git_top
-from pathfinder.filetree.gitignore import Rules, is_ignored
-from pathfinder.filetree.source_text import read_sources
+from pathfinder import git
+from pathfinder.core.errors import Refusal
+from pathfinder.filetree import gitignore
 
-# Never the project's own work, whether or not someone remembered to ignore them.
-_FOREIGN = frozenset(
-    {".git", ".hg", ".svn", ".jj", "node_modules", "bower_components", "site-packages", "__pycache__"}
-    | {".venv", ".tox", ".nox", ".mypy_cache", ".pytest_cache", ".ruff_cache", ".next", ".nuxt", ".gradle"}
-    | {".research", ".deep-work", ".deep-review", ".deep-memory", ".deep-evolve", ".deep-dashboard"}
-)
-_SESSION_STATE = (".claude/deep-work", ".claude/worktrees/", "memory/gotchas/", "memory/learned/")
+# No rule would single out this name, so a rule that ignores it ignores its whole folder.
+_PROBE = "any-source-at-all"
+_VIRTUAL_ENVIRONMENT_MARKER = "pyvenv.cfg"
 
 
-class Stamp(NamedTuple):
-    """Changes whenever the file does: the change time moves even if a tool puts the modified time back."""
+class _Ignores(NamedTuple):
+    """What is ignored in a folder: the paths that git listed or, without git, the rule files above it."""
 
-    size: int
-    changed: int
+    listed_by_git: frozenset[str] | None = None
+    rule_files: tuple[gitignore.RuleFile, ...] = ()
 
-
-def source_files(root: Path) -> list[str]:
-    """Every regular file that belongs to the project, sorted. Links are never listed or followed."""
-    return list(scan(root))
-
-
-def scan(root: Path, wanted: Callable[[str], object] = bool) -> dict[str, Stamp]:
-    """The `source_files` for which `wanted` holds, each with its stamp."""
-    stamps = {}
-    base = f"{root}/"
-    for path in sorted(_listing(root, wanted)):
-        # A name that is not valid Unicode could be neither stored nor cited.
-        if path.startswith(_SESSION_STATE) or not (path.isascii() or _is_unicode(path)):
-            continue
-        try:
-            status = os.lstat(base + path)
-        except OSError:
-            continue
-        if stat.S_ISREG(status.st_mode):
-            stamps[path] = Stamp(status.st_size, status.st_ctime_ns)
-    return stamps
+    def covers(self, path: str, is_folder: bool) -> bool:
+        if self.listed_by_git is not None:
+            return path in self.listed_by_git
+        return gitignore.is_ignored(self.rule_files, path, is_folder)
 
 
-def _is_unicode(path: str) -> bool:
-    return not any("\ud800" <= character <= "\udfff" for character in path)
+def walk_folder(
+    top: Path,
+    skip_name: Callable[[str], bool],
+    *,
+    named_by_user: bool = False,
+    max_entries: int | None = None,
+) -> Iterator[str]:
+    """Yield the relative path of everything under `top` but folders, in no order. No link is followed.
 
-
-def _listing(root: Path, wanted: Callable[[str], object]) -> Iterator[str]:
-    # Nothing is listed when git is missing, or when a repository further up ignores the root itself.
-    if git_top(root) and (listed := _git_listing(root)):
-        return _own(root, listed, wanted)
-    return filter(wanted, _walk(root))
-
-
-def _git_listing(root: Path) -> list[str]:
-    """Not through `pathfinder.git`: importing GitPython would take a third of a warm `locate`."""
-    import subprocess
-
-    # core.fsmonitor names a program, and a git hook's variables would point at another repository.
-    command = ["git", "-c", "core.fsmonitor=false", "ls-files", "-zco", "--exclude-standard"]
-    environment = {name: value for name, value in os.environ.items() if name not in GIT_LOCATIONS}
-    try:
-        output = subprocess.check_output(
-            command,
-            cwd=root,
-            env=environment,
-            stdin=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
-            timeout=120,
-        )
-    except (OSError, subprocess.SubprocessError):
-        return []
-    return list(dict.fromkeys(os.fsdecode(output).split("\0")[:-1]))
-
-
-def _own(root: Path, listed: list[str], wanted: Callable[[str], object]) -> Iterator[str]:
-    """Git's list without foreign folders and folders that became links, and with the submodules' files."""
-    is_own = {path.removesuffix("/pyvenv.cfg"): False for path in listed if path.endswith("/pyvenv.cfg")} | {
-        "": True
-    }
-    has_submodules = ".gitmodules" in listed
-    for path in listed if has_submodules else filter(wanted, listed):
-        folder, _, name = path.rpartition("/")
-        if folder not in is_own:
-            each = ""
-            for part in folder.split("/"):
-                outer, each = each, f"{each}/{part}" if each else part
-                if each not in is_own:
-                    is_own[each] = (
-                        is_own[outer] and part not in _FOREIGN and not os.path.islink(f"{root}/{each}")
-                    )
-        # A nested clone is listed with a closing slash, and is another project.
-        if not name or not is_own[folder] or name in _FOREIGN:
-            continue
-        # A submodule is listed as one entry.
-        if has_submodules and os.path.exists(f"{root}/{path}/.git") and not os.path.islink(f"{root}/{path}"):
-            yield from filter(wanted, (f"{path}/{inner}" for inner in _listing(root / path, bool)))
-        elif not has_submodules or wanted(path):
-            yield path
-
-
-def _walk(root: Path) -> Iterator[str]:
-    pending: list[tuple[str, tuple[Rules, ...]]] = [("", ())]
+    Left out are ignored paths, virtual environments, and files and folders for whose name `skip_name` is
+    true. A folder that is `named_by_user` is read even if its own `.gitignore` ignores all of it.
+    """
+    pending = [("", _Ignores())]
+    entry_count = 0
     while pending:
-        folder, rules = pending.pop()
-        try:
-            entries = {entry.name: entry for entry in os.scandir(f"{root}/{folder}")}
-        except OSError:
+        folder, ignores = pending.pop()
+        entries = _list_entries(top, folder)
+        entry_count += len(entries)
+        if max_entries is not None and entry_count > max_entries:
+            raise Refusal(f"{top} has more than {max_entries:,} entries. Name the folders in it that matter.")
+        if folder and _VIRTUAL_ENVIRONMENT_MARKER in entries:
             continue
-        if folder and "pyvenv.cfg" in entries:
-            continue
-        if ".gitignore" in entries and entries[".gitignore"].is_file(follow_symlinks=False):
-            rules += tuple(Rules(folder, text) for _, text in read_sources(root, [folder + ".gitignore"]))
+        if ".git" in entries or (not folder and _is_tracked_folder(top)):
+            ignores = _ask_git(top, folder)
+        if ".gitignore" in entries and ignores.listed_by_git is None:
+            ignores = _add_rule_file(ignores, top, folder, named_by_user)
         for name, entry in entries.items():
             is_folder = entry.is_dir(follow_symlinks=False)
-            if name in _FOREIGN or (rules and is_ignored(rules, folder + name, is_folder)):
+            if skip_name(name) or ignores.covers(folder + name, is_folder):
                 continue
             if is_folder:
-                pending.append((f"{folder}{name}/", rules))
+                pending.append((f"{folder}{name}/", ignores))
             else:
                 yield folder + name
+
+
+def is_ignored(top: Path, path: Path) -> bool:
+    """Return whether a walk of `top`, named by the user, would ignore the file at the relative `path`."""
+    ignores = _Ignores()
+    repository = top if _is_tracked_folder(top) else None
+    folder = ""
+    for depth, name in enumerate(path.parts, 1):
+        here = top / folder
+        if folder and os.path.lexists(here / _VIRTUAL_ENVIRONMENT_MARKER):
+            return True
+        if folder and _is_repository(here):
+            # Each repository on the way down is asked about its own stretch of the path.
+            if repository and _git_ignores(repository, str(here.relative_to(repository))):
+                return True
+            repository = here
+        if repository is None:
+            ignores = _add_rule_file(ignores, top, folder, named_by_user=True)
+            if ignores.covers(folder + name, is_folder=depth < len(path.parts)):
+                return True
+        folder += f"{name}/"
+    return repository is not None and _git_ignores(repository, str((top / path).relative_to(repository)))
+
+
+def _list_entries(top: Path, folder: str) -> dict[str, os.DirEntry[str]]:
+    try:
+        return {entry.name: entry for entry in os.scandir(f"{top}/{folder}")}
+    except OSError as error:
+        if folder:
+            return {}
+        raise Refusal(f"{top} can't be read: {error.strerror}. Check its permissions.") from error
+
+
+def _add_rule_file(ignores: _Ignores, top: Path, folder: str, named_by_user: bool) -> _Ignores:
+    """Add the rules of a folder's `.gitignore`, if it has one, to those that apply above it."""
+    rule_file = gitignore.read_rule_file(top, folder)
+    if rule_file is None:
+        return ignores
+    if named_by_user and not folder and rule_file.ignores(_PROBE, is_folder=False):
+        return ignores
+    return _Ignores(rule_files=(*ignores.rule_files, rule_file))
+
+
+def _ask_git(top: Path, folder: str) -> _Ignores:
+    """Ask git what is ignored under a folder. If git can't say, the rule files will be read."""
+    arguments = ("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
+    listing = git.attempt(top / folder, *arguments)
+    if listing is None:
+        return _Ignores()
+    return _Ignores(frozenset(folder + name.removesuffix("/") for name in listing.split("\0") if name))
+
+
+def _is_repository(folder: Path) -> bool:
+    return os.path.lexists(folder / ".git")
+
+
+def _is_tracked_folder(folder: Path) -> bool:
+    """Return whether a folder is a repository, or lies in one that does not ignore the whole folder."""
+    real = folder.resolve()
+    if _is_repository(real):
+        return True
+    return any(map(_is_repository, real.parents)) and not _git_ignores(real, _PROBE, "--no-index")
+
+
+def _git_ignores(folder: Path, path: str, *options: str) -> bool:
+    return git.attempt(folder, "check-ignore", "--quiet", *options, "--", f"./{path}") is not None

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pathfinder.codebase import parse_cache
-from pathfinder.codebase.imports.cycles import cycles
+from pathfinder.codebase.imports.cycles import find_cycles
 from pathfinder.codebase.imports.graph import build
 
 
@@ -283,13 +283,13 @@ def test_cycles_are_real_and_cover_every_node_that_is_on_one(edges):
     reach = {(a, b) for a, b in edges if a != b}
     for _ in range(3):
         reach |= {(a, d) for a, b in reach for c, d in reach if b == c}
-    found = cycles(edges)
+    found = find_cycles(edges)
     assert {node for cycle in found for node in cycle} == {a for a, b in reach if a == b}
     assert all(step in edges for cycle in found for step in pairwise([*cycle, cycle[0]]))
 
 
 def test_a_very_long_cycle():
-    assert len(cycles((str(n), str((n + 1) % 5000)) for n in range(5000))[0]) == 5000
+    assert len(find_cycles((str(n), str((n + 1) % 5000)) for n in range(5000))[0]) == 5000
 
 
 def test_only_changed_files_are_parsed_again(graph, project, monkeypatch):

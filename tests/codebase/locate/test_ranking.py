@@ -1,7 +1,6 @@
 import os
 import unicodedata
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -10,7 +9,7 @@ from hypothesis import strategies as st
 
 from pathfinder.codebase.locate import index
 from pathfinder.codebase.locate.ranking import locate
-from pathfinder.codebase.locate.terms import Vocabulary
+from pathfinder.codebase.locate.terms import Vocabulary, term_spellings
 from pathfinder.core.project import project_cache
 
 SHOP = {
@@ -110,7 +109,8 @@ def test_progress_is_shown_only_while_there_is_much_to_index(cli, write):
 
 @given(st.text())
 def test_any_text_gives_terms_that_survive_the_index(text):
-    with closing(Vocabulary()) as vocabulary:
-        terms = vocabulary.terms(text)
-        assert set(vocabulary.spellings(text)) == set(terms)
+    vocabulary = Vocabulary()
+    terms = vocabulary.terms(text)
+    assert set(term_spellings(text)) == set(terms)
+
     assert all(character.isalnum() or not character.isascii() for term in terms for character in term)

@@ -9,6 +9,7 @@ import click
 from pathfinder.cli import output
 from pathfinder.codebase.imports import graph
 from pathfinder.core.errors import Refusal
+from pathfinder.languages.parsed_file import ImportKind
 
 _SHOWN = 10
 
@@ -23,46 +24,42 @@ def command(path: Path | None, as_json: bool) -> None:
     JavaScript, TypeScript, Go, Rust and Java. Type-only and in-function imports close no cycle.
     """
     root = output.project_root()
-    place = os.path.relpath(path.resolve(), root) if path else "."
-    if place.split("/")[0] == "..":
+    inside = os.path.relpath(path.resolve(), root) if path else "."
+    if inside.split("/")[0] == "..":
         raise Refusal(f"{path} is outside the project, {root}. Run the command from that folder.")
-
-    def is_within(file: str) -> bool:
-        return place in (".", file) or file.startswith(f"{place}/")
-
     with output.progress("Reading files") as advance:
-        found = graph.build(root, advance)
-    edges = [edge for edge in found.edges if is_within(edge.source) or is_within(edge.target)]
-    cycles = [cycle for cycle in found.cycles if any(map(is_within, cycle))]
-    unresolved = [each for each in found.unresolved if is_within(each.file)]
-    skipped = {file: reason for file, reason in found.skipped.items() if is_within(file)}
-    data = {
-        "edges": [edge[:2] for edge in edges],
-        "cycles": cycles,
-        "type_only": [edge[:2] for edge in edges if edge.kind == "type"],
-        "in_function": [edge[:2] for edge in edges if edge.kind == "function"],
-        "external": {file: sorted(names) for file, names in found.external.items() if is_within(file)},
-        "unresolved": [each._asdict() for each in unresolved],
-        "skipped": [{"what": file, "reason": reason} for file, reason in skipped.items()],
+        imports = graph.build(root, advance).around(inside)
+    output.emit(as_json, _as_json(imports), lambda: _show(imports, list_edges=path is not None))
+
+
+def _as_json(imports: graph.Graph) -> dict[str, object]:
+    edges = imports.edges
+    return {
+        "edges": [(edge.source, edge.target) for edge in edges],
+        "cycles": imports.cycles,
+        "type_only": [(edge.source, edge.target) for edge in edges if edge.kind is ImportKind.TYPE],
+        "in_function": [(edge.source, edge.target) for edge in edges if edge.kind is ImportKind.FUNCTION],
+        "external": {file: sorted(names) for file, names in imports.external.items()},
+        "unresolved": [entry._asdict() for entry in imports.unresolved],
+        "skipped": [{"what": file, "reason": reason} for file, reason in imports.skipped.items()],
     }
 
-    def show() -> None:
-        if path:
-            rows = [(f"{edge.source}:{edge.line}", edge.target, edge.kind) for edge in edges]
-            output.table(["File", "Imports", "Kind"], rows)
-        kinds = Counter(edge.kind for edge in edges)
-        output.say(
-            f"Imports between files: {len(edges):,} ({kinds['type']:,} type-only, "
-            f"{kinds['function']:,} in functions). Cycles: {len(cycles):,}."
-        )
-        if not path:
-            importers = Counter(edge.target for edge in edges).most_common(_SHOWN)
-            _section("Most imported", [f"{file} ({count})" for file, count in importers])
-        _section("Cycles", [" -> ".join([*cycle, cycle[0]]) for cycle in sorted(cycles, key=len)])
-        _section("Not found", [f"{file}:{line} imports {module}" for file, line, module in unresolved])
-        _section("Not fully read", [f"{file}: {reason}" for file, reason in skipped.items()])
 
-    output.emit(as_json, data, show)
+def _show(imports: graph.Graph, *, list_edges: bool) -> None:
+    if list_edges:
+        rows = [(f"{edge.source}:{edge.line}", edge.target, edge.kind) for edge in imports.edges]
+        output.table(["File", "Imports", "Kind"], rows)
+    kinds = Counter(edge.kind for edge in imports.edges)
+    output.say(
+        f"Imports between files: {len(imports.edges):,} ({kinds[ImportKind.TYPE]:,} type-only, "
+        f"{kinds[ImportKind.FUNCTION]:,} in functions). Cycles: {len(imports.cycles):,}."
+    )
+    if not list_edges:
+        most_imported = Counter(edge.target for edge in imports.edges).most_common(_SHOWN)
+        _section("Most imported", [f"{file} ({count})" for file, count in most_imported])
+    _section("Cycles", [" -> ".join([*cycle, cycle[0]]) for cycle in sorted(imports.cycles, key=len)])
+    _section("Not found", [f"{file}:{line} imports {module}" for file, line, module in imports.unresolved])
+    _section("Not fully read", [f"{file}: {reason}" for file, reason in imports.skipped.items()])
 
 
 def _section(heading: str, lines: list[str]) -> None:

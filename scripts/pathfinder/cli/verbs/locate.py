@@ -5,7 +5,7 @@ import sys
 import click
 
 from pathfinder.cli import output
-from pathfinder.codebase.locate.ranking import locate
+from pathfinder.codebase.locate.ranking import LocatedFile, locate
 from pathfinder.core.errors import Refusal
 
 
@@ -27,9 +27,12 @@ def command(task: tuple[str, ...], limit: int, as_json: bool) -> None:
             'The task is empty. Say what you want to do: pathfinder locate "add coupons to checkout"'
         )
     with output.progress("Indexing files") as advance:
-        hits = locate(output.project_root(), text, limit, advance)
-    output.emit(
-        as_json,
-        {"files": [hit._asdict() for hit in hits]},
-        (lambda: output.table(["File", "Why"], hits)) if hits else "This project has no source files yet.",
-    )
+        files = locate(output.project_root(), text, limit, advance)
+    output.emit(as_json, {"files": [file._asdict() for file in files]}, lambda: _show(files))
+
+
+def _show(files: list[LocatedFile]) -> None:
+    if files:
+        output.table(["File", "Why"], files)
+    else:
+        output.say("This project has no source files yet.")

@@ -1,1 +1,1 @@
-"""The import graph: which file depends on which, in six languages."""
+"""The import graph: which file of a project depends on which."""

@@ -6,10 +6,10 @@ from collections.abc import Iterable, Iterator
 Successors = dict[str, list[str]]
 
 
-def cycles(edges: Iterable[tuple[str, str]]) -> list[list[str]]:
-    """Enough cycles to show every node that lies on one, each as short as it can be for that node.
+def find_cycles(edges: Iterable[tuple[str, str]]) -> list[list[str]]:
+    """List enough cycles to show every node that lies on one, each as short as it can be for that node.
 
-    A tangle holds more cycles than anyone could list. Each node of a cycle leads to the next, and the last
+    A graph can hold more cycles than anyone could list. Each node of a cycle leads to the next, and the last
     to the first.
     """
     successors: Successors = {}
@@ -17,20 +17,22 @@ def cycles(edges: Iterable[tuple[str, str]]) -> list[list[str]]:
         if source != target:
             successors.setdefault(source, []).append(target)
             successors.setdefault(target, [])
-    found = []
-    for component in _components(successors):
-        unseen = set(component) if len(component) > 1 else set()
+    cycles = []
+    for component in _strongly_connected_components(successors):
+        if len(component) < 2:
+            continue
+        unseen = set(component)
         for node in sorted(unseen):
             if node in unseen:
                 cycle = _shortest_cycle(node, successors, component)
                 unseen.difference_update(cycle)
                 first = cycle.index(min(cycle))
-                found.append(cycle[first:] + cycle[:first])
-    return sorted(found)
+                cycles.append(cycle[first:] + cycle[:first])
+    return sorted(cycles)
 
 
-def _components(successors: Successors) -> Iterator[set[str]]:
-    """Kosaraju's strongly connected components, without recursion: chains of imports can be long."""
+def _strongly_connected_components(successors: Successors) -> Iterator[set[str]]:
+    """Yield the components by Kosaraju's algorithm, without recursion, as chains of imports can be long."""
     finished, visited = [], set()
     stack: list[tuple[str | None, Iterator[str]]] = [(None, iter(successors))]
     while stack:

@@ -2,13 +2,12 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from pathfinder.codebase.imports.cycles import cycles
-from pathfinder.codebase.parse_cache import Progress, outlines
-from pathfinder.filetree import walk
+from pathfinder.codebase.imports.cycles import find_cycles
+from pathfinder.codebase.parse_cache import Progress, parse_project
+from pathfinder.filetree import project_files
 from pathfinder.languages.api import language_of
 from pathfinder.languages.language import ImportTarget, Resolver
 from pathfinder.languages.manifests import Manifests
@@ -18,7 +17,7 @@ _STRONGEST_FIRST: tuple[ImportKind, ...] = (ImportKind.RUNTIME, ImportKind.FUNCT
 
 
 class Edge(NamedTuple):
-    """One for each pair of files, with the kind and line of the strongest import between them."""
+    """The imports from one file to another, with the kind and line of the one that runs earliest."""
 
     source: str
     target: str
@@ -27,7 +26,7 @@ class Edge(NamedTuple):
     names: frozenset[str]
 
 
-class Unresolved(NamedTuple):
+class UnresolvedImport(NamedTuple):
     """An import that points into the project, at a file that is not there."""
 
     file: str
@@ -37,14 +36,31 @@ class Unresolved(NamedTuple):
 
 @dataclass(frozen=True)
 class Graph:
+    """The imports between a project's files.
+
+    `external` gives the libraries that each file imports, and `skipped` why a file was not read in full.
+    """
+
     edges: list[Edge]
     external: dict[str, set[str]]
-    unresolved: list[Unresolved]
+    unresolved: list[UnresolvedImport]
     skipped: dict[str, str]
+    # Enough short import cycles to show every file that is on one.
+    cycles: list[list[str]]
 
-    @cached_property
-    def cycles(self) -> list[list[str]]:
-        return cycles((edge.source, edge.target) for edge in self.edges if can_close_cycle(edge))
+    def around(self, path: str) -> "Graph":
+        """Keep only what leads into or out of a file or a folder."""
+
+        def is_within(file: str) -> bool:
+            return path in (".", file) or file.startswith(f"{path}/")
+
+        return Graph(
+            edges=[edge for edge in self.edges if is_within(edge.source) or is_within(edge.target)],
+            cycles=[cycle for cycle in self.cycles if any(map(is_within, cycle))],
+            external={file: names for file, names in self.external.items() if is_within(file)},
+            unresolved=[entry for entry in self.unresolved if is_within(entry.file)],
+            skipped={file: reason for file, reason in self.skipped.items() if is_within(file)},
+        )
 
 
 def can_close_cycle(edge: Edge) -> bool:
@@ -59,8 +75,9 @@ def can_close_cycle(edge: Edge) -> bool:
 
 
 def build(root: Path, progress: Progress | None = None) -> Graph:
-    stamps = walk.scan(root)
-    return connect(Manifests(root, stamps), outlines(root, stamps, progress))
+    """Build a project's import graph, parsing only the files that have changed since the last time."""
+    stamps = project_files.stamp_files(root)
+    return connect(Manifests(root, stamps), parse_project(root, stamps, progress))
 
 
 def connect(project: Manifests, parsed_files: Mapping[str, ParsedFile]) -> Graph:
@@ -74,14 +91,16 @@ def connect(project: Manifests, parsed_files: Mapping[str, ParsedFile]) -> Graph
                 continue
             edge = Edge(source, file, imported.kind, imported.line, frozenset(imported.names))
             if (source, file) in edges:
-                edge = _merged(edges[source, file], edge)
+                edge = _merge_edges(edges[source, file], edge)
             edges[source, file] = edge
         if target.library:
             external.setdefault(source, set()).add(target.library)
         if target.missing:
-            unresolved.append(Unresolved(source, imported.line, imported.module))
+            unresolved.append(UnresolvedImport(source, imported.line, imported.module))
     skipped = {path: parsed.problem for path, parsed in parsed_files.items() if parsed.problem}
-    return Graph([edges[pair] for pair in sorted(edges)], external, unresolved, skipped | project.problems)
+    cycles = find_cycles(pair for pair, edge in edges.items() if can_close_cycle(edge))
+    sorted_edges = [edges[pair] for pair in sorted(edges)]
+    return Graph(sorted_edges, external, unresolved, skipped | project.problems, cycles)
 
 
 def _resolve_imports(
@@ -102,6 +121,6 @@ def _resolve_imports(
             yield source, imported, resolvers[language.name].resolve(source, imported)
 
 
-def _merged(first: Edge, second: Edge) -> Edge:
+def _merge_edges(first: Edge, second: Edge) -> Edge:
     stronger = min(first, second, key=lambda edge: (_STRONGEST_FIRST.index(edge.kind), edge.line))
     return stronger._replace(names=first.names | second.names)

@@ -6,16 +6,18 @@ import re
 import sqlite3
 from collections import Counter
 from collections.abc import Mapping
-from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
 
-from pathfinder.codebase.locate import rerank, retrieve
-from pathfinder.codebase.locate.index import DATABASE, Index, updated
-from pathfinder.codebase.locate.task import Task, read
+from pathfinder.codebase.locate import rerank
+from pathfinder.codebase.locate.index import DATABASE, CodeIndex, update_index
+from pathfinder.codebase.locate.retrieve import FirstPass, TaskMention, retrieve
+from pathfinder.codebase.locate.task import Task, parse_task
 from pathfinder.codebase.locate.terms import Vocabulary
-from pathfinder.codebase.parse_cache import Progress, with_database
+from pathfinder.codebase.parse_cache import Progress
 from pathfinder.codebase.roles import Role
+from pathfinder.core.project import project_cache
+from pathfinder.core.sqlite_cache import with_database
 
 CANDIDATES = 40
 
@@ -50,123 +52,155 @@ _ASKS_FOR: dict[Role, re.Pattern[str]] = {
     "config": re.compile(r"\b(ci|dockerfile|makefile|workflow)\b"),
 }
 _ASKED_FOR_FACTOR = 0.9
+_MIN_TITLE_SHARE = 0.05
 
 
-class Hit(NamedTuple):
+class LocatedFile(NamedTuple):
+    """A file that matters for a task, and a sentence that says why."""
+
     path: str
     why: str
 
 
-class Candidate(NamedTuple):
-    hit: Hit
-    factor: float
+class _Candidate(NamedTuple):
+    file: LocatedFile
+    role_factor: float
     signals: dict[str, float]
 
     def score(self) -> float:
-        return self.factor * sum(_WEIGHTS[name] * value for name, value in self.signals.items())
+        return self.role_factor * sum(_WEIGHTS[name] * value for name, value in self.signals.items())
 
 
-def locate(root: Path, task: str, limit: int = 10, progress: Progress | None = None) -> list[Hit]:
-    """The best `limit` files, best first. Brings the index up to date on the way."""
+def locate(root: Path, task: str, limit: int = 10, progress: Progress | None = None) -> list[LocatedFile]:
+    """Return the `limit` files that matter most for a task, best first. The index is updated on the way."""
 
-    def search(database: sqlite3.Connection) -> list[Candidate]:
-        with closing(Vocabulary()) as vocabulary:
-            index = updated(database, root, vocabulary, progress)
-            return _candidates(index, read(task, vocabulary), vocabulary, max(limit, CANDIDATES))
+    def search(database: sqlite3.Connection) -> list[_Candidate]:
+        vocabulary = Vocabulary()
+        index = update_index(database, root, vocabulary, progress)
+        return _find_candidates(index, parse_task(task, vocabulary), vocabulary, max(limit, CANDIDATES))
 
-    found = with_database(root, DATABASE, search)
-    return [each.hit for each in sorted(found, key=lambda each: (-each.score(), each.hit.path))[:limit]]
+    candidates = with_database(Path(project_cache(root), DATABASE), search)
+    candidates.sort(key=lambda candidate: (-candidate.score(), candidate.file.path))
+    return [candidate.file for candidate in candidates[:limit]]
 
 
-def _candidates(index: Index, task: Task, vocabulary: Vocabulary, count: int) -> list[Candidate]:
-    seen = retrieve.look(index, task)
-    factors = _factors(index, task, seen.mentions)
-    terms = _scaled(seen.term_scores, factors)
-    promise = {file: terms[file] + 0.5 * seen.rare_terms.get(file, 0) for file in terms}
-    for weight, evidence in ((0.3, seen.definitions), (1.0, seen.mentions)):
-        promise |= {file: promise[file] + weight * each.strength for file, each in evidence.items()}
+def _find_candidates(index: CodeIndex, task: Task, vocabulary: Vocabulary, count: int) -> list[_Candidate]:
+    """Pick the best `count` files of the first pass, and work out every signal for each."""
+    first_pass = retrieve(index, task)
+    factors = _role_factors(index, task, first_pass.mentions)
+    term_scores = _scaled(first_pass.term_scores, factors)
+    first_scores = _first_pass_scores(first_pass, term_scores)
     # Ties go by path, never by the order of indexing, so that an updated index answers like a new one.
     chosen = heapq.nsmallest(
-        count, promise, key=lambda file: (-factors[file] * promise[file], index.files[file])
+        count, first_scores, key=lambda file: (-factors[file] * first_scores[file], index.files[file])
     )
-    readings = {file: rerank.read(index.passages(file), task, seen.rarities) for file in chosen}
-    shares = {
-        "terms": terms,
-        "rare_terms": seen.rare_terms,
-        "passage": _scaled({file: each.best_score for file, each in readings.items()}, factors),
-        "passages": _scaled({file: each.top_three_score for file, each in readings.items()}, factors),
-        "title": _scaled({file: each.title_score for file, each in readings.items()}, factors),
-        "phrases": _scaled(_phrase_scores(readings, task), factors),
+    passages = {file: rerank.score_passages(index.passages(file), task, first_pass.idf) for file in chosen}
+    by_signal = {
+        "terms": term_scores,
+        "rare_terms": first_pass.rare_terms,
+        **_passage_signals(passages, task, factors),
         "definition": {
-            file: each.strength * _centrality(each.source, task) for file, each in seen.definitions.items()
+            file: mention.strength * _share_of_title(mention.words, task)
+            for file, mention in first_pass.definitions.items()
         },
-        "mention": {file: each.strength for file, each in seen.mentions.items()},
+        "mention": {file: mention.strength for file, mention in first_pass.mentions.items()},
     }
-    found = []
-    for file, reading in readings.items():
+    candidates = []
+    for file in chosen:
         path, role, length = index.files[file]
-        fit = rerank.path_fit(path, task, vocabulary)
+        path_match = rerank.match_path(path, task, vocabulary)
+        name_rarity = first_pass.idf.get(path_match.term, 0) / math.log(2 + len(index.files))
         # What makes any file likelier must not lift one that has nothing to do with the task.
-        relevance = min(1.0, 10 * promise[file])
-        signals = {name: values.get(file, 0.0) for name, values in shares.items()} | {
-            "file_name": fit.name * (1 + seen.rarities.get(fit.term, 0) / math.log(2 + len(index.files))) / 2,
-            "folders": relevance / (1 + fit.stray_folders / 3),
-            "size": max(relevance, 0.001) * math.log(1 + length) / 10,
-        }
-        why = _why(task, reading, fit.name, seen.definitions.get(file), seen.mentions.get(file))
-        why = why or (
-            "its path shares words with the task" if terms[file] else "shares no word with the task"
-        )
-        found.append(
-            Candidate(Hit(path, why if role == "source" else f"{why} ({role})"), factors[file], signals)
-        )
-    return found
+        relevance = min(1.0, 10 * first_scores[file])
+        signals = {name: values.get(file, 0.0) for name, values in by_signal.items()}
+        signals["file_name"] = path_match.name * (1 + name_rarity) / 2
+        signals["folders"] = relevance / (1 + path_match.unmatched_folders / 3)
+        signals["size"] = max(relevance, 0.001) * math.log(1 + length) / 10
+        why = _explain(file, task, first_pass, passages[file], path_match)
+        if role != "source":
+            why += f" ({role})"
+        candidates.append(_Candidate(LocatedFile(path, why), factors[file], signals))
+    return candidates
 
 
-def _centrality(name: str, task: Task) -> float:
-    """Most names in a report are bystanders; one that makes up much of the title is the subject."""
-    return max(0.05, len(name) / len(task.first_line) if name in task.first_line else 0)
+def _first_pass_scores(first_pass: FirstPass, term_scores: Mapping[int, float]) -> dict[int, float]:
+    """Combine the first pass's scores into one for each file."""
+    scores = {file: score + 0.5 * first_pass.rare_terms.get(file, 0) for file, score in term_scores.items()}
+    for file, mention in first_pass.definitions.items():
+        scores[file] += 0.3 * mention.strength
+    for file, mention in first_pass.mentions.items():
+        scores[file] += mention.strength
+    return scores
 
 
-def _factors(index: Index, task: Task, mentioned: Mapping[int, retrieve.Evidence]) -> dict[int, float]:
-    asked = (role for role, pattern in _ASKS_FOR.items() if pattern.search(task.first_line.lower()))
-    by_role = _ROLE_FACTORS | dict.fromkeys(asked, _ASKED_FOR_FACTOR)
-    named = (
-        file for file, each in mentioned.items() if each.source in task.first_line and each.strength > 0.5
-    )
-    return {number: by_role[file.role] for number, file in index.files.items()} | dict.fromkeys(named, 1.0)
+def _passage_signals(
+    passages: Mapping[int, rerank.PassageScores], task: Task, factors: Mapping[int, float]
+) -> dict[str, dict[int, float]]:
+    """Return the four signals of the second pass, each by file."""
+    signals = {
+        "passage": {file: scores.best_score for file, scores in passages.items()},
+        "passages": {file: scores.top_three_score for file, scores in passages.items()},
+        "title": {file: scores.title_score for file, scores in passages.items()},
+        "phrases": _phrase_scores(passages, task),
+    }
+    return {name: _scaled(by_file, factors) for name, by_file in signals.items()}
+
+
+def _share_of_title(name: str, task: Task) -> float:
+    """Measure how much of the title a name makes up. Most names in a report are not its subject."""
+    if name not in task.first_line:
+        return _MIN_TITLE_SHARE
+    return max(_MIN_TITLE_SHARE, len(name) / len(task.first_line))
+
+
+def _role_factors(index: CodeIndex, task: Task, mentions: Mapping[int, TaskMention]) -> dict[int, float]:
+    """Give each file the factor of its role, raised if the title asks for that role or names the file."""
+    by_role = dict(_ROLE_FACTORS)
+    for role, pattern in _ASKS_FOR.items():
+        if pattern.search(task.first_line.lower()):
+            by_role[role] = _ASKED_FOR_FACTOR
+    factors = {file_id: by_role[file.role] for file_id, file in index.files.items()}
+    for file_id, mention in mentions.items():
+        if mention.words in task.first_line and mention.strength > 0.5:
+            factors[file_id] = 1.0
+    return factors
 
 
 def _scaled(scores: Mapping[int, float], factors: Mapping[int, float]) -> dict[int, float]:
-    """As a share of the best score, where the best is judged with each file's role in mind."""
+    """Express each score as a share of the best one, where the best is judged with its role's factor."""
     best = max((score * factors[file] for file, score in scores.items()), default=0) or 1
     return {file: min(score / best, 1.25) for file, score in scores.items()}
 
 
-def _phrase_scores(readings: Mapping[int, rerank.Reading], task: Task) -> dict[int, float]:
-    holders = Counter(pair for reading in readings.values() for pair in reading.pairs)
-    worth = {
-        pair: task.pairs[pair] * math.log((len(readings) + 1) / count) for pair, count in holders.items()
+def _phrase_scores(passages: Mapping[int, rerank.PassageScores], task: Task) -> dict[int, float]:
+    """Score each file by the task's pairs of terms that it holds. A pair that few files hold counts more."""
+    file_counts = Counter(pair for scores in passages.values() for pair in scores.pairs)
+    weights = {
+        pair: task.pairs[pair] * math.log((len(passages) + 1) / count) for pair, count in file_counts.items()
     }
-    return {file: math.fsum(worth[pair] for pair in reading.pairs) for file, reading in readings.items()}
+    return {file: math.fsum(weights[pair] for pair in scores.pairs) for file, scores in passages.items()}
 
 
-def _why(
-    task: Task,
-    reading: rerank.Reading,
-    name_fit: float,
-    defined: retrieve.Evidence | None,
-    mentioned: retrieve.Evidence | None,
+def _explain(
+    file: int, task: Task, first_pass: FirstPass, passages: rerank.PassageScores, path_match: rerank.PathMatch
 ) -> str:
+    """Say why a file was chosen."""
     reasons = []
-    if mentioned:
-        reasons.append(f"the task names {mentioned.source}")
-    elif name_fit > 0.5:
+    if mention := first_pass.mentions.get(file):
+        reasons.append(f"the task names {mention.words}")
+    elif path_match.name > 0.5:
         reasons.append("its name fits")
-    if defined and defined.strength > 0.1:
-        reasons.append(f"defines {defined.source}")
-    if reading.best:
-        words = ", ".join(dict.fromkeys(task.spelling.get(term, term) for term in reading.terms[:4]))
-        place = f"{reading.best.name} (line {reading.best.line})" if reading.best.name else ""
-        reasons.append(f"{place or f'the text from line {reading.best.line}'} has {words}")
-    return "; ".join(reasons)
+    definition = first_pass.definitions.get(file)
+    if definition and definition.strength > 0.1:
+        reasons.append(f"defines {definition.words}")
+    if best := passages.best:
+        words = ", ".join(dict.fromkeys(task.spelling.get(term, term) for term in passages.terms[:4]))
+        if best.name:
+            reasons.append(f"{best.name} (line {best.line}) has {words}")
+        else:
+            reasons.append(f"the text from line {best.line} has {words}")
+    if reasons:
+        return "; ".join(reasons)
+    if first_pass.term_scores[file]:
+        return "its path shares words with the task"
+    return "shares no word with the task"

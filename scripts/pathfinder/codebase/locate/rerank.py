@@ -5,18 +5,24 @@ from collections.abc import Mapping
 from itertools import pairwise
 from typing import NamedTuple
 
-from pathfinder.codebase.locate.indexed_file import Passage, split_path
+from pathfinder.codebase.locate.indexed_file import CodePassage, split_path
 from pathfinder.codebase.locate.task import Task
 from pathfinder.codebase.locate.terms import Vocabulary
 
-_USUAL_PASSAGE = 100
+# The parameters of BM25 for passages.
+_K1 = 1.2
+_B = 0.6
+_AVERAGE_PASSAGE_LENGTH = 100
 _SHORTEST_ABBREVIATION = 4
 
 
-class Reading(NamedTuple):
-    """`terms` are those that the best passage shares with the task, the most telling first."""
+class PassageScores(NamedTuple):
+    """How well one file's passages match a task.
 
-    best: Passage | None
+    `terms` are those that the best passage shares with the task, the highest scoring first.
+    """
+
+    best: CodePassage | None
     terms: list[str]
     best_score: float
     top_three_score: float
@@ -24,44 +30,65 @@ class Reading(NamedTuple):
     pairs: set[tuple[str, str]]
 
 
-def read(passages: list[Passage], task: Task, rarities: Mapping[str, float]) -> Reading:
-    scored, title_score = [], 0.0
+class _ScoredPassage(NamedTuple):
+    score: float
+    passage: CodePassage
+    term_scores: dict[str, float]
+
+
+def score_passages(passages: list[CodePassage], task: Task, idf: Mapping[str, float]) -> PassageScores:
+    """Score each passage of one file by BM25, and collect the pairs of terms that it shares with the task."""
+    scored = []
+    title_score = 0.0
     pairs: set[tuple[str, str]] = set()
     for passage in passages:
         terms = passage.terms.split()
-        counts = Counter(filter(rarities.__contains__, terms))
+        counts = Counter(filter(idf.__contains__, terms))
         if not counts:
             continue
-        damping = 1.2 * (0.4 + 0.6 * len(terms) / _USUAL_PASSAGE)
-        gains = {term: rarities[term] * count / (count + damping) for term, count in counts.items()}
-        scored.append((sum(task.weights[term] * gain for term, gain in gains.items()), passage, gains))
-        title_score = max(title_score, sum(gain for term, gain in gains.items() if term in task.title))
+        length_norm = _K1 * (1 - _B + _B * len(terms) / _AVERAGE_PASSAGE_LENGTH)
+        term_scores = {term: idf[term] * count / (count + length_norm) for term, count in counts.items()}
+        total = sum(task.weights[term] * score for term, score in term_scores.items())
+        scored.append(_ScoredPassage(total, passage, term_scores))
+        title_score = max(
+            title_score, sum(score for term, score in term_scores.items() if term in task.title)
+        )
         if len(counts) > 1:
             pairs.update(filter(task.pairs.__contains__, pairwise(terms)))
     if not scored:
-        return Reading(None, [], 0, 0, 0, pairs)
-    scored.sort(key=lambda entry: -entry[0])
-    score, best, gains = scored[0]
-    telling = sorted(gains, key=lambda term: -gains[term] * task.weights[term])
-    return Reading(best, telling, score, sum(entry[0] for entry in scored[:3]), title_score, pairs)
+        return PassageScores(None, [], 0, 0, 0, pairs)
+    scored.sort(key=lambda entry: -entry.score)
+    best = scored[0]
+    best_terms = sorted(best.term_scores, key=lambda term: -best.term_scores[term] * task.weights[term])
+    top_three_score = sum(entry.score for entry in scored[:3])
+    return PassageScores(best.passage, best_terms, best.score, top_three_score, title_score, pairs)
 
 
-class PathFit(NamedTuple):
-    """`name` is how much of the file's name the task says, from 0 to 1, and `term` is that name as a term."""
+class PathMatch(NamedTuple):
+    """How well a path matches a task.
+
+    `name` is the share of the file's name that the task holds, from 0 to 1, and `term` is that name as a
+    term.
+    """
 
     name: float
     term: str
-    stray_folders: int
+    unmatched_folders: int
 
 
-def path_fit(path: str, task: Task, vocabulary: Vocabulary) -> PathFit:
+def match_path(path: str, task: Task, vocabulary: Vocabulary) -> PathMatch:
+    """Measure how much of a file's name and folders the task's terms hold."""
     folders, name = split_path(path)
     whole, *parts = vocabulary.terms(name.split(" ")[0]) or [""]
-    fit = max(_said(whole, task), sum(_said(part, task) for part in parts) / max(len(parts), 1))
-    return PathFit(fit, whole, sum(term not in task.weights for term in set(vocabulary.terms(folders))))
+    name_match = max(
+        _term_match(whole, task), sum(_term_match(part, task) for part in parts) / max(len(parts), 1)
+    )
+    unmatched_folders = set(vocabulary.terms(folders)).difference(task.weights)
+    return PathMatch(name_match, whole, len(unmatched_folders))
 
 
-def _said(term: str, task: Task) -> float:
+def _term_match(term: str, task: Task) -> float:
+    """Rate a term from 0 to 1: best in the title, less as an abbreviation, and less again in the body."""
     if term in task.title:
         return 1.0
     if len(term) >= _SHORTEST_ABBREVIATION and any(word.startswith(term) for word in task.title):

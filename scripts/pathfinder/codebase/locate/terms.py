@@ -1,90 +1,83 @@
 """Turning code and prose into the same terms: `parseHeaders` gives parseheader, pars and header."""
 
 import re
-import sqlite3
 import string
 from collections.abc import Iterable
+from itertools import chain
+
+from pathfinder.text.stemming import stem_words
 
 WORD = re.compile(r"[A-Za-z_][A-Za-z0-9_]*|[^\x00-\x7f]+")
 
 _PART = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 # Splits ASCII text as WORD does, but for leading digits, and much faster.
 _BLANKS = {code: code if chr(code).isalnum() or chr(code) == "_" else ord(" ") for code in range(128)}
-_LONGEST_WORD = 64
-_MOST_REMEMBERED = 300_000
-_COMMON_WORDS = """
+_MAX_WORD_LENGTH = 64
+_MAX_REMEMBERED = 300_000
+_STOP_WORD_LIST = """
     about also am an and are as at be because been being but by can could did do does doesn don for from had
     has have he here how however if in into is isn it its just me my no not of on or our self she should since
     so some such than that the their them then there these they this those to too us ve very was we were what
     when where which while who why will with would you your
 """
-_COMMON = frozenset(_COMMON_WORDS.split())
+_STOP_WORDS = frozenset(_STOP_WORD_LIST.split())
 
 
 class Vocabulary:
-    """Remembers each word's terms, since a code base says the same words over and over.
-
-    Stemming is SQLite's Porter tokenizer: importing a Python stemmer would take as long as a whole search.
-    """
+    """Turns text into terms. It remembers each word's terms, since code repeats its words so much."""
 
     def __init__(self) -> None:
-        self._terms: dict[str, str] = {}
-        self._stems: dict[str, str] = {}
-        self._stemmer = sqlite3.connect(":memory:")
-        self._stemmer.execute("CREATE VIRTUAL TABLE words USING fts5(word, tokenize='porter ascii')")
-        self._stemmer.execute("CREATE VIRTUAL TABLE stems USING fts5vocab(words, instance)")
-
-    def close(self) -> None:
-        self._stemmer.close()
+        self._terms_by_word: dict[str, str] = {}
 
     def terms(self, text: str) -> list[str]:
-        return self.streams([text])[0].split()
+        """List the terms of a text in order."""
+        return self.joined_terms([text])[0].split()
 
-    def streams(self, texts: Iterable[str]) -> list[str]:
-        """For each text, its terms in order, separated by spaces."""
-        if len(self._terms) > _MOST_REMEMBERED:
-            self._terms.clear()
-            self._stems.clear()
-        worded = [text.translate(_BLANKS).split() if text.isascii() else WORD.findall(text) for text in texts]
-        self._learn(set().union(*worded).difference(self._terms))
-        return [" ".join(filter(None, map(self._terms.__getitem__, words))) for words in worded]
-
-    def spellings(self, text: str) -> dict[str, str]:
-        """Each term of `text` as it is written there, for showing to people."""
-        words = WORD.findall(text)
-        self._learn(set(words))
-        found = {}
-        for word in reversed(words):
-            for part in _parts(word):
-                found[self._stems[part]] = word if part == word.replace("_", "").lower() else part
-        return found
+    def joined_terms(self, texts: Iterable[str]) -> list[str]:
+        """Return the terms of each text in order, as one string with spaces between them."""
+        if len(self._terms_by_word) > _MAX_REMEMBERED:
+            self._terms_by_word.clear()
+        word_lists = [_split_words(text) for text in texts]
+        self._learn(set().union(*word_lists).difference(self._terms_by_word))
+        terms_of = self._terms_by_word.__getitem__
+        return [" ".join(filter(None, map(terms_of, words))) for words in word_lists]
 
     def _learn(self, words: set[str]) -> None:
-        split = {word: _parts(word) for word in words}
-        unknown = {part for parts in split.values() for part in parts}.difference(self._stems)
-        self._stem(list(unknown))
-        for word, parts in split.items():
-            self._terms[word] = " ".join(map(self._stems.__getitem__, parts))
-
-    def _stem(self, parts: list[str]) -> None:
-        self._stems.update(zip(parts, parts, strict=True))
-        if english := [part for part in parts if part.isascii()]:
-            self._stemmer.execute("INSERT INTO words VALUES (?)", (" ".join(english),))
-            for stem, position in self._stemmer.execute("SELECT term, offset FROM stems"):
-                self._stems[english[position]] = stem
-            self._stemmer.rollback()
+        parts_by_word = {word: _word_parts(word) for word in words}
+        stems = stem_words(chain.from_iterable(parts_by_word.values()))
+        for word, parts in parts_by_word.items():
+            self._terms_by_word[word] = " ".join(map(stems.__getitem__, parts))
 
 
-def _parts(word: str) -> list[str]:
+def term_spellings(text: str) -> dict[str, str]:
+    """Map each term of a text to the way it is first written there, for showing to people."""
+    parts_by_word = {word: _word_parts(word) for word in WORD.findall(text)}
+    stems = stem_words(chain.from_iterable(parts_by_word.values()))
+    spellings = {}
+    for word, parts in reversed(parts_by_word.items()):
+        for part in parts:
+            is_whole_word = part == word.replace("_", "").lower()
+            spellings[stems[part]] = word if is_whole_word else part
+    return spellings
+
+
+def _split_words(text: str) -> list[str]:
+    if text.isascii():
+        return text.translate(_BLANKS).split()
+    return WORD.findall(text)
+
+
+def _word_parts(word: str) -> list[str]:
+    """Split an identifier into its whole and its parts, in lower case and without stop words."""
     if not word.isascii():
-        from pathfinder.text import terms as words
+        from pathfinder.text import terms
 
-        return words.terms(word)
+        return terms.terms(word)
     word = word.lstrip(string.digits)
-    if len(word) > _LONGEST_WORD:
+    if len(word) > _MAX_WORD_LENGTH:
         return []
     parts = [part.lower() for part in _PART.findall(word)]
     whole = word.replace("_", "").lower()
     if parts != [whole]:
         parts.insert(0, whole)
-    return [part for part in parts if len(part) > 1 and part not in _COMMON]
+    return [part for part in parts if len(part) > 1 and part not in _STOP_WORDS]

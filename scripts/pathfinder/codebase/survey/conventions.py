@@ -30,7 +30,7 @@ def describe(project: Project) -> list[Table]:
     """Describe how the project's tests are written in each language, the one with most test files first."""
     languages = {language.name: language for language in all_languages()}
     test_files: dict[str, list[str]] = {}
-    for path in project.outlines:
+    for path in project.parsed_files:
         language = language_of(path)
         if language and _holds_tests(project, language, path):
             test_files.setdefault(language.name, []).append(path)
@@ -40,7 +40,9 @@ def describe(project: Project) -> list[Table]:
 
 def _holds_tests(project: Project, language: Language, path: str) -> bool:
     if project.roles[path] == "source":
-        return any(symbol.name in language.tests.inline_modules for symbol in project.outlines[path].symbols)
+        return any(
+            symbol.name in language.tests.inline_modules for symbol in project.parsed_files[path].symbols
+        )
     return project.roles[path] == "test"
 
 
@@ -62,7 +64,7 @@ def _conventions(project: Project, language: Language, paths: list[str]) -> Tabl
         "naming": [pattern for pattern in _usual(map(_naming, paths)) if pattern],
         "locations": _usual(locations.values()),
         "example": max(
-            paths, key=lambda path: (usual[locations[path]], min(len(project.outlines[path].symbols), 10))
+            paths, key=lambda path: (usual[locations[path]], min(len(project.parsed_files[path].symbols), 10))
         ),
     }
 
@@ -73,7 +75,7 @@ def _frameworks(
     """List the frameworks that the tests usually import, and then those that need no import."""
     imported_frameworks = []
     for path in paths:
-        for imported in project.outlines[path].imports:
+        for imported in project.parsed_files[path].imports:
             for prefix, framework in language.tests.frameworks.items():
                 if imported.module == prefix or imported.module.startswith(
                     (f"{prefix}.", f"{prefix}/", f"{prefix}::")

@@ -30,11 +30,11 @@ _LOADED_BY_NAME = re.compile(
 def check(project: Project) -> Table:
     exported = [
         (path, name)
-        for path, outline in project.outlines.items()
+        for path, parsed in project.parsed_files.items()
         if project.roles[path] == "source" and not _LOADED_BY_NAME.search(path)
-        for name in dict.fromkeys(outline.exports)
+        for name in dict.fromkeys(parsed.exports)
     ]
-    if not project.outlines:
+    if not project.parsed_files:
         return findings([]) | not_checked("no file in a language that is parsed", "not_applicable")
     in_scripts = [(path, name) for path, name in exported if language_of(path) is javascript.LANGUAGE]
     others = [(path, name) for path, name in exported if language_of(path) is not javascript.LANGUAGE]
@@ -73,14 +73,14 @@ def _never_imported(project: Project, exported: list[tuple[str, str]]) -> Iterat
 
 def _entry_points(project: Project) -> Iterator[str]:
     scripts = JavaScriptResolver(project)
-    yield from filter(_LOADED_BY_NAME.search, project.outlines)
+    yield from filter(_LOADED_BY_NAME.search, project.parsed_files)
     for path in project.named("package.json"):
         published = strings_in([project.load(path).get(field) for field in (*ENTRY_FIELDS, "bin", "exports")])
         for target in published or ["index", "src/index"]:
             if "*" in target:
                 start = parent(path) + "/" + target.removeprefix("./").partition("*")[0]
                 starts = (start.lstrip("/"), re.sub(r"/(dist|build|lib)/", "/src/", start).lstrip("/"))
-                yield from (file for file in project.outlines if file.startswith(starts))
+                yield from (file for file in project.parsed_files if file.startswith(starts))
             elif entry := scripts.entry_source(parent(path), target):
                 yield entry
 

@@ -6,31 +6,31 @@ from pathlib import Path
 
 from pathfinder.codebase import roles
 from pathfinder.codebase.imports.graph import Graph, connect
-from pathfinder.codebase.parse_cache import Progress, outlines
+from pathfinder.codebase.parse_cache import Progress, parse_project
 from pathfinder.core import files
 from pathfinder.core.errors import Refusal
-from pathfinder.filetree import walk
+from pathfinder.filetree import project_files
 from pathfinder.languages.manifests import Manifests, Table, parse_json
 from pathfinder.languages.parsed_file import ParsedFile
 
 
 class Project(Manifests):
     def __init__(self, root: Path, progress: Progress | None = None) -> None:
-        self._stamps = walk.scan(root)
+        self._stamps = project_files.stamp_files(root)
         self._progress = progress
         super().__init__(root, self._stamps)
 
     @cached_property
     def roles(self) -> dict[str, roles.Role]:
-        return {path: roles.role(path) for path in self._stamps}
+        return {path: roles.role_of(path) for path in self._stamps}
 
     @cached_property
-    def outlines(self) -> dict[str, ParsedFile]:
-        return outlines(self.root, self._stamps, self._progress)
+    def parsed_files(self) -> dict[str, ParsedFile]:
+        return parse_project(self.root, self._stamps, self._progress)
 
     @cached_property
     def graph(self) -> Graph:
-        return connect(self, self.outlines)
+        return connect(self, self.parsed_files)
 
     def exists(self, path: str) -> bool:
         """On disk inside the project, whether or not git ignores it."""

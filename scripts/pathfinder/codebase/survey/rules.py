@@ -6,7 +6,7 @@ import unicodedata
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from pathfinder.codebase.imports.cycles import cycles
+from pathfinder.codebase.imports.cycles import find_cycles
 from pathfinder.codebase.imports.graph import can_close_cycle
 from pathfinder.codebase.survey import patterns
 from pathfinder.codebase.survey.project import Project
@@ -89,7 +89,7 @@ def _subject(test: str) -> str:
 
 def _parsed_scope(project: Project, rule: Table, default: str) -> set[str]:
     paths = _scope(project, strings_in(rule.get("include")) or [default], rule.get("exclude"))
-    if parsed := set(paths) & project.outlines.keys():
+    if parsed := set(paths) & project.parsed_files.keys():
         return parsed
     if any(map(is_code, paths)):
         raise CannotCheck(f"imports are read only in {', '.join(parsed_language_names())}")
@@ -99,7 +99,7 @@ def _parsed_scope(project: Project, rule: Table, default: str) -> set[str]:
 def _circular(project: Project, rule: Table) -> Iterator[Table]:
     scope = _parsed_scope(project, rule, "src" if project.exists("src") else "**")
     edges = (edge for edge in project.graph.edges if can_close_cycle(edge) and edge.source in scope)
-    for cycle in cycles((edge.source, edge.target) for edge in edges):
+    for cycle in find_cycles((edge.source, edge.target) for edge in edges):
         message = "import cycle: " + " -> ".join([*cycle, cycle[0]])
         yield {"file": cycle[0], "dependency": cycle[1], "message": message}
 

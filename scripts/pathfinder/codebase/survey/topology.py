@@ -61,7 +61,7 @@ def packages(project: Project) -> list[Package]:
         for path in project.named(*_MANIFESTS, *_UNPARSED_MANIFESTS)
         if not _is_signpost(project, path)
     }
-    folders = {folder for folder in folders if roles.role(join(folder, "any.py")) == "source"} | {""}
+    folders = {folder for folder in folders if roles.role_of(join(folder, "any.py")) == "source"} | {""}
     code: dict[str, Counter[str]] = {folder: Counter() for folder in folders}
     for path, role in project.roles.items():
         if role == "source":

@@ -11,6 +11,7 @@ from importlib import import_module
 from pathfinder.documents.formats import markup
 from pathfinder.documents.formats.extraction import Extract, RawDocument
 from pathfinder.documents.formats.markup import Markup
+from pathfinder.languages.file_types import FILE_TYPES, Category
 
 
 class PlaceKind(Enum):
@@ -42,12 +43,7 @@ class Format:
         return extract
 
 
-_CODE_SUFFIXES = (
-    "py pyi js mjs cjs jsx ts tsx go rs java kt kts scala c h cc cpp cxx hpp hh cs swift m mm rb php "
-    "pl pm lua r jl dart ex exs erl hs ml clj zig nim sh bash zsh fish ps1 bat sql proto graphql tf "
-    "nix cmake mk gradle vue svelte css scss json jsonl ipynb yaml yml toml ini cfg conf xml csv tsv "
-    "bib diff patch"
-)
+_CODE_SUFFIXES = " ".join(entry.extensions for entry in FILE_TYPES if entry.category is not Category.PROSE)
 _TEXT_SUFFIXES = "txt text rst adoc asciidoc org tex log srt vtt eml"
 _MARKDOWN_SUFFIXES = "md markdown mdx mdown mkd rmd qmd"
 

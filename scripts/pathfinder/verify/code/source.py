@@ -12,7 +12,7 @@ from functools import cached_property
 from pathlib import Path
 
 from pathfinder import git
-from pathfinder.filetree import walk
+from pathfinder.filetree import project_files
 from pathfinder.filetree.source_text import MAX_SOURCE_BYTES, UnreadableFile, read_source
 from pathfinder.languages.api import Symbol, find_symbols
 
@@ -147,7 +147,7 @@ class SourceTree:
         return {path.partition("/")[0] for path in self.paths if "/" in path}
 
     def _listing(self) -> list[str]:
-        return walk.source_files(self.root)
+        return project_files.list_files(self.root)
 
     def _exists(self, path: str) -> bool:
         if "\0" in path:
