@@ -14,7 +14,7 @@ from pathfinder.documents.passages import passages
 from pathfinder.documents.reader import read_bytes
 from pathfinder.documents.web.deep_links import deep_link
 from pathfinder.verify.quotations import quotes
-from tests.documents.documents import pdf
+from tests.documents.samples import pdf
 
 HTML = """<html><head><meta charset=utf-8><title>T</title><base href=/b/><link rel=canonical href=/c>
 <meta name=citation_date content=2020/1/2><meta http-equiv=refresh content="x"><style>.a{display:none}

@@ -16,4 +16,4 @@ class Gone(Unreachable):
 
 
 class Unreadable(Refusal):
-    """Something arrived, but not the source's words: a wall, an empty shell, a corrupt or binary file."""
+    """Something arrived, but it can't be read: a login wall, an empty shell, a corrupt or binary file."""

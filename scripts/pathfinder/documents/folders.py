@@ -25,7 +25,7 @@ _PRIVATE_KEY = re.compile(rb"-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(?:\s|\\n)
 
 
 def files_under(folder: Path) -> list[Path]:
-    """The readable source files below a folder, sorted."""
+    """List the readable source files below a folder, sorted."""
     if not folder.is_dir():
         raise Refusal(f"{folder} is not a folder. Check the name.")
     found = []
@@ -41,7 +41,7 @@ def files_under(folder: Path) -> list[Path]:
 
 
 def holds(folder: Path, path: Path) -> bool:
-    """Whether `files_under(folder)` would list this file. A relative path starts at the working folder."""
+    """Tell whether `files_under(folder)` would list a file. A relative path starts at the working folder."""
     try:
         top = folder.resolve()
         # A link is judged both by its own name and by what it leads to.

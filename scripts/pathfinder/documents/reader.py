@@ -34,7 +34,7 @@ def read_source(source: str | os.PathLike[str]) -> Snapshot:
 
 
 def read_url(url: str, permit: "Permit | None" = None, limits: "FetchLimits | None" = None) -> Snapshot:
-    """Fetch a source. `permit(url)` is called before every request, and raises to refuse it."""
+    """Fetch a web address and read it. `permit(url)` runs before each request, and raises to refuse it."""
     from pathfinder.documents.web import fetch
 
     fetcher = fetch.Fetcher(permit, limits or fetch.FetchLimits())

@@ -23,6 +23,7 @@ def test_a_wheel_runs_the_main_job_and_installs_the_same_plugin_as_a_clone(host,
     [packages] = environment.glob("lib/*/site-packages")
     (packages / "libraries.pth").write_text(sysconfig.get_path("purelib"))
     assert all((programs / name).exists() for name in ALIASES)
+    assert (packages / "pathfinder" / "py.typed").exists()
 
     (project / "wal.md").write_text("# WAL\n\nIn WAL mode there can be only one writer at a time.\n")
     question = "How many writers does WAL mode allow?"

@@ -2,7 +2,6 @@
 
 import re
 from fnmatch import fnmatchcase
-from functools import lru_cache
 from pathlib import PurePosixPath
 
 from pathfinder.documents.formats.table import FORMATS, Format
@@ -47,7 +46,11 @@ def detect(name: str, content_type: str, start: bytes) -> Format | None:
 
 def by_name(name: str) -> Format | None:
     """Return the format that claims a file name's suffix. A final `.gz` is ignored."""
-    return _by_suffix(_suffix(name))
+    suffix = _suffix(name)
+    for candidate in FORMATS.values():
+        if suffix in candidate.suffixes.split():
+            return candidate
+    return None
 
 
 def by_signature(start: bytes) -> Format | None:
@@ -65,14 +68,6 @@ def has_binary_suffix(name: str) -> bool:
 
 def _suffix(name: str) -> str:
     return PurePosixPath(name.lower().removesuffix(".gz")).suffix.removeprefix(".")
-
-
-@lru_cache(maxsize=256)
-def _by_suffix(suffix: str) -> Format | None:
-    for candidate in FORMATS.values():
-        if suffix in candidate.suffixes.split():
-            return candidate
-    return None
 
 
 def _by_media_type(media_type: str) -> Format | None:

@@ -11,24 +11,24 @@ _MOST_AUTHORS = 30
 
 
 def date_in_address(address: str) -> str:
-    """The date in an address like /2024/03/05/headline, or ""."""
+    """Return the date in an address like /2024/03/05/headline, or ""."""
     match = re.search(r"\Ahttps?://.*/(\d{4}/\d\d/\d\d)/\w", address)
     return find_date(match[1]) if match else ""
 
 
 def date_in_footer(text: str) -> str:
-    """The date of a closing "last modified" line, which is all that many manuals give; or ""."""
+    """Return the date of a closing "last modified" line, which is all that many manuals give, or ""."""
     match = re.search(r"last (?:modified|updated|edited)(?: on)?:?\s+(.{8,30})", text[-600:], re.I)
     return find_date(match[1]) if match else ""
 
 
 def clean_label(text: str) -> str:
-    """A name or a title on one line, of bounded length."""
+    """Put a name or a title on one line of at most 300 visible characters."""
     return unicodedata.normalize("NFC", " ".join(strip_invisible(text).split()))[:300]
 
 
 def clean_authors(names: Iterable[str]) -> tuple[str, ...]:
-    """Authors without "By", repeats, or the links and handles that sites give in their place."""
+    """Clean authors' names, dropping "By", repeats, and the links and handles that sites give as names."""
     cleaned = (re.sub(r"\A(?:written )?by:? ", "", clean_label(name), flags=re.I) for name in names)
     kept = (
         name for name in cleaned if re.search(r"[^\W\d]", name) and not re.match(r"@|https?:|www\.", name)
@@ -37,11 +37,14 @@ def clean_authors(names: Iterable[str]) -> tuple[str, ...]:
 
 
 def split_byline(text: str) -> list[str]:
-    """The names in one line of them. "Doe, Jane" is one name; "Jane Doe, Kim Lee" is two."""
+    """Split a line of authors into names. "Doe, Jane" is one name, and "Jane Doe, Kim Lee" is two."""
     names = []
     for piece in re.split(r";|,? and | & ", text):
         parts = [part.strip() for part in piece.split(",")]
-        names += parts if all(" " in part for part in parts) else [piece]
+        if all(" " in part for part in parts):
+            names += parts
+        else:
+            names.append(piece)
     return names
 
 

@@ -15,8 +15,8 @@ if TYPE_CHECKING:
 LOCAL = "local"
 _LONGEST_KEY = 160
 
-# Addresses that only carry another.
-_CARRIERS = [
+# The addresses of archives and caches, which hold the original address.
+_WRAPPERS = [
     re.compile(pattern + r"(?P<inner>.+)", re.I)
     for pattern in (
         r"https?://(?:web\.|www\.|wayback\.)?archive\.org(?::\d+)?/web/(?:[\d*]+(?:[a-z]{2}_)?/)?",
@@ -50,15 +50,15 @@ _PREPRINT_VERSION = re.compile(r"(?<=\d)v\d+\Z")
 
 @lru_cache(maxsize=65536)
 def address_key(url: str) -> str:
-    """A key that is the same for the addresses at which one work is commonly found."""
+    """Reduce an address to a key that the usual variants of it share, such as AMP and Wayback forms."""
     parts = _split(url)
     if parts is None:
-        return _short(f"file:{url}")
+        return _shorten(f"file:{url}")
     host = _MIRROR_LABEL.sub("", _host(parts))
     path = unquote(parts.path)
-    query = _query(host, parts.query)
+    query = _significant_parameters(host, parts.query)
     if scholarly := _scholarly_key(host, path, query):
-        return _short(scholarly)
+        return _shorten(scholarly)
     if host == "youtu.be":
         host, path, query = "youtube.com", "/watch", [("v", path.strip("/"))]
     elif host == "youtube.com" and path == "/watch":
@@ -67,23 +67,25 @@ def address_key(url: str) -> str:
     # Single-page applications keep the name of the page in the fragment.
     route = f"#{parts.fragment}" if re.match(r"!?/.|!.", parts.fragment) else ""
     search = f"?{urlencode(query)}" if query else ""
-    return _short(f"{host}{port}{_without_amp(path)}{search}{route}")
+    return _shorten(f"{host}{port}{_without_amp(path)}{search}{route}")
 
 
 def doi_key(text: str) -> str | None:
-    """The key of the DOI in a text, if it has one."""
+    """Return the identity key of the arXiv id or the DOI in a text, or None if it has neither."""
     if arxiv := _ARXIV.search(text):
         return f"arxiv:{arxiv[1].lower()}"
-    found = _DOI.search(text)
-    if not found:
+    match = _DOI.search(text)
+    if not match:
         return None
-    doi = _DOI_VIEW.sub("", found[0].lower())
-    return "doi:" + (_PREPRINT_VERSION.sub("", doi) if doi.startswith("10.1101/") else doi)
+    doi = _DOI_VIEW.sub("", match[0].lower())
+    if doi.startswith("10.1101/"):  # bioRxiv and medRxiv number their versions
+        doi = _PREPRINT_VERSION.sub("", doi)
+    return f"doi:{doi}"
 
 
 @lru_cache(maxsize=65536)
 def publisher(address: str) -> str:
-    """The registrable domain behind an address, or "local" for a file."""
+    """Return the registrable domain of an address, or "local" for a file."""
     parts = _split(address)
     if parts is None:
         return LOCAL
@@ -95,11 +97,12 @@ def publisher(address: str) -> str:
 
 
 def original(url: str) -> str:
-    """The address inside an archive's or a cache's address; any other is given back as it is."""
-    for carrier in _CARRIERS:
-        if found := carrier.fullmatch(url):
-            inner = found["inner"]
-            inner = unquote(inner) if re.match(r"https?%3a", inner, re.I) else inner
+    """Return the address inside an archive's or a cache's address. Any other is returned unchanged."""
+    for wrapper in _WRAPPERS:
+        if match := wrapper.fullmatch(url):
+            inner = match["inner"]
+            if re.match(r"https?%3a", inner, re.I):
+                inner = unquote(inner)
             # Unwrapping shortens the address, so this ends; the cap keeps the stack shallow.
             return original(re.sub(r"\A(?:(https?):/+)?", lambda m: f"{m[1] or 'http'}://", inner[:4000]))
     return url
@@ -123,8 +126,8 @@ def _host(parts: SplitResult) -> str:
         return host
 
 
-def _query(host: str, query: str) -> list[tuple[str, str]]:
-    """The parameters that may choose a page. Unknown ones stay, as a false merge hides a source."""
+def _significant_parameters(host: str, query: str) -> list[tuple[str, str]]:
+    """List the parameters that may choose a page. Unknown ones stay, as a false merge hides a source."""
     pairs = parse_qsl(query, keep_blank_values=True, errors="backslashreplace")
     if host in ("twitter.com", "x.com"):
         pairs = [pair for pair in pairs if pair[0] not in ("s", "t")]
@@ -139,10 +142,11 @@ def _query(host: str, query: str) -> list[tuple[str, str]]:
 
 
 def _without_amp(path: str) -> str:
-    """`/story/amp` is `/story`. `/amp` and `/wiki/amp` are pages about amps, so a story must remain."""
+    """Reduce `/story/amp` to `/story`, but keep `/amp` and `/wiki/amp`, which are pages about amps."""
     bare = _AMP_PATH.sub("", path)
     about_amps = re.fullmatch(r"(?:/(?:wiki|tags?|topics?|category|products?|docs|package|project))?/?", bare)
-    path = path if about_amps else bare
+    if not about_amps:
+        path = bare
     return _PAGE_SUFFIX.sub("", re.sub("/{2,}", "/", path))
 
 
@@ -153,7 +157,7 @@ def _scholarly_key(host: str, path: str, query: list[tuple[str, str]]) -> str | 
     return next(filter(None, map(doi_key, [host + path, *named])), None)
 
 
-def _short(key: str) -> str:
+def _shorten(key: str) -> str:
     if len(key) <= _LONGEST_KEY:
         return key
     digest = hashlib.sha256(key.encode("utf-8", "surrogatepass")).hexdigest()

@@ -2,6 +2,7 @@
 
 import base64
 import re
+from bisect import bisect_left
 from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
@@ -29,33 +30,33 @@ class _Sketch(NamedTuple):
 
 
 def sketch(text: str, title: str, site: str) -> str:
-    """A fingerprint of 92 characters, or "" for a text that is too short to tell from others."""
+    """Return a text's fingerprint of 92 characters, or "" if it is too short to tell from other texts."""
     words = _WORD.findall(text.casefold())
     if len(words) < _FEWEST_WORDS:
         return ""
-    least: dict[int, int] = {}
+    minimums: dict[int, int] = {}
     for shingle in zip(*(words[offset:] for offset in range(_SHINGLE)), strict=False):
         # CRC alone is linear, so that like phrases would fall into like bins.
         value = (crc32(" ".join(shingle).encode()) * 0x9E3779B97F4A7C15 >> 24) & 0xFFFFFFFFFF
         slot = value >> 34
-        if value < least.get(slot, 1 << 40):
-            least[slot] = value
+        if value < minimums.get(slot, 1 << 40):
+            minimums[slot] = value
     # An empty bin borrows from the next full one, as it does in any copy of the text.
-    filled = sorted(least)
-    bins = bytes(
-        crc32(b"%d %d" % (slot, least[next((each for each in filled if each >= slot), filled[0])])) % 251
-        for slot in range(_BINS)
-    )
-    return base64.urlsafe_b64encode(_tag(site)[:2] + _tag(title.casefold())[:3] + bins).decode()
+    filled = sorted(minimums)
+    bins = bytearray()
+    for slot in range(_BINS):
+        nearest_filled = filled[bisect_left(filled, slot) % len(filled)]
+        bins.append(crc32(b"%d %d" % (slot, minimums[nearest_filled])) % 251)
+    return base64.urlsafe_b64encode(_checksum(site)[:2] + _checksum(title.casefold())[:3] + bins).decode()
 
 
-def _tag(text: str) -> bytes:
+def _checksum(text: str) -> bytes:
     return crc32(text.encode()).to_bytes(4)
 
 
 @lru_cache(maxsize=4)
 def near_duplicates(fingerprints: frozenset[str]) -> tuple[tuple[str, str], ...]:
-    """Pairs of near duplicates, enough of them to connect each set of copies."""
+    """Return pairs of fingerprints of nearly equal texts, enough of them to connect each set of copies."""
     sketches = {each: parsed for each in sorted(fingerprints) if (parsed := _parse(each))}
     return tuple(pair for band in range(_BINS // _BAND) for pair in _pairs_in_band(sketches, band))
 
@@ -68,21 +69,25 @@ def _pairs_in_band(sketches: dict[str, _Sketch], band: int) -> Iterator[tuple[st
     for key, (fingerprint, parsed) in zip(keys, sketches.items(), strict=True):
         bucket = buckets.setdefault(key, [])
         # A few of a crowded bucket stand for all of it, which keeps the work linear.
-        copied = next((other for other in bucket[-_COMPARED:] if _alike(parsed, sketches[other])), None)
+        copied = next(
+            (other for other in bucket[-_COMPARED:] if _are_near_duplicates(parsed, sketches[other])), None
+        )
         if copied:
             yield copied, fingerprint
         else:
             bucket.append(fingerprint)
 
 
-def _alike(one: _Sketch, other: _Sketch) -> bool:
+def _are_near_duplicates(one: _Sketch, other: _Sketch) -> bool:
     agreeing = (one.bins ^ other.bins).to_bytes(_BINS).count(0)
-    return agreeing >= (_COPY_ON_ONE_SITE if one.site == other.site and one.title != other.title else _COPY)
+    if one.site == other.site and one.title != other.title:
+        return agreeing >= _COPY_ON_ONE_SITE
+    return agreeing >= _COPY
 
 
 @lru_cache(maxsize=65536)
 def _parse(fingerprint: str) -> _Sketch | None:
-    """None for a fingerprint that an edit by hand has spoiled: it then equals only itself."""
+    """Decode a fingerprint. One that an edit has spoiled gives None, and then equals only itself."""
     try:
         raw = base64.urlsafe_b64decode(fingerprint)
     except ValueError:

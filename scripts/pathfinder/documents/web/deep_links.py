@@ -11,7 +11,7 @@ _ADDED = re.compile(r"\n|~~|(?:^| )\|(?: |$)|^(?:•|\d+\.) |\S*(?:\^|[⁰¹²³
 
 
 def deep_link(address: str, quote: str, page: int | None) -> str | None:
-    """An address that scrolls to the quotation, or None where the source has no http(s) address."""
+    """Build a link that scrolls to a quotation, or return None if the source has no http(s) address."""
     if not is_web(address) or not address.isprintable() or not address.partition("://")[2].strip("/ "):
         return None
     base = escape(address.partition("#")[0], safe="%/:?=&@+,;$!*~[]")

@@ -14,14 +14,14 @@ from pathfinder.documents.web import transfer
 Permit = Callable[[str], object]
 
 _REDIRECTS = (301, 302, 303, 307, 308)
-_PASSING = (408, 425, 429, 500, 502, 503, 504)
-_WALLS = (401, 402, 403, 407, 451, 999)
+_TRANSIENT_STATUSES = (408, 425, 429, 500, 502, 503, 504)
+_BLOCKED_STATUSES = (401, 402, 403, 407, 451, 999)
 _LONGEST_ADDRESS = 4000
 
 
 @dataclass(frozen=True)
 class FetchLimits:
-    """`seconds` covers everything: lookups, redirects, waits and retries."""
+    """The bounds on fetching one source. `seconds` covers lookups, redirects, waits and retries together."""
 
     seconds: float = 40.0
     size: int = MAX_BYTES
@@ -41,30 +41,30 @@ class Download:
 
 
 class Fetcher:
-    """The requests made for one source, which share cookies, a deadline and a count of redirects."""
+    """Makes the requests for one source, which share cookies, a deadline and a count of redirects."""
 
     def __init__(self, permit: Permit | None, limits: FetchLimits) -> None:
         self._permit = permit
         self._limits = limits
         self._deadline = time.monotonic() + limits.seconds
         self._cookies = httpx.Cookies()
-        self._hops = 0
+        self._requests_made = 0
 
     def download(self, address: str) -> Download:
-        """The document at the address, or at the end of its redirects."""
-        url = _checked(address)
-        while self._hops <= self._limits.redirects:
-            self._hops += 1
-            reply = self._reply(url)
+        """Download an address, following its redirects."""
+        url = _parse_url(address)
+        while self._requests_made <= self._limits.redirects:
+            self._requests_made += 1
+            reply = self._request_with_retries(url)
             if reply.status not in _REDIRECTS or "location" not in reply.headers:
                 _refuse_failure(url, reply)
                 return Download(str(url), reply.headers.get("content-type", ""), reply.body)
-            url = _checked(reply.headers["location"], url)
+            url = _parse_url(reply.headers["location"], url)
         raise Unreachable(
             f"{address} redirects more than {self._limits.redirects} times. Try another source."
         )
 
-    def _reply(self, url: httpx.URL) -> transfer.Reply:
+    def _request_with_retries(self, url: httpx.URL) -> transfer.Reply:
         attempt = 0
         while True:
             if self._permit:
@@ -74,27 +74,27 @@ class Fetcher:
             except (TimeoutError, httpx.TimeoutException) as error:
                 raise Unreachable(f"{url} timed out. Try again later, or use another source.") from error
             except httpx.TransportError as error:
-                if "CERTIFICATE" in str(error) or not self._waited(attempt, None):
+                if "CERTIFICATE" in str(error) or not self._wait_to_retry(attempt, None):
                     reason = str(error).rstrip(".") or type(error).__name__
                     raise Unreachable(f"{url} could not be fetched: {reason}. Try again later.") from error
             else:
-                passing = reply.status in _PASSING and "cf-mitigated" not in reply.headers
-                if not (passing and self._waited(attempt, retry_after(reply.headers, time.time()))):
+                transient = reply.status in _TRANSIENT_STATUSES and "cf-mitigated" not in reply.headers
+                if not (transient and self._wait_to_retry(attempt, retry_after(reply.headers, time.time()))):
                     return reply
             attempt += 1
 
-    def _waited(self, attempt: int, asked: float | None) -> bool:
-        """Wait for the next try, unless there is none. A server is never asked sooner than it said."""
+    def _wait_to_retry(self, attempt: int, asked: float | None) -> bool:
+        """Wait as long as the server asked, or else back off. Return False if no attempt is left."""
         wait = self._limits.first_wait * 2**attempt if asked is None else asked
-        room = min(self._limits.longest_wait, self._deadline - time.monotonic())
-        if attempt >= self._limits.retries or wait > room:
+        allowed_wait = min(self._limits.longest_wait, self._deadline - time.monotonic())
+        if attempt >= self._limits.retries or wait > allowed_wait:
             return False
         time.sleep(wait)
         return True
 
 
 def retry_after(headers: httpx.Headers, now: float) -> float | None:
-    """The seconds that a Retry-After header asks for, whether it gives a count or a date."""
+    """Return the seconds that a Retry-After header asks for, whether it gives a count or a date."""
     value = headers.get("retry-after", "").strip()
     try:
         return float(value) if value.isdecimal() else max(0.0, parsedate_to_datetime(value).timestamp() - now)
@@ -102,7 +102,8 @@ def retry_after(headers: httpx.Headers, now: float) -> float | None:
         return None
 
 
-def _checked(address: str, base: httpx.URL | None = None) -> httpx.URL:
+def _parse_url(address: str, base: httpx.URL | None = None) -> httpx.URL:
+    """Parse an address or a redirect's target, refusing all but plain http(s) addresses."""
     shown = repr(address[:200])
     try:
         url = (base.join(address) if base else httpx.URL(address.strip())).copy_with(fragment=None)
@@ -122,7 +123,11 @@ def _refuse_failure(url: httpx.URL, reply: transfer.Reply) -> None:
     answer = f"{url} answered {reply.status} {httpx.codes.get_reason_phrase(reply.status)}".rstrip()
     if reply.status in (404, 410):
         raise Gone(f"{answer}. Check the address, or use another source.")
-    if reply.status in _WALLS or "cf-mitigated" in reply.headers or "x-amzn-waf-action" in reply.headers:
+    if (
+        reply.status in _BLOCKED_STATUSES
+        or "cf-mitigated" in reply.headers
+        or "x-amzn-waf-action" in reply.headers
+    ):
         raise Unreadable(f"{answer}: it is unreadable without a login or a bot check. Use another source.")
     if not httpx.codes.is_success(reply.status):
         wait = retry_after(reply.headers, time.time())

@@ -22,7 +22,7 @@ Address = IPv4Address | IPv6Address
 
 
 def is_public(address: Address) -> bool:
-    """Whether an IP address is on the public internet, also when it wraps an IPv4 address."""
+    """Tell whether an IP address is on the public internet, looking inside one that wraps an IPv4 address."""
     if isinstance(address, IPv6Address):
         if address in _NAT64:
             return is_public(IPv4Address(int(address) & 0xFFFFFFFF))
@@ -34,8 +34,8 @@ def is_public(address: Address) -> bool:
     return address.is_global and not special
 
 
-def literal(host: str) -> Address | None:
-    """The IP address that a host spells in any way that resolvers accept: 0x7f.1 and 2130706433 too."""
+def parse_ip(host: str) -> Address | None:
+    """Parse a host as an IP address in any spelling that resolvers accept, such as 0x7f.1, or return None."""
     try:
         return ip_address(host.strip("[]"))
     except ValueError:
@@ -46,7 +46,7 @@ def literal(host: str) -> Address | None:
 
 
 def allowed_hosts() -> frozenset[str]:
-    """The private hosts that the user lets be fetched, each as `host` or `host:port`."""
+    """Return the private hosts that the user allows to be fetched, each as `host` or `host:port`."""
     return frozenset(os.environ.get(ALLOW_VARIABLE, "").lower().replace(",", " ").split())
 
 
@@ -55,8 +55,8 @@ def check(host: str, port: int, resolved: list[Address], allowed: frozenset[str]
     name = host.lower().rstrip(".")
     if allowed & {name, f"{name}:{port}", f"[{name}]", f"[{name}]:{port}"}:
         return
-    spelled = literal(name)
-    public = is_public(spelled) if spelled else not _PRIVATE_NAME.fullmatch(name)
+    literal_ip = parse_ip(name)
+    public = is_public(literal_ip) if literal_ip else not _PRIVATE_NAME.fullmatch(name)
     if not (public and all(map(is_public, resolved))):
         raise Forbidden(
             f"{host} is a private, loopback or link-local address, so it was not fetched. "

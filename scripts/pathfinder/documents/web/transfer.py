@@ -70,11 +70,11 @@ def _send(
 
     named = httpx.Request("GET", url, headers=HEADERS, cookies=cookies)
     proxy = _proxy(url)
-    targets = _targets(url, proxied=proxy is not None)
+    targets = _pinned_urls(url, proxied=proxy is not None)
     with _transport(url, proxy) as transport:
         while True:
-            left = max(0.001, deadline - time.monotonic())
-            timeout = httpx.Timeout(left, connect=min(left, _CONNECT_SECONDS)).as_dict()
+            seconds_left = max(0.001, deadline - time.monotonic())
+            timeout = httpx.Timeout(seconds_left, connect=min(seconds_left, _CONNECT_SECONDS)).as_dict()
             extensions = {"timeout": timeout, "trace": trace, "sni_hostname": url.raw_host.decode()}
             pinned = httpx.Request("GET", targets.pop(0), headers=named.headers, extensions=extensions)
             try:
@@ -89,8 +89,8 @@ def _send(
         return Reply(response.status_code, response.headers, body)
 
 
-def _targets(url: httpx.URL, proxied: bool) -> list[httpx.URL]:
-    """The address with its checked IPs for a host, so that a second lookup can't give another answer."""
+def _pinned_urls(url: httpx.URL, proxied: bool) -> list[httpx.URL]:
+    """Return the URL with each checked IP as its host, so that a second lookup can't give another answer."""
     host, port = url.raw_host.decode(), url.port or (443 if url.scheme == "https" else 80)
     allowed = ssrf.allowed_hosts()
     ssrf.check(host, port, [], allowed)
@@ -105,14 +105,16 @@ def _targets(url: httpx.URL, proxied: bool) -> list[httpx.URL]:
     resolved = list(dict.fromkeys(ip_address(answer[4][0]) for answer in answers))
     ssrf.check(host, port, resolved, allowed)
     resolved.sort(key=lambda address: address.version)
-    return [url] if proxied else [url.copy_with(host=str(each)) for each in resolved[:_ADDRESSES_TRIED]]
+    if proxied:
+        return [url]
+    return [url.copy_with(host=str(each)) for each in resolved[:_ADDRESSES_TRIED]]
 
 
 def _proxy(url: httpx.URL) -> str | None:
     proxies = getproxies()
     proxy = proxies.get(url.scheme) or proxies.get("all")
-    spelled = ssrf.literal(url.host)
-    this_machine = spelled.is_loopback if spelled else url.host == "localhost"
+    literal_ip = ssrf.parse_ip(url.host)
+    this_machine = literal_ip.is_loopback if literal_ip else url.host == "localhost"
     if not proxy or this_machine or proxy_bypass(url.netloc.decode()):
         return None
     return proxy if "://" in proxy else f"http://{proxy}"
@@ -121,7 +123,7 @@ def _proxy(url: httpx.URL) -> str | None:
 def _transport(url: httpx.URL, proxy: str | None) -> httpx.HTTPTransport:
     try:
         # Loading the trusted certificates is slow, and a context without them trusts nobody.
-        context = _trusted() if url.scheme == "https" else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+        context = _tls_context() if url.scheme == "https" else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
         return httpx.HTTPTransport(verify=context, proxy=proxy)
     except (ImportError, ValueError, httpx.InvalidURL) as error:
         raise Unreachable(
@@ -134,7 +136,7 @@ def _transport(url: httpx.URL, proxy: str | None) -> httpx.HTTPTransport:
 
 
 @cache
-def _trusted() -> ssl.SSLContext:
+def _tls_context() -> ssl.SSLContext:
     return httpx.create_ssl_context()
 
 
@@ -144,7 +146,7 @@ def _body(url: httpx.URL, response: httpx.Response, size: int) -> bytes:
     if declared.isdecimal() and int(declared) > size:
         raise too_big
     # httpx would inflate a whole chunk at once, however large it turned out.
-    body = _joined(response.iter_raw(), size)
+    body = _read_up_to(response.iter_raw(), size)
     encoding = response.headers.get("content-encoding", "").strip().lower()
     if encoding in ("br", "zstd", "compress"):
         raise Unreachable(
@@ -160,7 +162,7 @@ def _body(url: httpx.URL, response: httpx.Response, size: int) -> bytes:
     return body
 
 
-def _joined(chunks: Iterable[bytes], size: int) -> bytes:
+def _read_up_to(chunks: Iterable[bytes], size: int) -> bytes:
     body = bytearray()
     for chunk in chunks:
         body += chunk

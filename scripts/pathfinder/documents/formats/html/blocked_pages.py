@@ -2,8 +2,8 @@
 
 import re
 
-_SHORT = 1200
-_BARE = 300
+_SHORT_PAGE = 1200
+_NEARLY_EMPTY = 300
 
 _BOT_TITLE = re.compile(
     r"\A(?:just a moment|attention required|access (?:to this page has been )?denied|"
@@ -38,16 +38,21 @@ _WAITING = re.compile(
 
 
 def obstacle(title: str, body: str, asks_password: bool, has_scripts: bool) -> str | None:
-    """What stands in the way, given a page's text without its headings and menus; or None."""
-    if len(body) > _SHORT:
+    """Name the bot check, login wall or empty shell that a page is, or return None for a real page.
+
+    `body` is the page's text without its headings and menus.
+    """
+    if len(body) > _SHORT_PAGE:
         return None
-    if _BOT_TITLE.search(title) or (len(body) <= 2 * _BARE and _BOT.search(body)):
+    if _BOT_TITLE.search(title) or (len(body) <= 2 * _NEARLY_EMPTY and _BOT.search(body)):
         return "a bot check"
-    pleads = _LOGIN.search(f"{title}\n{body}")
+    asks_to_log_in = _LOGIN.search(f"{title}\n{body}")
     # A short article may have a login box beside it, so the page must say so or have no sentence.
-    wordless = len(body) <= _BARE and not re.search(r"(?:\S+ ){7}\S+[.。]", body)
-    if (asks_password and (pleads or wordless)) or (pleads and len(body) <= _BARE):
+    has_no_sentence = len(body) <= _NEARLY_EMPTY and not re.search(r"(?:\S+ ){7}\S+[.。]", body)
+    if (asks_password and (asks_to_log_in or has_no_sentence)) or (
+        asks_to_log_in and len(body) <= _NEARLY_EMPTY
+    ):
         return "a login wall"
-    if has_scripts and (_WAITING.fullmatch(body) or (len(body) <= _BARE and _SCRIPT.search(body))):
+    if has_scripts and (_WAITING.fullmatch(body) or (len(body) <= _NEARLY_EMPTY and _SCRIPT.search(body))):
         return "an empty shell that only a browser's scripts would fill"
     return None

@@ -46,14 +46,14 @@ _BOX_NAME = re.compile(r"(?:\A|\s)(?:admonition|alert|callout|caution|important|
 _RAISED = str.maketrans("0123456789+-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻")
 _LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 _SPACES = re.compile(r"\s+")
-_IDLE_BREAK = re.compile(r"(?<=\|)(?: +·)+| ·(?= +[|·])")
+_EMPTY_CELL_LINE = re.compile(r"(?<=\|)(?: +·)+| ·(?= +[|·])")
 _LONGEST_HEADING = 200
 _LONGEST_SCRIPT = 40
 _LONGEST_CELL = 1500
 
 
 class PageBlock(NamedTuple):
-    """A block with what is known of its place on the page."""
+    """A block, with what is known of its role on the page."""
 
     block: ExtractedBlock
     in_article: bool
@@ -82,21 +82,21 @@ class _Close(NamedTuple):
 
 
 class BlockCollector:
-    """Walks a tree once. It keeps its own stack, as pages nest deeper than Python recurses."""
+    """Collects a tree's blocks in one walk. It keeps its own stack, as pages nest deeper than Python can."""
 
     def __init__(self, hidden: set[int], struck: set[int]) -> None:
         self._hidden = hidden
         self._struck = struck
         self._blocks: list[PageBlock] = []
         self._pending: list[str] = []
-        self._linked = 0
+        self._linked_length = 0
         self._bullet = ""
-        self._counts: dict[int, int] = {}
+        self._list_counters: dict[int, int] = {}
         self._regions = count(1)
         self._context = _Context()
 
     def read(self, root: LexborNode) -> list[PageBlock]:
-        """The blocks below an element."""
+        """Return the visible blocks below an element, in reading order."""
         stack: list[tuple[LexborNode | _Close, _Context]] = [(root, _Context())]
         while stack:
             node, context = stack.pop()
@@ -115,14 +115,16 @@ class BlockCollector:
     def _add(self, text: str, context: _Context) -> None:
         if text.strip():
             self._context = context
-            self._linked += len(text.strip()) if context.link else 0
-        text = text if context.kind == "code" else _SPACES.sub(" ", text)
+            if context.link:
+                self._linked_length += len(text.strip())
+        if context.kind != "code":
+            text = _SPACES.sub(" ", text)
         if text[:1].isalnum() and self._pending and self._pending[-1][-1:].isalnum() and not context.struck:
             text = ELEMENT_BOUNDARY + text
         self._pending.append(f"{STRIKE_START}{text}{STRIKE_END}" if context.struck else text)
 
     def _open(self, node: LexborNode, context: _Context) -> _Context | None:
-        """The context for an element's children, or None when they are not to be read."""
+        """Enter an element, and return the context for its children, or None if they are not to be read."""
         tag = node.tag
         if tag in ("del", "s", "strike") or node.mem_id in self._struck:
             context = replace(context, struck=True)
@@ -156,7 +158,7 @@ class BlockCollector:
         if tag == "li":
             self._bullet = self._bullet_of(node)
             return replace(context, kind="item")
-        if tag == "tr" and _holds_data(node):
+        if tag == "tr" and _is_data_row(node):
             self._pending.append("| ")
             return replace(context, kind="row" if node.css_first("td") else "head")
         if tag in ("td", "th"):
@@ -170,7 +172,7 @@ class BlockCollector:
             return "• "
         start = owner.attributes.get("start") or ""
         first = int(start) if re.fullmatch(r"\d{1,6}", start) else 1
-        number = self._counts[owner.mem_id] = self._counts.get(owner.mem_id, first - 1) + 1
+        number = self._list_counters[owner.mem_id] = self._list_counters.get(owner.mem_id, first - 1) + 1
         return f"{number}. "
 
     def _close(self, closing: _Close, context: _Context) -> None:
@@ -187,18 +189,21 @@ class BlockCollector:
             self._pending.append("" if "".join(self._pending[-2:]).endswith("\n") else "\n")
         elif closing.tag in _BLOCK_TAGS:
             self._flush()
-            self._bullet = "" if closing.tag == "li" else self._bullet
+            if closing.tag == "li":
+                self._bullet = ""
 
     def _flush(self) -> None:
+        """Turn the text collected since the last block into blocks."""
         text, context = "".join(self._pending).replace(STRIKE_END + STRIKE_START, ""), self._context
-        linked = self._linked >= 0.8 * len(text.strip())
-        self._pending, self._linked = [], 0
+        linked = self._linked_length >= 0.8 * len(text.strip())
+        self._pending, self._linked_length = [], 0
         if not text.strip(f"| \n{STRIKE_START}{STRIKE_END}"):
             return
         if context.kind == "code":
             paragraphs = [text.strip("\n")]
         else:
-            text = _IDLE_BREAK.sub("", text) if context.in_cell else text
+            if context.in_cell:
+                text = _EMPTY_CELL_LINE.sub("", text)
             paragraphs = re.sub(r" ?\n ?", "\n", re.sub(" {2,}", " ", text)).split("\n\n")
         for paragraph in filter(str.strip, paragraphs):
             words = paragraph if context.kind == "code" else paragraph.strip()
@@ -212,7 +217,7 @@ class BlockCollector:
 
 
 def _with_page_role(node: LexborNode, context: _Context) -> _Context:
-    """Note whether an element is the article, something beside it, or the site's boilerplate."""
+    """Return the context marked as the article, an aside or boilerplate, if the element is one of those."""
     attributes, tag = node.attributes, node.tag
     role, names = attributes.get("role"), f"{attributes.get('class') or ''} {attributes.get('id') or ''}"
     if tag == "main" or role == "main" or attributes.get("itemprop") == "articleBody":
@@ -231,12 +236,13 @@ def _with_page_role(node: LexborNode, context: _Context) -> _Context:
 
 
 def _labels_a_box(heading: LexborNode) -> bool:
-    """The title of a note or a warning says nothing of the text that follows its box."""
+    """Tell whether a heading only titles a note or a warning, and so heads nothing after that box."""
     names = heading.parent.attributes.get("class") if heading.parent else None
     return heading.tag not in ("h1", "h2") and bool(_BOX_NAME.search(names or ""))
 
 
-def _holds_data(row: LexborNode) -> bool:
+def _is_data_row(row: LexborNode) -> bool:
+    """Tell whether a table row holds data, as opposed to laying out the page."""
     cells = [cell for cell in row.iter() if cell.tag in ("td", "th")]
     if len(cells) < 2 or row.css_first("table, h1, h2, h3, h4, pre, nav"):
         return False
@@ -244,7 +250,7 @@ def _holds_data(row: LexborNode) -> bool:
 
 
 def _format_script(tag: str, text: str, before: str) -> str:
-    """Raised or lowered text, written so that 10<sup>6</sup> does not become 106."""
+    """Write a superscript or a subscript as text, so that 10<sup>6</sup> does not become 106."""
     if len(text) > _LONGEST_SCRIPT:
         return text
     text = text.replace(ELEMENT_BOUNDARY, "")
@@ -261,7 +267,7 @@ def _format_script(tag: str, text: str, before: str) -> str:
 
 
 def _formula(node: LexborNode) -> str:
-    """The TeX of a formula where it has some: its bare symbols would run 10 and 6 into 106."""
+    """Return a formula's TeX if it has any, since its bare symbols would run 10 and 6 into 106."""
     tex = node.css_first("annotation[encoding*=tex]")
     return strip_invisible(
         node.attributes.get("alttext") or (tex.text() if tex else node.text(separator=" "))

@@ -32,15 +32,15 @@ class MetaTags:
             if content := (attributes["content"] or "").strip():
                 for name in names:
                     self._values.setdefault(name, []).append(content)
-        self._things = list(_linked_data(tree))
-        self._article = next((each for each in self._things if _ARTICLE.search(str(each.get("@type")))), {})
+        self._entities = list(_linked_data(tree))
+        self._article = next((each for each in self._entities if _ARTICLE.search(str(each.get("@type")))), {})
 
     def values(self, names: str) -> list[str]:
-        """The contents of the tags with these names, in the order of the names."""
+        """List the contents of the meta tags with these space-separated names, in the order of the names."""
         return [value for name in names.split() for value in self._values.get(name, [])]
 
     def title(self) -> str:
-        """The work's title, without the site's name where the page gives it so."""
+        """Return the work's title, preferring one that is not just the site's name."""
         elements = [
             node.text()
             for selector in ("title:not(svg title)", "h1")
@@ -54,7 +54,7 @@ class MetaTags:
         return next((title for title in titles if title != self.site()), titles[0] if titles else "")
 
     def authors(self) -> tuple[str, ...]:
-        """The authors by the most exact convention that the page follows."""
+        """Return the authors from the most exact convention that the page follows."""
         lines = self.values("citation_authors author article:author parsely-author byl")
         marked = self._tree.css_first("[itemprop=author] [itemprop=name], a[rel=author]")
         candidates = [
@@ -67,30 +67,32 @@ class MetaTags:
         return next(filter(None, map(clean_authors, candidates)), ())
 
     def published(self) -> str:
-        """The day of first publication."""
-        linked = [str(each.get("datePublished", "")) for each in (self._article, *self._things)]
+        """Return the date of first publication, or ""."""
+        linked = [str(each.get("datePublished", "")) for each in (self._article, *self._entities)]
         marked = self._tree.css("[itemprop=datePublished], time[pubdate], time.published, article time")[:1]
         shown = [node.attributes.get("datetime") or node.text() for node in marked]
         return next(filter(None, map(find_date, [*self.values(_DATE_NAMES), *linked, *shown])), "")
 
     def site(self) -> str:
-        """The journal's or the site's name."""
+        """Return the journal's or the site's name, or ""."""
         names = self.values("citation_journal_title citation_conference_title og:site_name")
         return clean_label(next(iter([*names, *self._names(self._article.get("publisher"))]), ""))
 
     def identifiers(self) -> tuple[str, ...]:
-        """The keys of the work's own DOI and arXiv id. Those of works that it cites are not looked at."""
+        """Return the keys of the work's own DOI and arXiv id, and none of the works that it cites."""
         dois = self.values("citation_doi prism.doi bepress_citation_doi dc.identifier.doi dc.identifier")
         arxiv = [f"arxiv.org/abs/{value}" for value in self.values("citation_arxiv_id")]
         first = (next(filter(None, map(doi_key, values)), None) for values in (dois, arxiv))
         return tuple(filter(None, first))
 
     def _names(self, value: object) -> list[str]:
-        """JSON-LD gives a name as a string, an object, a reference to an object, or a list of those."""
+        """List the names in a JSON-LD value: a string, an object, a reference to one, or a list of those."""
         names = []
         for each in value if isinstance(value, list) else [value]:
             if isinstance(each, dict):
-                same = (thing for thing in self._things if "@id" in each and thing.get("@id") == each["@id"])
+                same = (
+                    entity for entity in self._entities if "@id" in each and entity.get("@id") == each["@id"]
+                )
                 each = each.get("name") or next(same, {}).get("name")
             if isinstance(each, str):
                 names.append(unescape(each))
@@ -98,6 +100,7 @@ class MetaTags:
 
 
 def _linked_data(tree: LexborHTMLParser) -> Iterator[dict[str, Any]]:
+    """Yield the objects in a page's JSON-LD, skipping scripts that are not valid JSON."""
     for script in tree.css('script[type="application/ld+json"]'):
         try:
             data = json.loads(script.text(), strict=False)
@@ -106,5 +109,7 @@ def _linked_data(tree: LexborHTMLParser) -> Iterator[dict[str, Any]]:
         for each in data if isinstance(data, list) else [data]:
             graph = each.get("@graph") if isinstance(each, dict) else None
             yield from (
-                thing for thing in (graph if isinstance(graph, list) else [each]) if isinstance(thing, dict)
+                entity
+                for entity in (graph if isinstance(graph, list) else [each])
+                if isinstance(entity, dict)
             )

@@ -30,7 +30,7 @@ _FULL_TEXT = re.compile(r"\b(?:introduction|methods?|methodology|results|discuss
 
 
 def extract(document: RawDocument) -> Extract:
-    """The page's contents. `address` resolves its links and names it in errors."""
+    """Read a page's visible text, links and metadata. A login wall or a bot check is refused."""
     markup = document.text()
     address = document.address
     # Parsing takes time by the square of the depth, and can't be interrupted.
@@ -42,7 +42,7 @@ def extract(document: RawDocument) -> Extract:
     tree = LexborHTMLParser(markup)
     tags = MetaTags(tree)
     declared = tree.css_first("base[href]")
-    base = (declared and _absolute(address, declared.attributes["href"])) or address
+    base = (declared and _resolve_link(address, declared.attributes["href"])) or address
     items = _visible_blocks(tree)
     body = _body_text(items)
     if len(body) < _SUBSTANTIAL_LENGTH:
@@ -59,7 +59,7 @@ def extract(document: RawDocument) -> Extract:
         raise Unreadable(f"{address} is unreadable: it is {obstacle}. Use another source.")
     canonical = tree.css_first("link[rel=canonical i][href]")
     targets = [node.attributes["href"] for node in tree.css("a[href]")] + tags.values("citation_pdf_url")
-    links = dict.fromkeys(_absolute(base, target) for target in dict.fromkeys(targets))
+    links = dict.fromkeys(_resolve_link(base, target) for target in dict.fromkeys(targets))
     main = _main_blocks(items)
     is_paper = bool(tags.values("citation_title citation_doi"))
     return Extract(
@@ -70,7 +70,7 @@ def extract(document: RawDocument) -> Extract:
         published=tags.published(),
         site=tags.site(),
         links=tuple(filter(None, links))[:_MOST_LINKS],
-        canonical=_absolute(base, canonical.attributes["href"]) if canonical else "",
+        canonical=_resolve_link(base, canonical.attributes["href"]) if canonical else "",
         identifiers=tags.identifiers(),
         abstract_only=bool(_ABSTRACT_ADDRESS.search(address)) or (is_paper and _lacks_full_text(main)),
     )
@@ -81,20 +81,24 @@ def _visible_blocks(tree: LexborHTMLParser) -> list[PageBlock]:
 
 
 def _body_text(items: list[PageBlock]) -> str:
-    """All that is not a heading or a menu; on a page that has little else, menus count too."""
+    """Join the blocks that are not headings or menus. On a long page that has none, join them all."""
     texts = [item.block.text for item in items if not item.block.boilerplate and item.block.kind != "heading"]
+    if texts:
+        return "\n".join(texts)
     whole = "\n".join(item.block.text for item in items)
-    return "\n".join(texts) or (whole if len(whole) > 10 * _SUBSTANTIAL_LENGTH else "")
+    return whole if len(whole) > 10 * _SUBSTANTIAL_LENGTH else ""
 
 
 def _refresh_target(tree: LexborHTMLParser, base: str, address: str) -> str:
+    """Return the address that a quick `<meta http-equiv=refresh>` leads to, or ""."""
     refresh = tree.css_first("head > meta[http-equiv=refresh i]")
     match = refresh and _REFRESH.match(refresh.attributes.get("content") or "")
-    target = _absolute(base, match[1]) if match and is_web(address) else ""
+    target = _resolve_link(base, match[1]) if match and is_web(address) else ""
     return "" if target == address else target
 
 
-def _absolute(base: str, target: str | None) -> str:
+def _resolve_link(base: str, target: str | None) -> str:
+    """Return a link's absolute http(s) address without its fragment, or "" if it has none."""
     try:
         url = urljoin(base if is_web(base) else "", (target or "").strip()).partition("#")[0]
         return url if is_web(url) and urlsplit(url).hostname and url.isprintable() and len(url) < 2000 else ""
@@ -103,7 +107,7 @@ def _absolute(base: str, target: str | None) -> str:
 
 
 def _mark_boilerplate(items: list[PageBlock]) -> list[ExtractedBlock]:
-    """A run of short lines that are all links is a menu, whatever its markup."""
+    """Return the blocks with menus marked. A run of short links is a menu, whatever its markup."""
     blocks = []
     for listed, run in groupby(items, key=lambda item: item.linked and len(item.block.text) < _LABEL_LENGTH):
         entries = list(run)
@@ -124,13 +128,13 @@ def _is_boilerplate(item: PageBlock, in_menu: bool) -> bool:
     )
     if item.aside and not item.in_article and label:
         return True
-    return (in_menu and block.kind != "heading") or (
-        block.boilerplate and len(block.text) < _SUBSTANTIAL_LENGTH
-    )
+    if in_menu and block.kind != "heading":
+        return True
+    return block.boilerplate and len(block.text) < _SUBSTANTIAL_LENGTH
 
 
 def _main_blocks(items: list[PageBlock]) -> list[ExtractedBlock]:
-    """The work itself: the narrowest reading of the page that still has some substance."""
+    """Select the article's own blocks: the narrowest part of the page that still has enough text."""
     own = [item for item in items if not item.block.boilerplate and not item.linked]
     central = [item for item in own if not item.aside]
     article = [item for item in central if item.in_article]
@@ -146,7 +150,7 @@ def _size(items: list[PageBlock]) -> int:
 
 
 def _lacks_full_text(main: list[ExtractedBlock]) -> bool:
-    """A paper's page with little prose, or with an abstract and none of a paper's sections."""
+    """Tell whether a paper's page has little prose, or only some prose and none of a paper's sections."""
     prose = sum(len(block.text) for block in main if block.kind == "text" and len(block.text) > 300)
     sections = sum(block.kind == "heading" and bool(_FULL_TEXT.search(block.text)) for block in main)
     return prose < 3500 or (prose < 8000 and not sections)

@@ -16,6 +16,7 @@ MAX_SECONDS = 60
 
 # PDFium joins a line that ends in a hyphen to the next, and leaves one of these for the hyphen.
 _HYPHENS = "\x02\xad\ufffe"
+_RAISED = str.maketrans("0123456789-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁻")
 _LINE = re.compile(rf"[^\r\n{_HYPHENS}]+[{_HYPHENS}]?")
 
 
@@ -32,6 +33,7 @@ class PdfLine(NamedTuple):
 
 
 def read_lines(document: Any, address: str) -> Iterator[PdfLine]:
+    """Yield the visible lines of every page. A PDF that is too long or too slow to read is refused."""
     deadline = time.monotonic() + MAX_SECONDS
     for index in range(len(document)):
         if len(document) > MAX_PAGES or time.monotonic() > deadline:
@@ -42,9 +44,8 @@ def read_lines(document: Any, address: str) -> Iterator[PdfLine]:
         page = document[index]
         lines = list(_page_lines(page, index + 1))
         # A scan's recognised text is drawn with no ink too, but then it is most of its page.
-        scanned = 2 * sum(len(line.text) for line in lines if line.invisible) > sum(
-            len(line.text) for line in lines
-        )
+        inkless_length = sum(len(line.text) for line in lines if line.invisible)
+        scanned = 2 * inkless_length > sum(len(line.text) for line in lines)
         yield from (line for line in lines if scanned or not line.invisible)
         page.close()
 
@@ -63,9 +64,9 @@ def _page_lines(page: Any, number: int) -> Iterator[PdfLine]:
         middle = visible[len(visible) // 2]
         size, baseline = _font_size(handle, middle), _origin(handle, middle)[1]
         words = _with_superscripts(handle, match, size, baseline)
-        words = (
-            re.sub(f"[{_HYPHENS}]", "-", words).encode("utf-16", "surrogatepass").decode("utf-16", "ignore")
-        )
+        words = re.sub(f"[{_HYPHENS}]", "-", words)
+        # PDFium gives a character beyond U+FFFF as two surrogates, which this joins.
+        words = words.encode("utf-16", "surrogatepass").decode("utf-16", "ignore")
         if size >= 1 and (words := strip_invisible(words).strip()):
             monospaced = all(_is_monospaced(handle, index) for index in (visible[0], middle, visible[-1]))
             yield PdfLine(
@@ -103,7 +104,7 @@ def _is_invisible(handle: Any, index: int) -> bool:
 
 
 def _with_superscripts(handle: Any, line: re.Match[str], size: float, baseline: float) -> str:
-    """Digits that stand small and high are raise_if_superscript so, lest 10⁶ be read as 106."""
+    """Return a line's text with small, high digits as superscripts, so that 10⁶ is not read as 106."""
 
     def raise_if_superscript(match: re.Match[str]) -> str:
         index = line.start() + match.start()
@@ -111,6 +112,6 @@ def _with_superscripts(handle: Any, line: re.Match[str], size: float, baseline: 
             0.15 * size < _origin(handle, index)[1] - baseline < size
             and _font_size(handle, index) < 0.9 * size
         )
-        return "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁻"["0123456789-−".index(match[0])] if raised else match[0]
+        return match[0].translate(_RAISED) if raised else match[0]
 
     return re.sub(r"[0-9]|[-−](?=[0-9])", raise_if_superscript, line[0])

@@ -14,21 +14,26 @@ _DOT_LEADER = re.compile(r"(?: ?\.){6,} ?\w+\Z")
 
 
 def to_blocks(lines: list[PdfLine]) -> list[ExtractedBlock]:
+    """Group lines into blocks. Short paragraphs in larger type than the body become headings."""
     sizes: Counter[float] = Counter()
     for line in lines:
         sizes[line.size] += len(line.text)
-    body = sizes.most_common(1)[0][0]
-    levels = sorted((size for size in sizes if size > 1.12 * body), reverse=True)
-    running = _running_lines(lines)
+    body_size = sizes.most_common(1)[0][0]
+    heading_sizes = sorted((size for size in sizes if size > 1.12 * body_size), reverse=True)
+    running = _headers_and_footers(lines)
     words = set(re.findall(r"\w+(?:-\w+)*", " ".join(line.text for line in lines).casefold()))
     blocks = []
-    for paragraph in _defer_footnotes(_paragraphs([line for line in lines if line not in running]), body):
+    for paragraph in _defer_footnotes(
+        _paragraphs([line for line in lines if line not in running]), body_size
+    ):
         first = paragraph[0]
         text = _HYPHENATED.sub(
             lambda match: _rejoin_word(match, words), "\n".join(line.text for line in paragraph)
         )
-        if first.size in levels and len(text) < 200:
-            blocks.append(ExtractedBlock(text, "heading", levels.index(first.size) + 1, page=first.page))
+        if first.size in heading_sizes and len(text) < 200:
+            blocks.append(
+                ExtractedBlock(text, "heading", heading_sizes.index(first.size) + 1, page=first.page)
+            )
         else:
             kind: BlockKind = "text"
             if all(line.monospaced for line in paragraph):
@@ -41,8 +46,8 @@ def to_blocks(lines: list[PdfLine]) -> list[ExtractedBlock]:
     return blocks
 
 
-def _running_lines(lines: list[PdfLine]) -> set[PdfLine]:
-    """Page numbers, headers and footers, which would otherwise interrupt every sentence that turns a page."""
+def _headers_and_footers(lines: list[PdfLine]) -> set[PdfLine]:
+    """Find the page numbers, headers and footers, which would interrupt sentences that turn a page."""
     pages = [
         sorted(page, key=lambda line: line.baseline) for _, page in groupby(lines, key=lambda line: line.page)
     ]
@@ -64,15 +69,16 @@ def _running_lines(lines: list[PdfLine]) -> set[PdfLine]:
         for baseline, count in numbered.items()
         if count >= max(4, len(pages) / 2, 5 * heights[baseline])
     }
-    repeated = {
-        each
-        for each, count in shapes.items()
-        if count >= max(3, len(pages) / 4) or (each[0] == "0" and count > 1)
-    }
+    repeated = set()
+    for (text, height), count in shapes.items():
+        is_page_number = text == "0" and count > 1
+        if is_page_number or count >= max(3, len(pages) / 4):
+            repeated.add((text, height))
     return {line for line in edges if shape(line) in repeated or round(line.baseline) in margins}
 
 
 def _paragraphs(lines: list[PdfLine]) -> Iterator[list[PdfLine]]:
+    """Group lines into paragraphs by their spacing, indentation and size."""
     steps = Counter(
         round((above.baseline - below.baseline) / below.size, 1) for above, below in pairwise(lines)
     )
@@ -87,16 +93,19 @@ def _paragraphs(lines: list[PdfLine]) -> Iterator[list[PdfLine]]:
         yield paragraph
 
 
-def _defer_footnotes(paragraphs: Iterator[list[PdfLine]], body: float) -> Iterator[list[PdfLine]]:
-    """A page's footnotes wait for the end of the paragraph that turns the page."""
+def _defer_footnotes(paragraphs: Iterator[list[PdfLine]], body_size: float) -> Iterator[list[PdfLine]]:
+    """Yield paragraphs with each page's footnotes moved after the paragraph that turns the page."""
     notes: list[list[PdfLine]] = []
     for _, grouped in groupby(paragraphs, key=lambda paragraph: paragraph[0].page):
         page = list(grouped)
         foot = len(page)
-        while foot > 1 and page[foot - 1][0].size < 0.93 * body:
+        while foot > 1 and page[foot - 1][0].size < 0.93 * body_size:
             foot -= 1
         runs_on = page[0][0].text[0].islower()
-        yield from [page[0], *notes] if runs_on else [*notes, page[0]]
+        if runs_on:
+            yield from [page[0], *notes]
+        else:
+            yield from [*notes, page[0]]
         yield from page[1:foot]
         notes = page[foot:]
     yield from notes
@@ -115,6 +124,6 @@ def _starts_paragraph(above: PdfLine, line: PdfLine, leading: float) -> bool:
 
 
 def _rejoin_word(broken: re.Match[str], words: set[str]) -> str:
-    """A word broken at a line's end, spelled as the document spells it elsewhere; else left broken."""
+    """Join a word that a line's end hyphenated, if the document elsewhere writes it only unhyphenated."""
     joined, hyphenated = f"{broken[1]}{broken[2]}", f"{broken[1]}-{broken[2]}"
     return joined if joined.casefold() in words and hyphenated.casefold() not in words else broken[0]

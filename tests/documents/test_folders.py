@@ -1,60 +1,11 @@
-"""The shelf of stored pages, and the folders that users name."""
+"""Which files of a named folder count as sources."""
 
 import subprocess
-from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from pathfinder.core.errors import Refusal
 from pathfinder.documents import folders
-from pathfinder.documents.snapshot_store import SnapshotStore
-from tests.documents.documents import page
-
-
-def test_versions_stay_and_the_last_put_is_the_newest(project):
-    shelf = SnapshotStore(project / "sources")
-    old, new = page("<p><del>Old</del> 한글 <b>a</b>b."), page("<p>New.")
-    assert (shelf.get(old.address), shelf.latest(), shelf.folder.exists()) == (None, [], False)
-    shelf.put(old)
-    assert shelf.get(f"{old.address}#part") == old
-    SnapshotStore(shelf.folder).put(new)
-    assert (shelf.get(old.address), shelf.version(old.id), shelf.latest()) == (new, old, [new])
-    assert shelf.version("../../x") is None
-    subprocess.run(["git", "init", "-q"], check=True)
-    assert subprocess.check_output(["git", "status", "--porcelain"]) == b""
-
-
-def test_writers_do_not_disturb_each_other(project):
-    def store(n):
-        shelf = SnapshotStore(project / "sources")
-        shelf.put(page(f"<p>Version {n}.", f"https://x.org/{n % 2}"))
-        return shelf.get(f"https://x.org/{n % 2}").text
-
-    with ThreadPoolExecutor(8) as pool:
-        assert all(text.startswith("Version") for text in pool.map(store, range(40)))
-
-
-@pytest.mark.parametrize(
-    ("suffix", "content"),
-    [("txt", "It is safe, truly."), ("json", "{"), ("json", "[]"), ("json", '{"format":9}')],
-)
-def test_a_changed_file_is_named_and_a_new_reading_mends_it(project, suffix, content):
-    shelf, snapshot = SnapshotStore(project / "sources"), page("<p>It is unsafe.")
-    shelf.put(snapshot)
-    assert shelf.get(snapshot.address)
-    (shelf.folder / f"{snapshot.id}.{suffix}").write_text(content)
-    with pytest.raises(Refusal, match=f"{snapshot.id}.{suffix}"):
-        shelf.get(snapshot.address)
-    shelf.put(snapshot)
-    assert shelf.get(snapshot.address) == snapshot
-
-
-def test_links_are_not_followed(project, tmp_path):
-    (tmp_path / "outside").mkdir()
-    (project / "sources").symlink_to(tmp_path / "outside")
-    with pytest.raises(Refusal, match="link"):
-        SnapshotStore(project / "sources").put(page("<p>Words."))
-    assert not list((tmp_path / "outside").iterdir())
 
 
 def plant(folder, contents):

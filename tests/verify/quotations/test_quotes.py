@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from pathfinder.documents.passages import passages
 from pathfinder.verify.quotations import quotes
-from tests.documents.documents import file, page, prose, words
+from tests.documents.samples import file, page, prose, words
 
 SAME = [
     ("It works. Not all of it, though.", "IT WORKS."),

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from pathfinder.documents.identity import address_key, group, publisher
 from pathfinder.documents.identity.canonical import work_keys
 from pathfinder.documents.web.deep_links import deep_link
-from tests.documents.documents import page, words
+from tests.documents.samples import page, words
 
 STORY = "https://www.example.org/news/a-story"
 
