@@ -42,7 +42,7 @@ def only_session(project, written):
     session = catalog.Session(project, name)
     assert len(load.read_ledger(session).claims) == 2
     assert contents(session.folder / "original") == written
-    assert os.listdir(catalog.home(project)) == [name]
+    assert os.listdir(catalog.sessions_folder(project)) == [name]
     return session
 
 
@@ -101,7 +101,7 @@ def test_processes_that_start_together_import_once(project):
 
 
 def test_a_full_disk_changes_nothing_and_the_next_try_works(project, monkeypatch):
-    written = put(catalog.home(project) / ID, PROMPT_ONLY)
+    written = put(catalog.sessions_folder(project) / ID, PROMPT_ONLY)
 
     def full(descriptor):
         raise OSError(errno.ENOSPC, "No space left on device")
@@ -109,15 +109,17 @@ def test_a_full_disk_changes_nothing_and_the_next_try_works(project, monkeypatch
     with monkeypatch.context() as patch:
         patch.setattr(os, "fsync", full)
         assert "Free some disk space" in migrate(project)[0]
-    assert contents(catalog.home(project)) == {f"{ID}/{name}": data for name, data in written.items()}
+    assert contents(catalog.sessions_folder(project)) == {
+        f"{ID}/{name}": data for name, data in written.items()
+    }
     migrate(project)
     only_session(project, written)
 
 
 def test_a_read_only_session_does_not_block_the_next(project, monkeypatch):
-    locked = catalog.home(project) / ID
+    locked = catalog.sessions_folder(project) / ID
     written = put(locked, PROMPT_ONLY)
-    put(catalog.home(project) / OTHER, STATE_FILES)
+    put(catalog.sessions_folder(project) / OTHER, STATE_FILES)
     locked.chmod(0o555)
     if os.geteuid() == 0:  # permissions don't bind root
         access = os.access
@@ -131,7 +133,7 @@ def test_a_read_only_session_does_not_block_the_next(project, monkeypatch):
 
 
 def test_the_old_index_gives_status_times_and_the_current_session(project, cli, monkeypatch):
-    home = catalog.home(project)
+    home = catalog.sessions_folder(project)
     put(home / ID, PROMPT_ONLY)
     put(home / OTHER, {})
     entries = {
@@ -195,7 +197,7 @@ def test_other_tools_files_are_left_alone(project):
 def test_links_lead_neither_reads_nor_writes_out_of_the_project(project, tmp_path):
     outside = tmp_path / "outside"
     written = put(outside, {"private.md": "# Claim 3: private words", "session.md": ""})
-    home = catalog.home(project)
+    home = catalog.sessions_folder(project)
     put(home / ID, PROMPT_ONLY)
     (home / ID / "claims/claim_3.md").symlink_to(outside / "private.md")
     (home / OTHER).symlink_to(outside)
@@ -217,7 +219,10 @@ def test_with_nothing_to_import_nothing_more_is_loaded(project, cli):
 def test_an_imported_session_reports_verifies_and_resumes(project, cli, call, site):
     address = site.article("/cold", "Below five degrees the yeast all but stops.", "Nothing else is said.")
     evidence = EVIDENCE.replace("https://bread.example/cold", address)
-    put(catalog.home(project) / ID, PROMPT_ONLY | {"evidence/ev_4.md": evidence, "evidence/ev_5.md": None})
+    put(
+        catalog.sessions_folder(project) / ID,
+        PROMPT_ONLY | {"evidence/ev_4.md": evidence, "evidence/ev_5.md": None},
+    )
     status = cli("status", "--json").json
     assert (status["session"], status["pending"], len(status["claims"])) == (ID, 2, 2)
     assert "Rye bread keeps" in (project / cli("report", "--json").json["path"]).read_text(encoding="utf-8")
@@ -250,7 +255,7 @@ def test_an_imported_session_reports_verifies_and_resumes(project, cli, call, si
 
 def test_a_hole_whose_claim_is_missing_can_still_be_explored(project, call):
     lost = {"claims/claim_1.md": None, "summary.md": None}
-    put(catalog.home(project) / ID, PROMPT_ONLY | lost)
+    put(catalog.sessions_folder(project) / ID, PROMPT_ONLY | lost)
     call("start", question="", resume=ID)
     call("record", session=ID, step=call("next", session=ID)["step"], holes=[])
     step = call("next", session=ID)

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pathfinder import store
-from pathfinder.core import clock, files, strings
+from pathfinder.core import clock, dates, files, strings
 from pathfinder.core.errors import Refusal
 from pathfinder.research.ledger import sections
 from pathfinder.store import Document
@@ -99,12 +99,12 @@ def test_text_in_a_legacy_encoding_names_the_cause():
     ],
 )
 def test_date_spellings(spelling):
-    assert clock.stamp(clock.parse(spelling)) == "2026-03-14T00:00:00Z"
+    assert clock.stamp(dates.parse(spelling)) == "2026-03-14T00:00:00Z"
 
 
 @pytest.mark.parametrize("spelling", ["01/02/2026", "2026-02-30", "soon", ""])
 def test_an_unclear_date_is_not_guessed(spelling):
-    assert clock.parse(spelling) is None
+    assert dates.parse(spelling) is None
 
 
 @given(st.text(st.one_of(st.sampled_from("\\`*_[]<>|~&#;!()lt "), st.characters())))

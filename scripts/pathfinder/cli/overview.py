@@ -14,7 +14,10 @@ _SHOWN = 5
 def show(as_json: bool) -> None:
     """Print the project's sessions, memory and worktrees, and the commands worth running next."""
     root = sessions.opened_project()
-    rows = [row | {"live": catalog.is_live(catalog.home(root) / row["id"])} for row in index.listing(root)]
+    rows = [
+        row | {"live": catalog.is_live(catalog.sessions_folder(root) / row["id"])}
+        for row in index.listing(root)
+    ]
     lessons = len(lesson_files(root))
     memory = capture_status(root) | {"lessons": lessons}
     overview = {"project": str(root), "sessions": rows, "memory": memory, "worktrees": _count_worktrees(root)}

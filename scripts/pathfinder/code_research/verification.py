@@ -10,7 +10,7 @@ from rapidfuzz import fuzz, process
 
 from pathfinder.code_research.document import references
 from pathfinder.code_research.document.references import References
-from pathfinder.text.markdown import Page, parse
+from pathfinder.text.markdown import MarkdownText, parse
 from pathfinder.verify.code import citations, searches, signatures, snippet_location
 from pathfinder.verify.code.citations import CodeCitation, format_location
 from pathfinder.verify.code.searches import SearchHit, TextSearch
@@ -145,7 +145,7 @@ def _nearest(written: str, source: SourceTree) -> str:
     )
 
 
-def _unknown_key_files(page: Page, found: References, source: SourceTree) -> list[Problem]:
+def _unknown_key_files(page: MarkdownText, found: References, source: SourceTree) -> list[Problem]:
     """A file named without a line may be yet to be written, so these are doubts and not faults."""
     rows = [row for row, key in found.sections.items() if key == "files" and row not in page.code_rows]
     return [

@@ -2,10 +2,6 @@
 
 from datetime import UTC, datetime
 
-from pathfinder.core.dates import parse
-
-__all__ = ["now", "parse", "stamp"]
-
 
 def stamp(moment: datetime) -> str:
     """Write a moment as it is stored, such as `2026-03-31T12:00:00Z`."""

@@ -3,8 +3,6 @@
 import re
 from functools import lru_cache
 
-from pathfinder.core import addresses
-
 _CONTROLS = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
 # `_` and `&` are markup only in some places; leaving the others alone keeps identifiers readable.
 _MARKUP = r"[\\`*\[\]<|~]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)|^[#>+=-]"
@@ -51,11 +49,6 @@ def slug(text: str, words: int = 3, separator: str = "_", max_bytes: int = 60) -
             kept += character
     joined = unicodedata.normalize("NFC", separator.join(kept.split()[:words]))
     return joined.encode()[:max_bytes].decode(errors="ignore").rstrip(separator)
-
-
-def web_addresses(text: str) -> list[str]:
-    """The http(s) addresses in prose, without the punctuation that follows them."""
-    return addresses.find_all(text)
 
 
 def is_korean(text: str) -> bool:

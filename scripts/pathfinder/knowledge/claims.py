@@ -23,7 +23,7 @@ def index_parts(project: Path, *, thorough: bool) -> dict[str, Part]:
 
     Every save is noticed. Only with `thorough` is a claim or evidence file that was edited in place noticed.
     """
-    home = catalog.home(project)
+    home = catalog.sessions_folder(project)
     return {
         name: Part(
             _session_stamp(os.path.join(home, name), thorough), partial(_entries, Session(project, name))

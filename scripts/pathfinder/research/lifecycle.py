@@ -45,7 +45,7 @@ def begin(project: Path, question: str, options: SessionOptions, default_iterati
         "stop_reason": None,
     }
     state = catalog.new_state("web", question, **fields, parallel=options.parallel, **lists)
-    first_save = store.Save(catalog.home(project) / ".new")
+    first_save = store.Save(catalog.sessions_folder(project) / ".new")
     saving.write_ledger(Ledger(Session(project, ""), state, Agenda()), first_save)
     contents = {name: data for name, data in first_save.changes.items() if data is not None}
     session = catalog.create(project, "web", question, contents)

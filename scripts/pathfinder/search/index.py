@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from pathfinder.core.sqlite_cache import with_database
-from pathfinder.search.ranking import TOKENIZER, SearchHit, match_expression
+from pathfinder.search.ranking import TOKENIZER, ScoredHit, match_expression
 from pathfinder.text.terms import terms
 
 # Called with the number of parts indexed so far and the number in all.
@@ -53,20 +53,20 @@ def search(
 
 def score_entries(
     folder: Path, parts: Mapping[str, Part], query: str, limit: int, on_progress: Progress | None = None
-) -> list[SearchHit[dict[str, Any]]]:
+) -> list[ScoredHit[dict[str, Any]]]:
     """Bring the index in `folder` up to date with `parts`, and return the best entries' `data`, scored."""
     expression = match_expression(query)
     # A name may be a path that isn't valid Unicode, which SQLite would refuse.
     named_parts = {ascii(name): part for name, part in parts.items()}
 
-    def update_and_query(database: sqlite3.Connection) -> list[SearchHit[dict[str, Any]]]:
+    def update_and_query(database: sqlite3.Connection) -> list[ScoredHit[dict[str, Any]]]:
         for statement in _TABLES:
             database.execute(statement)
         _update(database, named_parts, on_progress)
         if not expression:
             return []
         rows = database.execute(_QUERY, (expression, limit))
-        return [SearchHit(json.loads(data), score) for data, score in rows]
+        return [ScoredHit(json.loads(data), score) for data, score in rows]
 
     return with_database(folder / _FILE_NAME, update_and_query)
 

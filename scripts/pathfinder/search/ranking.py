@@ -17,7 +17,7 @@ TOKENIZER = "tokenize='ascii'"
 
 
 @dataclass(frozen=True)
-class SearchHit(Generic[Item]):
+class ScoredHit(Generic[Item]):
     """Something that matched a query. A higher score is better; scores compare only within one search."""
 
     item: Item
@@ -36,7 +36,7 @@ def match_expression(query: str) -> str:
     return " OR ".join(alternatives)
 
 
-def score_texts(query: str, texts: Sequence[str], limit: int) -> list[SearchHit[int]]:
+def score_texts(query: str, texts: Sequence[str], limit: int) -> list[ScoredHit[int]]:
     """Return a hit for each text that shares a word with `query`, best first. Its item is the index."""
     expression = match_expression(query)
     if not expression:
@@ -48,7 +48,7 @@ def score_texts(query: str, texts: Sequence[str], limit: int) -> list[SearchHit[
             "SELECT rowid, -rank FROM texts WHERE texts MATCH ? ORDER BY rank, rowid LIMIT ?",
             (expression, limit),
         )
-        return [SearchHit(position, score) for position, score in rows]
+        return [ScoredHit(position, score) for position, score in rows]
 
 
 def rank(query: str, texts: Sequence[str], limit: int) -> list[int]:

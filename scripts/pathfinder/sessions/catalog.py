@@ -52,18 +52,18 @@ class Session:
         return document
 
 
-def home(project: Path) -> Path:
+def sessions_folder(project: Path) -> Path:
     """Return the folder that holds a project's sessions. A link that leads out of the project is refused."""
     return Path(files.inside(project, layout.SESSIONS_FOLDER))
 
 
 def _current_link(project: Path) -> Path:
-    return home(project).parent / "current"
+    return sessions_folder(project).parent / "current"
 
 
 def ids(project: Path) -> list[str]:
     """List the ids of a project's sessions, oldest first."""
-    folder = home(project)
+    folder = sessions_folder(project)
     if not folder.is_dir():
         return []
     with os.scandir(folder) as entries:
@@ -130,7 +130,7 @@ def adopt(project: Path, folder: Path) -> Session:
 @contextmanager
 def _scratch_folder(project: Path) -> Iterator[Path]:
     """Lock the sessions folder and yield an unused path in it, which is removed afterwards."""
-    folder = home(project)
+    folder = sessions_folder(project)
     folder.mkdir(parents=True, exist_ok=True)
     with lock.locked(folder):
         files.ignore_in_git(folder.parent, "/current", "/sessions/index.json", "/sessions/.*", ".*.tmp")
@@ -145,10 +145,10 @@ def _scratch_folder(project: Path) -> Iterator[Path]:
 def _move_in(project: Path, folder: Path, name: str) -> Session:
     """Rename `folder` into the sessions folder, adding a number to `name` if it is taken."""
     free, number = name, 1
-    while os.path.lexists(home(project) / free):
+    while os.path.lexists(sessions_folder(project) / free):
         number += 1
         free = f"{name}_{number}"
-    folder.rename(home(project) / free)
+    folder.rename(sessions_folder(project) / free)
     return Session(project, free)
 
 
@@ -186,7 +186,7 @@ def current(project: Path) -> str | None:
     except (OSError, Refusal):
         return None
     name = os.path.basename(target.strip().rstrip("/"))
-    return name if _ID.fullmatch(name) and os.path.isdir(home(project) / name) else None
+    return name if _ID.fullmatch(name) and os.path.isdir(sessions_folder(project) / name) else None
 
 
 def switch(session: Session) -> None:

@@ -27,7 +27,7 @@ _DEFAULTS: Json = {
 
 def listing(project: Path) -> list[Json]:
     """Return a row for each session, latest work first. The row of an unreadable one has `problem`."""
-    path = catalog.home(project) / "index.json"
+    path = catalog.sessions_folder(project) / "index.json"
     cached = _read_cached_rows(path)
     rows = {
         name: _row(Session(project, name), path.parent, cached.get(name)) for name in catalog.ids(project)

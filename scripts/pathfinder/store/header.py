@@ -13,7 +13,7 @@ from typing import Any
 
 import yaml
 
-from pathfinder.core import clock
+from pathfinder.core import clock, dates
 from pathfinder.core.errors import Refusal
 from pathfinder.store.schemas import Json
 
@@ -153,7 +153,7 @@ def _scalar(raw: str, quoted: bool, schema: Json) -> object:
     types = (declared,) if isinstance(declared, str) else declared
     if not quoted and raw in ("", "~", "null", "Null", "NULL") and (not types or "null" in types):
         return None
-    if schema.get("format") in ("date", "date-time") and (moment := clock.parse(raw)):
+    if schema.get("format") in ("date", "date-time") and (moment := dates.parse(raw)):
         return moment.date().isoformat() if schema["format"] == "date" else clock.stamp(moment)
     if "string" in types or (quoted and not types):
         return raw

@@ -52,11 +52,6 @@ def validate(value: object, schema: Json) -> list[Problem]:
     return [Problem(str(error.validator), tuple(error.absolute_path), _describe(error)) for error in errors]
 
 
-def problems(value: object, schema: Json) -> list[str]:
-    """Return the problems that `validate` finds as lines, such as `findings[1].verdict: ...`."""
-    return [str(problem) for problem in validate(value, schema)]
-
-
 def _describe(error: "ValidationError") -> str:
     """Word a validation error so that it is short and says what would be accepted."""
     shown = clip(repr(error.instance), 80)

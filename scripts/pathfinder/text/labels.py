@@ -29,7 +29,3 @@ def labels(language: Language) -> dict[str, str]:
         for key, translations in json.loads(path.read_bytes()).items():
             translated[key] = translations[column]
     return translated
-
-
-def words(korean: bool) -> dict[str, str]:
-    return labels(Language.KOREAN if korean else Language.ENGLISH)

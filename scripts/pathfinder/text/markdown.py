@@ -13,7 +13,7 @@ _BULLET = re.compile(r"\s*(?:[-*+]|\d{1,3}[.)])\s")
 
 
 @dataclass(frozen=True)
-class Block:
+class CodeBlock:
     """A fenced or indented code block. `rows` includes the fences, and `body` starts at `body_row`."""
 
     rows: range
@@ -24,11 +24,11 @@ class Block:
 
 
 @dataclass(frozen=True)
-class Page:
+class MarkdownText:
     """A Markdown text as lines, with its code blocks and the rows that they cover."""
 
     lines: tuple[str, ...]
-    blocks: tuple[Block, ...]
+    blocks: tuple[CodeBlock, ...]
     code_rows: frozenset[int]
 
     def heading(self, row: int) -> tuple[int, str] | None:
@@ -62,7 +62,7 @@ def new_parser(*, html: bool = False, inline: bool = True) -> MarkdownIt:
 
 
 @lru_cache(maxsize=8)
-def parse(text: str) -> Page:
+def parse(text: str) -> MarkdownText:
     """Split Markdown into lines and find its code blocks."""
     # With HTML off, a fence inside <details> is still a fence, so it cannot escape checking.
     parser = new_parser(inline=False).disable("table")
@@ -74,8 +74,8 @@ def parse(text: str) -> Page:
         body = tuple(token.content.removesuffix("\n").split("\n")) if token.content else ()
         if token.type == "fence":
             has_closing_fence = len(rows) > len(body) + 1
-            blocks.append(Block(rows, token.info.strip(), body, rows.start + 1, closed=has_closing_fence))
+            blocks.append(CodeBlock(rows, token.info.strip(), body, rows.start + 1, closed=has_closing_fence))
         else:
-            blocks.append(Block(rows, "", body, rows.start, closed=True))
+            blocks.append(CodeBlock(rows, "", body, rows.start, closed=True))
     code_rows = frozenset(row for block in blocks for row in block.rows)
-    return Page(tuple(text.split("\n")), tuple(blocks), code_rows)
+    return MarkdownText(tuple(text.split("\n")), tuple(blocks), code_rows)

@@ -113,7 +113,7 @@ class Folded:
         """Convert a span of `text` to the span of the original that it came from."""
         return self._source_of(start)[0], self._source_of(end - 1)[1]
 
-    def parts_one(self, at: int) -> bool:
+    def splits_ligature(self, at: int) -> bool:
         """Return whether a cut at `at` falls inside one original ligature, or one run of superscripts."""
         return at > 0 and self.text[at - 1].isalnum() and self._source_of(at - 1) == self._source_of(at)
 

@@ -47,7 +47,7 @@ def term_set(text: str) -> frozenset[str]:
     return frozenset(terms(text))
 
 
-def likeness(first: str, second: str) -> float:
+def similarity(first: str, second: str) -> float:
     """Return the share of their terms that two short texts have in common (Jaccard), from 0 to 1."""
     one, other = term_set(first), term_set(second)
     shared = len(one & other)

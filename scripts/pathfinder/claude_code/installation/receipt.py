@@ -44,7 +44,7 @@ def read() -> Receipt:
     if not path().exists():
         return Receipt()
     saved = files.read_json(path())
-    if not isinstance(saved, dict) or schemas.problems(saved, _SCHEMA):
+    if not isinstance(saved, dict) or schemas.validate(saved, _SCHEMA):
         raise Refusal(
             f"{path()} is not the list that `pathfinder install` wrote. Move it away and try again."
         )

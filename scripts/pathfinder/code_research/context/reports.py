@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from pathlib import Path
 
-from pathfinder.core import clock, files
+from pathfinder.core import dates, files
 from pathfinder.core.errors import Refusal, explain
 from pathfinder.core.strings import clip, one_line
 from pathfinder.store import Json
@@ -35,7 +35,7 @@ def harnessability(project: Path, now: datetime) -> Advice:
         )
     except (Refusal, OSError) as error:
         return Advice(warnings=explain(error))
-    generated = clock.parse(str(envelope.get("generated_at") or report.get("generated_at") or ""))
+    generated = dates.parse(str(envelope.get("generated_at") or report.get("generated_at") or ""))
     if generated and now - generated >= _FRESH_FOR:
         return Advice(warnings=["stale harnessability report — skip"])
     lines = []

@@ -6,7 +6,7 @@ import re
 from dataclasses import dataclass
 
 from pathfinder.code_research.document import sections
-from pathfinder.text.markdown import Page, parse
+from pathfinder.text.markdown import MarkdownText, parse
 
 TAG = re.compile(r"\[(R[FA])-([0-9]{1,6}|new|NEW|NNN|\?{1,3})\]")
 _OPENING = re.compile(
@@ -58,7 +58,7 @@ def read(text: str) -> list[TaggedFinding]:
     return found
 
 
-def _finding_at(page: Page, row: int, limit: int) -> TaggedFinding | None:
+def _finding_at(page: MarkdownText, row: int, limit: int) -> TaggedFinding | None:
     opening = None if row in page.code_rows else _OPENING.match(page.lines[row])
     if not opening:
         return None
@@ -74,7 +74,7 @@ def _finding_at(page: Page, row: int, limit: int) -> TaggedFinding | None:
     return TaggedFinding(opening[2], number, " ".join(said.split()), range(row, stop))
 
 
-def _continues(page: Page, first: int, row: int, *, adjacent: bool) -> bool:
+def _continues(page: MarkdownText, first: int, row: int, *, adjacent: bool) -> bool:
     line = page.lines[row]
     if row in page.code_rows:
         if row - 1 in page.code_rows and row not in (block.rows.start for block in page.blocks):

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass
 
-from pathfinder.text.markdown import Page, parse
+from pathfinder.text.markdown import MarkdownText, parse
 
 SCOPES = ("architecture", "patterns", "data", "api", "infrastructure", "dependencies")
 OPENING = ("summary", "findings", "risks")
@@ -119,7 +119,7 @@ def sections(text: str) -> list[DocumentSection]:
     ]
 
 
-def _nested_areas(page: Page, starts: list[tuple[int, str, str]]) -> list[tuple[int, str, str]]:
+def _nested_areas(page: MarkdownText, starts: list[tuple[int, str, str]]) -> list[tuple[int, str, str]]:
     """The areas of a document that has them one level down, under a heading like "Detailed Analysis"."""
     if any(key in SCOPES for _, key, _ in starts):
         return []

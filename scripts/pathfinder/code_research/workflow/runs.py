@@ -70,7 +70,7 @@ def pending(session: CodeSession) -> ResearchRun | None:
     saved = session.mapping("research_run")
     if not saved or session.is_set("research_complete") or session.is_set("research_approved"):
         return None
-    return None if schemas.problems(saved, schemas.named("research-run")) else ResearchRun(**saved)
+    return None if schemas.validate(saved, schemas.named("research-run")) else ResearchRun(**saved)
 
 
 def scope_of(named: str, *, zero_base: bool) -> str:

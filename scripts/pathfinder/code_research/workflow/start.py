@@ -94,7 +94,11 @@ def _choose(project: Path, request: StartRequest, bound: object) -> CodeSession:
         return same
     # What can be refused is tried on a session that isn't saved, so that a refusal leaves none behind.
     trial = CodeSession(
-        project, "", catalog.home(project) / "new" / catalog.STATE_FILE, request.options, is_own=True
+        project,
+        "",
+        catalog.sessions_folder(project) / "new" / catalog.STATE_FILE,
+        request.options,
+        is_own=True,
     )
     trial.source_root()
     if request.scope:

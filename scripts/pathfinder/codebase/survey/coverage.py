@@ -7,7 +7,7 @@ from datetime import UTC, datetime, timedelta
 
 from pathfinder import git
 from pathfinder.codebase.survey.project import Project, json_object, not_checked
-from pathfinder.core import clock, files
+from pathfinder.core import clock, dates, files
 from pathfinder.core.errors import Refusal
 from pathfinder.languages.manifests import Table, table_at
 
@@ -79,7 +79,7 @@ def trend(project: Project) -> Table:
     saved = project.unlisted_json(path)
     baseline, saved_at = (
         _percentage(table_at(saved, "coverage").get("line")),
-        clock.parse(str(saved.get("updated_at"))),
+        dates.parse(str(saved.get("updated_at"))),
     )
     if baseline is None or saved_at is None:
         return known | not_checked(f"{path} needs coverage.line and a date in updated_at", "error")

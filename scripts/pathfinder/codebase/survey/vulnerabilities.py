@@ -6,11 +6,11 @@ the user asks.
 
 import json
 import shutil
-import subprocess
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 from pathfinder.codebase.survey.project import Project, not_checked
+from pathfinder.core import process
 from pathfinder.core.redact import redact
 from pathfinder.core.strings import clip, one_line
 from pathfinder.filetree.paths import join
@@ -107,24 +107,15 @@ def _run(project: Project, folder: str, auditor: _Auditor) -> tuple[Table, list[
     program = shutil.which(name)
     if program is None:
         return not_checked(f"{name} is not installed"), []
-    try:
-        done = subprocess.run(
-            [program, *arguments],
-            cwd=project.root / folder,
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            encoding="utf-8",
-            errors="replace",
-            timeout=AUDIT_SECONDS,
-        )
-    except subprocess.TimeoutExpired:
+    result = process.run([program, *arguments], cwd=project.root / folder, timeout=AUDIT_SECONDS)
+    if result.timed_out:
         return not_checked(f"{name} took over {AUDIT_SECONDS} s", "timeout"), []
     try:
-        found = list(dict.fromkeys(auditor.read(done.stdout)))
+        found = list(dict.fromkeys(auditor.read(result.output)))
     except (ValueError, LookupError, TypeError, AttributeError):
         found = None
     # Auditors exit with an error when they find something; an error with nothing found is a failure.
-    if found is None or (done.returncode and not found):
-        said = clip(one_line(redact(done.stderr or done.stdout)), 200)
-        return not_checked(f"{name} failed: {said or 'it printed no report'}", "error"), []
+    if found is None or (result.code and not found):
+        message = clip(one_line(redact(result.error_output or result.output)), 200)
+        return not_checked(f"{name} failed: {message or 'it printed no report'}", "error"), []
     return {"status": "advisory" if found else "pass"}, found

@@ -142,4 +142,4 @@ def _unused_id(project: Path, recorded_id: str, created: datetime, question: str
     new_id = f"research_{created.astimezone():%Y%m%d_%H%M%S}_{slug(question) or 'question'}"
     wanted = recorded_id if _ID.fullmatch(recorded_id) else new_id
     names = (wanted if n == 1 else f"{wanted}_{n}" for n in count(1))
-    return next(name for name in names if not os.path.lexists(catalog.home(project) / name))
+    return next(name for name in names if not os.path.lexists(catalog.sessions_folder(project) / name))

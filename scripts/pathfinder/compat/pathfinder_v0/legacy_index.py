@@ -5,6 +5,7 @@ from pathlib import Path
 
 from pathfinder.compat.pathfinder_v0 import layouts, values
 from pathfinder.compat.pathfinder_v0.legacy_session import LegacySession
+from pathfinder.core.layout import SESSIONS_FOLDER
 from pathfinder.store import Json
 
 _KEPT = "index.original"
@@ -22,7 +23,7 @@ def set_aside(home: Path) -> list[str]:
     (home / "index.json").rename(home / kept)
     gone = [name for name in _read(home, kept)[0] if not os.path.isdir(home / name)]
     missing = f" It names sessions whose folders are gone: {', '.join(gone[:10])}." if gone else ""
-    return [f"The older list of sessions is kept as .research/sessions/{kept}.{missing}"]
+    return [f"The older list of sessions is kept as {SESSIONS_FOLDER}/{kept}.{missing}"]
 
 
 def read(home: Path) -> tuple[dict[str, Json], str]:

@@ -101,8 +101,8 @@ class LegacySession:
 def _decode(raw: bytes) -> tuple[str, bool]:
     """Return the text, and whether its encoding had to be guessed.
 
-    `text.decoding` does not serve here: it rejects a file that was cut off inside a letter, and misreads
-    short CP949 files that are mostly ASCII. Older sessions hold both.
+    `text.decoding` does not serve here: it misreads short CP949 files that are mostly ASCII, which older
+    sessions hold.
     """
     with suppress(Refusal):
         return files.decode(raw, ""), False

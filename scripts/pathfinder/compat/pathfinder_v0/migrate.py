@@ -31,7 +31,7 @@ _NOTES_SHOWN = 5
 
 def import_all(project: Path) -> list[str]:
     """Finish any interrupted import, import every older session, and return the lines to show the user."""
-    home = catalog.home(project)
+    home = catalog.sessions_folder(project)
     home.mkdir(exist_ok=True)
     with lock.locked(home):
         files.ignore_in_git(home.parent, "/current", "/sessions/index.json", "/sessions/.*", ".*.tmp")
@@ -52,7 +52,7 @@ def import_all(project: Path) -> list[str]:
 
 
 def _resume(project: Path, waiting: str) -> list[str]:
-    folder = catalog.home(project) / waiting
+    folder = catalog.sessions_folder(project) / waiting
     try:
         match = _WAITING_NAME.fullmatch(waiting)
         if not match or folder.is_symlink() or (folder / ORIGINALS).is_symlink():
@@ -70,7 +70,7 @@ def _try_import(project: Path, layout: str, name: str, entry: Json) -> list[str]
         where = _origin(project, layout, name).relative_to(project)
         return [f"The older research in {where} was not imported: {explain(error)[0]}"]
     finally:
-        shutil.rmtree(catalog.home(project) / _SCRATCH, ignore_errors=True)
+        shutil.rmtree(catalog.sessions_folder(project) / _SCRATCH, ignore_errors=True)
 
 
 def _import(project: Path, layout: str, name: str, entry: Json) -> list[str]:
@@ -82,8 +82,8 @@ def _import(project: Path, layout: str, name: str, entry: Json) -> list[str]:
             raise Refusal(f"{path} is read-only. Make it writable and try again.")
     ledger = convert.to_ledger(project, origin, LOOSE_FILES.get(layout), name, entry)
     scratch = Session(project, _SCRATCH)
-    if (catalog.home(project) / _SCRATCH).is_symlink():
-        raise Refusal(f"{catalog.home(project) / _SCRATCH} was not made by Pathfinder. Remove it.")
+    if (catalog.sessions_folder(project) / _SCRATCH).is_symlink():
+        raise Refusal(f"{catalog.sessions_folder(project) / _SCRATCH} was not made by Pathfinder. Remove it.")
     shutil.rmtree(scratch.folder, ignore_errors=True)
     with store.transaction(scratch.folder) as save:
         write_ledger(ledger, save)
@@ -123,12 +123,12 @@ def _move_folder(origin: Path, waiting: Path) -> None:
 
 
 def _origin(project: Path, layout: str, name: str) -> Path:
-    home = catalog.home(project)
+    home = catalog.sessions_folder(project)
     return {"folder": home / name, "current": home.parent / "current"}.get(layout, home.parent)
 
 
 def _waiting_folder(project: Path, layout: str, name: str) -> Path:
-    return catalog.home(project) / f"{IMPORTING_PREFIX}{layout}-{name}"
+    return catalog.sessions_folder(project) / f"{IMPORTING_PREFIX}{layout}-{name}"
 
 
 def _loose_files(root: Path, layout: str) -> list[Path]:

@@ -17,7 +17,7 @@ from pathfinder.research.ledger.models import (
 from pathfinder.research.ledger.scoring import MIN_AUTHORITY
 from pathfinder.store import Json
 from pathfinder.text.negation import negations
-from pathfinder.text.terms import likeness, term_set
+from pathfinder.text.terms import similarity, term_set
 from pathfinder.verify.numbers import find_numbers
 
 _NEARLY_THE_SAME = 0.6
@@ -72,12 +72,12 @@ class FindingRecorder:
                 "note": f"{existing} already says this",
             }
         others = self.ledger.current_claims()
-        nearest = max(others, key=lambda other: likeness(statement, other.statement), default=None)
+        nearest = max(others, key=lambda other: similarity(statement, other.statement), default=None)
         claim = Claim(self.ledger.agenda.new_id("claim"), statement, self.ledger.agenda.iteration)
         self.ledger.put(claim)
         self._claim_by_statement[key] = claim.id
         result = {"claim": claim.id}
-        if nearest and likeness(statement, nearest.statement) >= _NEARLY_THE_SAME:
+        if nearest and similarity(statement, nearest.statement) >= _NEARLY_THE_SAME:
             result["similar_to"] = nearest.id
             result["note"] = (
                 f'nearly repeats {nearest.id} "{clip(nearest.statement, 160)}"; they can be merged'
@@ -139,4 +139,4 @@ def _are_equivalent(first: str, second: str) -> bool:
     if len(negations(first)) != len(negations(second)):
         return False
     shorter, longer = sorted((term_set(first), term_set(second)), key=len)
-    return shorter <= longer and likeness(first, second) >= _NEARLY_THE_SAME
+    return shorter <= longer and similarity(first, second) >= _NEARLY_THE_SAME

@@ -14,7 +14,7 @@ from pathfinder.research.ledger.scoring import STANDINGS, ClaimScore, ScoredLink
 from pathfinder.sessions.catalog import Session
 from pathfinder.store import Document
 from pathfinder.text.labels import Language
-from pathfinder.text.terms import likeness
+from pathfinder.text.terms import similarity
 
 AGENDA_FILE, ANSWER_FILE = "holes.json", "answer.md"
 
@@ -166,7 +166,9 @@ class Ledger:
                     "split_claim", (), f"{name} was split into {', '.join(current_ids)}. Name one of those."
                 )
             )
-        nearest = max(self.current_claims(), key=lambda claim: likeness(about, claim.statement), default=None)
+        nearest = max(
+            self.current_claims(), key=lambda claim: similarity(about, claim.statement), default=None
+        )
         hint = f'Nearest: {nearest.id} "{clip(nearest.statement, 100)}"' if nearest else "There is none yet."
         raise Refusal(Problem("unknown_claim", (), f'no claim "{clip(name, 40)}". {hint}'))
 

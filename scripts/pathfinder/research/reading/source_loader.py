@@ -97,7 +97,7 @@ class SourceLoader:
         return snapshot
 
     def _copy_from_other_session(self, address: str, quote: str) -> Snapshot | None:
-        home = catalog.home(self.session.project)
+        home = catalog.sessions_folder(self.session.project)
         for name in reversed(catalog.ids(self.session.project)):
             try:
                 snapshot = SnapshotStore(home / name / "sources").get(address)

@@ -6,7 +6,7 @@ import re
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from pathfinder.text.markdown import Block, Page
+from pathfinder.text.markdown import CodeBlock, MarkdownText
 from pathfinder.verify.code import citations
 from pathfinder.verify.code.citations import CodeCitation
 
@@ -73,7 +73,7 @@ class Snippet:
         return self.defines or any(map(_STATEMENT.match, self.lines))
 
 
-def read(page: Page, block: Block) -> list[Snippet]:
+def read(page: MarkdownText, block: CodeBlock) -> list[Snippet]:
     """Return the snippets in a code block: one, or one for each comment that cites a location."""
     language = (re.match(r"[A-Za-z][\w+#-]*", block.info) or [""])[0].lower()
     if language in _DIAGRAMS:
@@ -96,7 +96,7 @@ def read(page: Page, block: Block) -> list[Snippet]:
     return [snippet for snippet in snippets if any(map(str.strip, snippet.lines))]
 
 
-def info_citations(page: Page, block: Block) -> tuple[CodeCitation, ...]:
+def info_citations(page: MarkdownText, block: CodeBlock) -> tuple[CodeCitation, ...]:
     """Citations in a fence's own line, such as `python title="cart.py:41"` or `41:45:cart.py`."""
     if not block.info:
         return ()
@@ -115,7 +115,7 @@ class _LabelledLines(NamedTuple):
     lines: list[str]
 
 
-def _split_at_labels(page: Page, block: Block) -> list[_LabelledLines]:
+def _split_at_labels(page: MarkdownText, block: CodeBlock) -> list[_LabelledLines]:
     """Split a block at each comment that names a file or cites a location."""
     in_info = tuple(word for word in re.split(r"[\s:=\"']+", block.info) if citations.looks_like_file(word))
     pieces = [_LabelledLines(block.rows.start, info_citations(page, block), in_info, [])]
@@ -135,7 +135,7 @@ def _split_at_labels(page: Page, block: Block) -> list[_LabelledLines]:
     return pieces
 
 
-def _label(page: Page, row: int, comment: str, opening: bool) -> tuple[CodeCitation, ...]:
+def _label(page: MarkdownText, row: int, comment: str, opening: bool) -> tuple[CodeCitation, ...]:
     """Return the citations by which a comment labels the code below it.
 
     Below the first line, a comment counts only if it starts with the citation. Otherwise it is part of the
@@ -155,11 +155,11 @@ def _named_file(comment: str) -> tuple[str, ...]:
     return (path,) if citations.looks_like_file(path) and ("/" in path or " " not in path) else ()
 
 
-def _citations_at(page: Page, row: int) -> tuple[CodeCitation, ...]:
+def _citations_at(page: MarkdownText, row: int) -> tuple[CodeCitation, ...]:
     return tuple(citations.find(page.lines[row], row))
 
 
-def _is_proposal(block: Block, lead: str, *, cites: bool) -> bool:
+def _is_proposal(block: CodeBlock, lead: str, *, cites: bool) -> bool:
     """Whether a block is offered as new code. Prose that cites a place has to open by saying so."""
     opening = "".join(line for line in block.body[:1] if _LABEL.fullmatch(line))
     if _PROPOSAL.search(f"{block.info} {opening}") or re.search(r"\((?:new\b|신규)", opening):
@@ -169,11 +169,11 @@ def _is_proposal(block: Block, lead: str, *, cites: bool) -> bool:
     return bool(_PROPOSAL.search(lead) or _FORESEEN.search(lead))
 
 
-def _is_blank(page: Page, row: int) -> bool:
+def _is_blank(page: MarkdownText, row: int) -> bool:
     return not page.lines[row].strip(" \t>")
 
 
-def _rows_above(page: Page, block: Block) -> range:
+def _rows_above(page: MarkdownText, block: CodeBlock) -> range:
     """The paragraph, list or heading just above a block; of a list that ends in a colon, its last item."""
     stop = block.rows.start
     while stop and _is_blank(page, stop - 1):
@@ -186,7 +186,7 @@ def _rows_above(page: Page, block: Block) -> range:
     return range(start, stop)
 
 
-def _attribution_row(page: Page, block: Block) -> list[int]:
+def _attribution_row(page: MarkdownText, block: CodeBlock) -> list[int]:
     """The line below a block, if it does nothing but cite a place and introduces no other block."""
     below = range(block.rows.stop, min(block.rows.stop + 4, len(page.lines)))
     nonblank = [row for row in below if not _is_blank(page, row)]

@@ -68,7 +68,7 @@ def occurrences(source: Folded, phrase: Phrase, window: range | None = None) -> 
     for offset in letter_offsets(source, phrase, window):
         first, last = source.position(offset), source.position(offset + len(phrase.letters) - 1) + 1
         added_spaces = _added_spaces(source.text[first:last], phrase)
-        if added_spaces is None or source.parts_one(first) or source.parts_one(last):
+        if added_spaces is None or source.splits_ligature(first) or source.splits_ligature(last):
             continue
         start = _prefix_start(source.text, first, phrase.prefix)
         end = _suffix_end(source.text, last, phrase.suffix)
