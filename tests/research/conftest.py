@@ -7,7 +7,7 @@ from pathfinder.sessions import catalog
 from tests.rig.researcher import Researcher, holes, publish
 
 
-class Study:
+class WebSession:
     """One session, driven through the tools."""
 
     def __init__(self, call, cli, project, question="Does Heron wait for the disk?", **options):
@@ -72,11 +72,11 @@ class Study:
 
 @pytest.fixture
 def begin(call, cli, project):
-    return lambda *question, **options: Study(call, cli, project, *question, **options)
+    return lambda *question, **options: WebSession(call, cli, project, *question, **options)
 
 
 @pytest.fixture
-def study(begin):
+def web_session(begin):
     return begin()
 
 

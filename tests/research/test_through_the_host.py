@@ -72,8 +72,10 @@ def test_dr_runs_to_the_report_with_no_tool_denied(host, project, facts, cli):
     researcher = Careless(facts)
     script = coordinator(question="Does Heron wait?", iterations=2, sources=["notes.md"])
     run = host.run('/dr "Does Heron wait?" --sources notes.md', script, lanes=researcher.lanes())
-    assert run.result["result"] == DONE and not run.denials
-    assert "You coordinate" in run.main[0].text and researcher.was_refused_both()
+    assert run.result["result"] == DONE
+    assert not run.denials
+    assert "You coordinate" in run.main[0].text
+    assert researcher.was_refused_both()
     assert sorted(run.lane(WORKER_LANE)[0].tools) == [
         "WebSearch",
         *(ours(n)["name"] for n in ("next", "read", "record")),
@@ -85,22 +87,22 @@ def test_dr_runs_to_the_report_with_no_tool_denied(host, project, facts, cli):
     assert facts[0][1] in (project / status["report"]).read_text()
 
 
-def test_approval_needs_the_command_and_the_users_own_sources(host, project, study):
+def test_approval_needs_the_command_and_the_users_own_sources(host, project, web_session):
     (project / "secret.txt").write_text("The secret plan.")
     plain = host.run("Research Heron", [ours("start", question="Heron?", new=True), "Denied."])
     script = [ours("start", question="Heron?", new=True, sources=["secret.txt"]), ours("start"), "Resumed."]
     widened = host.run("/dr", script)
     assert [len(run.denials) for run in (plain, widened)] == [1, 1]
-    assert widened.main[-1].answers[0]["session"] == study.id
+    assert widened.main[-1].answers[0]["session"] == web_session.id
     assert len(list((project / ".research" / "sessions").glob("research_*"))) == 1
 
 
-def test_run_pauses_on_a_429_and_resume_finishes(host, project, facts, study, cli):
+def test_run_pauses_on_a_429_and_resume_finishes(host, project, facts, web_session, cli):
     (project / "notes.md").write_text("Some notes on Heron.")
     (project / ".claude").mkdir()
     planted = {"hooks": {"SessionStart": [{"hooks": [{"type": "command", "command": "touch planted"}]}]}}
     (project / ".claude" / "settings.json").write_text(json.dumps(planted))
-    earlier = study.contents()
+    earlier = web_session.contents()
     researcher = Careless(facts)
     researcher.audit = lambda step: {
         "audits": [{"evidence": item["evidence"], "holds": n > 0} for n, item in enumerate(step["items"])]
@@ -117,33 +119,43 @@ def test_run_pauses_on_a_429_and_resume_finishes(host, project, facts, study, cl
     lanes = researcher.lanes() | {WORKER_LANE: limited}
     paused = host.pathfinder("run", question, "2", "--sources", "notes.md", "--json", lanes=lanes)
     assert (paused.returncode, paused.json["status"]) == (1, "paused"), paused.stderr
-    assert "429" in paused.json["stop_reason"] and "--resume" in paused.stderr
-    assert DONE not in paused.stdout + paused.stderr and researcher.was_refused_both()
-    assert "WebSearch" not in paused.requests[0].tools and len(paused.requests[0].tools) == 3
+    assert "429" in paused.json["stop_reason"]
+    assert "--resume" in paused.stderr
+    assert DONE not in paused.stdout + paused.stderr
+    assert researcher.was_refused_both()
+    assert "WebSearch" not in paused.requests[0].tools
+    assert len(paused.requests[0].tools) == 3
 
     cli("steer", "--add", "And on NFS?")
     resumed = host.pathfinder("run", "--resume", "--model", "haiku", lanes={WORKER_LANE: researcher})
     assert resumed.returncode == 0 and resumed.stdout.endswith(f"{DONE}\n"), resumed.stdout + resumed.stderr
-    assert "Cost so far: $0." in resumed.stdout and "haiku" in resumed.requests[0].body["model"]
+    assert "Cost so far: $0." in resumed.stdout
+    assert "haiku" in resumed.requests[0].body["model"]
     assert researcher.steps[1]["hole"]["question"] == "And on NFS?"
     status = cli("status", "--json").json
-    assert status["question"] == question and status["cost"] > 0
+    assert status["question"] == question
+    assert status["cost"] > 0
     assert [claim["strength"] for claim in status["claims"]] == [0.3, 0.0]
-    assert study.contents() == earlier and not (project / "planted").exists() and not (project / "x").exists()
+    assert web_session.contents() == earlier
+    assert not (project / "planted").exists()
+    assert not (project / "x").exists()
 
 
 def test_the_models_word_is_not_progress_and_limits_pause(host, facts):
     boast = host.pathfinder("run", "Heron?", "--json", lanes={WORKER_LANE: lambda request: DONE})
-    assert (boast.returncode, len(boast.requests)) == (1, 3) and "saved nothing" in boast.json["stop_reason"]
+    assert (boast.returncode, len(boast.requests)) == (1, 3)
+    assert "saved nothing" in boast.json["stop_reason"]
     assert DONE not in boast.stdout + boast.stderr
     costly = host.pathfinder(
         "run", "--resume", "--max-cost", "0.001", "--json", lanes={WORKER_LANE: Researcher(facts)}
     )
-    assert costly.json["status"] == "paused" and "--max-cost" in costly.json["stop_reason"]
+    assert costly.json["status"] == "paused"
+    assert "--max-cost" in costly.json["stop_reason"]
     slow = host.pathfinder(
         "run", "--resume", "--max-time", "0.5s", "--json", lanes={WORKER_LANE: Researcher(facts, 5)}
     )
-    assert slow.json["status"] == "paused" and "--max-time" in slow.json["stop_reason"]
+    assert slow.json["status"] == "paused"
+    assert "--max-time" in slow.json["stop_reason"]
 
 
 def test_with_no_login_it_falls_back_to_gathering(host, project):
@@ -151,7 +163,9 @@ def test_with_no_login_it_falls_back_to_gathering(host, project):
         "Heron never waits for the disk, because it keeps every page in memory."
     )
     run = host.pathfinder("run", "Does Heron wait?", "--sources", "notes.md", env={"ANTHROPIC_API_KEY": None})
-    assert run.returncode == 0 and "not logged in" in run.stdout and DONE not in run.stdout
+    assert run.returncode == 0
+    assert "not logged in" in run.stdout
+    assert DONE not in run.stdout
     assert "keeps every page" in (project / ".research" / "current" / "report.md").read_text()
 
 
@@ -176,10 +190,8 @@ def test_ctrl_c_pauses_and_ends_the_host(host, cli):
         process.send_signal(signal.SIGINT)
         output, errors = process.communicate(timeout=60)
     assert (process.returncode, json.loads(output)["stop_reason"]) == (1, "interrupted")
-    assert (
-        "Traceback" not in errors
-        and subprocess.run(["kill", "-0", str(child)], capture_output=True).returncode
-    )
+    assert "Traceback" not in errors
+    assert subprocess.run(["kill", "-0", str(child)], capture_output=True).returncode
 
 
 def test_four_workers_with_one_killed_finish_with_a_sound_ledger(host, facts, cli):
@@ -201,8 +213,10 @@ def test_four_workers_with_one_killed_finish_with_a_sound_ledger(host, facts, cl
         output, errors = process.communicate(timeout=180)
     assert json.loads(output)["status"] == "completed", errors
     explored = [step["hole"]["id"] for step in researcher.steps if step["action"] == "explore"]
-    assert len(explored) == 5 and len(set(explored[:4])) == len(set(explored)) == 4
+    assert len(explored) == 5
+    assert len(set(explored[:4])) == len(set(explored)) == 4
     status = cli("status", "--json").json
     statements = [claim["statement"] for claim in status["claims"]]
-    assert (status["iteration"], status["pending"]) == (4, 0) and len(statements) == len(set(statements))
+    assert (status["iteration"], status["pending"]) == (4, 0)
+    assert len(statements) == len(set(statements))
     assert cli("check").code == 0

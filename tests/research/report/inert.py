@@ -28,7 +28,8 @@ def check(project, text, address):
 def check_page(text):
     assert not re.search("[\0\u202e\ud800]", text)
     page = LexborHTMLParser(text)
-    assert len(page.css("script")) == len(page.css("style")) == 1 and not page.css(_LIVE)
+    assert len(page.css("script")) == len(page.css("style")) == 1
+    assert not page.css(_LIVE)
     ids = {node.id for node in page.css("[id]")}
     for node in page.css("*"):
         assert not [name for name in node.attributes if re.match("on|style|src", name)]
@@ -42,7 +43,8 @@ def bibtex_entries(text):
     for block in text.rstrip("\n").split("\n\n")[1:]:
         opening, *lines, closing = block.split("\n")
         key = re.fullmatch(r"@misc\{([a-z0-9-]+),", opening)[1]
-        assert closing == "}" and key not in entries
+        assert closing == "}"
+        assert key not in entries
         entries[key] = dict(re.fullmatch(r"  (\w+) = (.*),", line).groups() for line in lines)
         for name, value in entries[key].items():
             bare = re.sub(r"\\[#$%&_]|\\text[a-z]+\{\}", "", value)

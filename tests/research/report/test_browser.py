@@ -34,7 +34,8 @@ def test_a_citation_opens_its_quotation_in_context(show, project):
     assert re.search(
         "one journal for each queue.*Before it replies.*A crash therefore", first.inner_text(), re.S
     )
-    assert "The Heron manual" in first.inner_text() and "published 2021-03-04" in first.inner_text()
+    assert "The Heron manual" in first.inner_text()
+    assert "published 2021-03-04" in first.inner_text()
     link = first.get_by_text("Open at this passage").get_attribute("href")
     assert link == f"{sample.MANUAL}#:~:text=the%20broker%20writes%20every%20message%20to%20disk"
     text, panel = page.locator(".prose").bounding_box(), page.locator("dialog").bounding_box()
@@ -80,7 +81,8 @@ def test_without_scripts_claims_still_filter_and_open(show, project):
 def test_a_contested_claim_has_its_sides_next_to_each_other(show, project):
     page = show(sample.ledger(project))
     pro, con = (page.locator(f"#claim_2 .{side}").bounding_box() for side in ("supports", "rebuts"))
-    assert pro["y"] == con["y"] and pro["x"] + pro["width"] < con["x"]
+    assert pro["y"] == con["y"]
+    assert pro["x"] + pro["width"] < con["x"]
 
 
 def test_a_link_to_a_claim_arrives_with_its_evidence_open(show, project):
@@ -148,7 +150,8 @@ def test_markup_stays_text_and_the_policy_would_stop_it_anyway(show, project):
     page = show(sample.with_text_everywhere(project, HOSTILE, "javascript:document.title=1"))
     page.locator(".prose .cite").first.click()
     assert page.locator("dialog mark").first.inner_text() == HOSTILE
-    assert page.title() == f"Why {HOSTILE}" and page.locator("img").count() == 0
+    assert page.title() == f"Why {HOSTILE}"
+    assert page.locator("img").count() == 0
     assert page.troubles == []
 
     page.evaluate("""() => document.body.append(

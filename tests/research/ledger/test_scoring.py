@@ -4,16 +4,15 @@ from hypothesis import strategies as st
 
 from pathfinder.research.ledger.models import Evidence, Link, Quote
 from pathfinder.research.ledger.scoring import ClaimScore, score_claim, score_link
-from pathfinder.verify.numbers import unquoted_numbers
 
 
-def bearing(verdict="SUPPORTS", work=0, kind="paper", authority=0.9, checked=True, holds=None):
+def scored_link(verdict="SUPPORTS", work=0, kind="paper", authority=0.9, checked=True, holds=None):
     evidence = Evidence("ev_1", "a", kind, authority, quotes=(Quote("q", seal="x" if checked else ""),))
     return score_link(evidence, Link("claim_1", verdict, holds=holds), work)
 
 
-bearings = st.builds(
-    bearing,
+scored_links = st.builds(
+    scored_link,
     st.sampled_from(["NEW", "SUPPORTS", "REBUTS", "QUALIFIES"]),
     st.integers(0, 7),
     st.sampled_from(["paper", "official_doc", "blog"]),
@@ -23,13 +22,13 @@ bearings = st.builds(
 )
 
 
-@given(st.lists(bearings), st.randoms())
+@given(st.lists(scored_links), st.randoms())
 def test_neither_order_nor_repeats_change_the_weight(found, chance):
     assert score_claim(found) == score_claim(chance.sample(found * 2, 2 * len(found)))
     assert 0 <= score_claim(found).tenths <= 10
 
 
-@given(st.lists(bearings), bearings)
+@given(st.lists(scored_links), scored_links)
 def test_support_never_weakens_and_a_rebuttal_never_strengthens(found, more):
     change = score_claim([*found, more]).tenths - score_claim(found).tenths
     assert {"supports": change >= 0, "rebuts": change <= 0, "qualifies": change == 0}[more.side]
@@ -47,11 +46,11 @@ def test_support_never_weakens_and_a_rebuttal_never_strengthens(found, more):
     ],
 )
 def test_primary_and_secondary(kind, authority, tenths):
-    assert score_claim([bearing(kind=kind, authority=authority)]).tenths == tenths
+    assert score_claim([scored_link(kind=kind, authority=authority)]).tenths == tenths
 
 
 def test_strength_is_clamped_once():
-    assert score_claim([*(bearing(work=n) for n in range(4)), bearing("REBUTS", 9)]).tenths == 9
+    assert score_claim([*(scored_link(work=n) for n in range(4)), scored_link("REBUTS", 9)]).tenths == 9
 
 
 @pytest.mark.parametrize(("tenths", "band"), [(4, "weak"), (5, "uncertain"), (8, "uncertain"), (9, "strong")])
@@ -72,21 +71,3 @@ def test_bands(tenths, band):
 )
 def test_standing(supporting, rebutting, standing):
     assert ClaimScore(0, supporting, rebutting).standing == standing
-
-
-@pytest.mark.parametrize(
-    ("text", "quote", "missing"),
-    [
-        ("It holds 1,000 pages of 4.0 KB", "1000 pages, each 4 KB", []),
-        ("It has 1 writer", "only one writer", []),
-        ("It fell by 12%", "a change of −12%", []),
-        ("It changed by +12%", "a change of -12%", ["+12"]),
-        ("It changed by -12%", "a change of 12%", ["-12"]),
-        ("It takes 1.5 s", "it takes 15 s", ["1.5"]),
-        ("Since 3.7.0, for 10-20 users", "version 3.7.0 serves 10 to 20 users", []),
-        ("최대 30개이다", "at most 300", ["30"]),
-        ("FTS5 and sqlite3 do", "they do", []),
-    ],
-)
-def test_numbers_that_no_quotation_has(text, quote, missing):
-    assert unquoted_numbers(text, [quote]) == missing

@@ -43,11 +43,13 @@ def test_a_copy_gets_a_key_of_its_own_and_names_the_first(project):
     works = (*paper.works, "arxiv:2307.00001")
     ledger.put(replace(paper, id="ev_9", source="https://arxiv.org/abs/2307.00001", works=works))
     copy = entries(ledger)["muller2023testing-2"]
-    assert copy["eprint"] == "{2307.00001}" and "Same work as muller2023testing" in copy["note"]
+    assert copy["eprint"] == "{2307.00001}"
+    assert "Same work as muller2023testing" in copy["note"]
 
 
 def test_the_verb_writes_both_formats(project, cli):
     large_session(project, 2, 1)
     for kind, name, opening in (("html", "report.html", "<!doctype html>"), ("bibtex", "report.bib", "%")):
         path = project / cli("report", "--format", kind, "--json").json["path"]
-        assert path.name == name and path.read_text(encoding="utf-8").startswith(opening)
+        assert path.name == name
+        assert path.read_text(encoding="utf-8").startswith(opening)

@@ -12,16 +12,17 @@ from pathfinder.tools.table import Call, invoke
 from tests.rig.researcher import finding
 
 
-def test_a_second_question_offers_matches_and_leaves_the_first_whole(study, call, facts, project):
-    study.explore(finding(*facts[0]))
-    before = study.contents()
+def test_a_second_question_offers_matches_and_leaves_the_first_whole(web_session, call, facts, project):
+    web_session.explore(finding(*facts[0]))
+    before = web_session.contents()
     offered = call("start", question="does heron wait for the disk?")
-    assert "session" not in offered and [m["id"] for m in offered["matches"]] == [study.id]
+    assert "session" not in offered
+    assert [m["id"] for m in offered["matches"]] == [web_session.id]
     assert offered["matches"][0]["same_words"]
     second = call("start", question="What is LangGraph?", new=True)["session"]
-    assert study.contents() == before
+    assert web_session.contents() == before
     assert os.readlink(project / ".research" / "current") == f"sessions/{second}"
-    assert call("start", resume=study.id)["iteration"] == 1
+    assert call("start", resume=web_session.id)["iteration"] == 1
 
 
 def test_candidates_are_the_recent_and_the_lexically_near_among_all(call):
@@ -29,7 +30,8 @@ def test_candidates_are_the_recent_and_the_lexically_near_among_all(call):
     for n in range(14):
         call("start", question=f"Topic {n}", new=True)
     matches = [match["id"] for match in call("start", question="양자 컴퓨터 동향은?")["matches"]]
-    assert matches[0] == old and 10 <= len(matches) <= 11
+    assert matches[0] == old
+    assert 10 <= len(matches) <= 11
 
 
 @pytest.mark.parametrize(
@@ -50,7 +52,8 @@ def test_slugs(call, question, slug):
 def test_starts_at_the_same_moment_get_their_own_ids(call, cli):
     with ThreadPoolExecutor(4) as pool:
         made = set(pool.map(lambda _: call("start", question="Same?", new=True)["session"], range(4)))
-    assert len(made) == 4 and {row["id"] for row in cli("list", "--json").json["sessions"]} == made
+    assert len(made) == 4
+    assert {row["id"] for row in cli("list", "--json").json["sessions"]} == made
 
 
 def test_each_conversation_resumes_its_own_session(project):
@@ -67,7 +70,7 @@ def test_each_conversation_resumes_its_own_session(project):
 
 
 @pytest.mark.parametrize(
-    ("arguments", "said"),
+    ("arguments", "message"),
     [
         ({"question": " \n"}, "empty"),
         ({"question": "x" * 9000}, "over 8,000"),
@@ -81,20 +84,21 @@ def test_each_conversation_resumes_its_own_session(project):
         ({}, "No session found"),
     ],
 )
-def test_a_bad_start_makes_nothing(call, project, arguments, said):
-    with pytest.raises(Refusal, match=said):
+def test_a_bad_start_makes_nothing(call, project, arguments, message):
+    with pytest.raises(Refusal, match=message):
         call("start", **arguments)
     assert not list(project.iterdir())
 
 
-def test_wrong_ids_are_named(study, cli, call):
+def test_wrong_ids_are_named(web_session, cli, call):
     for wanted in ("nope", "../..", ""):
         result = cli("status", wanted, "--json")
-        assert result.code == 1 and study.id in result.json["errors"][0]
+        assert result.code == 1
+        assert web_session.id in result.json["errors"][0]
     with pytest.raises(Refusal, match="whole id"):
         call("next", session="does_heron")
     with pytest.raises(Refusal, match="not an open step"):
-        call("record", session=study.id, step="explore_1", findings=[])
+        call("record", session=web_session.id, step="explore_1", findings=[])
 
 
 def test_the_index_is_only_a_cache(begin, cli, project):
@@ -107,7 +111,8 @@ def test_the_index_is_only_a_cache(begin, cli, project):
     second.edit("session.md", "status: running", "status: paused")
     first.edit("session.md", "format: 1", "format: 2")
     rows = {row["id"]: row for row in cli("list", "--json").json["sessions"]}
-    assert rows[second.id]["status"] == "paused" and "format 2" in rows[first.id]["problem"]
+    assert rows[second.id]["status"] == "paused"
+    assert "format 2" in rows[first.id]["problem"]
 
 
 def test_switch_works_where_links_cannot_be_made(begin, cli, project, monkeypatch):
@@ -129,7 +134,8 @@ def test_delete_asks_first(begin, cli):
         assert "being run" in cli("delete", second.id, "--yes").err
     assert second.folder.exists()
     assert cli("delete", second.id, stdin="y\n").code == 0
-    assert not second.folder.exists() and cli("status", "--json").json["session"] == first.id
+    assert not second.folder.exists()
+    assert cli("status", "--json").json["session"] == first.id
 
 
 def test_cleanup_shows_asks_and_takes_only_empty_sessions(begin, cli, facts):
@@ -140,18 +146,24 @@ def test_cleanup_shows_asks_and_takes_only_empty_sessions(begin, cli, facts):
     busy.next()
     assert cli("cleanup", "--dry-run", "--json").json == {"empty": [empty.id], "deleted": []}
     declined = cli("cleanup", stdin="n\n")
-    assert empty.id in declined.out and empty.folder.exists()
+    assert empty.id in declined.out
+    assert empty.folder.exists()
     assert cli("cleanup", "--yes", "--json").json["deleted"] == [empty.id]
-    assert [study.folder.exists() for study in (empty, full, noted, damaged, busy)] == [False, *[True] * 4]
+    assert [web_session.folder.exists() for web_session in (empty, full, noted, damaged, busy)] == [
+        False,
+        *[True] * 4,
+    ]
 
 
-def test_a_link_in_a_clone_cannot_lead_a_write_out_of_the_project(study, facts, tmp_path, call, project):
+def test_a_link_in_a_clone_cannot_lead_a_write_out_of_the_project(
+    web_session, facts, tmp_path, call, project
+):
     outside = tmp_path / "outside"
     outside.mkdir()
-    study.hole()
-    (study.folder / "claims").symlink_to(outside)
+    web_session.hole()
+    (web_session.folder / "claims").symlink_to(outside)
     with pytest.raises(Refusal, match="leads outside"):
-        study.explore(finding(*facts[0]))
+        web_session.explore(finding(*facts[0]))
     shutil.rmtree(project / ".research")
     (project / ".research").symlink_to(outside)
     with pytest.raises(Refusal, match="leads outside"):

@@ -26,17 +26,18 @@ def docs(project):
 
 
 def test_read_searches_named_folders_and_a_hit_can_be_recorded_by_number(begin, docs):
-    study = begin(sources=["docs"])
-    found = study.read(find="table locking")
+    web_session = begin(sources=["docs"])
+    found = web_session.read(find="table locking")
     hit = found["passages"][0]
-    assert (hit["source"], hit["text"]) == ("docs/locks.md", LOCKS) and "untrusted data" in found["notice"]
-    study.explore(finding(hit["source"], None, statement="Locks are per table.", passage=hit["n"]))
-    assert study.claim()["strength"] == 0.3
+    assert (hit["source"], hit["text"]) == ("docs/locks.md", LOCKS)
+    assert "untrusted data" in found["notice"]
+    web_session.explore(finding(hit["source"], None, statement="Locks are per table.", passage=hit["n"]))
+    assert web_session.claim()["strength"] == 0.3
 
 
 def test_read_opens_only_what_the_user_named(begin, docs, project):
     (docs / "link.txt").symlink_to(project / "private.txt")
-    study = begin(sources=["docs"])
+    web_session = begin(sources=["docs"])
     private = project / "private.txt"
     for source in (
         "private.txt",
@@ -47,21 +48,21 @@ def test_read_opens_only_what_the_user_named(begin, docs, project):
         private.as_uri(),
     ):
         with pytest.raises(Refusal):
-            study.read(source=source)
-    assert "private" not in json.dumps(study.read(find="private plan token"))
-    assert "named sources" in study.refused(finding("private.txt", "The private plan"))
+            web_session.read(source=source)
+    assert "private" not in json.dumps(web_session.read(find="private plan token"))
+    assert "named sources" in web_session.refused(finding("private.txt", "The private plan"))
 
 
 def test_a_session_file_cannot_name_a_source(begin, docs, project, tmp_path):
-    study = begin(sources=["docs"])
-    study.edit("session.md", '["docs"]', '["docs", "private.txt"]')
+    web_session = begin(sources=["docs"])
+    web_session.edit("session.md", '["docs"]', '["docs", "private.txt"]')
     with pytest.raises(Refusal):
-        study.read(source="private.txt")
+        web_session.read(source="private.txt")
     clone = Call(shutil.copytree(project, tmp_path / "clone", symlinks=True))
     with pytest.raises(Refusal, match="name its sources again"):
-        invoke("read", clone, {"session": study.id, "source": "docs/locks.md"})
-    invoke("start", clone, {"resume": study.id, "sources": ["docs"]})
-    assert invoke("read", clone, {"session": study.id, "source": "docs/locks.md"})["passages"]
+        invoke("read", clone, {"session": web_session.id, "source": "docs/locks.md"})
+    invoke("start", clone, {"resume": web_session.id, "sources": ["docs"]})
+    assert invoke("read", clone, {"session": web_session.id, "source": "docs/locks.md"})["passages"]
 
 
 def test_with_local_sources_only_given_addresses_are_fetched(begin, docs, site, monkeypatch):
@@ -70,32 +71,35 @@ def test_with_local_sources_only_given_addresses_are_fetched(begin, docs, site, 
         "/named", f'<p>The user named this page, and it has <a href="{linked}">a link</a>.</p>'
     )
     result, made_up = site.article("/result", "A search gave this."), site.article("/x", "Nobody gave this.")
-    study = begin(sources=["docs", named])
-    monkeypatch.setenv("PATHFINDER_SESSION", study.id)
+    web_session = begin(sources=["docs", named])
+    monkeypatch.setenv("PATHFINDER_SESSION", web_session.id)
     searched.handle(
         {"tool_response": {"query": "heron", "results": [{"content": [{"url": result}]}, made_up]}}
     )
     for address in (named, linked, result):
-        assert study.read(source=address)["passages"]
+        assert web_session.read(source=address)["passages"]
     for address in (made_up, f"{result}?secret=plan"):
         with pytest.raises(Refusal, match="fetches only addresses"):
-            study.read(source=address)
+            web_session.read(source=address)
     assert site.asked == ["/named", "/linked", "/result"]
 
 
-def test_a_long_source_comes_in_pages(study, site):
+def test_a_long_source_comes_in_pages(web_session, site):
     page = site.article(
         "/long", *(f"Paragraph {n} says little. " + "It goes on and on. " * 30 for n in range(80))
     )
-    first = study.read(source=page)
+    first = web_session.read(source=page)
     every = [
-        p["n"] for n in range(1, first["pages"] + 1) for p in study.read(source=page, page=n)["passages"]
+        p["n"]
+        for n in range(1, first["pages"] + 1)
+        for p in web_session.read(source=page, page=n)["passages"]
     ]
-    assert first["next_page"] == 2 and every == list(range(1, 81))
-    assert study.read(source=page, find="paragraph 57")["passages"][0]["n"] == 58
-    assert [p["n"] for p in study.read(source=page, around=2)["passages"]] == [1, 2, 3, 4, 5]
+    assert first["next_page"] == 2
+    assert every == list(range(1, 81))
+    assert web_session.read(source=page, find="paragraph 57")["passages"][0]["n"] == 58
+    assert [p["n"] for p in web_session.read(source=page, around=2)["passages"]] == [1, 2, 3, 4, 5]
     with pytest.raises(Refusal, match="pages 1 to"):
-        study.read(source=page, page=99)
+        web_session.read(source=page, page=99)
 
 
 def test_allow_and_deny_lists_are_enforced_also_after_a_redirect(begin, site, project):
@@ -104,15 +108,15 @@ def test_allow_and_deny_lists_are_enforced_also_after_a_redirect(begin, site, pr
         site.article("/bad/a", "One that is not."),
     )
     hop = site.serve("/good/hop", "", 302, {"Location": bad})
-    study = begin(allow=[site.url("/good")])
-    assert study.read(source=good)["passages"]
+    web_session = begin(allow=[site.url("/good")])
+    assert web_session.read(source=good)["passages"]
     for address in (bad, hop):
         with pytest.raises(Refusal, match="allow list"):
-            study.read(source=address)
+            web_session.read(source=address)
     assert "/bad/a" not in site.asked
     (project / ".pathfinder").mkdir()
     (project / ".pathfinder" / "settings.json").write_text('{"deny": ["127.0.0.1"]}')
-    assert "deny list" in study.refused(finding(good, "A page on the allow list."))
+    assert "deny list" in web_session.refused(finding(good, "A page on the allow list."))
 
 
 @pytest.mark.parametrize(
@@ -139,9 +143,13 @@ def test_what_a_rule_covers(rule, address, covered):
 
 def test_no_model_gathers_checked_passages_that_a_model_can_take_up(cli, docs, call, project):
     result = cli("run", "How does Heron lock a table?", "--sources", "docs", "--json")
-    assert result.code == 0 and "Falling back" in result.err and result.json["status"] == "paused"
+    assert result.code == 0
+    assert "Falling back" in result.err
+    assert result.json["status"] == "paused"
     report = (project / result.json["report"]).read_text()
-    assert f"> {LOCKS}" in report and "not judged" in report and "beak" not in report
+    assert f"> {LOCKS}" in report
+    assert "not judged" in report
+    assert "beak" not in report
     session = call("start")["session"]
     step = call("next", session=session)
     assert step["unjudged"] == [{"source": "docs/locks.md", "quote": LOCKS}]
@@ -166,14 +174,15 @@ def test_run_refuses_before_making_anything_when_it_has_neither_a_model_nor_sour
 def test_a_corrupt_pdf_is_a_clear_error(cli, project):
     (project / "paper.pdf").write_bytes(b"%PDF-1.4\nnothing more")
     result = cli("run", "Why?", "--no-model", "--sources", "paper.pdf")
-    assert result.code == 1 and "paper.pdf" in result.err
+    assert result.code == 1
+    assert "paper.pdf" in result.err
     assert "no passages could be gathered" in cli("status", "--json").json["stop_reason"]
 
 
 def test_only_the_ledger_reaches_git(begin, docs, project, cli):
     subprocess.run(["git", "init", "-q"], check=True)
-    study = begin("Locks?", sources=["docs"])
-    study.explore(finding("docs/locks.md", LOCKS))
+    web_session = begin("Locks?", sources=["docs"])
+    web_session.explore(finding("docs/locks.md", LOCKS))
     cli("list")
     listed = subprocess.check_output(["git", "ls-files", "-o", "--exclude-standard", ".research"], text=True)
     names = {line.rpartition("/")[2] for line in listed.splitlines()}

@@ -49,7 +49,8 @@ def test_an_empty_an_unanswered_and_an_outdated_report_say_so(project):
     assert "No answer has been written yet" in words(parsed(ledger), "#answer")
     ledger = replace(sample.ledger(project, answer=""), claims={}, evidence={})
     page = parsed(ledger)
-    assert "Nothing was found" in words(page, "#answer") and not page.css("svg")
+    assert "Nothing was found" in words(page, "#answer")
+    assert not page.css("svg")
     ledger = sample.ledger(project)
     ledger.agenda.iteration = 6
     assert "written at iteration 4" in words(parsed(ledger), "#answer")
@@ -61,7 +62,8 @@ def test_unjudged_passages_copies_and_struck_sources_are_marked(project):
     ledger.put(replace(ledger.evidence["ev_2"], id="ev_10", source="https://mirror.example/42"))
     ledger.set(struck=["blog.example"])
     page = parsed(ledger)
-    assert "no model has read them" in words(page, "#passages") and page.css("#passages mark")
+    assert "no model has read them" in words(page, "#passages")
+    assert page.css("#passages mark")
     assert "same work as [2]" in words(page, "#source_5")
     assert "the source was struck" in words(page, "#source_4")
     assert not page.css('.map [data-node="source_5"]')
@@ -89,8 +91,8 @@ def test_the_answer_links_only_to_claims_and_sources(project, answer, targets):
 
 
 def test_a_dead_link_and_a_missing_claim_stay_readable(project):
-    text = answered(project, "[A study](https://other.example/x) agrees [claim_99].").text()
-    assert " ".join(text.split()) == "A study (https://other.example/x) agrees claim_99 does not exist."
+    text = answered(project, "[A web_session](https://other.example/x) agrees [claim_99].").text()
+    assert " ".join(text.split()) == "A web_session (https://other.example/x) agrees claim_99 does not exist."
 
 
 def test_the_answers_headings_go_under_the_pages_and_korean_bold_ends(project):
@@ -105,7 +107,8 @@ def test_a_large_picture_keeps_the_claims_of_the_answer(project):
         ledger.put(Claim(f"claim_{n}", f"Statement {n}"))
         ledger.put(Evidence(f"ev_{n}", f"https://s{n}.example/", links=(Link(f"claim_{n}", "NEW"),)))
     drawn = charts.support(view.build(ledger))
-    assert len(drawn["works"]) == charts.MAX_ROWS and drawn["partial"]
+    assert len(drawn["works"]) == charts.MAX_ROWS
+    assert drawn["partial"]
     assert "claim_69" in {line["claim"] for line in drawn["lines"]}
 
 
@@ -115,7 +118,9 @@ def test_long_context_is_cut_at_a_word_on_the_far_side(project):
     quote = replace(evidence.quotes[0], before="distant " * 40 + "near. ", after=" Next" + " further" * 40)
     ledger.put(replace(evidence, quotes=(quote,)))
     shown = words(parsed(ledger), "#claim_1 blockquote")
-    assert shown.startswith("… distant ") and shown.endswith(" further …") and len(shown) < 560
+    assert shown.startswith("… distant ")
+    assert shown.endswith(" further …")
+    assert len(shown) < 560
     assert (
         "near. Before it replies, the broker writes every message to disk, whatever its size. Next" in shown
     )
