@@ -16,7 +16,7 @@ from pathfinder.core import bundle, files, project
 from pathfinder.core.errors import Refusal, explain
 
 Record = TypeVar("Record")
-_Stamps = dict[str, tuple[int, int, int]]
+_Stamps = dict[str, str]
 
 # The cache file is written once this many records are missing from it.
 _SAVE_AFTER = 60
@@ -94,7 +94,7 @@ def _stamps(folder: Path, prefix: str, known: _Stamps) -> _Stamps:
     descriptor = os.open(folder, os.O_RDONLY)  # so that each stat looks up one name, not the whole path
     try:
         return {
-            name: ((status := os.lstat(name, dir_fd=descriptor)).st_ino, status.st_ctime_ns, status.st_size)
+            name: files.change_stamp(os.lstat(name, dir_fd=descriptor))
             for name in os.listdir(descriptor)
             if name in known or wanted(name)
         }
