@@ -5,7 +5,6 @@ from __future__ import annotations
 import json
 
 from pathfinder.core import conversation
-from pathfinder.core.redact import redact
 from pathfinder.memory.parsing import shell
 
 TYPE_CHECKING = False
@@ -90,5 +89,7 @@ def _commonest_first(lessons: list[LessonSummary]) -> list[LessonSummary]:
 
 def _quote(**fields: str) -> str:
     """Return the fields as one line of JSON, in which no text can open or close a tag of Claude Code's."""
+    from pathfinder.core.redact import redact  # most hooks have nothing new to show, and needn't load it
+
     redacted = {name: redact(text) for name, text in fields.items() if text}
     return json.dumps(redacted, ensure_ascii=False).replace("<", "\\u003c")
