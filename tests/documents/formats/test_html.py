@@ -131,3 +131,8 @@ def test_a_whole_page_that_waits_for_its_scripts_is_read():
         page(f"<h1>Title</h1><p>Seen.<div style='opacity:0'><p>{words(1, 300)}</div>").text
         == "Title\n\nSeen."
     )
+
+
+def test_styles_that_nest_without_end_are_refused():
+    with pytest.raises(Unreadable, match="styles nest"):
+        page("<style>" + "@media screen {" * 3000 + "p {display: none}</style><p>Deep")

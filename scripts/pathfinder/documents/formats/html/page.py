@@ -43,14 +43,14 @@ def extract(document: RawDocument) -> Extract:
     tags = MetaTags(tree)
     declared = tree.css_first("base[href]")
     base = (declared and _resolve_link(address, declared.attributes["href"])) or address
-    items = _visible_blocks(tree)
+    items = _visible_blocks(tree, address)
     body = _body_text(items)
     if len(body) < _SUBSTANTIAL_LENGTH:
         if target := _refresh_target(tree, base, address):
             return Extract(blocks=[], forwards_to=target)
         # Some forums serve their whole text to readers without scripts, and nothing to the rest.
         tree.unwrap_tags(["noscript"])
-        fallback = _visible_blocks(tree)
+        fallback = _visible_blocks(tree, address)
         if len(_body_text(fallback)) > len(body) + _SUBSTANTIAL_LENGTH:
             items, body = fallback, _body_text(fallback)
     asks_password = tree.css_first("input[type=password i]") is not None
@@ -76,8 +76,16 @@ def extract(document: RawDocument) -> Extract:
     )
 
 
-def _visible_blocks(tree: LexborHTMLParser) -> list[PageBlock]:
-    return BlockCollector(*hidden.classify(tree)).read(tree.body) if tree.body else []
+def _visible_blocks(tree: LexborHTMLParser, address: str) -> list[PageBlock]:
+    if tree.body is None:
+        return []
+    try:
+        hidden_ids, struck_ids = hidden.classify(tree)
+    except RecursionError as error:
+        raise Unreadable(
+            f"{address} is unreadable: its styles nest too deeply. Use another source."
+        ) from error
+    return BlockCollector(hidden_ids, struck_ids).read(tree.body)
 
 
 def _body_text(items: list[PageBlock]) -> str:
