@@ -6,8 +6,7 @@ from pathlib import Path
 import click
 
 from pathfinder.cli import output
-from pathfinder.codebase.survey import coverage, fitness, report
-from pathfinder.codebase.survey.project import Project
+from pathfinder.codebase.survey import report
 from pathfinder.core.errors import Refusal
 from pathfinder.languages.manifests import Table
 
@@ -24,7 +23,7 @@ _VIOLATIONS_SHOWN = 20
     "--fitness",
     "fitness_file",
     type=click.Path(exists=True, dir_okay=False, path_type=Path),
-    help=f"Read the rules from this file, not from {fitness.FILE}.",
+    help=f"Read the rules from this file, not from {report.FITNESS_FILE}.",
 )
 @click.option("--no-fitness", is_flag=True, help="Run no fitness rule.")
 @click.option("--proposals", is_flag=True, help="Print only the proposed rules, as a fitness.json to keep.")
@@ -49,30 +48,31 @@ def command(
     """
     root = folder.resolve() if folder else output.project_root()
     if save_baseline:
-        output.note(f"Saved the baseline in {coverage.save_baseline(Project(root))}.")
+        output.note(f"Saved the baseline in {report.save_coverage_baseline(root)}.")
     with output.progress("Reading files") as advance:
-        found = report.survey(
+        surveyed = report.survey(
             root, audit=audit, fitness_file=fitness_file, run_fitness=not no_fitness, progress=advance
         )
-    if proposals and not found["proposals"]:
+    if proposals and not surveyed["proposals"]:
         raise Refusal(
-            f"Nothing to propose: rules are proposed for a project with code and no {fitness.FILE}."
+            f"Nothing to propose: rules are proposed for a project with code and no {report.FITNESS_FILE}."
         )
     if proposals:
-        output.say(json.dumps({"version": 1, "rules": found["proposals"]}, indent=2, ensure_ascii=False))
+        output.say(json.dumps({"version": 1, "rules": surveyed["proposals"]}, indent=2, ensure_ascii=False))
     else:
-        output.emit(as_json, found, lambda: _show(found))
-    is_unmet = found["unresolved_required_issues"] or found["health"]["fitness"]["status"] == "error"
-    return 1 if strict and is_unmet else 0
+        output.emit(as_json, surveyed, lambda: _show(surveyed))
+    return 1 if strict and report.has_unmet_requirements(surveyed) else 0
 
 
-def _show(found: Table) -> None:
-    output.say("\n".join(report.summary(found)))
-    if len(found["packages"]) > 1:
+def _show(surveyed: Table) -> None:
+    output.say("\n".join(report.summary(surveyed)))
+    if len(surveyed["packages"]) > 1:
         output.say()
-        rows = [(each["path"], each["topology"], "; ".join(each["evidence"])) for each in found["packages"]]
+        rows = [
+            (each["path"], each["topology"], "; ".join(each["evidence"])) for each in surveyed["packages"]
+        ]
         output.table(["Package", "Topology", "Evidence"], rows)
-    rules = found["health"]["fitness"]
+    rules = surveyed["health"]["fitness"]
     problems = [(rule["id"], "", rule["note"]) for rule in rules["rules"] if "note" in rule]
     violations = sorted(rules["violations"], key=lambda violation: violation["severity"] != "required")
     problems += map(_row, violations[:_VIOLATIONS_SHOWN])

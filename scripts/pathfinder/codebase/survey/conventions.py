@@ -5,13 +5,13 @@ from collections import Counter
 from collections.abc import Iterable
 
 from pathfinder.codebase.survey.project import Project
-from pathfinder.filetree.paths import extension, parent
+from pathfinder.filetree.paths import extension, file_name, parent
 from pathfinder.filetree.source_text import read_sources
 from pathfinder.languages.api import all_languages, language_of
 from pathfinder.languages.language import Language
 from pathfinder.languages.manifests import Table
 
-_SAMPLE = 300
+_MAX_FILES_SAMPLED = 300
 _ASSERTIONS = {
     "assert statement": re.compile(r"^[ \t]*assert ", re.MULTILINE),
     "self.assert...()": re.compile(r"self\.assert\w+\("),
@@ -34,7 +34,7 @@ def describe(project: Project) -> list[Table]:
         language = language_of(path)
         if language and _holds_tests(project, language, path):
             test_files.setdefault(language.name, []).append(path)
-    described = [_conventions(project, languages[name], paths) for name, paths in test_files.items()]
+    described = [_describe_language(project, languages[name], paths) for name, paths in test_files.items()]
     return sorted(described, key=lambda entry: -entry["files"])
 
 
@@ -46,25 +46,29 @@ def _holds_tests(project: Project, language: Language, path: str) -> bool:
     return project.roles[path] == "test"
 
 
-def _conventions(project: Project, language: Language, paths: list[str]) -> Table:
+def _describe_language(project: Project, language: Language, paths: list[str]) -> Table:
     # A test folder also holds fixtures and support code; the files named like tests show the custom.
     if language.tests.found_by_name:
-        paths = [path for path in paths if _naming(path)] or paths
+        paths = [path for path in paths if _name_pattern(path)] or paths
     assertions: Counter[str] = Counter()
-    for _, text in read_sources(project.root, paths[:: len(paths) // _SAMPLE + 1]):
+    for _, text in read_sources(project.root, paths[:: len(paths) // _MAX_FILES_SAMPLED + 1]):
         assertions.update({style: len(pattern.findall(text)) for style, pattern in _ASSERTIONS.items()})
     source_folders = {parent(path) for path, role in project.roles.items() if role == "source"}
     locations = {path: _location(project, path, source_folders) for path in paths}
-    usual = Counter(locations.values())
+    location_counts = Counter(locations.values())
     return {
         "language": language.name,
         "files": len(paths),
         "frameworks": _frameworks(project, language, paths, assertions),
-        "assertions": _usual(assertions.elements()),
-        "naming": [pattern for pattern in _usual(map(_naming, paths)) if pattern],
-        "locations": _usual(locations.values()),
+        "assertions": _most_common(assertions.elements()),
+        "naming": [pattern for pattern in _most_common(map(_name_pattern, paths)) if pattern],
+        "locations": _most_common(locations.values()),
         "example": max(
-            paths, key=lambda path: (usual[locations[path]], min(len(project.parsed_files[path].symbols), 10))
+            paths,
+            key=lambda path: (
+                location_counts[locations[path]],
+                min(len(project.parsed_files[path].symbols), 10),
+            ),
         ),
     }
 
@@ -82,29 +86,38 @@ def _frameworks(
                 ):
                     imported_frameworks.append(framework)
     implied = language.tests.implied_frameworks(project, assertions)
-    return list(dict.fromkeys(_usual(imported_frameworks) + implied))
+    return list(dict.fromkeys(_most_common(imported_frameworks) + implied))
 
 
-def _naming(path: str) -> str:
-    match = _NAMING.search(path.rpartition("/")[2].rpartition(".")[0])
+def _name_pattern(path: str) -> str:
+    """Return the pattern that a test's name follows, such as `test_*.py`, or "" if it follows none."""
+    match = _NAMING.search(file_name(path).rpartition(".")[0])
     if not match:
         return ""
-    return f"{'test_*' if match[1] else match[2] or '*' + match[3]}.{extension(path)}"
+    prefix, whole_name, suffix = match.groups()
+    if prefix:
+        return f"{prefix}*.{extension(path)}"
+    if suffix:
+        return f"*{suffix}.{extension(path)}"
+    return f"{whole_name}.{extension(path)}"
 
 
 def _location(project: Project, path: str, source_folders: set[str]) -> str:
+    """Say where a test is kept: in its source file, beside it, or in a folder of tests."""
     if project.roles[path] == "source":
         return "inside the source file"
     if parent(path) in source_folders:
         return "beside the source"
     folders = path.split("/")[:-1]
-    depth = next(
-        (at for at, folder in enumerate(folders, 1) if re.search("test|spec|e2e", folder)), len(folders)
-    )
-    return "__tests__/" if "__tests__" in folders else "/".join(folders[:depth] or ["."]) + "/"
+    if "__tests__" in folders:
+        return "__tests__/"
+    for depth, folder in enumerate(folders, 1):
+        if re.search("test|spec|e2e", folder):
+            return "/".join(folders[:depth]) + "/"
+    return (parent(path) or ".") + "/"
 
 
-def _usual(values: Iterable[str]) -> list[str]:
-    """The commonest few, without the exceptions."""
+def _most_common(values: Iterable[str]) -> list[str]:
+    """List up to three of the commonest values, leaving out any that make up under a tenth."""
     counts = Counter(values)
     return [value for value, count in counts.most_common(3) if count * 10 >= counts.total()]

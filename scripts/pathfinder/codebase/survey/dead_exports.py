@@ -4,7 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from pathfinder.codebase.survey.project import Project, findings, not_checked
+from pathfinder.codebase.survey.project import Project
+from pathfinder.codebase.survey.results import CheckStatus, issue_list, not_checked
 from pathfinder.core.errors import Refusal, explain
 from pathfinder.filetree.paths import parent
 from pathfinder.filetree.source_text import read_sources
@@ -16,7 +17,7 @@ from pathfinder.languages.manifests import Table, strings_in
 from pathfinder.languages.parsed_file import ALL_NAMES
 
 IGNORE_FILE = ".deep-work/health-ignore.json"
-MOST_ITEMS = 200
+MAX_ITEMS = 200
 
 # Files that a tool or a framework loads by their name or place.
 _LOADED_BY_NAME = re.compile(
@@ -28,6 +29,7 @@ _LOADED_BY_NAME = re.compile(
 
 
 def check(project: Project) -> Table:
+    """Find the exported names that nothing in the project uses, less those in the ignore file."""
     exported = [
         (path, name)
         for path, parsed in project.parsed_files.items()
@@ -35,13 +37,15 @@ def check(project: Project) -> Table:
         for name in dict.fromkeys(parsed.exports)
     ]
     if not project.parsed_files:
-        return findings([]) | not_checked("no file in a language that is parsed", "not_applicable")
-    in_scripts = [(path, name) for path, name in exported if language_of(path) is javascript.LANGUAGE]
+        return issue_list([]) | not_checked(
+            "no file in a language that is parsed", CheckStatus.NOT_APPLICABLE
+        )
+    in_javascript = [(path, name) for path, name in exported if language_of(path) is javascript.LANGUAGE]
     others = [(path, name) for path, name in exported if language_of(path) is not javascript.LANGUAGE]
     ignored = _ignored(project)
-    dead = sorted([*_never_imported(project, in_scripts), *_never_mentioned(project, others)])
+    dead = sorted([*_never_imported(project, in_javascript), *_never_mentioned(project, others)])
     items = [{"file": path, "name": name} for path, name in dead if f"{path}:{name}" not in ignored]
-    return findings(items) | {"items": items[:MOST_ITEMS]}
+    return issue_list(items) | {"items": items[:MAX_ITEMS]}
 
 
 def _ignored(project: Project) -> set[str]:
@@ -54,17 +58,17 @@ def _ignored(project: Project) -> set[str]:
 
 
 def _never_imported(project: Project, exported: list[tuple[str, str]]) -> Iterator[tuple[str, str]]:
-    """In JavaScript a name is used only by importing it, so the graph gives the exact answer."""
+    """Yield the JavaScript exports that nothing imports, directly or through `export *`."""
     used: dict[str, set[str]] = {path: {ALL_NAMES} for path in _entry_points(project)}
-    passed_on: dict[str, list[str]] = {}
+    reexports: dict[str, list[str]] = {}
     for edge in project.graph.edges:
         used.setdefault(edge.target, set()).update(edge.names)
         if REEXPORT_ALL in edge.names:
-            passed_on.setdefault(edge.source, []).append(edge.target)
-    pending = list(passed_on)
+            reexports.setdefault(edge.source, []).append(edge.target)
+    pending = list(reexports)
     while pending:
         source = pending.pop()
-        for target in passed_on.get(source, []):
+        for target in reexports.get(source, []):
             if not used[target].issuperset(used.get(source, ())):
                 used[target] |= used[source]
                 pending.append(target)
@@ -72,6 +76,7 @@ def _never_imported(project: Project, exported: list[tuple[str, str]]) -> Iterat
 
 
 def _entry_points(project: Project) -> Iterator[str]:
+    """Yield the files that are used from outside: published by a package, or loaded by their name."""
     scripts = JavaScriptResolver(project)
     yield from filter(_LOADED_BY_NAME.search, project.parsed_files)
     for path in project.named("package.json"):
@@ -86,7 +91,10 @@ def _entry_points(project: Project) -> Iterator[str]:
 
 
 def _never_mentioned(project: Project, exported: list[tuple[str, str]]) -> Iterator[tuple[str, str]]:
-    """Other languages reach names by attribute, string or reflection, so any second mention counts."""
+    """Yield the exported names that occur only once in the project.
+
+    Outside JavaScript a name can be reached by attribute, string or reflection, so any mention counts.
+    """
     names = {name for _, name in exported if name != "main"}
     mentions: Counter[str] = Counter()
     readable = [path for path, role in project.roles.items() if role != "other"] if names else []

@@ -15,6 +15,8 @@ from pathfinder.languages.parsed_file import ParsedFile
 
 
 class Project(Manifests):
+    """A project under survey. Its roles, parsed files and import graph are worked out on first use."""
+
     def __init__(self, root: Path, progress: Progress | None = None) -> None:
         self._stamps = project_files.stamp_files(root)
         self._progress = progress
@@ -22,45 +24,41 @@ class Project(Manifests):
 
     @cached_property
     def roles(self) -> dict[str, roles.Role]:
+        """The role of every file, by path."""
         return {path: roles.role_of(path) for path in self._stamps}
 
     @cached_property
     def parsed_files(self) -> dict[str, ParsedFile]:
+        """Every file in a language that has a module, parsed."""
         return parse_project(self.root, self._stamps, self._progress)
 
     @cached_property
     def graph(self) -> Graph:
+        """The imports between the project's files."""
         return connect(self, self.parsed_files)
 
     def exists(self, path: str) -> bool:
-        """On disk inside the project, whether or not git ignores it."""
+        """Return whether a path is on disk inside the project, whether or not git ignores it."""
         try:
             return files.is_inside(self.root, path) and os.path.exists(self.root / path)
         except ValueError:  # No file can have this name.
             return False
 
     def unlisted_text(self, path: str) -> str:
-        """A file that `files` may leave out, such as a report that git ignores."""
+        """Read a project's file that need not be in `files`, such as a report that git ignores."""
         return files.read_text(files.inside(self.root, path))
 
     def unlisted_json(self, path: str) -> Table:
+        """Read a JSON object as `unlisted_text` reads text."""
         return json_object(self.unlisted_text(path), path)
 
 
 def json_object(text: str, where: str) -> Table:
+    """Parse a JSON object, or refuse with a message that names the file as `where`."""
     try:
-        found = parse_json(text)
+        data = parse_json(text)
     except (ValueError, RecursionError) as error:
         raise Refusal(f"{where} is not valid JSON: {error}. Correct it and try again.") from None
-    if not isinstance(found, dict):
+    if not isinstance(data, dict):
         raise Refusal(f"{where} must hold one JSON object. Correct it and try again.")
-    return found
-
-
-def not_checked(reason: str, status: str = "not_checked") -> Table:
-    """The result of a check that did not run, which must never be mistaken for one that passed."""
-    return {"status": status, "note": f"not checked: {reason}"}
-
-
-def findings(items: list[Table]) -> Table:
-    return {"status": "advisory" if items else "pass", "count": len(items), "items": items}
+    return data

@@ -13,30 +13,33 @@ from pathfinder.languages.file_types import is_code, is_parsed
 from pathfinder.languages.manifests import Table
 
 _LAYERS = ("routes", "controllers", "handlers", "services", "repositories")
-_GENERAL_CAP = 500
+_DEFAULT_MAX_LINES = 500
 
 
 def propose(project: Project, packages: list[Package]) -> list[Table]:
+    """Suggest fitness rules from the project's languages, folders and topologies."""
     sources = [path for path, role in project.roles.items() if role == "source"]
     if not sources:
         return []
-    everything = _files_of("", {extension(path) for path in sources})
-    found = [_cap("max-file-lines", _GENERAL_CAP, everything)]
+    everything = _glob_for("", {extension(path) for path in sources})
+    rules = [_line_limit_rule("max-file-lines", _DEFAULT_MAX_LINES, everything)]
     if any(map(is_parsed, sources)):
         is_node = bool(project.named("package.json", "tsconfig.json"))
-        found.append(
+        rules.append(
             _rule("no-circular-deps", "dependency", check="circular", include=".")
             | {"severity": "required" if is_node else "advisory"}
         )
-    found += _from_layout(project, sources)
+    rules += _layout_rules(project, sources)
     for folder, topology, _, _ in packages:
-        if topology.max_lines != _GENERAL_CAP and topology.extensions:
+        if topology.max_lines != _DEFAULT_MAX_LINES and topology.extensions:
             name = "-".join(filter(None, ["max-file-lines", topology.id, folder.replace("/", "-")]))
-            found.append(_cap(name, topology.max_lines, _files_of(folder, set(topology.extensions))))
-    return found
+            rules.append(
+                _line_limit_rule(name, topology.max_lines, _glob_for(folder, set(topology.extensions)))
+            )
+    return rules
 
 
-def _from_layout(project: Project, sources: list[str]) -> Iterator[Table]:
+def _layout_rules(project: Project, sources: list[str]) -> Iterator[Table]:
     folders = {folder.rpartition("/")[2] for path in sources for folder in folders_above(path)}
     if len(layers := [name for name in _LAYERS if name in folders]) > 1:
         yield _rule("layer-direction", "dependency", check="layer-violation", layers=layers)
@@ -46,21 +49,21 @@ def _from_layout(project: Project, sources: list[str]) -> Iterator[Table]:
             "env-only-in-config",
             "forbidden-pattern",
             pattern=r"process\.env",
-            include=_files_of("", set(map(extension, scripts))),
+            include=_glob_for("", set(map(extension, scripts))),
             exclude="{**/config/**,**/*.config.*}",
         )
     source_folders = set(map(parent, sources))
-    beside = {
+    colocated_extensions = {
         extension(path)
         for path, role in project.roles.items()
         if role == "test" and is_code(path) and parent(path) in source_folders
     }
-    if beside:
+    if colocated_extensions:
         yield _rule(
             "colocated-tests",
             "structure",
             check="colocated",
-            source=_files_of("", beside),
+            source=_glob_for("", colocated_extensions),
             test="**/{test_*,*_test.*,*.test.*,*.spec.*}",
         )
 
@@ -69,12 +72,13 @@ def _rule(name: str, kind: str, **fields: object) -> Table:
     return {"id": name, "type": kind, **fields, "severity": "advisory"}
 
 
-def _cap(name: str, lines: int, include: str) -> Table:
+def _line_limit_rule(name: str, lines: int, include: str) -> Table:
     return _rule(name, "file-metric", check="line-count", max=lines, include=include)
 
 
-def _files_of(folder: str, extensions: set[str]) -> str:
+def _glob_for(folder: str, extensions: set[str]) -> str:
+    """Write the glob for the files under a folder that have any of these extensions."""
     listed = ",".join(sorted(extensions))
-    return join(
-        glob.escape(folder, unix=True), f"**/*.{{{listed}}}" if len(extensions) > 1 else f"**/*.{listed}"
-    )
+    if len(extensions) > 1:
+        listed = "{" + listed + "}"
+    return join(glob.escape(folder, unix=True), f"**/*.{listed}")

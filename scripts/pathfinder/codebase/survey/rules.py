@@ -19,7 +19,7 @@ from pathfinder.languages.manifests import Table, strings_in, table_at
 
 RULE_SECONDS = 20
 
-_LARGEST_FILE = 50_000_000
+_MAX_FILE_BYTES = 50_000_000
 _TEST_AFFIX = re.compile(r"^test_|(?:[-_.](?:tests?|spec)|Tests?|Spec)$")
 
 
@@ -31,7 +31,7 @@ class CannotCheck(Exception):
     """Files fall under the rule, but there is no way to check them."""
 
 
-def _scope(project: Project, include: list[str], exclude: object) -> list[str]:
+def _files_in_scope(project: Project, include: list[str], exclude: object) -> list[str]:
     paths = patterns.select(project.roles, include)
     excluded = set(patterns.select(paths, strings_in(exclude)))
     if paths := [path for path in paths if path not in excluded]:
@@ -39,41 +39,46 @@ def _scope(project: Project, include: list[str], exclude: object) -> list[str]:
     raise NothingToCheck(f"no file matches {', '.join(include)}")
 
 
-def _lines(project: Project, rule: Table) -> Iterator[tuple[str, list[str]]]:
-    for path in _scope(project, strings_in(rule.get("include")) or ["**"], rule.get("exclude")):
+def _lines_in_scope(project: Project, rule: Table) -> Iterator[tuple[str, list[str]]]:
+    for path in _files_in_scope(project, strings_in(rule.get("include")) or ["**"], rule.get("exclude")):
         try:
-            text = read_source(project.root, path, _LARGEST_FILE)
+            text = read_source(project.root, path, _MAX_FILE_BYTES)
         except UnreadableFile as error:
             if project.roles[path] != "other":
                 project.problems.setdefault(path, str(error))
             continue
         text = unicodedata.normalize("NFC", text)
-        yield path, text.removesuffix("\n").split("\n") if text else []
+        if text:
+            yield path, text.removesuffix("\n").split("\n")
+        else:
+            yield path, []
 
 
-def _line_count(project: Project, rule: Table) -> Iterator[Table]:
-    for path, lines in _lines(project, rule):
+def _check_line_count(project: Project, rule: Table) -> Iterator[Table]:
+    for path, lines in _lines_in_scope(project, rule):
         if len(lines) > rule["max"]:
             yield {"file": path, "lines": len(lines), "max": rule["max"]}
 
 
-def _forbidden_pattern(project: Project, rule: Table) -> Iterator[Table]:
-    pattern = patterns.javascript(rule["pattern"])
+def _check_forbidden_pattern(project: Project, rule: Table) -> Iterator[Table]:
+    pattern = patterns.compile_javascript(rule["pattern"])
     deadline = time.monotonic() + RULE_SECONDS
-    for path, lines in _lines(project, rule):
+    for path, lines in _lines_in_scope(project, rule):
         for number, line in enumerate(lines, 1):
             if time.monotonic() > deadline:
                 raise TimeoutError
             if match := pattern.search(line, timeout=patterns.MATCH_SECONDS):
                 # Such rules often hunt for secrets, and the report goes into a state file and a prompt.
-                shown = match[0] if redact(line) == line or match[0] in redact(line) else redact(line).strip()
+                redacted = redact(line)
+                shown = match[0] if match[0] in redacted else redacted.strip()
                 yield {"file": path, "line": number, "match": clip(shown, 200)}
 
 
-def _colocated(project: Project, rule: Table) -> Iterator[Table]:
+def _check_colocated(project: Project, rule: Table) -> Iterator[Table]:
+    """Yield the source files that have no test of their name beside them."""
     tests = set(patterns.select(project.roles, strings_in(rule["test"])))
-    tested = {(parent(path).removesuffix("__tests__").rstrip("/"), _subject(path)) for path in tests}
-    for path in _scope(project, strings_in(rule["source"]), rule.get("exclude")):
+    tested = {(parent(path).removesuffix("__tests__").rstrip("/"), _tested_name(path)) for path in tests}
+    for path in _files_in_scope(project, strings_in(rule["source"]), rule.get("exclude")):
         needs_test = path not in tests and not path.endswith(("__init__.py", "conftest.py", ".d.ts"))
         if needs_test and (parent(path), _stem(path)) not in tested:
             yield {"file": path, "message": "no test beside it"}
@@ -83,12 +88,12 @@ def _stem(path: str) -> str:
     return path.rpartition("/")[2].rsplit(".", 1)[0]
 
 
-def _subject(test: str) -> str:
+def _tested_name(test: str) -> str:
     return _TEST_AFFIX.sub("", _stem(test))
 
 
-def _parsed_scope(project: Project, rule: Table, default: str) -> set[str]:
-    paths = _scope(project, strings_in(rule.get("include")) or [default], rule.get("exclude"))
+def _parsed_files_in_scope(project: Project, rule: Table, default: str) -> set[str]:
+    paths = _files_in_scope(project, strings_in(rule.get("include")) or [default], rule.get("exclude"))
     if parsed := set(paths) & project.parsed_files.keys():
         return parsed
     if any(map(is_code, paths)):
@@ -96,40 +101,46 @@ def _parsed_scope(project: Project, rule: Table, default: str) -> set[str]:
     raise NothingToCheck("no source file falls under the rule")
 
 
-def _circular(project: Project, rule: Table) -> Iterator[Table]:
-    scope = _parsed_scope(project, rule, "src" if project.exists("src") else "**")
+def _check_circular(project: Project, rule: Table) -> Iterator[Table]:
+    scope = _parsed_files_in_scope(project, rule, "src" if project.exists("src") else "**")
     edges = (edge for edge in project.graph.edges if can_close_cycle(edge) and edge.source in scope)
     for cycle in find_cycles((edge.source, edge.target) for edge in edges):
         message = "import cycle: " + " -> ".join([*cycle, cycle[0]])
         yield {"file": cycle[0], "dependency": cycle[1], "message": message}
 
 
-def _layers(project: Project, rule: Table) -> Iterator[Table]:
-    """Layers are listed from the top. A file may import from its own layer and from any below."""
-    scope = {path for path in _parsed_scope(project, rule, "**") if project.roles[path] != "test"}
-    placed: dict[str, tuple[int, str]] = {}
+def _check_layers(project: Project, rule: Table) -> Iterator[Table]:
+    """Yield the imports from a layer above. Layers are listed from the top."""
+    scope = {path for path in _parsed_files_in_scope(project, rule, "**") if project.roles[path] != "test"}
+    layer_of: dict[str, tuple[int, str]] = {}
     for depth, layer in enumerate(rule["layers"]):
         name = str(table_at(layer).get("name", layer))
         globs = strings_in(table_at(layer).get("include")) or [name]
-        globs += [form.format(each) for each in globs if each.isidentifier() for form in ("**/{}", "**/{}.*")]
+        for bare_name in list(filter(str.isidentifier, globs)):
+            globs += [f"**/{bare_name}", f"**/{bare_name}.*"]
         for path in patterns.select(scope, globs):
-            placed.setdefault(path, (depth, name))
-    if len(set(placed.values())) < 2:
+            layer_of.setdefault(path, (depth, name))
+    if len(set(layer_of.values())) < 2:
         raise NothingToCheck("fewer than two of the layers hold any file")
     for source, target, _, line, _ in project.graph.edges:
-        if source in placed and target in placed and placed[source] > placed[target]:
-            message = f"{placed[source][1]} imports from {placed[target][1]}, a layer above it"
+        if source in layer_of and target in layer_of and layer_of[source] > layer_of[target]:
+            message = f"{layer_of[source][1]} imports from {layer_of[target][1]}, a layer above it"
             yield {"file": source, "line": line, "dependency": target, "message": message}
 
 
-class Check(NamedTuple):
+class RuleCheck(NamedTuple):
+    """One kind of rule: the function that yields its violations, and the types of the fields it needs."""
+
     run: Callable[[Project, Table], Iterator[Table]]
     needs: dict[str, tuple[type, ...]]
 
 
-CHECKS: dict[str, dict[str, Check]] = {
-    "file-metric": {"line-count": Check(_line_count, {"max": (int, float)})},
-    "forbidden-pattern": {"": Check(_forbidden_pattern, {"pattern": (str,)})},
-    "structure": {"colocated": Check(_colocated, {"source": (str, list), "test": (str, list)})},
-    "dependency": {"circular": Check(_circular, {}), "layer-violation": Check(_layers, {"layers": (list,)})},
+CHECKS: dict[str, dict[str, RuleCheck]] = {
+    "file-metric": {"line-count": RuleCheck(_check_line_count, {"max": (int, float)})},
+    "forbidden-pattern": {"": RuleCheck(_check_forbidden_pattern, {"pattern": (str,)})},
+    "structure": {"colocated": RuleCheck(_check_colocated, {"source": (str, list), "test": (str, list)})},
+    "dependency": {
+        "circular": RuleCheck(_check_circular, {}),
+        "layer-violation": RuleCheck(_check_layers, {"layers": (list,)}),
+    },
 }

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 import yaml
 
-from pathfinder.codebase.survey.project import Project, findings, not_checked
+from pathfinder.codebase.survey.project import Project
+from pathfinder.codebase.survey.results import CheckStatus, issue_list, not_checked
 from pathfinder.filetree.paths import folders_above, join, parent
 from pathfinder.languages.javascript import npm
 from pathfinder.languages.javascript.resolver import ENTRY_FIELDS, JavaScriptResolver
@@ -18,23 +19,24 @@ _BUILD_OUTPUT = re.compile(r"(\./)?(dist|build|lib|out|es|esm|cjs|types)/")
 _ESLINT_FILES = (".eslintrc", ".eslintrc.json", ".eslintrc.yml", ".eslintrc.yaml")
 
 # The field, its value, and what is wrong with it.
-_Stale = tuple[str, str, str]
+_StaleValue = tuple[str, str, str]
 
 
 def check(project: Project) -> Table:
-    scripts = JavaScriptResolver(project)
-    found: dict[str, Iterator[_Stale]] = {}
+    """Find the values in the project's configuration that name a missing file, module or package."""
+    resolver = JavaScriptResolver(project)
+    by_file: dict[str, Iterator[_StaleValue]] = {}
     for path in project.named("package.json"):
-        found[path] = _package_json(project, scripts, path)
+        by_file[path] = _check_package_json(project, resolver, path)
     for path in project.named("tsconfig.json", "tsconfig.base.json", "tsconfig.app.json", "jsconfig.json"):
-        found[path] = _tsconfig(project, scripts, path)
+        by_file[path] = _check_tsconfig(project, resolver, path)
     for path in project.named(*_ESLINT_FILES):
-        found[path] = _eslint(project, path, _eslint_settings(project, path))
+        by_file[path] = _check_eslint(project, path, _eslint_settings(project, path))
     for path in project.named("pyproject.toml"):
-        found[path] = _pyproject(project, path)
+        by_file[path] = _check_pyproject(project, path)
     for path in project.named("Cargo.toml"):
-        found[path] = _cargo(project, path)
-    own = {path: stale for path, stale in found.items() if project.roles[path] not in ("test", "vendored")}
+        by_file[path] = _check_cargo(project, path)
+    own = {path: stale for path, stale in by_file.items() if project.roles[path] not in ("test", "vendored")}
     items = [
         {"file": path, "field": field, "value": value, "reason": reason}
         for path, stale in own.items()
@@ -42,37 +44,40 @@ def check(project: Project) -> Table:
     ]
     unread = sorted(own.keys() & project.problems.keys())
     if not own:
-        return findings([]) | not_checked("no configuration file of a known kind", "not_applicable")
+        return issue_list([]) | not_checked(
+            "no configuration file of a known kind", CheckStatus.NOT_APPLICABLE
+        )
     if unread and not items:
-        return findings([]) | not_checked(f"{', '.join(unread)} could not be read", "error")
-    return findings(items)
+        return issue_list([]) | not_checked(f"{', '.join(unread)} could not be read", CheckStatus.ERROR)
+    return issue_list(items)
 
 
-def _package_json(project: Project, scripts: JavaScriptResolver, path: str) -> Iterator[_Stale]:
+def _check_package_json(project: Project, resolver: JavaScriptResolver, path: str) -> Iterator[_StaleValue]:
     manifest, folder = project.load(path), parent(path)
     is_built = any(name.startswith(("build", "prep", "compile")) for name in table_at(manifest, "scripts"))
     for field in (*ENTRY_FIELDS, "bin", "exports"):
         for value in dict.fromkeys(strings_in(manifest.get(field))):
             if "*" in value or (is_built and _BUILD_OUTPUT.match(value)):
                 continue
-            if not project.exists(join(folder, value)) and not scripts.entry_source(folder, value):
+            if not project.exists(join(folder, value)) and not resolver.entry_source(folder, value):
                 yield field, value, "path_not_found"
-    yield from _eslint(project, path, table_at(manifest, "eslintConfig"))
+    yield from _check_eslint(project, path, table_at(manifest, "eslintConfig"))
 
 
-def _tsconfig(project: Project, scripts: JavaScriptResolver, path: str) -> Iterator[_Stale]:
+def _check_tsconfig(project: Project, resolver: JavaScriptResolver, path: str) -> Iterator[_StaleValue]:
     config = project.load(path)
-    base = scripts.configs.read_aliases(path).base_url
-    base = parent(path) if base is None else base
+    base = resolver.configs.read_aliases(path).base_url
+    if base is None:
+        base = parent(path)
     for alias, targets in table_at(config, "compilerOptions", "paths").items():
         for value in strings_in(targets):
-            place = parent(value.partition("*")[0]) if "*" in value else value
-            if not project.exists(join(base, place)) and not scripts.entry_source(base, place):
+            target = parent(value.partition("*")[0]) if "*" in value else value
+            if not project.exists(join(base, target)) and not resolver.entry_source(base, target):
                 yield f"compilerOptions.paths.{alias}", value, "path_not_found"
     for value in strings_in(config.get("extends")):
-        places = (join(parent(path), value + ending) for ending in ("", ".json"))
+        targets = (join(parent(path), value + ending) for ending in ("", ".json"))
         # A path into a hidden folder, such as `.nuxt`, is made by a build.
-        if re.match(r"\.\.?/(?!\.\w|node_modules)", value) and not any(map(project.exists, places)):
+        if re.match(r"\.\.?/(?!\.\w|node_modules)", value) and not any(map(project.exists, targets)):
             yield "extends", value, "path_not_found"
 
 
@@ -87,7 +92,7 @@ def _eslint_settings(project: Project, path: str) -> Table:
         return {}
 
 
-def _eslint(project: Project, path: str, settings: Table) -> Iterator[_Stale]:
+def _check_eslint(project: Project, path: str, settings: Table) -> Iterator[_StaleValue]:
     above = list(folders_above(path))
     declared = {name for folder in above for name in npm.all_dependencies(project, folder)}
     for field in ("plugins", "extends"):
@@ -106,7 +111,7 @@ def _eslint(project: Project, path: str, settings: Table) -> Iterator[_Stale]:
 
 
 def _eslint_package(field: str, value: str) -> str:
-    """The npm package behind ESLint's shorthand: `plugin:react/all` is eslint-plugin-react."""
+    """Return the npm package behind ESLint's shorthand: `plugin:react/all` is eslint-plugin-react."""
     prefix = "eslint-plugin" if field == "plugins" or value.startswith("plugin:") else "eslint-config"
     name = parent(value.removeprefix("plugin:")) if value.startswith("plugin:") else value
     scope, _, name = split_specifier(name)[0].rpartition("/")
@@ -115,7 +120,7 @@ def _eslint_package(field: str, value: str) -> str:
     return join(scope, name if name.startswith(prefix) else f"{prefix}-{name}")
 
 
-def _pyproject(project: Project, path: str) -> Iterator[_Stale]:
+def _check_pyproject(project: Project, path: str) -> Iterator[_StaleValue]:
     config, folder = project.load(path), parent(path)
     for keys in (("project", "scripts"), ("tool", "poetry", "scripts")):
         for name, value in table_at(config, *keys).items():
@@ -134,7 +139,7 @@ def _module_exists(project: Project, manifest: str, module: str) -> bool:
     return any(file.rpartition(".")[0].removesuffix("/__init__").endswith(name) for file in files)
 
 
-def _cargo(project: Project, path: str) -> Iterator[_Stale]:
+def _check_cargo(project: Project, path: str) -> Iterator[_StaleValue]:
     config = project.load(path)
     binaries = config.get("bin")
     named = {
@@ -147,6 +152,6 @@ def _cargo(project: Project, path: str) -> Iterator[_Stale]:
     }
     for field, values in named.items():
         for value in strings_in(values):
-            place = join(parent(path), value)
-            if "*" not in value and not place.startswith("..") and not project.exists(place):
+            target = join(parent(path), value)
+            if "*" not in value and not target.startswith("..") and not project.exists(target):
                 yield field, value, "path_not_found"

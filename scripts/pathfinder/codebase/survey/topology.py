@@ -28,6 +28,8 @@ _MANIFESTS = [name for ecosystem in _ECOSYSTEMS.values() for name in ecosystem.m
 
 
 class Topology(NamedTuple):
+    """A kind of package, such as a Next.js app, and the conditions that detect it."""
+
     id: str
     display_name: str
     priority: float
@@ -37,12 +39,15 @@ class Topology(NamedTuple):
 
 
 class Package(NamedTuple):
+    """A folder with a manifest, the topology that fits it, and why."""
+
     folder: str
     topology: Topology
     confidence: str
     evidence: list[str]
 
     def as_json(self) -> Table:
+        """Return the package as a survey's report lists it."""
         return {
             "path": self.folder or ".",
             "topology": self.topology.id,
@@ -53,32 +58,44 @@ class Package(NamedTuple):
         }
 
 
-def packages(project: Project) -> list[Package]:
-    """One for each folder with a manifest, apart from fixtures, examples and bare workspace roots."""
-    known = _topologies(project)
+class _TopologyMatch(NamedTuple):
+    topology: Topology
+    evidence: list[str]
+    file_count: int
+
+    def is_decisive(self) -> bool:
+        """Return False for a manifest that is there only for tooling, with no code of its kind."""
+        return self.file_count > 0 or (self.topology.priority > 0 and not self.topology.extensions)
+
+
+def find_packages(project: Project) -> list[Package]:
+    """Classify each folder that has a manifest, apart from fixtures, examples and bare workspace roots."""
+    known = _load_topologies(project)
     folders = {
         parent(path)
         for path in project.named(*_MANIFESTS, *_UNPARSED_MANIFESTS)
-        if not _is_signpost(project, path)
+        if not _is_redirect_only(project, path)
     }
     folders = {folder for folder in folders if roles.role_of(join(folder, "any.py")) == "source"} | {""}
     code: dict[str, Counter[str]] = {folder: Counter() for folder in folders}
     for path, role in project.roles.items():
         if role == "source":
             code[next(each for each in folders_above(path) if each in folders)][extension(path)] += 1
-    found = [_package(project, folder, known, code[folder]) for folder in sorted(folders)]
-    root = found[0]
+    packages = [_classify_package(project, folder, known, code[folder]) for folder in sorted(folders)]
+    root = packages[0]
     is_bare = root.topology.id == "generic" or not code[""] or _only_holds_workspaces(project, root)
-    return found[1:] if is_bare and len(found) > 1 else found
+    if is_bare and len(packages) > 1:
+        return packages[1:]
+    return packages
 
 
-def _is_signpost(project: Project, manifest: str) -> bool:
-    """A package.json that only sets its folder's module type, or points to files of the package around it."""
+def _is_redirect_only(project: Project, manifest: str) -> bool:
+    """Return whether a `package.json` only sets a module type or points into the package around it."""
     if not manifest.endswith("package.json"):
         return False
-    said = project.load(manifest)
-    entries = strings_in([said.get(field) for field in ENTRY_FIELDS])
-    return said.keys() == {"type"} or (bool(entries) and all(each.startswith("../") for each in entries))
+    package = project.load(manifest)
+    entries = strings_in([package.get(field) for field in ENTRY_FIELDS])
+    return package.keys() == {"type"} or (bool(entries) and all(each.startswith("../") for each in entries))
 
 
 def _only_holds_workspaces(project: Project, root: Package) -> bool:
@@ -92,80 +109,87 @@ def _only_holds_workspaces(project: Project, root: Package) -> bool:
     )
 
 
-def _package(project: Project, folder: str, known: list[Topology], code: Counter[str]) -> Package:
+def _classify_package(project: Project, folder: str, known: list[Topology], code: Counter[str]) -> Package:
+    """Pick the topology that fits a folder. `code` counts its source files by extension."""
     declared = {prefix: ecosystem.dependencies(project, folder) for prefix, ecosystem in _ECOSYSTEMS.items()}
-    matching = []
+    matches = []
     for topology in known:
-        if (evidence := _evidence(topology.detect, project, folder, declared)) is not None:
-            matching.append((topology, evidence, sum(code[each] for each in topology.extensions)))
-    if not matching:
+        evidence = _evidence(topology.detect, project, folder, declared)
+        if evidence is not None:
+            file_count = sum(code[ending] for ending in topology.extensions)
+            matches.append(_TopologyMatch(topology, evidence, file_count))
+    if not matches:
         raise Refusal(f"No topology fits {folder or '.'}. Let the one called generic keep its `always` rule.")
-    # A manifest that is there only for tooling, with no code of its kind, does not decide.
-    with_code = (
-        match for match in matching if match[2] or (match[0].priority > 0 and not match[0].extensions)
-    )
-    topology, evidence, count = next(with_code, matching[0])
-    if count:
-        evidence.append(f"{count} of its {code.total()} source files are of that kind")
-    is_mostly = count * 2 >= code.total() or not topology.extensions
-    confidence = "low" if topology.priority <= 0 else "high" if is_mostly and code else "medium"
+    topology, evidence, file_count = next(filter(_TopologyMatch.is_decisive, matches), matches[0])
+    if file_count:
+        evidence.append(f"{file_count} of its {code.total()} source files are of that kind")
+    if topology.priority <= 0:
+        confidence = "low"
+    elif code and (file_count * 2 >= code.total() or not topology.extensions):
+        confidence = "high"
+    else:
+        confidence = "medium"
     return Package(folder, topology, confidence, evidence)
 
 
 def _evidence(
     detect: Table, project: Project, folder: str, declared: dict[str, dict[str, str]]
 ) -> list[str] | None:
-    """Why every condition holds; None if one does not."""
+    """List the facts that meet a topology's `detect` conditions, or return None if one is not met."""
     evidence = []
     for key, value in detect.items():
         names = strings_in(value)
         if key in _DEPENDENCY_KEYS:
             prefix, wanted = _DEPENDENCY_KEYS[key]
             names = [_ECOSYSTEMS[prefix].normalize_name(name) for name in names]
-            have = declared[prefix]
-            found = [f"{have[name]} depends on {name}" for name in names if name in have]
-            holds = {"all": len(found) == len(names), "any": bool(found) or not names, "none": not found}[
-                wanted
-            ]
+            dependencies = declared[prefix]
+            matches = [f"{dependencies[name]} depends on {name}" for name in names if name in dependencies]
+            if wanted == "all":
+                holds = len(matches) == len(names)
+            elif wanted == "any":
+                holds = bool(matches) or not names
+            else:
+                holds = not matches
         elif key == "always":
-            found, holds = ["no more specific topology fits"], bool(value)
+            matches, holds = ["no more specific topology fits"], bool(value)
         else:
-            names = list(python.LANGUAGE.ecosystem.manifests) if key == "python_project" and value else names
-            found = [f"{join(folder, name)} exists" for name in names if project.exists(join(folder, name))]
-            holds = bool(found) or not names
+            if key == "python_project" and value:
+                names = list(python.LANGUAGE.ecosystem.manifests)
+            matches = [f"{join(folder, name)} exists" for name in names if project.exists(join(folder, name))]
+            holds = bool(matches) or not names
         if not holds:
             return None
-        evidence += found
+        evidence += matches
     return evidence
 
 
-def _topologies(project: Project) -> list[Topology]:
-    """Highest priority first. The user's files replace ours by id, and the project's replace both."""
+def _load_topologies(project: Project) -> list[Topology]:
+    """Load the topologies, highest priority first. The user's replace ours; the project's replace both."""
     folders = (Path(bundle.root(), "templates", "topologies"), Path(settings.user_folder(), "topologies"))
     paths = [str(path) for folder in folders for path in sorted(folder.glob("*.json"))]
     if project.exists(PROJECT_FOLDER):
         paths += sorted(
             f"{PROJECT_FOLDER}/{path.name}" for path in (project.root / PROJECT_FOLDER).glob("*.json")
         )
-    found = {}
+    by_id = {}
     for path in paths:
         try:
             text = project.unlisted_text(path) if path.startswith(PROJECT_FOLDER) else files.read_text(path)
-            topology = _topology(json_object(text, path))
-            found[topology.id] = topology
+            topology = _parse_topology(json_object(text, path))
+            by_id[topology.id] = topology
         except (Refusal, OSError) as error:
             project.problems[path] = " ".join(explain(error))
-    return sorted(found.values(), key=lambda topology: -topology.priority)
+    return sorted(by_id.values(), key=lambda topology: -topology.priority)
 
 
-def _topology(data: Table) -> Topology:
-    name, priority, cap = data.get("id"), data.get("priority", 50), data.get("max_lines", 500)
+def _parse_topology(data: Table) -> Topology:
+    name, priority, max_lines = data.get("id"), data.get("priority", 50), data.get("max_lines", 500)
     detect = table_at(data, "detect")
     if not (isinstance(name, str) and name and detect):
         raise Refusal('A topology needs an "id" and a "detect" object.')
-    if not (isinstance(priority, int | float) and isinstance(cap, int)):
+    if not (isinstance(priority, int | float) and isinstance(max_lines, int)):
         raise Refusal('"priority" and "max_lines" must be numbers.')
     if unknown := sorted(detect.keys() - _KEYS):
         raise Refusal(f'"detect" has no key {unknown[0]}. Use: {", ".join(sorted(_KEYS))}.')
     extensions = [each.lstrip(".") for each in strings_in(data.get("extensions"))]
-    return Topology(name, str(data.get("display_name", name)), priority, detect, extensions, cap)
+    return Topology(name, str(data.get("display_name", name)), priority, detect, extensions, max_lines)
