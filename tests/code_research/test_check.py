@@ -40,7 +40,7 @@ def test_moved_citations_are_mended_and_the_approval_stays(finished, shop):
         "def total",
         "def first(subtotal):\n    return subtotal + tax(subtotal)\n\n\ndef total",
     )
-    assert finished.states(mend=False)["RF-001"] == "moved"
+    assert finished.states(fix=False)["RF-001"] == "moved"
     assert finished.text == before
     row = check.check(shop)[0]
     assert (row["session"], row["state"], row["path"], row["line"]) == (

@@ -5,6 +5,7 @@ import re
 import pytest
 
 from pathfinder.code_research.document import sections
+from pathfinder.code_research.document.research_document import ResearchDocument
 from tests.code_research.shop import document
 
 STYLES = {
@@ -20,7 +21,7 @@ STYLES = {
 @pytest.mark.parametrize("style", STYLES)
 def test_an_honest_outline_completes(research, style):
     assert research.finish(STYLES[style])["research_complete"]
-    assert set(sections.SCOPES) <= set(sections.bodies(research.text))
+    assert set(sections.SCOPES) <= set(ResearchDocument.parse(research.text).bodies)
     assert set(research.states().values()) == {"holds"}
 
 

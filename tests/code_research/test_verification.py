@@ -4,6 +4,7 @@ import unicodedata
 
 import pytest
 
+from pathfinder.code_research.document.research_document import ResearchDocument
 from pathfinder.code_research.source_tree import working_tree
 from pathfinder.code_research.verification import verify
 from tests.code_research.shop import write
@@ -46,25 +47,25 @@ SPELLINGS = [
 
 
 @pytest.fixture
-def judge(shop):
+def verify_text(shop):
     lines = "x = 1\n" * 20
     decomposed = unicodedata.normalize("NFD", "내 문서/장바구니 계산.py")
     write(
         shop, {"app/(shop)/[id]/page.tsx": lines, decomposed: lines, "Makefile": lines, "scripts/redis": "x"}
     )
-    return lambda text: verify(text, working_tree(shop, shop / ".deep-work" / "task"))
+    return lambda text: verify(ResearchDocument.parse(text), working_tree(shop, shop / ".deep-work" / "task"))
 
 
-def faults(verdict):
-    return " | ".join(problem.message for problem in verdict.problems)
+def problem_text(result):
+    return " | ".join(problem.message for problem in result.problems)
 
 
 @pytest.mark.parametrize("spelling", SPELLINGS)
-def test_a_citation_is_read_however_it_is_spelled(judge, shop, spelling):
-    true = judge(spelling.format(n=13, root=shop))
-    assert not faults(true)
+def test_a_citation_is_read_however_it_is_spelled(verify_text, shop, spelling):
+    true = verify_text(spelling.format(n=13, root=shop))
+    assert not problem_text(true)
     assert true.verified[-1].end == 13
-    assert "no such line" in faults(judge(spelling.format(n=99, root=shop)))
+    assert "no such line" in problem_text(verify_text(spelling.format(n=99, root=shop)))
 
 
 @pytest.mark.parametrize(
@@ -98,10 +99,10 @@ def test_a_citation_is_read_however_it_is_spelled(judge, shop, spelling):
         "## Cross-project Memory\n\nother/repo.py:900\n```python\nforeign()\n```",
     ],
 )
-def test_what_claims_nothing_about_the_source_is_left_alone(judge, text):
-    verdict = judge(text)
-    assert not faults(verdict)
-    assert not verdict.notes
+def test_what_claims_nothing_about_the_source_is_left_alone(verify_text, text):
+    result = verify_text(text)
+    assert not problem_text(result)
+    assert not result.warnings
 
 
 @pytest.mark.parametrize(
@@ -112,10 +113,10 @@ def test_what_claims_nothing_about_the_source_is_left_alone(judge, text):
         "The table behind `shop/models.py:5`:\n```sql\nCREATE TABLE item (name text);\n```",
     ],
 )
-def test_data_that_may_be_derived_is_noted_when_it_stands_nowhere(judge, text):
-    verdict = judge(text)
-    assert not faults(verdict)
-    assert "stands nowhere" in verdict.notes[0].message
+def test_data_that_may_be_derived_is_noted_when_it_stands_nowhere(verify_text, text):
+    result = verify_text(text)
+    assert not problem_text(result)
+    assert "stands nowhere" in result.warnings[0].message
 
 
 PLACINGS = [
@@ -138,12 +139,12 @@ PLACINGS = [
 
 
 @pytest.mark.parametrize("placing", PLACINGS)
-def test_a_snippet_must_stand_at_its_place(judge, placing):
-    true = judge(placing.format(n=16, m=17, code=TAX))
-    assert not faults(true)
-    assert true.shown
-    assert "it stands at shop/cart.py:16-17" in faults(judge(placing.format(n=3, m=4, code=TAX)))
-    invented = faults(judge(placing.format(n=16, m=17, code=TAX.replace("TAX_RATE", "VAT"))))
+def test_a_snippet_must_stand_at_its_place(verify_text, placing):
+    true = verify_text(placing.format(n=16, m=17, code=TAX))
+    assert not problem_text(true)
+    assert true.sections_with_snippet
+    assert "it stands at shop/cart.py:16-17" in problem_text(verify_text(placing.format(n=3, m=4, code=TAX)))
+    invented = problem_text(verify_text(placing.format(n=16, m=17, code=TAX.replace("TAX_RATE", "VAT"))))
     assert "Nearest: shop/cart.py:17" in invented
 
 
@@ -158,8 +159,8 @@ def test_a_snippet_must_stand_at_its_place(judge, placing):
         "def total(items) -> Decimal:\n# shop/api.py:9\ndef checkout():",
     ],
 )
-def test_a_snippet_may_be_abridged(judge, code):
-    assert not faults(judge(f"```python\n# shop/cart.py:8\n{code}\n```"))
+def test_a_snippet_may_be_abridged(verify_text, code):
+    assert not problem_text(verify_text(f"```python\n# shop/cart.py:8\n{code}\n```"))
 
 
 @pytest.mark.parametrize(
@@ -210,8 +211,8 @@ def test_a_snippet_may_be_abridged(judge, code):
         ("Compose starts:\n```yaml\nservices:\n  redis:\n```", "```yaml example"),
     ],
 )
-def test_a_false_statement_is_refused_with_the_truth(judge, text, said):
-    assert said in faults(judge(text))
+def test_a_false_statement_is_refused_with_the_truth(verify_text, text, said):
+    assert said in problem_text(verify_text(text))
 
 
 @pytest.mark.parametrize(
@@ -227,44 +228,46 @@ def test_a_false_statement_is_refused_with_the_truth(judge, text, said):
         '```python\n# shop/settings.py:5\nAPI_KEY = "<redacted>"\n```',
     ],
 )
-def test_code_may_be_shortened_typed_or_masked(judge, text):
-    assert not faults(judge(text))
+def test_code_may_be_shortened_typed_or_masked(verify_text, text):
+    assert not problem_text(verify_text(text))
 
 
-def test_a_statement_may_run_over_several_lines(judge, shop):
+def test_a_statement_may_run_over_several_lines(verify_text, shop):
     write(shop, {"a.js": "const rows = query(\n  1)\n  .limit(5);\nother(6);\n"})
-    assert not faults(judge("`a.js:1` — `rows = query(1).limit(5)`"))
-    assert faults(judge("`a.js:1` — `rows = query(1).limit(6)`"))
+    assert not problem_text(verify_text("`a.js:1` — `rows = query(1).limit(5)`"))
+    assert problem_text(verify_text("`a.js:1` — `rows = query(1).limit(6)`"))
 
 
-def test_a_docstring_may_be_skipped(judge, shop):
+def test_a_docstring_may_be_skipped(verify_text, shop):
     write(shop, {"a.py": 'def one():\n    """One.\n\n    Always.\n    """\n    return 1\n'})
-    assert not faults(judge("```python\n# a.py:1\ndef one():\n    return 1\n```"))
+    assert not problem_text(verify_text("```python\n# a.py:1\ndef one():\n    return 1\n```"))
 
 
-def test_a_likely_slip_is_noted_and_a_wrong_definition_refused(judge):
-    verdict = judge("`tax()` in `shop/cart.py:3`, and `shop/cart.py:2`.")
-    assert not faults(verdict)
-    assert [note.message for note in verdict.notes] == [
+def test_a_likely_slip_is_noted_and_a_wrong_definition_refused(verify_text):
+    result = verify_text("`tax()` in `shop/cart.py:3`, and `shop/cart.py:2`.")
+    assert not problem_text(result)
+    assert [note.message for note in result.warnings] == [
         "shop/cart.py:3: `tax` does not stand there; it is at shop/cart.py:16",
         "shop/cart.py:2 is blank",
     ]
-    assert "it is at shop/cart.py:16" in faults(judge("`tax()` is defined in `shop/cart.py:3`."))
+    assert "it is at shop/cart.py:16" in problem_text(verify_text("`tax()` is defined in `shop/cart.py:3`."))
 
 
-def test_a_true_search_holds_and_an_unlisted_caller_is_noted(judge):
-    assert not faults(judge('`search "total(" in shop/** => shop/cart.py, api.py` `search "coupon" => none`'))
-    [note] = judge("- [RF-001] Nothing else calls `total()` in `shop/cart.py:8`.").notes
+def test_a_true_search_holds_and_an_unlisted_caller_is_noted(verify_text):
+    assert not problem_text(
+        verify_text('`search "total(" in shop/** => shop/cart.py, api.py` `search "coupon" => none`')
+    )
+    [note] = verify_text("- [RF-001] Nothing else calls `total()` in `shop/cart.py:8`.").warnings
     assert "shop/api.py:10" in note.message
 
 
-def test_two_files_of_one_name_need_the_whole_path(judge, shop):
+def test_two_files_of_one_name_need_the_whole_path(verify_text, shop):
     write(shop, {"admin/cart.py": "x = 1\n"})
-    assert "several files" in faults(judge("`cart.py:1`"))
-    assert not faults(judge("`shop/cart.py` has it at `cart.py:13`"))
+    assert "several files" in problem_text(verify_text("`cart.py:1`"))
+    assert not problem_text(verify_text("`shop/cart.py` has it at `cart.py:13`"))
 
 
-def test_odd_files_can_be_cited_or_are_named(judge, shop, tmp_path):
+def test_odd_files_can_be_cited_or_are_named(verify_text, shop, tmp_path):
     code = 'def 인사():\n    return "안녕"\n'
     write(
         shop,
@@ -275,15 +278,15 @@ def test_odd_files_can_be_cited_or_are_named(judge, shop, tmp_path):
     (shop / "out.py").symlink_to(tmp_path / "secret.py")
     (shop / "loop.py").symlink_to("loop.py")
     for name in ("wide.py", "old.py"):
-        assert not faults(judge(f"```python\n# {name}:1\n{code}```"))
-    assert not faults(judge("```python\n# bad.py:1\ndef (:\n  x = 1\n```"))
-    assert "binary" in faults(judge("`blob.py:1`"))
-    assert faults(judge("`out.py:1` `loop.py:1`")).count("no such file") == 2
+        assert not problem_text(verify_text(f"```python\n# {name}:1\n{code}```"))
+    assert not problem_text(verify_text("```python\n# bad.py:1\ndef (:\n  x = 1\n```"))
+    assert "binary" in problem_text(verify_text("`blob.py:1`"))
+    assert problem_text(verify_text("`out.py:1` `loop.py:1`")).count("no such file") == 2
 
 
-def test_a_refusal_shows_no_secret(judge):
-    said = faults(
-        judge('```python\n# shop/settings.py:5\nAPI_KEYS = "something-else-of-about-this-length"\n```')
+def test_a_refusal_shows_no_secret(verify_text):
+    said = problem_text(
+        verify_text('```python\n# shop/settings.py:5\nAPI_KEYS = "something-else-of-about-this-length"\n```')
     )
     assert "does not stand" in said
     assert "Zx81" not in said
@@ -300,7 +303,7 @@ def test_a_refusal_shows_no_secret(judge):
         ("- shop/pricing.py holds the rules", True),
     ],
 )
-def test_a_key_file_that_is_neither_there_nor_called_new_is_pointed_out(judge, row, doubted):
-    verdict = judge(f"## Key Files\n{row}")
-    assert not verdict.problems
-    assert ["is not in the project" in note.message for note in verdict.notes] == [True] * doubted
+def test_a_key_file_that_is_neither_there_nor_called_new_is_pointed_out(verify_text, row, doubted):
+    result = verify_text(f"## Key Files\n{row}")
+    assert not result.problems
+    assert ["is not in the project" in note.message for note in result.warnings] == [True] * doubted

@@ -14,9 +14,11 @@ from pathlib import Path
 from pathfinder.code_research import verification
 from pathfinder.code_research.baseline import citation_baseline, drift
 from pathfinder.code_research.context import memory_brief
-from pathfinder.code_research.document import checklist, diagram, findings, merge, numbering, sections
+from pathfinder.code_research.document import checklist, diagram, edits, merge, numbering
 from pathfinder.code_research.document.numbering import FindingHistory
+from pathfinder.code_research.document.research_document import ResearchDocument
 from pathfinder.code_research.source_tree import working_tree
+from pathfinder.text.labels import Language
 from tests.code_research import shop
 
 PIECES = [
@@ -52,30 +54,33 @@ def mutate(text, rng):
 
 
 def exercise(text, part, source):
-    nothing = FindingHistory({}, {})
-    [numbered] = numbering.number([text], nothing, revising=False)
-    names = [finding.id for finding in findings.read(numbered)]
-    assert len(names) == len(set(names)), "two findings share a number"
+    parse, nothing = ResearchDocument.parse, FindingHistory({}, {})
+    [numbered] = numbering.assign_numbers([parse(text)], nothing, revising=False)
+    ids = [finding.id for finding in numbered.findings]
+    assert len(ids) == len(set(ids)), "two findings share a number"
     history = nothing.including(numbered)
-    assert numbering.number([numbered], history, revising=True) == [numbered], "numbering does not settle"
-    merge.merge(numbered, numbering.number([part], history, revising=True), ["data"])
-    assert [each.key for each in sections.sections(memory_brief.nested(text))] == [""], (
-        "a brief leaks a section"
-    )
-    verdict = verification.verify(numbered, source)
-    if verdict.problems or checklist.gaps(
-        numbered, shown=verdict.shown, cited=verdict.cited, zero_base=False
+    [again] = numbering.assign_numbers([numbered], history, revising=True)
+    assert again.text == numbered.text, "numbering does not settle"
+    merge.merge(numbered, numbering.assign_numbers([parse(part)], history, revising=True), ["data"])
+    brief = parse(memory_brief.demote_headings(text))
+    assert [section.key for section in brief.sections] == [""], "a brief leaks a section"
+    result = verification.verify(numbered, source)
+    if result.problems or checklist.gaps(
+        numbered,
+        with_snippet=result.sections_with_snippet,
+        with_citation=result.sections_with_citation,
+        zero_base=False,
     ):
         return False
-    saved = diagram.with_diagram(numbered, diagram.draw(["shop/cart.py"], {}), korean=False)
-    saved = merge.with_log_entry(saved, [], "fuzzed", 0, 0)
+    saved = diagram.with_diagram(numbered, diagram.draw(["shop/cart.py"], {}), Language.ENGLISH)
+    saved = edits.with_log_entry(saved, [], "fuzzed", 0, 0)
     assert not verification.verify(saved, source).problems, "saving made it false"
     recorded = citation_baseline.load(
-        citation_baseline.record(saved, verdict, source, nothing).dump(), "ledger"
+        citation_baseline.record(saved, result, source, nothing).dump(), "baseline"
     )
     measured = drift.measure(saved, recorded, source)
-    assert {each.status.state for each in measured.observations} == {"holds"}, "stale at once"
-    assert measured.text == saved
+    assert {item.status.state for item in measured.items} == {"holds"}, "stale at once"
+    assert measured.document.text == saved.text
     return True
 
 

@@ -1,1 +1,1 @@
-"""Research of a codebase for a task: the document, its proof, and the steps from start to approval."""
+"""Research of a codebase for a task: its document, its verification, and the steps from start to approval."""

@@ -1,6 +1,30 @@
 """What the rest of Pathfinder may call. The write guard alone imports `permits`, which needs no library."""
 
-from pathfinder.code_research.check import all_findings, check, is_stale
+from pathfinder.code_research.check import FindingStatus, ListedFinding, all_findings, check, is_stale
 from pathfinder.code_research.lookup import find_if_code, readable
+from pathfinder.code_research.workflow.start import StartRequest
+from pathfinder.code_research.workflow.steps import (
+    finish_research,
+    record_decision,
+    review_research,
+    run_cross_reviews,
+    start_research,
+    verify_document,
+)
 
-__all__ = ["all_findings", "check", "find_if_code", "is_stale", "readable"]
+__all__ = [
+    "FindingStatus",
+    "ListedFinding",
+    "StartRequest",
+    "all_findings",
+    "check",
+    "find_if_code",
+    "finish_research",
+    "is_stale",
+    "readable",
+    "record_decision",
+    "review_research",
+    "run_cross_reviews",
+    "start_research",
+    "verify_document",
+]

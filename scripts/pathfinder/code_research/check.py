@@ -1,117 +1,150 @@
-"""Which findings of completed researches still hold, and the list of those findings."""
+"""List the findings of completed researches, and check which of them still hold."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import TypedDict
 
 from pathfinder.code_research import lookup
 from pathfinder.code_research.baseline import storage
 from pathfinder.code_research.baseline.drift import STALE, Drift, DriftItem
-from pathfinder.code_research.document import findings, sections
-from pathfinder.code_research.state import DOCUMENT, CodeSession
+from pathfinder.code_research.document import sections
+from pathfinder.code_research.session import DOCUMENT, CodeSession
 from pathfinder.core.errors import Refusal, explain
-from pathfinder.store import Json
-from pathfinder.text.markdown import parse
 from pathfinder.verify.code import citations
-from pathfinder.verify.code.anchors import STATES
+from pathfinder.verify.code.anchors import STATES, AnchorState
 
 
-def check(project: Path, session_id: str | None = None, *, mend: bool = True) -> list[Json]:
-    """A row for each finding, with `session`, `id`, `state` (one of STATES), `path`, `line` and `detail`.
+class FindingStatus(TypedDict):
+    """Whether one finding still holds. `id` is the finding's id, or the title of a section."""
 
-    A section has a row, with its title as `id`, when it alone rests on code that is no longer as it was.
-    A research that can't be read has one `gone` row, so that it hides no other and passes no CI.
+    session: str
+    id: str
+    state: AnchorState
+    path: str | None
+    line: int | None
+    detail: str
+
+
+class ListedFinding(TypedDict):
+    """One finding of a completed research, with its citations as `path:line`."""
+
+    session: str
+    task: str
+    id: str
+    text: str
+    citations: list[str]
+    document: str
+
+
+def check(project: Path, session_id: str | None = None, *, fix: bool = True) -> list[FindingStatus]:
+    """Check the findings of one research, or of all, against the source. `fix` saves moved citations.
+
+    A section is listed only when it alone rests on code that is no longer as it was. When all are checked,
+    a research that can't be read is listed as `gone`, so that it hides no other and fails a CI job.
     """
     if session_id is not None:
         session = lookup.find_if_code(project, session_id)
-        return _check(session, mend) if session else []
-    checked = []
+        return _check_session(session, fix) if session else []
+    statuses = []
     for name in lookup.ids(project):
         try:
-            checked += _check(lookup.find(project, name), mend)
+            statuses += _check_session(lookup.find(project, name), fix)
         except (Refusal, OSError) as error:
             detail = " ".join(explain(error))
-            checked.append(
-                {
-                    "session": name,
-                    "id": DOCUMENT,
-                    "state": "gone",
-                    "path": None,
-                    "line": None,
-                    "detail": detail,
-                }
+            statuses.append(
+                FindingStatus(session=name, id=DOCUMENT, state="gone", path=None, line=None, detail=detail)
             )
-    return checked
+    return statuses
 
 
-def is_stale(row: Json) -> bool:
-    return row["state"] in STALE
+def is_stale(status: FindingStatus) -> bool:
+    """Tell whether the code that a finding rests on has changed or is gone."""
+    return status["state"] in STALE
 
 
-def all_findings(project: Path) -> list[Json]:
-    """`session`, `task`, `id`, `text`, `citations` and `document` of every finding. No source is read."""
+def stale_findings(session: CodeSession, drift: Drift) -> list[FindingStatus]:
+    """Return the status of each finding and section that the drift has made stale."""
+    return [status for status in _statuses(session, drift) if is_stale(status)]
+
+
+def all_findings(project: Path) -> list[ListedFinding]:
+    """List every finding of every completed research that can be read. No source file is opened."""
     listed = []
     for session in lookup.readable(project):
         with suppress(Refusal, OSError):
-            text = (session.read_text(DOCUMENT) if storage.was_completed(session) else None) or ""
-            page = parse(text)
-            for finding in findings.read(text):
-                cited = citations.find(" ".join(page.text(finding.rows).split("\n")))
-                places = [
-                    citations.format_location(c.path, c.start, c.end)
-                    for c in cited
-                    if citations.looks_like_file(c.path)
-                ]
-                listed.append(
-                    {
-                        "session": session.id,
-                        "task": session.task,
-                        "id": finding.id,
-                        "text": finding.text,
-                        "citations": places,
-                        "document": session.relative_path(session.document),
-                    }
-                )
+            if storage.was_completed(session):
+                listed += _list_findings(session)
     return listed
 
 
-def rows(session: CodeSession, drift: Drift) -> list[Json]:
-    by_owner: dict[str, list[DriftItem]] = {finding.id: [] for finding in findings.read(drift.text)}
-    tagged = set(by_owner)
-    told = {_subject(each) for each in drift.observations if each.owner in tagged}
-    for each in drift.observations:
-        if each.owner in tagged or (each.status.state != "holds" and _subject(each) not in told):
-            by_owner.setdefault(each.owner, []).append(each)
-    return [_row(session, owner, seen) for owner, seen in by_owner.items()]
+def _list_findings(session: CodeSession) -> list[ListedFinding]:
+    document = session.read_document()
+    listed = []
+    for finding in document.findings:
+        locations = []
+        for cited in citations.find(document.page.text(finding.rows).replace("\n", " ")):
+            if citations.looks_like_file(cited.path):
+                locations.append(citations.format_location(cited.path, cited.start, cited.end))
+        listed.append(
+            ListedFinding(
+                session=session.id,
+                task=session.task,
+                id=finding.id,
+                text=finding.text,
+                citations=locations,
+                document=session.relative_path(session.document),
+            )
+        )
+    return listed
 
 
-def _check(session: CodeSession, mend: bool) -> list[Json]:
-    marked = session.is_set("research_complete") or session.is_set("research_approved")
-    if not storage.was_completed(session) or (not session.is_own and not session.work_dir.exists()):
-        return []  # deep-work leaves the state file when a session's documents are cleaned up
+def _check_session(session: CodeSession, fix: bool) -> list[FindingStatus]:
+    if not storage.was_completed(session):
+        return []
+    if not session.is_own and not session.work_dir.exists():
+        return []  # deep-work leaves the state file when a session's documents are cleaned up.
     # While workers are rewriting the document, its citations may already be the new ones.
-    return rows(*storage.check_drift(session, mend=mend and marked))
+    session, drift = storage.check_drift(session, fix=fix and session.is_marked_finished)
+    return _statuses(session, drift)
 
 
-def _subject(seen: DriftItem) -> tuple[str, str, object]:
-    """Equal for two observations that bring the same news."""
-    if seen.status.state == "moved":
-        return seen.status.state, seen.status.path, None
-    symbol = seen.pin and seen.pin.anchor.symbol
-    return seen.status.state, seen.status.path, symbol or seen.status.first or seen.status.detail
+def _statuses(session: CodeSession, drift: Drift) -> list[FindingStatus]:
+    """Give each finding a status, and each section that is affected by a change that no finding reports."""
+    by_owner: dict[str, list[DriftItem]] = {finding.id: [] for finding in drift.document.findings}
+    finding_ids = set(by_owner)
+    reported = {_change_key(item) for item in drift.items if item.owner in finding_ids}
+    for item in drift.items:
+        is_unreported_change = item.status.state != "holds" and _change_key(item) not in reported
+        if item.owner in finding_ids or is_unreported_change:
+            by_owner.setdefault(item.owner, []).append(item)
+    return [_worst_status(session, owner, items) for owner, items in by_owner.items()]
 
 
-def _row(session: CodeSession, owner: str, seen: Sequence[DriftItem]) -> Json:
-    row = {"session": session.id, "id": sections.title(owner, zero_base=session.is_zero_base)}
-    if not seen:
-        return row | {"state": "holds", "path": None, "line": None, "detail": "cites no code"}
-    worst = max((each.status for each in seen), key=lambda status: STATES.index(status.state))
-    details = dict.fromkeys(each.status.detail for each in seen if each.status.state == worst.state)
-    return row | {
-        "state": worst.state,
-        "path": worst.path or None,
-        "line": worst.first if worst.path else None,
-        "detail": "; ".join(filter(None, details)),
-    }
+def _change_key(item: DriftItem) -> tuple[str, str, object]:
+    """Return a key that is equal for two items that report the same change in the source."""
+    status = item.status
+    if status.state == "moved":
+        return status.state, status.path, None
+    symbol = item.pin and item.pin.anchor.symbol
+    return status.state, status.path, symbol or status.first or status.detail
+
+
+def _worst_status(session: CodeSession, owner: str, items: Sequence[DriftItem]) -> FindingStatus:
+    name = sections.title(owner, zero_base=session.is_zero_base)
+    if not items:
+        return FindingStatus(
+            session=session.id, id=name, state="holds", path=None, line=None, detail="cites no code"
+        )
+    worst = max((item.status for item in items), key=lambda status: STATES.index(status.state))
+    details = dict.fromkeys(item.status.detail for item in items if item.status.state == worst.state)
+    return FindingStatus(
+        session=session.id,
+        id=name,
+        state=worst.state,
+        path=worst.path or None,
+        line=worst.first if worst.path else None,
+        detail="; ".join(filter(None, details)),
+    )

@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from pathfinder import store
-from pathfinder.code_research.state import CodeSession
+from pathfinder.code_research.session import CodeSession
 from pathfinder.core import files
 from pathfinder.core.errors import Refusal
 from pathfinder.sessions import catalog, index
@@ -19,6 +19,7 @@ _DEEP_WORK_ID = re.compile(r"[\w-]{1,100}")
 
 
 def find(project: Path, session_id: str) -> CodeSession:
+    """Open a code session by id. An unknown id or a web research is refused."""
     session = find_if_code(project, session_id)
     if session is None:
         raise Refusal(f"{session_id} is a web research. Give a code session, or a task to start a new one.")
@@ -26,6 +27,7 @@ def find(project: Path, session_id: str) -> CodeSession:
 
 
 def find_if_code(project: Path, session_id: str) -> CodeSession | None:
+    """Open a code session by id, or return None if it is a web research. An unknown id is refused."""
     session_id = session_id.strip()
     if state_file := _state_file(project, session_id):
         meta = store.load(state_file).meta
@@ -42,21 +44,19 @@ def find_if_code(project: Path, session_id: str) -> CodeSession | None:
         )
     own = catalog.find(project, session_id)
     meta = own.read().meta
-    return (
-        CodeSession(project, own.id, own.folder / catalog.STATE_FILE, meta, True)
-        if meta["kind"] == "code"
-        else None
-    )
+    if meta["kind"] != "code":
+        return None
+    return CodeSession(project, own.id, own.folder / catalog.STATE_FILE, meta, is_own=True)
 
 
 def ids(project: Path) -> list[str]:
-    """Our code sessions, the latest first, then deep-work's."""
+    """List the ids of our own code sessions, the latest first, and then deep-work's."""
     own = [row["id"] for row in index.listing(project) if row["kind"] == "code"]
     return own + _deep_work_ids(project)
 
 
 def readable(project: Path) -> Iterator[CodeSession]:
-    """Every research whose state can be read, for callers that have no way to report the others."""
+    """Yield each session whose state can be read, for callers that have no way to report the others."""
     for session_id in ids(project):
         with suppress(Refusal, OSError):
             session = find(project, session_id)
@@ -65,22 +65,22 @@ def readable(project: Path) -> Iterator[CodeSession]:
 
 
 def with_task(project: Path, task: str) -> CodeSession | None:
-    """Our latest session for the very same task."""
+    """Return our latest session for exactly this task, ignoring case and spacing, or None."""
     wanted = catalog.tidy_question(task).casefold().split()
     rows = (row for row in index.listing(project) if row["kind"] == "code")
     same = next((row for row in rows if row["question"].casefold().split() == wanted), None)
     return find(project, same["id"]) if same else None
 
 
-def active(project: Path, bound: object) -> CodeSession:
-    """The session meant when none is named: this conversation's, deep-work's, or else our latest."""
+def active(project: Path, last_used: object) -> CodeSession:
+    """Choose a session when none is named: the `last_used` one, deep-work's active one, or our latest."""
     known = ids(project)
-    for session_id in (bound, os.environ.get("DEEP_WORK_SESSION_ID"), _pointer(project)):
+    for session_id in (last_used, os.environ.get("DEEP_WORK_SESSION_ID"), _pointer(project)):
         if isinstance(session_id, str) and session_id in known:
             return find(project, session_id)
     registered = [find(project, session_id) for session_id in _registered(project) if session_id in known]
     # The registry's own phase is often wrong, so the state files decide.
-    researching = [session for session in registered if session.meta.get("current_phase") == "research"]
+    researching = [session for session in registered if session.phase == "research"]
     if len(researching) > 1:
         listed = "; ".join(f"{session.id} ({session.task})" for session in researching)
         raise Refusal(f"Several deep-work sessions are in research: {listed}. Name one with --session=ID.")
@@ -108,6 +108,7 @@ def _deep_work_ids(project: Path) -> list[str]:
 
 
 def _pointer(project: Path) -> str | None:
+    """Return the id that deep-work has noted as its current session, if any."""
     try:
         return files.read_text(files.inside(project, ".claude/deep-work-current-session"), 4096).strip()
     except (OSError, Refusal):
@@ -115,6 +116,7 @@ def _pointer(project: Path) -> str | None:
 
 
 def _registered(project: Path) -> list[str]:
+    """Return the ids in deep-work's registry of sessions."""
     path = project / ".claude" / "deep-work-sessions.json"
     if not path.exists():
         return []

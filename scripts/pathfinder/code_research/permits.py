@@ -15,11 +15,12 @@ from pathfinder.core.project import StrPath
 
 
 def allow_only(work_dir: StrPath, names: list[str]) -> None:
+    """Let exactly these files of `work_dir` be written without a prompt."""
     files.replace(_list_of(work_dir), json.dumps({"folder": os.path.realpath(work_dir), "names": names}))
 
 
 def allows(path: str) -> bool:
-    """A link is judged by where it leads."""
+    """Tell whether a file may be written without a prompt. A link is judged by where it leads."""
     folder, name = os.path.split(os.path.realpath(path))
     try:
         permit = files.read_json(_list_of(folder))

@@ -22,7 +22,7 @@ def check_project(root: Path, wanted: str | None, fix: bool) -> Json:
     else:
         sessions = [catalog.find(root, wanted)]
     checked = [check_session(session) for session in sessions]
-    findings = code_research.check(root, wanted, mend=fix)
+    findings = code_research.check(root, wanted, fix=fix)
     lessons = lesson_problems(root) if wanted is None else []
     problems = []
     for result in checked:

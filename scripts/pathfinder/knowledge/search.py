@@ -65,7 +65,7 @@ def _finding_entries(root: Path) -> Iterator[Entry]:
 
 def _finding_states(root: Path, session: str) -> dict[str, str]:
     try:
-        return {row["id"]: row["state"] for row in code_research.check(root, session, mend=False)}
+        return {row["id"]: row["state"] for row in code_research.check(root, session, fix=False)}
     except (Refusal, OSError):
         return {}
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass
-from functools import lru_cache
 
 from markdown_it import MarkdownIt
 
@@ -61,7 +60,6 @@ def new_parser(*, html: bool = False, inline: bool = True) -> MarkdownIt:
     return parser
 
 
-@lru_cache(maxsize=8)
 def parse(text: str) -> MarkdownText:
     """Split Markdown into lines and find its code blocks."""
     # With HTML off, a fence inside <details> is still a fence, so it cannot escape checking.

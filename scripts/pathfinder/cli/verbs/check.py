@@ -6,7 +6,7 @@ from itertools import groupby
 import click
 
 from pathfinder.cli import output, sessions
-from pathfinder.code_research.api import is_stale
+from pathfinder.code_research.api import FindingStatus, is_stale
 from pathfinder.core.strings import one_line
 from pathfinder.knowledge.check import check_project
 from pathfinder.store import Json
@@ -50,7 +50,7 @@ def _show(result: Json) -> None:
         output.say("No problem found.", colour="green")
 
 
-def _show_findings(session: str, findings: list[Json]) -> None:
+def _show_findings(session: str, findings: list[FindingStatus]) -> None:
     """The stale ones come last, next to what to do about them."""
     states = Counter(row["state"] for row in findings)
     output.say(f"{session}: " + ", ".join(f"{count} {state}" for state, count in states.items()), bold=True)

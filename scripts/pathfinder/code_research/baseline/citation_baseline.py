@@ -7,17 +7,16 @@ from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
-from pathfinder.code_research import verification
-from pathfinder.code_research.document import references
-from pathfinder.code_research.document.numbering import FindingHistory, wording
+from pathfinder.code_research.document.numbering import FindingHistory, normalize_finding
+from pathfinder.code_research.document.research_document import ResearchDocument
 from pathfinder.code_research.verification import VerificationResult
 from pathfinder.core import files
 from pathfinder.core.errors import Refusal
 from pathfinder.store import FORMAT, frontmatter
 from pathfinder.verify.code import anchors
 from pathfinder.verify.code.anchors import Anchor, digest
+from pathfinder.verify.code.citation_location import locate_citation
 from pathfinder.verify.code.searches import SearchHit
-from pathfinder.verify.code.snippet_location import CodeLocation
 from pathfinder.verify.code.source import SourceTree
 
 NAME = "research-findings.json"
@@ -26,7 +25,7 @@ _PATH_DIGEST = 8
 
 @dataclass(frozen=True)
 class AnchoredCitation:
-    """One citation or snippet of a finding or section. `written` is the path as cited; a snippet has none."""
+    """A citation or snippet with its anchor. `written` is the path as cited, and empty for a snippet."""
 
     owner: str
     written: str
@@ -41,6 +40,8 @@ class AnchoredCitation:
 
 @dataclass(frozen=True)
 class RecordedSearch:
+    """A search of a finding or section, with the hits that it had at completion."""
+
     owner: str
     text: str
     glob: str
@@ -49,6 +50,12 @@ class RecordedSearch:
 
 @dataclass(frozen=True)
 class CitationBaseline:
+    """The content of research-findings.json. The field names are those of the file.
+
+    `pins` are the anchored citations, `wordings` holds a digest of the prose of each finding and section,
+    and `highest` is the highest number ever given to each kind of finding.
+    """
+
     document: str = ""
     """The SHA-256 of research.md as it was accepted."""
     commit: str | None = None
@@ -66,19 +73,23 @@ class CitationBaseline:
         return FindingHistory(self.findings, self.highest)
 
     def new_among(self, paths: Iterable[str]) -> list[str]:
+        """Return those of the paths that did not exist when the baseline was recorded."""
         known = {self.inventory[at : at + _PATH_DIGEST] for at in range(0, len(self.inventory), _PATH_DIGEST)}
         return [path for path in paths if digest(path)[:_PATH_DIGEST] not in known] if known else []
 
     def dump(self) -> str:
-        """JSON with one line for each pin and search, so that a diff shows what moved."""
+        """Serialise as JSON with one line for each citation and search, so that a diff shows what moved."""
         lines = []
         for key, value in {"format": FORMAT, **asdict(self)}.items():
-            listed = key in ("pins", "searches") and value
-            lines.append(f' "{key}": ' + (_lines(value) if listed else json.dumps(value, ensure_ascii=False)))
+            if key in ("pins", "searches") and value:
+                lines.append(f' "{key}": {_one_item_per_line(value)}')
+            else:
+                lines.append(f' "{key}": {json.dumps(value, ensure_ascii=False)}')
         return "{\n" + ",\n".join(lines) + "\n}\n"
 
 
 def load(text: str, where: str) -> CitationBaseline:
+    """Parse and validate research-findings.json. `where` names the file in a refusal."""
     try:
         data: Any = files.parse_json(text, where)
         frontmatter.check(data, where, "findings")
@@ -88,42 +99,41 @@ def load(text: str, where: str) -> CitationBaseline:
     del data["format"]
     pins = [AnchoredCitation(**pin | {"anchor": Anchor(**pin["anchor"])}) for pin in data["pins"]]
     searches = [
-        RecordedSearch(**each | {"hits": [SearchHit(**hit) for hit in each["hits"]]})
-        for each in data["searches"]
+        RecordedSearch(**search | {"hits": [SearchHit(**hit) for hit in search["hits"]]})
+        for search in data["searches"]
     ]
     return CitationBaseline(**data | {"pins": pins, "searches": searches})
 
 
 def record(
-    text: str, verdict: VerificationResult, source: SourceTree, before: FindingHistory
+    document: ResearchDocument, result: VerificationResult, source: SourceTree, before: FindingHistory
 ) -> CitationBaseline:
-    """The ledger of a verified document. Its caller adds the fingerprint, the commit and the log."""
-    history = before.including(text)
-    pins = [
-        AnchoredCitation(each.owner, each.written, each.start, each.end, anchor)
-        for each in verdict.verified
-        if (anchor := anchors.create_anchor(each.file, each.start, each.end))
-    ]
+    """Build the baseline of a verified document. The caller adds its fingerprint, commit and log."""
+    history = before.including(document)
+    pins = []
+    for lines in result.verified:
+        if anchor := anchors.create_anchor(lines.file, lines.start, lines.end):
+            pins.append(AnchoredCitation(lines.owner, lines.written, lines.start, lines.end, anchor))
     return CitationBaseline(
         findings=dict(history.texts),
         highest=dict(history.highest),
-        wordings={owner: digest(wording(said)) for owner, said in references.read(text).statements.items()},
+        wordings={owner: digest(normalize_finding(text)) for owner, text in document.statements.items()},
         pins=pins,
         searches=[
-            RecordedSearch(owner, search.text, search.glob, hits) for owner, search, hits in verdict.searches
+            RecordedSearch(run.owner, run.search.text, run.search.glob, run.hits) for run in result.searches
         ],
         inventory="".join(digest(path)[:_PATH_DIGEST] for path in source.paths),
     )
 
 
-def adopt(text: str, then: SourceTree, before: FindingHistory) -> CitationBaseline:
-    """A ledger for a document that was completed elsewhere, from its citations in the tree as it was then."""
-    found, verdict = references.read(text), VerificationResult()
-    for citation in found.citations:
-        if isinstance(located := verification.locate(citation, then, text), CodeLocation):
-            verdict.add(found, citation.row, located)
-    return record(text, verdict, then, before)
+def rebuild(document: ResearchDocument, old_source: SourceTree, before: FindingHistory) -> CitationBaseline:
+    """Build a baseline for a document that another tool completed, from the source as it was then."""
+    result = VerificationResult()
+    for citation in document.references.citations:
+        if location := locate_citation(citation, old_source, document.text).location:
+            result.add_location(document, citation.row, location)
+    return record(document, result, old_source, before)
 
 
-def _lines(items: list[object]) -> str:
+def _one_item_per_line(items: list[object]) -> str:
     return "[\n" + ",\n".join(f"  {json.dumps(item, ensure_ascii=False)}" for item in items) + "\n ]"

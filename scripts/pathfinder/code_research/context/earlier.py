@@ -7,7 +7,7 @@ from pathlib import Path
 
 from pathfinder.code_research import lookup
 from pathfinder.code_research.baseline import storage
-from pathfinder.code_research.state import DOCUMENT, CodeSession
+from pathfinder.code_research.session import DOCUMENT, CodeSession
 from pathfinder.core import files
 from pathfinder.core.errors import Refusal
 from pathfinder.core.strings import clip, one_line
@@ -17,33 +17,33 @@ from pathfinder.store import Json
 _MOST = 3
 
 
-def known(session: CodeSession) -> list[Json]:
-    """Every other research.md of the project, with its `task`, and its `session` where known."""
-    found: dict[Path, Json] = {
+def list_others(session: CodeSession) -> list[Json]:
+    """List every other research.md of the project, with its `task`, and its `session` where known."""
+    by_document: dict[Path, Json] = {
         other.document: {"session": other.id, "task": clip(one_line(other.task), 200)}
         for other in lookup.readable(session.project)
         if other.document.is_file() and (storage.was_completed(other) or not other.is_own)
     }
     for path in sorted(session.project.glob(f".deep-work/*/{DOCUMENT}"), reverse=True):
         with suppress(Refusal, OSError):
-            found.setdefault(path, {"session": None, "task": _title(session.project, path)})
+            by_document.setdefault(path, {"session": None, "task": _title(session.project, path)})
     return [
         {"document": session.relative_path(path), **row}
-        for path, row in found.items()
+        for path, row in by_document.items()
         if path != session.document
     ]
 
 
-def offered(session: CodeSession) -> list[Json]:
-    """The few worth asking about: those whose task is most like this one, then the latest."""
-    rows = known(session)
+def suggest(session: CodeSession) -> list[Json]:
+    """Pick a few earlier researches to offer the user: those with a similar task, then the latest."""
+    rows = list_others(session)
     alike = [rows[position] for position in rank(session.task, [row["task"] for row in rows], _MOST)]
     return (alike + [row for row in rows if row not in alike])[:_MOST]
 
 
 def choose(session: CodeSession, wanted: str) -> str:
-    """The document of the earlier research that `wanted` names, by path or by session."""
-    rows = known(session)
+    """Return the path of the earlier research that `wanted` names by path or by session, or refuse."""
+    rows = list_others(session)
     for row in rows:
         if wanted in (row["document"], row["session"]):
             return str(row["document"])

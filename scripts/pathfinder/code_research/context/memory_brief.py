@@ -22,6 +22,8 @@ _ABSENT = f'No {PATH} found. Run /deep-memory-brief "<task>" first if you want c
 
 @dataclass(frozen=True)
 class MemoryBrief:
+    """The brief as it is quoted. `text` is None if there is none or it can't be read."""
+
     text: str | None = None
     modified: str | None = None
     stale: bool = False
@@ -29,6 +31,7 @@ class MemoryBrief:
 
     @property
     def provenance(self) -> Json:
+        """Return what the state file records of the brief: its path, age and memory ids."""
         return {
             "brief_path": None if self.text is None else PATH,
             "brief_mtime": self.modified,
@@ -38,6 +41,7 @@ class MemoryBrief:
 
 
 def read(project_root: Path, work_dir: Path, now: datetime) -> MemoryBrief:
+    """Read the project's memory brief. One that is missing, unreadable or old gives a warning."""
     root = Path(project.git_top(work_dir) or project_root)
     if not (root / PATH).exists():
         return MemoryBrief(warnings=[_ABSENT])
@@ -48,11 +52,11 @@ def read(project_root: Path, work_dir: Path, now: datetime) -> MemoryBrief:
         return MemoryBrief(warnings=[f"unreadable memory brief — skip ({explain(error)[0]})"])
     stale = now - modified > _FRESH_FOR
     warnings = ["brief is stale — re-run /deep-memory-brief"] if stale else []
-    return MemoryBrief(nested(text), clock.stamp(modified), stale, warnings)
+    return MemoryBrief(demote_headings(text), clock.stamp(modified), stale, warnings)
 
 
-def nested(text: str) -> str:
-    """The brief as it is, but with its headings two levels down, so that it fits inside one section."""
+def demote_headings(text: str) -> str:
+    """Move a text's headings two levels down, so that it fits inside one section."""
     page = parse(text)
     lines = list(page.lines)
     for row, line in enumerate(page.lines):

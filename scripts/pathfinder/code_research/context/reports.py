@@ -27,6 +27,7 @@ class Advice:
 
 
 def harnessability(project: Path, now: datetime) -> Advice:
+    """Turn the low-scoring dimensions of deep-dashboard's report into advice for the workers."""
     if not (project / _HARNESSABILITY).exists():
         return Advice()
     try:
@@ -47,17 +48,17 @@ def harnessability(project: Path, now: datetime) -> Advice:
             name for name in (dimension.get("label"), dimension.get("id"), dimension.get("name")) if name
         ]
         advised = [
-            each.get("action")
-            for each in _objects(report.get("recommendations"))
-            if each.get("dimension") in names
+            entry.get("action")
+            for entry in _objects(report.get("recommendations"))
+            if entry.get("dimension") in names
         ]
-        suggestion = "; ".join(str(each) for each in [dimension.get("suggestion"), *advised] if each)
-        lines.append(_line(next(iter(names), "unnamed"), f"{score:g}/10", suggestion))
+        suggestion = "; ".join(str(entry) for entry in [dimension.get("suggestion"), *advised] if entry)
+        lines.append(_advice_line(next(iter(names), "unnamed"), f"{score:g}/10", suggestion))
     return Advice(lines)
 
 
 def insights(project: Path) -> Advice:
-    """From the top-level file, or else from the latest session's that passes the guard."""
+    """Read deep-evolve's insights from its top-level file, or else from its latest valid session."""
     in_sessions = [path for path in project.glob(".deep-evolve/*/evolve-insights.json") if path.exists()]
     in_sessions.sort(key=lambda path: path.stat().st_mtime, reverse=True)
     advice = Advice()
@@ -68,7 +69,7 @@ def insights(project: Path) -> Advice:
             advice.warnings += explain(error)
             continue
         advice.lines = [
-            _line(
+            _advice_line(
                 item.get("pattern") or item.get("title") or "insight",
                 item.get("evidence"),
                 item.get("suggestion"),
@@ -81,7 +82,7 @@ def insights(project: Path) -> Advice:
 
 
 def _unwrap(project: Path, path: Path, producer: str, kind: str) -> tuple[Json, Json]:
-    """A report's envelope, empty if it has none, and its content."""
+    """Read a report, and return its envelope (empty if it has none) and its content."""
     try:
         report = files.read_json(files.inside(project, path))
     except Refusal as refusal:
@@ -113,5 +114,5 @@ def _number(value: object) -> float | None:
         return None
 
 
-def _line(subject: object, evidence: object, suggestion: object) -> str:
+def _advice_line(subject: object, evidence: object, suggestion: object) -> str:
     return clip(one_line(f"{subject}: {evidence or ''}" + (f" → {suggestion}" if suggestion else "")), 500)

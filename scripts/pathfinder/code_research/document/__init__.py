@@ -1,1 +1,1 @@
-"""research.md as text: its outline, citations, snippets and findings. Nothing here touches the disk."""
+"""research.md as a value: its sections, findings and edits. Nothing here reads the project."""

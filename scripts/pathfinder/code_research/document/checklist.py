@@ -5,7 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Collection
 
-from pathfinder.code_research.document import findings, sections
+from pathfinder.code_research.document import sections
+from pathfinder.code_research.document.research_document import ResearchDocument
+from pathfinder.core import addresses
 
 _NOTHING_TO_SHOW = re.compile(
     r"(?im)^\W*(?:n/a\b|none\b|no\b|there (?:is|are) no\b)"
@@ -14,49 +16,82 @@ _NOTHING_TO_SHOW = re.compile(
 _ZERO_BASE_NEEDS = (*sections.OPENING, "architecture", "patterns", "data")
 
 
-def gaps(text: str, *, shown: Collection[str], cited: Collection[str], zero_base: bool) -> list[str]:
-    """What the document lacks. `shown` and `cited` are the sections with a snippet and with a citation."""
-    said = sections.bodies(text)
-    needed = _ZERO_BASE_NEEDS if zero_base else (*sections.OPENING, *sections.SCOPES, "testing")
-    found = [
-        f'"## {sections.title(key, zero_base=zero_base)}" is {"empty" if key in said else "missing"}'
-        for key in needed
-        if not said.get(key, "").strip() and not (key == "testing" and sections.has_subheading(text, key))
-    ]
-    if {"summary", "findings"} <= set(said) and not _opens_with_the_answer(list(said)):
-        found.append('"Executive Summary" and "Key Findings" must be the first sections')
-    kinds = {finding.kind for finding in findings.read(text)}
+def gaps(
+    document: ResearchDocument,
+    *,
+    with_snippet: Collection[str],
+    with_citation: Collection[str],
+    zero_base: bool,
+) -> list[str]:
+    """Describe what a whole document lacks, given the keys of the sections that quote and that cite code."""
+    messages = _outline_gaps(document, zero_base)
+    kinds = {finding.kind for finding in document.findings}
     if "RF" not in kinds:
-        found.append('"Key Findings" has no finding: write each as "- [RF-new] statement, with `path:line`"')
+        messages.append(
+            '"Key Findings" has no finding: write each as "- [RF-new] statement, with `path:line`"'
+        )
     if zero_base:
-        if said.get("architecture") and not re.search(r"https?://\S", said["architecture"]):
-            found.append("the choice of stack cites no source: compare alternatives, each with a URL")
-        return found
+        stack = document.section_text("architecture")
+        if stack and not addresses.find_all(stack):
+            messages.append("the choice of stack cites no source: compare alternatives, each with a URL")
+        return messages
     if "RA" not in kinds:
-        found.append(
+        messages.append(
             '"Key Interfaces & Signatures" has no entry: write "- [RA-new] `path:line` — `signature`"'
         )
-    if not any(key in shown for key in sections.SCOPES):
-        found.append("no numbered section has a code snippet copied from the source")
-    return found + section_gaps(text, shown=shown, cited=cited)
+    if not any(key in with_snippet for key in sections.SCOPES):
+        messages.append("no numbered section has a code snippet copied from the source")
+    return messages + snippet_gaps(document, with_snippet=with_snippet, with_citation=with_citation)
 
 
-def section_gaps(text: str, *, shown: Collection[str], cited: Collection[str]) -> list[str]:
-    """Numbered sections that show no code, and don't say that there is none to show."""
-    said = sections.bodies(text)
-    return [
-        f'"{sections.title(key)}" has no code snippet: copy one under its `path:line`, '
-        'or open the section with "Not applicable:" and the reason'
-        for key in sections.SCOPES
-        if said.get(key) and key not in shown and not _has_nothing_to_show(said[key], key in cited)
-    ]
+def _outline_gaps(document: ResearchDocument, zero_base: bool) -> list[str]:
+    """Describe the required sections that are missing, empty or out of order."""
+    required = _ZERO_BASE_NEEDS if zero_base else (*sections.OPENING, *sections.SCOPES, "testing")
+    messages = []
+    for key in required:
+        if document.section_text(key).strip() or (key == "testing" and _has_subheading(document, key)):
+            continue
+        state = "empty" if key in document.bodies else "missing"
+        messages.append(f'"## {sections.title(key, zero_base=zero_base)}" is {state}')
+    keys = list(document.bodies)
+    if "summary" in keys and "findings" in keys and not _opens_with_the_answer(keys):
+        messages.append('"Executive Summary" and "Key Findings" must be the first sections')
+    return messages
+
+
+def _has_subheading(document: ResearchDocument, key: str) -> bool:
+    """Tell whether a heading inside one of the sections has this key."""
+    for section in document.sections:
+        if section.key in ("", sections.MEMORY):
+            continue
+        for row in section.rows[1:]:
+            heading = document.page.heading(row)
+            if heading and sections.key_of(heading[1]) == key:
+                return True
+    return False
+
+
+def snippet_gaps(
+    document: ResearchDocument, *, with_snippet: Collection[str], with_citation: Collection[str]
+) -> list[str]:
+    """Describe the numbered sections that show no code, and don't say that there is none to show."""
+    messages = []
+    for key in sections.SCOPES:
+        body = document.section_text(key)
+        if body and key not in with_snippet and not _has_nothing_to_show(body, key in with_citation):
+            messages.append(
+                f'"{sections.title(key)}" has no code snippet: copy one under its `path:line`, '
+                'or open the section with "Not applicable:" and the reason'
+            )
+    return messages
 
 
 def _has_nothing_to_show(body: str, cites_code: bool) -> bool:
-    opening = body.partition("\n")[0]
-    return bool(
-        _NOTHING_TO_SHOW.match(opening.lstrip("-*_ ")) if cites_code else _NOTHING_TO_SHOW.search(opening)
-    )
+    """Tell whether a section's first line says "not applicable". One that cites code must start so."""
+    first_line = body.partition("\n")[0]
+    if cites_code:
+        return bool(_NOTHING_TO_SHOW.match(first_line.lstrip("-*_ ")))
+    return bool(_NOTHING_TO_SHOW.search(first_line))
 
 
 def _opens_with_the_answer(keys: list[str]) -> bool:

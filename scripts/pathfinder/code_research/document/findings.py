@@ -6,17 +6,21 @@ import re
 from dataclasses import dataclass
 
 from pathfinder.code_research.document import sections
-from pathfinder.text.markdown import MarkdownText, parse
+from pathfinder.code_research.document.sections import DocumentSection
+from pathfinder.text.markdown import MarkdownText
 
 TAG = re.compile(r"\[(R[FA])-([0-9]{1,6}|new|NEW|NNN|\?{1,3})\]")
 _OPENING = re.compile(
     rf"(\s*)(?:[-*+]\s+(?:\[[ xX]\]\s+)?|[0-9]{{1,3}}[.)]\s+|#{{3,6}}\s+|\|\s*)?[*_`]{{0,3}}{TAG.pattern}"
 )
+_OWN_SECTION = {"RF": "findings", "RA": "architecture"}
 _WITHDRAWN = re.compile(r"(?i)\W*(?:withdrawn|철회)\b")
 
 
 @dataclass(frozen=True)
 class TaggedFinding:
+    """A key finding (`kind` is "RF") or an interface ("RA"), and the rows that it takes up."""
+
     kind: str
     number: int | None
     """None for `[RF-new]`, which code has yet to number."""
@@ -33,29 +37,29 @@ class TaggedFinding:
 
 
 def tag(kind: str, number: int | None) -> str:
+    """Format a finding's id, such as RF-003, or RF-new if it has no number yet."""
     return f"{kind}-new" if number is None else f"{kind}-{number:03d}"
 
 
-def read(text: str) -> list[TaggedFinding]:
-    """Each line that opens with a tag, with the lines that continue it.
+def read(page: MarkdownText, page_sections: list[DocumentSection]) -> list[TaggedFinding]:
+    """Return the findings: each line that opens with a tag, with the lines that continue it.
 
-    A finding is stated in its own section. Elsewhere, a line that opens with a stated tag refers to it.
+    A finding is stated in its own section. Elsewhere, a line that opens with a stated tag only refers to it.
     """
-    page = parse(text)
-    opened = [
-        (section.key == "findings" if finding.kind == "RF" else section.key == "architecture", finding)
-        for section in sections.sections(text)
-        if section.key != sections.MEMORY
-        for row in section.rows
-        if (finding := _finding_at(page, row, section.rows.stop))
-    ]
-    stated = {finding.id for at_home, finding in opened if at_home}
-    found = []
-    for at_home, finding in opened:
-        if at_home or finding.number is None or finding.id not in stated:
+    candidates = []
+    for section in page_sections:
+        if section.key == sections.MEMORY:
+            continue
+        for row in section.rows:
+            if finding := _finding_at(page, row, section.rows.stop):
+                candidates.append((finding, section.key == _OWN_SECTION[finding.kind]))
+    stated = {finding.id for finding, in_own_section in candidates if in_own_section}
+    findings = []
+    for finding, in_own_section in candidates:
+        if in_own_section or finding.number is None or finding.id not in stated:
             stated.add(finding.id)
-            found.append(finding)
-    return found
+            findings.append(finding)
+    return findings
 
 
 def _finding_at(page: MarkdownText, row: int, limit: int) -> TaggedFinding | None:
@@ -69,12 +73,13 @@ def _finding_at(page: MarkdownText, row: int, limit: int) -> TaggedFinding | Non
                 break
             stop = later + 1
     prose = (page.lines[later] for later in range(row + 1, stop) if later not in page.code_rows)
-    said = " ".join([page.lines[row][opening.end() :].lstrip("*_`:"), *prose])
+    statement = " ".join([page.lines[row][opening.end() :].lstrip("*_`:"), *prose])
     number = int(opening[3]) if opening[3].isdigit() else None
-    return TaggedFinding(opening[2], number, " ".join(said.split()), range(row, stop))
+    return TaggedFinding(opening[2], number, " ".join(statement.split()), range(row, stop))
 
 
 def _continues(page: MarkdownText, first: int, row: int, *, adjacent: bool) -> bool:
+    """Tell whether a row belongs to the finding that starts at the row `first`."""
     line = page.lines[row]
     if row in page.code_rows:
         if row - 1 in page.code_rows and row not in (block.rows.start for block in page.blocks):

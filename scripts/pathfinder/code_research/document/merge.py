@@ -1,4 +1,4 @@
-"""Make one document of workers' parts: apply what is new, drop repeats, prune what no longer stands."""
+"""Merge the workers' parts into one document. Every line keeps the file and row that it came from."""
 
 from __future__ import annotations
 
@@ -6,164 +6,166 @@ import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from pathfinder.code_research.document import findings, sections
+from pathfinder.code_research.document import edits, findings, sections
+from pathfinder.code_research.document.edits import SectionContent
 from pathfinder.code_research.document.findings import TaggedFinding
-from pathfinder.text.markdown import parse
+from pathfinder.code_research.document.research_document import BLANK, Line, ResearchDocument, is_blank, trim
 
 
 @dataclass(frozen=True)
 class MergeResult:
-    text: str
+    """The merged document, and how many repeated list items and table rows were dropped."""
+
+    document: ResearchDocument
     deduped: int
 
 
-def merge(base: str, parts: Sequence[str], writable: Collection[str]) -> MergeResult:
-    """Apply numbered parts to a document, which for a first run is only a title.
+def merge(
+    base: ResearchDocument, parts: Sequence[ResearchDocument], writable: Collection[str]
+) -> MergeResult:
+    """Apply numbered parts to a base document, which for a first run is only a title.
 
-    A section in `writable` is replaced by what the parts say; a part's other numbered sections are ignored.
-    Lists that all workers add to (findings, risks, files) grow. A restated finding takes the old one's place.
+    A section in `writable` is replaced by what the parts say. Of a part's other numbered sections, only the
+    findings are kept. Lists that all workers add to (findings, risks, files) grow, and a restated finding
+    takes the old one's place.
     """
-    base, parts = _restate(base, parts)
-    titles = _titles(base)
-    bodies = {key: [said] for key, said in sections.bodies(base).items()}
+    base, parts = _apply_restated_findings(base, parts)
+    headings = _headings(base)
+    bodies = {key: [body] for key, body in base.bodies.items()}
     replaced: set[str] = set()
     for part in parts:
-        titles = _titles(part) | titles
-        for key, said in sections.bodies(part).items():
+        headings = _headings(part) | headings
+        for key, body in part.bodies.items():
             if key in sections.SCOPES and key not in writable:
-                said = _only_findings(titles[key], said)
-            if not key or not said.strip():
+                body = _only_findings(headings[key], [body])
+            if not key or is_blank(body):
                 continue
             if key in writable and key not in replaced:
                 replaced.add(key)
-                bodies[key] = [said, _only_findings(titles[key], "\n".join(bodies.get(key, [])))]
+                # Findings outlive the prose around them, unless a worker withdraws them.
+                bodies[key] = [body, _only_findings(headings[key], bodies.get(key, []))]
             else:
-                bodies.setdefault(key, []).append(said)
-    pieces: list[tuple[str | None, str]] = []
+                bodies.setdefault(key, []).append(body)
+    contents = []
     deduped = 0
-    for key in sorted(bodies, key=_rank):
-        said, dropped = _join(bodies[key])
-        pieces.append((titles[key] if key else None, said))
+    for key in sorted(bodies, key=_position):
+        body, dropped = _join_bodies(bodies[key])
+        contents.append(SectionContent(headings.get(key), body))
         deduped += dropped
-    return MergeResult(sections.assemble(pieces, sections.log(base)), deduped)
+    return MergeResult(edits.build(contents, base.log), deduped)
 
 
-def without_withdrawn(text: str) -> str:
-    return _replace(text, {finding: None for finding in findings.read(text) if finding.withdrawn})
+def _headings(document: ResearchDocument) -> dict[str, Line]:
+    """Return the first heading of each section key."""
+    headings: dict[str, Line] = {}
+    for section in document.sections:
+        if heading := document.heading(section):
+            headings.setdefault(section.key, heading)
+    return headings
 
 
-def with_log_entry(text: str, earlier: Sequence[str], summary: str, deduped: int, pruned: int) -> str:
-    """The text closed by its refinement log. Earlier entries return even if a writer dropped them."""
-    entries = list(dict.fromkeys([*earlier, *sections.log(text)]))
-    versions = [int(found[1]) for entry in entries if (found := sections.LOG_LINE.fullmatch(entry))]
-    entries.append(
-        f"<!-- v{max(versions, default=0) + 1}: {summary} — deduped: {deduped}, pruned: {pruned} -->"
-    )
-    pieces = [
-        (each.title if each.key else None, sections.body(text, each)) for each in sections.sections(text)
-    ]
-    return sections.assemble(pieces, entries)
-
-
-def _titles(text: str) -> dict[str, str]:
-    return {section.key: section.title for section in reversed(sections.sections(text))}
-
-
-def _rank(key: str) -> float:
+def _position(key: str) -> float:
+    """Order sections: the preamble, the standard ones, the authors' own, and last the memory brief."""
+    if not key:
+        return -1
     if key in sections.ORDER:
         return sections.ORDER.index(key)
-    return sections.ORDER.index(sections.MEMORY) - 0.5 if key else -1
+    return sections.ORDER.index(sections.MEMORY) - 0.5
 
 
-def _restate(base: str, parts: Sequence[str]) -> tuple[str, list[str]]:
-    """Move each finding that the base already has from its part into the base."""
-    known = {finding.id: finding for finding in findings.read(base)}
-    restated: dict[TaggedFinding, str | None] = {}
-    rest = []
+def _apply_restated_findings(
+    base: ResearchDocument, parts: Sequence[ResearchDocument]
+) -> tuple[ResearchDocument, list[ResearchDocument]]:
+    """Update or remove the base's findings as the parts say, and take those findings out of the parts."""
+    in_base = {finding.id: finding for finding in base.findings}
+    replacements: dict[TaggedFinding, list[Line]] = {}
+    remainders = []
     for part in parts:
-        again = [finding for finding in findings.read(part) if finding.id in known or finding.withdrawn]
-        for finding in again:
-            if finding.id in known:
-                restated[known[finding.id]] = None if finding.withdrawn else parse(part).text(finding.rows)
-        rest.append(_replace(part, dict.fromkeys(again)))
-    return _replace(base, restated), rest
+        applied: dict[TaggedFinding, list[Line]] = {}
+        for finding in part.findings:
+            if finding.id in in_base:
+                replacements[in_base[finding.id]] = [] if finding.withdrawn else part.lines_of(finding)
+            if finding.id in in_base or finding.withdrawn:
+                applied[finding] = []
+        remainders.append(edits.replace_findings(part, applied))
+    return edits.replace_findings(base, replacements), remainders
 
 
-def _replace(text: str, changes: dict[TaggedFinding, str | None]) -> str:
-    lines = text.split("\n")
-    for finding, new in sorted(changes.items(), key=lambda change: -change[0].rows.start):
-        lines[finding.rows.start : finding.rows.stop] = [] if new is None else [new]
-    return "\n".join(lines)
+def _only_findings(heading: Line, bodies: Sequence[list[Line]]) -> list[Line]:
+    """Return the lines of a section's findings, without its other prose."""
+    lines = [heading]
+    for body in bodies:
+        lines += body
+    section = ResearchDocument(lines)
+    return [line for finding in section.findings for line in section.lines_of(finding)]
 
 
-def _only_findings(title: str, body: str) -> str:
-    """The findings of a section: they outlive its prose unless a worker withdraws them."""
-    section = f"## {title}\n{body}"
-    return "\n".join(parse(section).text(finding.rows) for finding in findings.read(section))
-
-
-def _join(bodies: Sequence[str]) -> tuple[str, int]:
-    """Bodies as one, without the list items and table rows that an earlier body already has."""
-    joined: list[str] = []
-    seen: set[str] = set()
+def _join_bodies(bodies: Sequence[list[Line]]) -> tuple[list[Line], int]:
+    """Join bodies, dropping list items and table rows that an earlier one has. Also count those dropped."""
+    joined: list[Line] = []
+    earlier_items: set[str] = set()
     dropped = 0
     for body in bodies:
-        page = parse(body)
-        kept: list[str] = []
-        keys = set()
-        repeated = False
-        for row, line in enumerate(page.lines):
-            key = None if row in page.code_rows else _identity(line, page.is_bullet(row))
-            if key or not line.startswith((" ", "\t")):
-                repeated = key in seen
-                dropped += repeated and not _is_table_head(page.lines, row)
-            if key:
-                keys.add(key)
-            if not repeated and not _repeats_table_head(page.lines, row, joined):
+        page = ResearchDocument(body).page
+        has_table = any(_is_table_rule(line.text) for line in joined)
+        kept = []
+        items = set()
+        is_repeat = False
+        for row, line in enumerate(body):
+            item = None if row in page.code_rows else _item_key(line.text, page.is_bullet(row))
+            is_table_head = any(map(_is_table_rule, page.lines[row : row + 2]))
+            # An indented line continues the item above, and is kept or dropped with it.
+            if item or not line.text.startswith((" ", "\t")):
+                is_repeat = item in earlier_items
+                if is_repeat and not is_table_head:
+                    dropped += 1
+            if item:
+                items.add(item)
+            repeats_table_head = row < 2 and is_table_head and has_table
+            if not is_repeat and not repeats_table_head:
                 kept.append(line)
-        seen |= keys
-        said = "\n".join(kept).strip("\n")
-        if said.strip():
-            joined = _attach(joined, said.split("\n"))
-    return "\n".join(joined), dropped
+        earlier_items |= items
+        if not is_blank(kept):
+            joined = _append(joined, trim(kept))
+    return joined, dropped
 
 
-def _identity(line: str, is_bullet: bool) -> str | None:
-    """What makes two items the same: a finding's id, a table row's first cell, or else all the words."""
+def _item_key(line: str, is_bullet: bool) -> str | None:
+    """Return what makes two items the same: a row's first cell, a finding's id, or else all the words."""
     if line.startswith("|"):
         return "|" + line[1:].partition("|")[0].strip(" `*:-").lower()
     if not is_bullet or line[0].isspace():
         return None
-    tag = findings.TAG.match(line.lstrip("-*+_` "))
-    return tag[0] if tag else " ".join(re.findall(r"\w+", line.lower()))
+    if tag := findings.TAG.match(line.lstrip("-*+_` ")):
+        return tag[0]
+    return " ".join(re.findall(r"\w+", line.lower()))
 
 
-def _is_rule(line: str) -> bool:
+def _is_table_rule(line: str) -> bool:
     return line.startswith("|") and not line.strip("|:- ")
 
 
-def _is_table_head(lines: Sequence[str], row: int) -> bool:
-    return any(map(_is_rule, lines[row : row + 2]))
+def _append(body: list[Line], added: list[Line]) -> list[Line]:
+    """Add lines to a body: rows to its table, findings to its findings, and the rest at its end."""
+    if not body:
+        return added
+    table_rows = [row for row, line in enumerate(body) if line.text.startswith("|")]
+    if table_rows and added[0].text.startswith("|"):
+        return _insert(body, table_rows[-1] + 1, added)
+    added_findings = ResearchDocument(added).findings
+    if added_findings and added_findings[0].rows.start == 0:
+        document = ResearchDocument(body)
+        if document.findings:
+            return _insert(body, document.findings[-1].rows.stop, added)
+        for row in range(len(body)):
+            heading = document.page.heading(row)
+            if heading and re.search(r"(?i)interface|인터페이스", heading[1]):
+                return _insert(body, row + 1, [BLANK, *added])
+    continues_list = added[0].text.startswith("- ") and body[-1].text.startswith(("- ", "  "))
+    if continues_list:
+        return [*body, *added]
+    return [*body, BLANK, *added]
 
 
-def _repeats_table_head(lines: Sequence[str], row: int, joined: Sequence[str]) -> bool:
-    return row < 2 and _is_table_head(lines, row) and any(map(_is_rule, joined))
-
-
-def _attach(joined: list[str], lines: list[str]) -> list[str]:
-    """Rows join the table, findings the findings and items the list; all else is a new paragraph."""
-    if not joined:
-        return lines
-    if lines[0].startswith("|") and (rows := [at for at, line in enumerate(joined) if line.startswith("|")]):
-        return [*joined[: rows[-1] + 1], *lines, *joined[rows[-1] + 1 :]]
-    added = findings.read("\n".join(lines))
-    stated = findings.read("\n".join(joined))
-    if added and added[0].rows.start == 0:
-        if stated:
-            return [*joined[: stated[-1].rows.stop], *lines, *joined[stated[-1].rows.stop :]]
-        page = parse("\n".join(joined))
-        for row in range(len(joined)):
-            if (heading := page.heading(row)) and re.search(r"(?i)interface|인터페이스", heading[1]):
-                return [*joined[: row + 1], "", *lines, *joined[row + 1 :]]
-    goes_on = lines[0].startswith("- ") and joined[-1].startswith(("- ", "  "))
-    return [*joined, *([] if goes_on else [""]), *lines]
+def _insert(body: list[Line], row: int, added: list[Line]) -> list[Line]:
+    return [*body[:row], *added, *body[row:]]

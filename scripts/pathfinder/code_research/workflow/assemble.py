@@ -1,186 +1,229 @@
-"""Assemble the document that a run has produced, and name each of its faults where it can be fixed."""
+"""Assemble the document that a run has produced, and report each problem in the file that it came from."""
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
-from pathfinder.code_research import verification
-from pathfinder.code_research.document import checklist, findings, merge, numbering, sections
-from pathfinder.code_research.document.numbering import FindingHistory
-from pathfinder.code_research.state import DOCUMENT, CodeSession
-from pathfinder.code_research.verification import Problem, VerificationResult
+from pathfinder.code_research.document import checklist, edits, merge, sections
+from pathfinder.code_research.document.numbering import FindingHistory, assign_numbers
+from pathfinder.code_research.document.research_document import ResearchDocument
+from pathfinder.code_research.session import DOCUMENT, CodeSession
+from pathfinder.code_research.verification import VerificationResult, verify
 from pathfinder.code_research.workflow import runs
 from pathfinder.code_research.workflow.runs import ResearchRun
-from pathfinder.core.errors import Refusal
+from pathfinder.core.errors import Problem, Refusal
 from pathfinder.core.redact import redact
 from pathfinder.core.strings import clip, one_line
+from pathfinder.verify.code.results import CodeProblem
 from pathfinder.verify.code.source import SourceTree
 
-_MOST_FAULTS = 60
+_MOST_PROBLEMS = 60
 
 
 @dataclass(frozen=True)
 class ResearchDraft:
-    text: str
+    """A numbered document that is not yet verified or saved."""
+
+    document: ResearchDocument
     summary: str
-    """What the refinement log says of this version."""
+    """What the refinement log will say of this version."""
     deduped: int
-    origins: dict[str, str]
-    """The files that it was made of, by name, without their secrets."""
+    parts: dict[str, ResearchDocument]
+    """The workers' files that it was merged from, by name, without their secrets."""
     is_new: bool = False
     """Whether all of it was researched in this run."""
     redone: frozenset[str] = frozenset()
-    """Otherwise, the findings and sections that a worker was assigned and has written again."""
+    """The findings and sections that a worker was assigned and has written again."""
 
 
 def assemble(session: CodeSession, run: ResearchRun | None, history: FindingHistory) -> ResearchDraft:
-    written = _read(session, DOCUMENT)
-    parts = {name: text for name in (run.parts if run else ()) if (text := _read(session, name))}
-    by_hand = written is not None and (run is None or session.fingerprint() != run.base)
-    missing = [name for name in (run.parts if run else ()) if name not in parts]
-    if run and missing and not by_hand:
-        raise Refusal(*_missing(session, run, missing))
-    if run and not by_hand:
-        _refuse([fault for name, text in parts.items() for fault in _left_undone(run, name, text)])
-    if run and parts and (run.is_partial or not by_hand) and (written or not run.is_partial):
-        return _merged(session, run, history, written, parts)
-    if not written:
-        raise Refusal(
-            f"{session.relative_path(session.document)} is not written yet. Have its worker write it, "
-            "then try again."
-        )
-    [text] = numbering.number([written], history, revising=run is None or run.is_partial)
-    is_new = bool(run and by_hand and not run.parts)  # a solo worker writes the document itself
-    summary = _summary(run if is_new else None, history) if by_hand else "left as it was"
-    return ResearchDraft(merge.without_withdrawn(text), summary, 0, {DOCUMENT: written}, is_new)
+    """Make a draft by merging the run's parts, or from research.md if that was written directly."""
+    existing = _read(session, DOCUMENT)
+    was_written_directly = existing is not None and (run is None or session.fingerprint() != run.base)
+    if run:
+        parts = {name: part for name in run.parts if (part := _read(session, name))}
+        if not was_written_directly:
+            _require_complete_parts(session, run, parts)
+        can_merge = existing is not None if run.is_partial else not was_written_directly
+        if parts and can_merge:
+            return _merge_parts(session, run, history, existing, parts)
+    if existing is None:
+        path = session.relative_path(session.document)
+        raise Refusal(f"{path} is not written yet. Have its worker write it, then try again.")
+    [numbered] = assign_numbers([existing], history, revising=run is None or run.is_partial)
+    is_solo_run = bool(run and was_written_directly and not run.parts)
+    summary = "left as it was"
+    if was_written_directly:
+        summary = _log_summary(run if is_solo_run else None, history)
+    return ResearchDraft(edits.without_withdrawn(numbered), summary, 0, {}, is_new=is_solo_run)
 
 
-def examine(session: CodeSession, draft: ResearchDraft, source: SourceTree) -> VerificationResult:
-    """The proof of a draft; refused if any citation is false or the checklist has a gap."""
-    verdict = verification.verify(draft.text, source, zero_base=session.is_zero_base)
+def verify_or_refuse(
+    session: CodeSession, document: ResearchDocument, source: SourceTree
+) -> VerificationResult:
+    """Verify a whole document. Refuse it if a citation is false or the checklist finds a gap."""
+    result = verify(document, source, zero_base=session.is_zero_base)
     gaps = checklist.gaps(
-        draft.text, shown=verdict.shown, cited=verdict.cited, zero_base=session.is_zero_base
+        document,
+        with_snippet=result.sections_with_snippet,
+        with_citation=result.sections_with_citation,
+        zero_base=session.is_zero_base,
     )
-    _refuse([*(at_origin(draft, each) for each in verdict.problems), *(f"{DOCUMENT}: {gap}" for gap in gaps)])
-    return verdict
+    problems = [_at_origin(document, problem) for problem in result.problems]
+    problems += [Problem("incomplete", (DOCUMENT,), gap) for gap in gaps]
+    _refuse_if_any(problems)
+    return result
 
 
-def examine_file(session: CodeSession, name: str) -> list[str]:
-    """Check one worker's file by itself, saving nothing. Returns notes that don't stand in the way."""
-    text = _read(session, name) if name in (DOCUMENT, *runs.PARTS) else None
-    if not text:
-        raise Refusal(
-            f"{name} is not a research document in {session.relative_path(session.work_dir)}, or is "
-            "not written yet."
-        )
-    draft, source = ResearchDraft(text, "", 0, {name: text}), session.source()
+def verify_file(session: CodeSession, name: str) -> list[str]:
+    """Verify one worker's file by itself, saving nothing. Refuse its problems, and return its warnings."""
+    document = _read(session, name) if name in (DOCUMENT, *runs.PARTS) else None
+    if document is None:
+        folder = session.relative_path(session.work_dir)
+        raise Refusal(f"{name} is not a research document in {folder}, or is not written yet.")
     if name == DOCUMENT:
-        verdict = examine(session, draft, source)
+        result = verify_or_refuse(session, document, session.source())
     else:
-        verdict = verification.verify(text, source, zero_base=session.is_zero_base)
-        run = runs.pending(session)
+        result = _verify_part(session, name, document)
+    return warnings_for(session, document, result)
+
+
+def warnings_for(session: CodeSession, document: ResearchDocument, result: VerificationResult) -> list[str]:
+    """Return the warnings of a verification, and one more if some findings cite no code."""
+    warnings = [str(_at_origin(document, warning)) for warning in result.warnings]
+    backed = {lines.owner for lines in result.verified} | {search.owner for search in result.searches}
+    uncited = [
+        finding.id for finding in document.findings if finding.id not in backed and not finding.withdrawn
+    ]
+    if uncited and not session.is_zero_base:
+        warnings.append(f"{', '.join(uncited)}: no `path:line` is cited, so nothing can be checked later")
+    return warnings
+
+
+def _verify_part(session: CodeSession, name: str, part: ResearchDocument) -> VerificationResult:
+    result = verify(part, session.source(), zero_base=session.is_zero_base)
+    problems = [_at_origin(part, problem) for problem in result.problems]
+    need_no_snippet = set(result.sections_with_snippet)
+    run = runs.pending(session)
+    if run and run.is_partial:
+        problems += _skipped_assignments(run, name, part)
         # In an update, a heading that was not assigned only holds restated findings.
-        unassigned = set(sections.SCOPES) - set(run.redo) if run and run.is_partial else set()
-        gaps = checklist.section_gaps(text, shown=verdict.shown | unassigned, cited=verdict.cited)
-        faults = [at_origin(draft, each) for each in verdict.problems]
-        faults += _left_undone(run, name, text) if run else []
-        _refuse(faults + [f"{name}: {gap}" for gap in gaps if not session.is_zero_base])
-    return notes(session, draft, verdict)
+        need_no_snippet |= set(sections.SCOPES) - set(run.redo)
+    if not session.is_zero_base:
+        gaps = checklist.snippet_gaps(
+            part, with_snippet=need_no_snippet, with_citation=result.sections_with_citation
+        )
+        problems += [Problem("incomplete", (name,), gap) for gap in gaps]
+    _refuse_if_any(problems)
+    return result
 
 
-def notes(session: CodeSession, draft: ResearchDraft, verdict: VerificationResult) -> list[str]:
-    backed = {each.owner for each in verdict.verified} | {owner for owner, _, _ in verdict.searches}
-    bare = [each.id for each in findings.read(draft.text) if each.id not in backed and not each.withdrawn]
-    uncited = [f"{', '.join(bare)}: no `path:line` is cited, so nothing can be checked later"] if bare else []
-    return [at_origin(draft, each) for each in verdict.notes] + ([] if session.is_zero_base else uncited)
+def _at_origin(document: ResearchDocument, problem: CodeProblem) -> Problem:
+    """Move a problem from its row in the document to the file and row where that line was written."""
+    line = document.lines[problem.row]
+    if not line.file:
+        return Problem(problem.code, (DOCUMENT,), problem.message)
+    return CodeProblem(problem.code, line.row, problem.message, line.file)
 
 
-def at_origin(draft: ResearchDraft, problem: Problem) -> str:
-    """A problem with the file and line that it came from: where the most lines from there on are the same."""
-    wanted = _untagged(draft.text)[problem.row : problem.row + 12]
-    places = []
-    for name, text in draft.origins.items():
-        lines = _untagged(text)
-        for row in (row for row, line in enumerate(lines) if [line] == wanted[:1]):
-            same = [here == there for here, there in zip(lines[row:], wanted, strict=False)]
-            places.append(([*same, False].index(False), -abs(row - problem.row), f"{name} line {row + 1}"))
-    return f"{max(places)[2] if places else DOCUMENT}: {problem.message}"
-
-
-def _untagged(text: str) -> list[str]:
-    return findings.TAG.sub("", text).split("\n")
-
-
-def _read(session: CodeSession, name: str) -> str | None:
+def _read(session: CodeSession, name: str) -> ResearchDocument | None:
+    """Read a file without its secrets. Return None if it is missing or blank."""
     text = session.read_text(name)
-    return redact(text) if text and text.strip() else None
+    if not text or not text.strip():
+        return None
+    return ResearchDocument.parse(redact(text), name)
 
 
-def _merged(
+def _merge_parts(
     session: CodeSession,
     run: ResearchRun,
     history: FindingHistory,
-    written: str | None,
-    parts: dict[str, str],
+    existing: ResearchDocument | None,
+    parts: dict[str, ResearchDocument],
 ) -> ResearchDraft:
-    if run.is_partial and written:
-        [base] = numbering.number([written], history, revising=True)
-        history, origins = history.including(base), {DOCUMENT: written} | parts
+    if run.is_partial and existing:
+        [base] = assign_numbers([existing], history, revising=True)
+        history = history.including(base)
         writable = ["summary", *run.redo]
     else:
-        base, origins = f"# Research: {clip(one_line(redact(session.task)), 200)}\n", parts
+        base = ResearchDocument.parse(f"# Research: {clip(one_line(redact(session.task)), 200)}\n")
         writable = list(sections.SCOPES)
-    numbered = numbering.number(list(parts.values()), history, revising=run.is_partial)
+    numbered = assign_numbers(list(parts.values()), history, revising=run.is_partial)
     merged = merge.merge(base, numbered, writable)
-    redone = frozenset(owner for part in parts.values() for owner in _owners(part) if owner in run.redo)
+    written: set[str] = set()
+    for part in parts.values():
+        written |= _owners(part)
     return ResearchDraft(
-        merged.text, _summary(run, history), merged.deduped, origins, not run.is_partial, redone
+        merged.document,
+        _log_summary(run, history),
+        merged.deduped,
+        parts,
+        is_new=not run.is_partial,
+        redone=frozenset(written.intersection(run.redo)),
     )
 
 
-def _summary(run: ResearchRun | None, history: FindingHistory) -> str:
-    if run is None:
-        return "edited" if history.texts else "first research"
-    if run.is_partial:
+def _log_summary(run: ResearchRun | None, history: FindingHistory) -> str:
+    if run and run.is_partial:
         known = [owner for owner in run.redo if owner in sections.ORDER or runs.is_finding(owner)]
         return f"{run.mode} run: {', '.join(known)}"
-    if run.parts:
+    if run and run.parts:
         return f"merged {', '.join(run.areas)}"
-    return "researched again" if history.texts else "first research"
+    if not history.texts:
+        return "first research"
+    return "researched again" if run else "edited"
 
 
-def _owners(text: str) -> set[str]:
-    return {finding.id for finding in findings.read(text)} | set(sections.bodies(text))
+def _owners(document: ResearchDocument) -> set[str]:
+    """Return the ids of a document's findings and the keys of its sections."""
+    return {finding.id for finding in document.findings} | set(document.bodies)
 
 
-def _left_undone(run: ResearchRun, name: str, text: str) -> list[str]:
-    """What an update was assigned and doesn't touch."""
-    written = _owners(text)
-    assigned = [owner for area, owners in run.areas.items() if run.output(area) == name for owner in owners]
-    return [
-        f"{name}: {owner} is neither restated nor withdrawn"
-        if runs.is_finding(owner)
-        else f'{name}: "## {sections.title(owner)}" is to be written again, and is missing'
-        for owner in assigned
-        if run.is_partial and owner not in written
-    ]
-
-
-def _missing(session: CodeSession, run: ResearchRun, missing: list[str]) -> list[str]:
-    kept = ", ".join(name for name in run.parts if name not in missing) or "none"
-    return [
-        *(
-            f"{session.relative_path(session.work_dir / name)} is missing: its worker did not finish."
-            for name in missing
-        ),
-        f"Parts kept: {kept}. Ask the user: redo only the failed areas (call code_start with this session), "
-        f"redo all (with force_rerun), write the missing part or {DOCUMENT} by hand, or abort.",
-    ]
-
-
-def _refuse(faults: list[str]) -> None:
-    if faults:
-        more = [f"… and {len(faults) - _MOST_FAULTS} more."] if len(faults) > _MOST_FAULTS else []
+def _require_complete_parts(
+    session: CodeSession, run: ResearchRun, parts: dict[str, ResearchDocument]
+) -> None:
+    """Refuse if a worker's file is missing, or leaves out something that an update assigned to it."""
+    problems = []
+    for name in run.parts:
+        if name not in parts:
+            path = session.relative_path(session.work_dir / name)
+            problems.append(Problem("missing_part", (), f"{path} is missing: its worker did not finish."))
+    if problems:
         raise Refusal(
-            *dict.fromkeys(faults[:_MOST_FAULTS]), *more, "Nothing was saved. Fix these, then call again."
+            *problems,
+            f"Parts kept: {', '.join(parts) or 'none'}. Ask the user: redo only the failed areas (call "
+            "code_start with this session), redo all (with force_rerun), write the missing part or "
+            f"{DOCUMENT} by hand, or abort.",
         )
+    if run.is_partial:
+        for name, part in parts.items():
+            problems += _skipped_assignments(run, name, part)
+        _refuse_if_any(problems)
+
+
+def _skipped_assignments(run: ResearchRun, name: str, part: ResearchDocument) -> list[Problem]:
+    """Report each finding and section that this file of an update was assigned, and does not have."""
+    written = _owners(part)
+    problems = []
+    for area, owners in run.areas.items():
+        if run.output(area) != name:
+            continue
+        for owner in owners:
+            if owner in written:
+                continue
+            if runs.is_finding(owner):
+                message = f"{owner} is neither restated nor withdrawn"
+            else:
+                message = f'"## {sections.title(owner)}" is to be written again, and is missing'
+            problems.append(Problem("incomplete", (name,), message))
+    return problems
+
+
+def _refuse_if_any(problems: Sequence[Problem]) -> None:
+    if not problems:
+        return
+    shown: list[Problem | str] = [*dict.fromkeys(problems[:_MOST_PROBLEMS])]
+    if len(problems) > _MOST_PROBLEMS:
+        shown.append(f"… and {len(problems) - _MOST_PROBLEMS} more.")
+    raise Refusal(*shown, "Nothing was saved. Fix these, then call again.")

@@ -8,9 +8,8 @@ from dataclasses import dataclass
 
 from pathfinder import store
 from pathfinder.code_research import permits
-from pathfinder.code_research.baseline import drift
 from pathfinder.code_research.document import sections
-from pathfinder.code_research.state import DOCUMENT, CodeSession
+from pathfinder.code_research.session import DOCUMENT, CodeSession
 from pathfinder.code_research.workflow import runs
 from pathfinder.code_research.workflow.initial_context import InitialContext
 from pathfinder.code_research.workflow.runs import ResearchRun
@@ -24,12 +23,14 @@ _MODELS = ("sonnet", "opus", "haiku")
 
 @dataclass(frozen=True)
 class Briefing:
+    """What the workers of a run are told in research-context.md."""
+
     session: CodeSession
     run: ResearchRun
     context: InitialContext
 
     def publish(self, remembered: Sequence[str] = ()) -> None:
-        """Write what the workers are shown. `remembered` are lines from earlier lessons and research."""
+        """Write the context file, with the `remembered` lessons, and let the workers write their files."""
         session, run = self.session, self.run
         text = store.render(
             "code_research/context.md.j2",
@@ -57,12 +58,12 @@ class Briefing:
         }
 
     def _title(self, key: str) -> str:
-        return sections.title(key, zero_base=self.session.is_zero_base, korean=self.session.is_korean)
+        return sections.title(key, zero_base=self.session.is_zero_base, language=self.session.language)
 
 
 def agent_call(session: CodeSession, run: ResearchRun, area: str) -> Json:
-    """The arguments of one worker's Agent call, with the `area` and `output` that they stand for."""
-    commit = session.meta.get("last_research_commit")
+    """Build the arguments of one worker's Agent call, with its `area` and its `output` file."""
+    commit = session.last_commit
     output = session.work_dir / run.output(area)
     fields = {
         "area": area,
@@ -71,7 +72,7 @@ def agent_call(session: CodeSession, run: ResearchRun, area: str) -> Json:
         "context": session.work_dir / CONTEXT,
         "session": session.id,
         "re_run_area": run.redo[0] if run.mode == "scope" else "null",
-        "incremental_since": commit if run.mode == "incremental" and drift.is_commit(commit) else "null",
+        "incremental_since": commit if run.mode == "incremental" and commit else "null",
         # Last and quoted, so that a semicolon in it can't pass for another field.
         "task": json.dumps(clip(one_line(redact(session.task)), 300), ensure_ascii=False),
     }
@@ -89,7 +90,7 @@ def agent_call(session: CodeSession, run: ResearchRun, area: str) -> Json:
 
 
 def _model(session: CodeSession) -> str | None:
-    """None leaves the choice to the conversation's own model."""
+    """Choose the workers' model. None leaves them on the conversation's own."""
     named = str(session.option("model") or session.mapping("model_routing").get("research")).lower()
     if named in ("main", "inherit"):
         return None

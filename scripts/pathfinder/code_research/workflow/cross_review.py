@@ -8,22 +8,20 @@ from __future__ import annotations
 
 import os
 import shutil
-import signal
-import subprocess
 import tempfile
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 from pathlib import Path
 
 from pathfinder import store
-from pathfinder.code_research.state import DOCUMENT, CodeSession
-from pathfinder.core import files
+from pathfinder.code_research.session import DOCUMENT, CodeSession
+from pathfinder.core import files, process
 from pathfinder.core.redact import redact
 from pathfinder.core.strings import clip, one_line, printable
 from pathfinder.store import Json
 
 SECONDS = 120
+_LONGEST_OUTPUT = 100_000
 _ARGUMENTS = {
     "codex": ("exec", "--sandbox", "read-only", "--skip-git-repo-check", "-"),
     "gemini": ("-p", "Review the document on standard input as it asks."),
@@ -31,6 +29,7 @@ _ARGUMENTS = {
 
 
 def are_wanted(session: CodeSession) -> bool:
+    """Tell whether the user or the session asks for reviews by other vendors' models."""
     wanted = session.option("cross_model")
     if wanted is None:
         wanted = session.mapping("cross_model_enabled") or session.meta.get("cross_model_enabled")
@@ -39,13 +38,16 @@ def are_wanted(session: CodeSession) -> bool:
 
 
 def installed(project: Path) -> dict[str, str]:
-    """Each program's path. PATH often holds `.` or node_modules/.bin, so a clone's copy is passed over."""
-    found = {name: shutil.which(name, path=_search_path(project)) for name in _ARGUMENTS}
-    return {name: path for name, path in found.items() if path and not files.is_inside(project, path)}
+    """Return the path of each reviewing program that is installed outside the project.
+
+    PATH often holds `.` or node_modules/.bin, where a cloned repository could put a program of its own.
+    """
+    paths = {name: shutil.which(name, path=_search_path(project)) for name in _ARGUMENTS}
+    return {name: path for name, path in paths.items() if path and not files.is_inside(project, path)}
 
 
 def review(session: CodeSession, programs: Sequence[str], checklist: Sequence[str]) -> list[Json]:
-    """Each program's `answer`, or why it `failed`. They run side by side."""
+    """Run the programs side by side on the document, and return each one's `answer` or why it `failed`."""
     # Gemini reads the file named after an @ sign, and the document may quote anything.
     document = redact(session.read_text(DOCUMENT) or "").replace("@", "＠")
     prompt = store.render("code_research/peer.md.j2", checklist=checklist, document=document)
@@ -56,7 +58,7 @@ def review(session: CodeSession, programs: Sequence[str], checklist: Sequence[st
 def _search_path(project: Path) -> str:
     folders = os.environ.get("PATH", os.defpath).split(os.pathsep)
     return os.pathsep.join(
-        each for each in folders if os.path.isabs(each) and not files.is_inside(project, each)
+        folder for folder in folders if os.path.isabs(folder) and not files.is_inside(project, folder)
     )
 
 
@@ -65,33 +67,20 @@ def _ask(project: Path, name: str, prompt: str) -> Json:
     if program is None:
         return {"failed": f"{name} is not installed"}
     # In an empty folder, so that the project's own settings for these programs are never loaded.
-    with (
-        tempfile.TemporaryDirectory() as empty,
-        tempfile.TemporaryFile() as answer,
-        tempfile.TemporaryFile() as errors,
-    ):
-        try:
-            process = subprocess.Popen(
-                [program, *_ARGUMENTS[name]],
-                cwd=empty,
-                env=os.environ | {"PATH": _search_path(project), "PWD": empty},
-                stdin=subprocess.PIPE,
-                stdout=answer,
-                stderr=errors,
-                start_new_session=True,
-            )
-        except OSError as error:
-            return {"failed": f"{name} could not be started: {error.strerror}"}
-        try:
-            process.communicate(prompt.encode(), timeout=SECONDS)
-        except subprocess.TimeoutExpired:
-            with suppress(ProcessLookupError):
-                os.killpg(process.pid, signal.SIGKILL)
-            process.wait()
-            return {"failed": f"no answer within {SECONDS} s"}
-        said, complaint = (
-            os.pread(file.fileno(), 100_000, 0).decode(errors="replace") for file in (answer, errors)
+    with tempfile.TemporaryDirectory() as empty:
+        result = process.run(
+            [program, *_ARGUMENTS[name]],
+            timeout=SECONDS,
+            cwd=empty,
+            env=os.environ | {"PATH": _search_path(project), "PWD": empty},
+            stdin=prompt.encode(),
         )
-    if process.returncode or not said.strip():
-        return {"failed": f"exit {process.returncode}: {one_line(redact(complaint))[-300:] or 'no answer'}"}
-    return {"answer": clip(printable(redact(said)), 12_000)}
+    if result.start_error:
+        return {"failed": f"{name} could not be started: {result.start_error}"}
+    if result.timed_out:
+        return {"failed": f"no answer within {SECONDS} s"}
+    answer = result.output[:_LONGEST_OUTPUT]
+    if result.code or not answer.strip():
+        reason = one_line(redact(result.error_output[:_LONGEST_OUTPUT]))[-300:]
+        return {"failed": f"exit {result.code}: {reason or 'no answer'}"}
+    return {"answer": clip(printable(redact(answer)), 12_000)}

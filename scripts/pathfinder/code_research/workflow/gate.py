@@ -5,20 +5,19 @@ from __future__ import annotations
 from pathfinder import store
 from pathfinder.code_research import check, permits
 from pathfinder.code_research.baseline import storage
-from pathfinder.code_research.state import DOCUMENT, NOT_APPROVED, CodeSession
+from pathfinder.code_research.session import DOCUMENT, CodeSession
+from pathfinder.code_research.state import NOT_APPROVED, NOT_REVIEWED, StateChanges
 from pathfinder.core import clock
 from pathfinder.core.errors import Refusal
 from pathfinder.core.redact import redact
 from pathfinder.store import Json
+from pathfinder.text.labels import labels
 
-_ALREADY_APPROVED = (
-    "Phase 1 (Research) is already approved and complete. Showing the exit gate again.",
-    "Phase 1 (Research)는 이미 승인·완료되었습니다. Exit Gate를 재표시합니다.",
-)
 _AT_THE_GATE = "Ask the user: proceed, redo or edit, or pause. Send the answer to code_gate."
 
 
 def result_header(session: CodeSession, action: str) -> Json:
+    """Return the fields that open a tool's result. `action` names the step that comes next."""
     return {
         "session": session.id,
         "action": action,
@@ -29,7 +28,8 @@ def result_header(session: CodeSession, action: str) -> Json:
 
 
 def require_research_phase(session: CodeSession) -> None:
-    phase = session.meta.get("current_phase")
+    """Refuse a deep-work session that is in another phase than research."""
+    phase = session.phase
     if not session.is_own and phase != "research":
         raise Refusal(
             f'{session.relative_path(session.state_file)}: current_phase is "{phase}", not '
@@ -39,58 +39,54 @@ def require_research_phase(session: CodeSession) -> None:
 
 
 def resume(session: CodeSession, options: Json) -> Json | None:
-    """Where a finished research goes on; None if it has to be researched (again)."""
-    marked = session.is_set("research_approved")
-    lacks_proof = marked and not session.meta.get("research_approved_hash")
-    if not (marked or session.is_set("research_complete")) or lacks_proof or not session.document.exists():
+    """Send a finished research on to its review or exit gate. Return None if it has to be researched."""
+    lacks_hash = session.is_marked_approved and not session.approved_hash
+    if not session.is_marked_finished or lacks_hash or not session.document.exists():
         return None
-    if options != session.mapping("research_options"):
+    if options != session.options:
         session.with_unsaved(research_options=options).source_root()
         session = session.update(research_options=options)
     if session.is_approved():
-        message = _ALREADY_APPROVED[session.is_korean]
+        message = labels(session.language)["code_already_approved"]
         return result_header(session, "exit_gate") | {
             "message": message,
             "stale": stale(session),
             "next": _AT_THE_GATE,
         }
     session, copy = withdraw_if_edited(session)
-    session, drift = storage.check_drift(session, mend=True)
+    session, drift = storage.check_drift(session, fix=True)
     permits.allow_only(session.work_dir, [DOCUMENT])
     return result_header(session, "review") | {
         "edited_copy": copy,
-        "stale": list(filter(check.is_stale, check.rows(session, drift))),
+        "stale": check.stale_findings(session, drift),
         "next": "Start no worker. Call code_finish, which checks the document as it is, then review it.",
     }
 
 
 def withdraw_if_edited(session: CodeSession) -> tuple[CodeSession, str | None]:
-    """An edit after approval is kept, with a copy, and needs review again. Returns the copy's path."""
+    """Withdraw the approval of a document that was edited since, and return the path of its backup."""
     raw, text = session.read_bytes(DOCUMENT), session.read_text(DOCUMENT)
-    if not session.is_set("research_approved") or session.is_approved() or raw is None or text is None:
+    if not session.is_marked_approved or session.is_approved() or raw is None or text is None:
         return session, None
     number = session.next_version_number()
     copy = session.work_dir / f"research.v{number}-edit.md"
     with store.transaction(session.work_dir) as save:
         save.write(copy.name, raw if redact(text) == text else redact(text))
-    keys = {
-        "iteration_count": number,
-        "research_complete": True,
-        "review_state": "idle",
-        "research_review_round": 0,
-    }
-    return session.update(**keys, **NOT_APPROVED), session.relative_path(copy)
+    changes = StateChanges(iteration_count=number, research_complete=True) | NOT_REVIEWED | NOT_APPROVED
+    return session.update(**changes), session.relative_path(copy)
 
 
-def stale(session: CodeSession) -> list[Json]:
-    return list(filter(check.is_stale, check.rows(*storage.check_drift(session, mend=False))))
+def stale(session: CodeSession) -> list[check.FindingStatus]:
+    """Return the findings whose code has changed or is gone, without saving anything."""
+    _, drift = storage.check_drift(session, fix=False)
+    return check.stale_findings(session, drift)
 
 
 def require_checked(session: CodeSession) -> str:
-    """The document's fingerprint, if code_finish accepted exactly this text."""
+    """Return the document's fingerprint. Refuse unless code_finish accepted exactly this text."""
     fingerprint = session.fingerprint()
     if (
-        not session.is_set("research_complete")
+        not session.is_complete
         or fingerprint is None
         or fingerprint != storage.load_baseline(session).document
     ):
@@ -102,29 +98,31 @@ def require_checked(session: CodeSession) -> str:
 
 
 def approve(session: CodeSession, *, skip_review: bool) -> Json:
+    """Record the user's approval of the document as it is. The review must be closed or skipped."""
     fingerprint = require_checked(session)
-    keys: Json = {}
-    if session.meta.get("review_state") not in ("completed", "skipped"):
+    changes = StateChanges()
+    if not session.is_review_closed:
         if not skip_review:
             raise Refusal(
                 "The review is not finished. Close it with code_review, or on the user's word skip_review."
             )
-        keys["review_state"] = "skipped"
+        changes["review_state"] = "skipped"
     if not session.is_approved():
-        keys |= {
+        changes |= {
             "research_approved": True,
             "research_approved_at": clock.now(),
             "research_approved_hash": fingerprint,
         }
-    session = session.update(**keys)
+    session = session.update(**changes)
     permits.allow_only(session.work_dir, [])
     approval = {key: session.meta[key] for key in NOT_APPROVED if key in session.meta}
     return result_header(session, "exit_gate") | approval | {"stale": stale(session), "next": _AT_THE_GATE}
 
 
 def redo(session: CodeSession) -> Json:
+    """Clear the approval and the review, so that the document can be edited or researched again."""
     session, _ = withdraw_if_edited(session)
-    session = session.update(**NOT_APPROVED, review_state="idle", research_review_round=0)
+    session = session.update(**(NOT_APPROVED | NOT_REVIEWED))
     permits.allow_only(session.work_dir, [DOCUMENT])
     return result_header(session, "review") | {
         "next": "The approval is cleared. Edit the document and call code_finish, "
@@ -133,7 +131,7 @@ def redo(session: CodeSession) -> Json:
 
 
 def proceed(session: CodeSession) -> Json:
-    """The one step that changes deep-work's phase, and only on the user's word."""
+    """Leave the exit gate of an approved research. This is the only step that changes deep-work's phase."""
     if not session.is_approved():
         raise Refusal("The research is not approved as it stands. Call code_start to see what is left.")
     if session.is_own:
@@ -148,6 +146,7 @@ def proceed(session: CodeSession) -> Json:
 
 
 def pause(session: CodeSession) -> Json:
+    """Say how to come back to the research later. Nothing is changed."""
     return result_header(session, "paused") | {
         "next": f"To come back: /pathfinder:deep-research --session={session.id}"
     }

@@ -11,12 +11,12 @@ from typing import TypeVar
 from pathfinder.code_research.context import memory_brief, reports
 from pathfinder.code_research.context.memory_brief import MemoryBrief
 from pathfinder.code_research.context.reports import Advice
-from pathfinder.code_research.state import CodeSession
+from pathfinder.code_research.session import CodeSession
+from pathfinder.code_research.state import StateChanges
 from pathfinder.codebase.imports import graph
 from pathfinder.codebase.locate import ranking
 from pathfinder.codebase.survey.report import summary, survey
 from pathfinder.core.errors import explain
-from pathfinder.store import Json
 
 _FILES = 15
 _Result = TypeVar("_Result")
@@ -24,6 +24,8 @@ _Result = TypeVar("_Result")
 
 @dataclass
 class InitialContext:
+    """What the workers are given before they read any code."""
+
     harnessability: Advice
     insights: Advice
     brief: MemoryBrief
@@ -32,34 +34,37 @@ class InitialContext:
     """The ranked paths, each with why it ranks."""
     libraries: list[str] = field(default_factory=list)
     survey: list[str] = field(default_factory=list)
-    state: Json = field(default_factory=dict)
+    state: StateChanges = field(default_factory=lambda: StateChanges())
     """The keys that the state file gets."""
 
 
 def gather(session: CodeSession) -> InitialContext:
+    """Survey the project, rank its files for the task, and read what other plugins advise."""
     now, root = datetime.now(UTC), session.source_root()
     harnessability, insights = reports.harnessability(session.project, now), reports.insights(session.project)
     brief = memory_brief.read(session.project, session.work_dir, now)
-    found = InitialContext(
+    context = InitialContext(
         harnessability, insights, brief, harnessability.warnings + insights.warnings + brief.warnings
     )
-    found.state["cross_project_memory"] = brief.provenance
+    context.state["cross_project_memory"] = brief.provenance
     if insights.run_id:
-        found.state["evolve_insights_run_id"] = insights.run_id
-    _survey(root, found)
-    hits = optional(
-        "Ranking the files", lambda: ranking.locate(root, session.task, limit=_FILES), found.warnings
+        context.state["evolve_insights_run_id"] = insights.run_id
+    _add_survey(root, context)
+    hits = try_step(
+        "Ranking the files", lambda: ranking.locate(root, session.task, limit=_FILES), context.warnings
     )
-    found.files = {hit.path: hit.why for hit in hits or ()}
-    if found.files and (
-        imports := optional("Reading the imports", lambda: graph.build(root), found.warnings)
+    context.files = {hit.path: hit.why for hit in hits or ()}
+    if context.files and (
+        imports := try_step("Reading the imports", lambda: graph.build(root), context.warnings)
     ):
-        found.libraries = sorted({name for path in found.files for name in imports.external.get(path, ())})
-    return found
+        context.libraries = sorted(
+            {name for path in context.files for name in imports.external.get(path, ())}
+        )
+    return context
 
 
-def optional(step: str, work: Callable[[], _Result], warnings: list[str]) -> _Result | None:
-    """Do something that helps the research but must never stop it."""
+def try_step(step: str, work: Callable[[], _Result], warnings: list[str]) -> _Result | None:
+    """Run a step that must never stop the research. If it fails, add a warning and return None."""
     try:
         return work()
     except Exception as error:
@@ -67,16 +72,18 @@ def optional(step: str, work: Callable[[], _Result], warnings: list[str]) -> _Re
         return None
 
 
-def _survey(root: Path, found: InitialContext) -> None:
-    surveyed = optional("The survey", lambda: survey(root), found.warnings)
+def _add_survey(root: Path, context: InitialContext) -> None:
+    surveyed = try_step("The survey", lambda: survey(root), context.warnings)
     if surveyed is None:
-        unchecked = {"status": "error", "reason": found.warnings[-1]}
-        found.state |= dict.fromkeys(
-            ("health_report", "fitness_baseline", "unresolved_required_issues"), unchecked
+        error = {"status": "error", "reason": context.warnings[-1]}
+        context.state |= StateChanges(
+            health_report=error, fitness_baseline=error, unresolved_required_issues=error
         )
         return
-    found.survey = summary(surveyed)
-    found.state |= {
-        key: surveyed[key] for key in ("topology", "fitness_baseline", "unresolved_required_issues")
-    }
-    found.state["health_report"] = surveyed["health"]
+    context.survey = summary(surveyed)
+    context.state |= StateChanges(
+        topology=surveyed["topology"],
+        fitness_baseline=surveyed["fitness_baseline"],
+        unresolved_required_issues=surveyed["unresolved_required_issues"],
+        health_report=surveyed["health"],
+    )

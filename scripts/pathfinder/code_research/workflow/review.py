@@ -8,7 +8,7 @@ from statistics import fmean
 from typing import Any
 
 from pathfinder import store
-from pathfinder.code_research.state import DOCUMENT, CodeSession
+from pathfinder.code_research.session import DOCUMENT, CodeSession
 from pathfinder.code_research.workflow import cross_review, gate
 from pathfinder.core import clock, files
 from pathfinder.core.errors import Refusal
@@ -19,82 +19,91 @@ MOST_ROUNDS = 3
 _REPORT = "research-review.json"
 _SHORTEST_SCORED = 500
 _SEVERITIES = ("critical", "major", "minor")
-_CHECKLISTS = (
-    ("the architecture is fully analysed", "the patterns are identified", "no risk is missing"),
-    (
-        "each choice of stack compares alternatives and gives URLs",
-        "the conventions are complete",
-        "the data model fits the task",
-    ),
+_CHECKLIST = ("the architecture is fully analysed", "the patterns are identified", "no risk is missing")
+_ZERO_BASE_CHECKLIST = (
+    "each choice of stack compares alternatives and gives URLs",
+    "the conventions are complete",
+    "the data model fits the task",
 )
 
 
 def checklist(session: CodeSession) -> tuple[str, ...]:
-    return _CHECKLISTS[session.is_zero_base]
+    """Return the points that a reviewer is asked to judge."""
+    return _ZERO_BASE_CHECKLIST if session.is_zero_base else _CHECKLIST
 
 
 def plan(session: CodeSession) -> Json:
-    """The reviews to run. Other models are only named here: running one is a call of its own."""
+    """List the reviewers to start. Other vendors' models are only named: running one is a separate call."""
     wanted = cross_review.are_wanted(session)
     present = list(cross_review.installed(session.project)) if wanted else []
     reviewers = [_reviewer(session, "independent", "opus")]
     if present and len(session.read_text(DOCUMENT) or "") >= _SHORTEST_SCORED:
         reviewers.append(_reviewer(session, "structural", "haiku"))
-    planned = {"checklist": checklist(session), "reviewers": reviewers, "cross_model": present}
-    absent = "cross_model is on, but neither codex nor gemini is installed."
-    return planned | ({"note": absent} if wanted and not present else {})
+    planned: Json = {"checklist": checklist(session), "reviewers": reviewers, "cross_model": present}
+    if wanted and not present:
+        planned["note"] = "cross_model is on, but neither codex nor gemini is installed."
+    return planned
 
 
-def verdict(score: float | None) -> str:
+def review_grade(score: float | None) -> str:
+    """Turn a mean score out of 10 into "pass", "warn" or "fail", or "unscored" if there is none."""
     if score is None:
         return "unscored"
-    return "pass" if score >= 7 else "warn" if score >= 5 else "fail"
+    if score >= 7:
+        return "pass"
+    if score >= 5:
+        return "warn"
+    return "fail"
 
 
 def record_round(session: CodeSession, reviews: Sequence[Json]) -> tuple[CodeSession, Json]:
-    """Save a round with a snapshot. If the last fixes lowered the score, the snapshot before them returns."""
+    """Save a round of reviews with a snapshot of the document, and return its score and issues.
+
+    If the fixes since the last round lowered the score, the document goes back to that round's snapshot.
+    """
     gate.require_checked(session)
-    last = _open_round(session)
+    last = _load_open_round(session)
     if last.get("round", 0) >= MOST_ROUNDS:
         raise Refusal(f"{MOST_ROUNDS} rounds are the most. Send `judgments`, and let the user decide.")
     if all(review["reviewer"] == "self" for review in reviews):
         raise Refusal(
             "reviews: the independent reviewer is missing. Run it; if it fails, send it with `failed`."
         )
-    this = _round(reviews) | {"round": last.get("round", 0) + 1}
+    current = _summarize_reviews(reviews) | {"round": last.get("round", 0) + 1}
     number, raw = session.next_version_number(), session.read_bytes(DOCUMENT) or b""
-    this["snapshot"] = f"research.v{number}.md"
+    current["snapshot"] = f"research.v{number}.md"
     before = session.read_bytes(last["snapshot"]) if last else None
-    fell = bool(
+    score_fell = bool(
         before
         and before != raw
-        and None not in (this["score"], last["score"])
-        and this["score"] < last["score"]
+        and None not in (current["score"], last["score"])
+        and current["score"] < last["score"]
     )
-    shown = last | {"round": this["round"]} if fell else this
+    shown = last | {"round": current["round"]} if score_fell else current
     with store.transaction(session.work_dir) as save:
-        save.write(this["snapshot"], raw)
-        if fell and before:
+        save.write(current["snapshot"], raw)
+        if score_fell and before:
             save.write(DOCUMENT, before)
         _write_report(save, shown)
     session = session.update(
-        iteration_count=number, review_state="in_progress", research_review_round=this["round"]
+        iteration_count=number, review_state="in_progress", research_review_round=current["round"]
     )
-    result = {**shown, "verdict": verdict(shown["score"]), "rounds_left": MOST_ROUNDS - this["round"]}
-    if fell:
+    result = {**shown, "verdict": review_grade(shown["score"]), "rounds_left": MOST_ROUNDS - current["round"]}
+    if score_fell:
         result["reverted"] = (
-            f"The fixes lowered the score to {this['score']}; that text is in {this['snapshot']}."
+            f"The fixes lowered the score to {current['score']}; that text is in {current['snapshot']}."
         )
     return session, result
 
 
 def close(session: CodeSession, judgments: Sequence[Json]) -> Json:
+    """Close the review with a judgment of its issues. Every critical issue needs one."""
     gate.require_checked(session)
-    last = _open_round(session)
+    last = _load_open_round(session)
     if not last:
         raise Refusal("There is no open review. Send `reviews` first.")
     issues = {issue["id"]: issue for issue in last["issues"]}
-    judged = {each["id"]: _cleaned(each) for each in judgments}
+    judged = {each["id"]: _redacted(each) for each in judgments}
     problems = [f'judgments: there is no issue "{name}".' for name in judged if name not in issues]
     problems += [
         f"judgments: {name} is critical and needs one."
@@ -139,14 +148,14 @@ def _reviewer(session: CodeSession, role: str, model: str) -> Json:
     return {"reviewer": role, "agent": call | {"prompt": prompt}}
 
 
-def _round(reviews: Sequence[Json]) -> Json:
-    """The author's own scores don't count."""
+def _summarize_reviews(reviews: Sequence[Json]) -> Json:
+    """Average the reviewers' scores, without the author's own, and number their issues by severity."""
     answered = [review for review in reviews if not review.get("failed")]
     scores = [
         fmean(each["scores"].values()) for each in answered if "scores" in each and each["reviewer"] != "self"
     ]
     raised = [
-        _cleaned(issue) | {"reviewer": each["reviewer"]}
+        _redacted(issue) | {"reviewer": each["reviewer"]}
         for each in answered
         for issue in each.get("issues", ())
     ]
@@ -161,12 +170,13 @@ def _round(reviews: Sequence[Json]) -> Json:
     }
 
 
-def _cleaned(fields: Json) -> Json:
+def _redacted(fields: Json) -> Json:
     return {key: redact(value) for key, value in fields.items()}
 
 
-def _open_round(session: CodeSession) -> Json:
-    if not session.meta.get("research_review_round"):
+def _load_open_round(session: CodeSession) -> Json:
+    """Load the report of the round that is open. It is empty if none is."""
+    if not session.has_open_review_round:
         return {}
     where = session.relative_path(session.work_dir / _REPORT)
     report: Any = files.parse_json(session.read_text(_REPORT) or "{}", where)
@@ -178,5 +188,5 @@ def _write_report(save: store.Save, round_: Json) -> None:
     save.write(_REPORT, json.dumps(round_, ensure_ascii=False, indent=1) + "\n")
     save.write(
         "research-review.md",
-        store.render("code_research/review.md.j2", verdict=verdict(round_["score"]), **round_),
+        store.render("code_research/review.md.j2", verdict=review_grade(round_["score"]), **round_),
     )

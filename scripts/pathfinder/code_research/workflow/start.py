@@ -9,33 +9,25 @@ from pathfinder import store
 from pathfinder.code_research import lookup
 from pathfinder.code_research.baseline import citation_baseline, storage
 from pathfinder.code_research.context import earlier
-from pathfinder.code_research.state import DOCUMENT, NOT_APPROVED, CodeSession
+from pathfinder.code_research.document.research_document import ResearchDocument
+from pathfinder.code_research.session import DOCUMENT, CodeSession
+from pathfinder.code_research.state import NOT_APPROVED, NOT_REVIEWED, StateChanges
 from pathfinder.code_research.workflow import briefing, gate, initial_context, runs
 from pathfinder.code_research.workflow.briefing import Briefing
 from pathfinder.code_research.workflow.runs import ResearchRun
 from pathfinder.core import clock, files
 from pathfinder.core.errors import Refusal
 from pathfinder.core.redact import redact
+from pathfinder.languages.file_types import Category, file_type
 from pathfinder.sessions import catalog
 from pathfinder.store import Json
-from pathfinder.verify.code.citations import looks_like_file
-
-_ANNOUNCEMENTS = {
-    "full": (
-        "Starting the analysis of the codebase, mapping its main directories first.",
-        "코드베이스 분석을 시작합니다. 주요 디렉토리부터 매핑합니다.",
-    ),
-    "partial": ("Updating the research. To redo: {}.", "연구를 갱신합니다. 다시 분석할 항목: {}."),
-    "nothing": (
-        "Every finding still holds, so there is nothing to redo.",
-        "모든 발견이 여전히 유효하여 다시 분석할 것이 없습니다.",
-    ),
-}
-_NOT_CODE = (".md", ".txt", ".rst", ".json", ".toml", ".yaml", ".yml", ".lock", ".ini", ".cfg")
+from pathfinder.text.labels import labels
 
 
 @dataclass(frozen=True)
 class StartRequest:
+    """The arguments of the code_start tool."""
+
     task: str | None = None
     session: str | None = None
     scope: str | None = None
@@ -47,31 +39,36 @@ class StartRequest:
     """`team_mode`, `cross_model`, `worktree_path`, `project_type` and `model`, which outrank the state's."""
 
     @property
-    def redoes(self) -> bool:
+    def asks_for_rerun(self) -> bool:
         return bool(self.scope or self.incremental or self.force_rerun)
 
 
 @dataclass(frozen=True)
 class StartResult:
+    """The tool's result and, when there is work for workers, their briefing."""
+
     result: Json
     briefing: Briefing | None = None
     """For the caller to publish, when there is work for workers."""
 
 
-def start(project: Path, request: StartRequest, bound: object = None) -> StartResult:
-    """`bound` is the session that this conversation last worked on."""
-    session = _choose(project, request, bound)
+def start(project: Path, request: StartRequest, last_used: object = None) -> StartResult:
+    """Open or create a session, and plan a run or send a finished research on to its next step.
+
+    `last_used` is the id of the session that this conversation last worked on.
+    """
+    session = _choose_session(project, request, last_used)
     _require_startable(session, request)
     unfinished = runs.pending(session)
-    resumes = session.is_own or unfinished or not request.redoes
-    options = (session.mapping("research_options") if resumes else {}) | request.options
-    if not request.redoes and not unfinished and (result := gate.resume(session, options)):
+    resumes = session.is_own or unfinished or not request.asks_for_rerun
+    options = (session.options if resumes else {}) | request.options
+    if not request.asks_for_rerun and not unfinished and (result := gate.resume(session, options)):
         return StartResult(result)
     session = session.with_unsaved(research_options=options)
     # A guess is made again until there is a document, since code may have arrived meanwhile.
     guessed = options.pop("project_type_guessed", False) and "project_type" not in request.options
     if not session.option("project_type") or (guessed and not session.document.exists()):
-        options |= {"project_type": _project_type(session), "project_type_guessed": True}
+        options |= {"project_type": _guess_project_type(session), "project_type_guessed": True}
         session = session.with_unsaved(research_options=options)
     session.source_root()
     baseline = earlier.choose(session, request.baseline) if request.baseline else None
@@ -82,11 +79,11 @@ def start(project: Path, request: StartRequest, bound: object = None) -> StartRe
     return _begin(session, run, request, options, unfinished)
 
 
-def _choose(project: Path, request: StartRequest, bound: object) -> CodeSession:
+def _choose_session(project: Path, request: StartRequest, last_used: object) -> CodeSession:
     if request.session:
         return lookup.find(project, request.session)
     if request.task is None:
-        return lookup.active(project, bound)
+        return lookup.active(project, last_used)
     if not request.task.strip():
         raise Refusal('The task is empty. Give one, such as "add coupon codes to checkout".')
     task = redact(request.task)
@@ -102,7 +99,7 @@ def _choose(project: Path, request: StartRequest, bound: object) -> CodeSession:
     )
     trial.source_root()
     if request.scope:
-        runs.scope_of(request.scope, zero_base=trial.is_zero_base)
+        runs.parse_scope(request.scope, zero_base=trial.is_zero_base)
     if request.baseline:
         earlier.choose(trial, request.baseline)
     return lookup.find(project, catalog.create(project, "code", task).id)
@@ -117,30 +114,33 @@ def _require_startable(session: CodeSession, request: StartRequest) -> None:
         raise Refusal(f"{where}: skipped_phases holds research. --force-rerun does it anyway.")
 
 
-def _project_type(session: CodeSession) -> str:
+def _guess_project_type(session: CodeSession) -> str:
     paths = session.source().paths
-    has_code = any(looks_like_file(path) and not path.endswith(_NOT_CODE) for path in paths)
+    categories = {known_type.category for path in paths if (known_type := file_type(path))}
+    has_code = Category.CODE in categories or Category.MARKUP in categories
     return "existing" if has_code or len(paths) > 10 else "zero-base"
 
 
 def _plan(
     session: CodeSession, request: StartRequest, unfinished: ResearchRun | None
 ) -> tuple[CodeSession, ResearchRun]:
-    """`scope` outranks `incremental`, and both outrank `force_rerun`. Without a document, all is done."""
-    scope = runs.scope_of(request.scope, zero_base=session.is_zero_base) if request.scope else None
-    if unfinished and not request.redoes:
-        return session, unfinished if unfinished.is_partial else replace(unfinished, areas=runs.full(session))
+    """Plan the run. `scope` outranks `incremental`, and with neither or with no document it is a full one."""
+    scope = runs.parse_scope(request.scope, zero_base=session.is_zero_base) if request.scope else None
+    if unfinished and not request.asks_for_rerun:
+        return session, unfinished if unfinished.is_partial else replace(
+            unfinished, areas=runs.assign_all(session)
+        )
     if not (scope or request.incremental) or not session.document.exists():
-        return session, ResearchRun("full", runs.full(session), session.fingerprint(), [])
-    audited, drift = storage.check_drift(
-        session, mend=not unfinished or unfinished.base == session.fingerprint()
+        return session, ResearchRun("full", runs.assign_all(session), session.fingerprint(), [])
+    checked, drift = storage.check_drift(
+        session, fix=not unfinished or unfinished.base == session.fingerprint()
     )
-    session = session.with_unsaved(research_approved_hash=audited.meta.get("research_approved_hash"))
+    session = session.with_unsaved(research_approved_hash=checked.approved_hash)
     owners, reasons = runs.outdated(drift)
     if scope:
         # A citation that has become false stops any run, so the worker is told of those too.
-        return session, ResearchRun("scope", runs.share(session, [scope]), session.fingerprint(), reasons)
-    return session, ResearchRun("incremental", runs.share(session, owners), session.fingerprint(), reasons)
+        return session, ResearchRun("scope", runs.assign(session, [scope]), session.fingerprint(), reasons)
+    return session, ResearchRun("incremental", runs.assign(session, owners), session.fingerprint(), reasons)
 
 
 def _begin(
@@ -150,19 +150,24 @@ def _begin(
     options: Json,
     unfinished: ResearchRun | None,
 ) -> StartResult:
-    found = initial_context.gather(session)
-    goes_on = bool(unfinished and (not request.redoes or unfinished.mode == run.mode == "full"))
-    keys = found.state | {"research_options": options, "research_run": run.as_state(), "status": "running"}
-    if not goes_on:
-        keys |= _keep_the_last_version(session) | NOT_APPROVED
-        keys |= {"research_started_at": clock.now(), "research_complete": False}
-        keys |= {"review_state": "idle", "research_review_round": 0}
-    session = session.update(**keys)
-    written = [area for area in run.areas if _is_written(session, run, area) and not request.redoes]
-    warnings = found.warnings
+    """Save the run as started, and build the result that tells the conversation which workers to start."""
+    context = initial_context.gather(session)
+    continues = bool(unfinished and (not request.asks_for_rerun or unfinished.mode == run.mode == "full"))
+    changes = context.state | {
+        "research_options": options,
+        "research_run": run.as_state(),
+        "status": "running",
+    }
+    if not continues:
+        changes |= _back_up_last_version(session) | NOT_APPROVED
+        changes |= {"research_started_at": clock.now(), "research_complete": False}
+        changes |= NOT_REVIEWED
+    session = session.update(**changes)
+    written = [area for area in run.areas if _is_written(session, run, area) and not request.asks_for_rerun]
+    warnings = context.warnings
     if (request.scope or request.incremental) and not run.is_partial:
         warnings.append(f"There is no {DOCUMENT} to update yet, so every area is researched.")
-    if not found.files and not session.is_zero_base:
+    if not context.files and not session.is_zero_base:
         warnings.append(
             "No file ranks for this task. For a project that is yet to be written, pass --zero-base."
         )
@@ -170,49 +175,56 @@ def _begin(
         warnings.append(
             f"No source was found in {session.source_root()}, so this is researched as a new project."
         )
-    announcement = _ANNOUNCEMENTS["partial" if run.is_partial else "full"][session.is_korean]
-    asks = not (unfinished or request.redoes or request.baseline)
+    announcement = labels(session.language)[
+        "code_announce_partial" if run.is_partial else "code_announce_full"
+    ]
+    offers_earlier = not (unfinished or request.asks_for_rerun or request.baseline)
     result = gate.result_header(session, "research") | {
         "announcement": announcement.format(", ".join(run.redo)),
         "mode": run.mode,
-        "team_mode": "team" if session.option("team_mode") == "team" else "solo",
+        "team_mode": "team" if session.is_team else "solo",
         "project_type": "zero-base" if session.is_zero_base else "existing",
-        "topology": found.state.get("topology"),
-        "survey": found.survey,
-        "files": list(found.files),
-        "libraries": found.libraries,
-        "harnessability": found.harnessability.lines,
-        "insights": found.insights.lines,
-        "cross_project_memory": found.brief.provenance,
+        "topology": context.state.get("topology"),
+        "survey": context.survey,
+        "files": list(context.files),
+        "libraries": context.libraries,
+        "harnessability": context.harnessability.lines,
+        "insights": context.insights.lines,
+        "cross_project_memory": context.brief.provenance,
         "warnings": warnings,
-        "earlier": earlier.offered(session) if asks else [],
+        "earlier": earlier.suggest(session) if offers_earlier else [],
         "redo": run.redo if run.is_partial else [],
         "reasons": run.reasons,
         "kept": [session.relative_path(session.work_dir / run.output(area)) for area in written],
         "workers": [briefing.agent_call(session, run, area) for area in run.areas if area not in written],
         "next": "Start every worker in one message. When all have returned, call code_finish.",
     }
-    return StartResult(result, Briefing(session, run, found))
+    return StartResult(result, Briefing(session, run, context))
 
 
 def _is_written(session: CodeSession, run: ResearchRun, area: str) -> bool:
+    """Tell whether the worker of this area has already written its file in this run."""
     if run.output(area) == DOCUMENT:
         return session.fingerprint() not in (None, run.base)
     return bool((session.read_bytes(run.output(area)) or b"").strip())
 
 
-def _keep_the_last_version(session: CodeSession) -> Json:
+def _back_up_last_version(session: CodeSession) -> StateChanges:
     """Back up the document, and move its parts aside so that they can't pass for this run's."""
     raw = session.read_bytes(DOCUMENT)
     if raw is None:
         return {}
     number = session.next_version_number()
     text = files.decode(raw, session.relative_path(session.document))
-    known = storage.load_or_rebuild_baseline(session, text) if storage.was_completed(session) else None
+    baseline = (
+        storage.load_or_rebuild_baseline(session, ResearchDocument.parse(text))
+        if storage.was_completed(session)
+        else None
+    )
     with store.transaction(session.work_dir) as save:
         save.write(f"research.v{number}.md", raw if redact(text) == text else redact(text))
-        if known:
-            save.write(citation_baseline.NAME, known.dump())
+        if baseline:
+            save.write(citation_baseline.NAME, baseline.dump())
         for name in runs.PARTS:
             if (part := session.read_bytes(name)) is not None:
                 save.write(name.replace("research-", f"research.v{number}-"), part)
@@ -222,7 +234,7 @@ def _keep_the_last_version(session: CodeSession) -> Json:
 
 def _nothing_to_redo(session: CodeSession) -> Json:
     return {
-        "announcement": _ANNOUNCEMENTS["nothing"][session.is_korean],
+        "announcement": labels(session.language)["code_announce_nothing"],
         "mode": "incremental",
         "redo": [],
         "workers": [],

@@ -139,11 +139,7 @@ def _trace_in_file(anchor: Anchor, file: SourceFile) -> AnchorStatus | None:
     definitions = [symbol for symbol in file.symbols if symbol.name == anchor.symbol]
     if anchor.symbol and not definitions:
         return None
-    intact = [
-        definition
-        for definition in definitions
-        if not anchor.body or _definition_digest(file, definition) == anchor.body
-    ]
+    intact = [definition for definition in definitions if _is_intact(anchor, file, definition)]
     occurrences = [
         at
         for at in _occurrences(anchor, file)
@@ -258,18 +254,35 @@ def _cites_whole_definition(file: SourceFile, definition: Symbol, line: int) -> 
 
 
 def _definition_digest(file: SourceFile, symbol: Symbol) -> str:
-    """Hash a definition without its comments and spacing. In Python, nesting counts as code."""
-    lines = [
-        line
-        for line in file.lines[symbol.start - 1 : symbol.end]
-        if line.strip() and not file.is_comment(line)
-    ]
-    indents = [len(line) - len(line.lstrip()) if file.path.endswith(".py") else 0 for line in lines]
+    """Hash a definition without its comment lines and spacing."""
+    numbered = enumerate(file.lines[symbol.start - 1 : symbol.end], symbol.start)
+    code = [line for number, line in numbered if number not in file.comment_lines]
+    # The prefix keeps these digests apart from those of `_legacy_definition_digest`.
+    return digest("syntax\n" + _normalize_code(file.path, code))
+
+
+def _legacy_definition_digest(file: SourceFile, symbol: Symbol) -> str:
+    """Hash a definition as older stored anchors did, which knew a comment by how its line starts."""
+    marks = ("#",) if file.path.endswith((".py", ".pyi")) else ("//", "/*", "* ", "*/", "<!--")
+    code = [line for line in file.lines[symbol.start - 1 : symbol.end] if not line.lstrip().startswith(marks)]
+    return digest(_normalize_code(file.path, code))
+
+
+def _is_intact(anchor: Anchor, file: SourceFile, symbol: Symbol) -> bool:
+    """Tell whether a definition is as it was, or the anchor does not depend on all of it."""
+    if not anchor.body:
+        return True
+    return anchor.body in (_definition_digest(file, symbol), _legacy_definition_digest(file, symbol))
+
+
+def _normalize_code(path: str, lines: list[str]) -> str:
+    """Drop blank lines and spacing. In Python each line keeps its level of nesting, which is code."""
+    lines = [line for line in lines if line.strip()]
+    indents = [len(line) - len(line.lstrip()) if path.endswith(".py") else 0 for line in lines]
     levels = sorted(set(indents))
-    return digest(
-        "\n".join(
-            f"{levels.index(n)} {normalize_whitespace(line)}" for n, line in zip(indents, lines, strict=True)
-        )
+    return "\n".join(
+        f"{levels.index(indent)} {normalize_whitespace(line)}"
+        for indent, line in zip(indents, lines, strict=True)
     )
 
 

@@ -6,14 +6,12 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
+from pathfinder.languages.file_types import BY_EXTENSION
+
 Columns = tuple[int, int]
 
-EXTENSIONS = frozenset(
-    """py pyi pyx ipynb js jsx mjs cjs ts tsx mts cts vue svelte astro go mod rs java kt kts scala groovy
-    gradle c h cc cpp cxx hpp cs fs swift m mm rb erb php pl lua r dart ex exs erl hs clj ml zig sol sh bash
-    zsh ps1 bat sql prisma graphql gql proto html htm css scss sass less j2 jinja md mdx rst txt json jsonc
-    jsonl yaml yml toml ini cfg conf xml csv lock tf properties env example cmake mk""".split()  # noqa: SIM905
-)
+# Files that are cited, though they are of no language.
+_OTHER_EXTENSIONS = ("env", "example", "gql", "lock")
 _BARE_NAMES = ("Makefile", "Dockerfile", "Gemfile", "Rakefile", "Procfile", "Jenkinsfile", "Justfile")
 
 _THROUGH = r"(?:[-–—~]|\.\.| (?:[-–]|to) (?=[0-9]{1,18}(?:[`)]|[.,;:]?$)))"
@@ -56,7 +54,10 @@ def format_location(path: str, start: int, end: int) -> str:
 def looks_like_file(path: str) -> bool:
     """Tell whether a path ends in a known extension or a known name such as Makefile."""
     name = path.replace("\\", "/").rpartition("/")[2]
-    return name in _BARE_NAMES or ("." in name and name.rpartition(".")[2].lower() in EXTENSIONS)
+    if "." not in name:
+        return name in _BARE_NAMES
+    extension = name.rpartition(".")[2].lower()
+    return extension in BY_EXTENSION or extension in _OTHER_EXTENSIONS
 
 
 def find(line: str, row: int = 0) -> list[CodeCitation]:

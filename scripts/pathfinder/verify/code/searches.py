@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import posixpath
 import re
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from pathfinder.languages.file_types import Category, file_type
 from pathfinder.verify.code.anchors import digest
 from pathfinder.verify.code.source import SourceTree
 
@@ -25,7 +27,6 @@ _IMPLIED = tuple(
         rf"{_NAME}[^;]{{0,80}}?(?:에서만 (?:호출|사용)|(?:호출|사용)하는 곳[은이] 없)",
     )
 )
-_PROSE = (".md", ".mdx", ".rst", ".txt", ".adoc")
 
 
 @dataclass(frozen=True)
@@ -72,14 +73,14 @@ def run(search: TextSearch, source: SourceTree) -> list[SearchHit]:
         SearchHit(file.path, number, digest(line))
         for file in source.files_containing(search.text, paths_in_scope(search, source))
         for number, line in enumerate(map(str.strip, file.lines), 1)
-        if pattern.search(line) and not file.is_comment(line)
+        if pattern.search(line) and number not in file.comment_lines
     ]
 
 
 def paths_in_scope(search: TextSearch, source: SourceTree) -> list[str]:
     """Return the files that a search covers."""
     if not search.glob:
-        return [path for path in source.paths if not path.endswith(_PROSE)]
+        return [path for path in source.paths if not _is_prose(path)]
     from wcmatch import glob
 
     written = search.glob.removeprefix("./").rstrip("/")
@@ -119,3 +120,43 @@ def _unmatched(
 def _files(listed: str) -> list[str]:
     names = (re.sub(r":[0-9-]+$", "", name.strip()) for name in listed.split(","))
     return [name for name in names if name and name.lower() not in ("none", "nothing", "0")]
+
+
+def mismatches(search: TextSearch, hits: list[SearchHit], source: SourceTree) -> list[str]:
+    """Describe each difference between the files that a search lists and the files that hold its text."""
+    if search.glob and not paths_in_scope(search, source):
+        return [f'search "{search.text}": no file matches {search.glob}']
+    with_hits = {hit.path for hit in hits}
+    listed: set[str] = set()
+    messages = []
+    for name in dict.fromkeys(search.expected or ()):
+        paths = source.resolve(name)
+        listed.update(paths)
+        if with_hits.isdisjoint(paths):
+            messages.append(f'search "{search.text}": it does not stand in {name}')
+    if unlisted := [hit for hit in hits if hit.path not in listed]:
+        messages.append(f'search "{search.text}": it also stands at {format_hits(unlisted)}')
+    return messages
+
+
+def unmentioned_hits(hits: list[SearchHit], statement: str) -> list[SearchHit]:
+    """Return the hits in files that the statement does not name."""
+    unmentioned = []
+    for hit in hits:
+        name = re.escape(posixpath.basename(hit.path))
+        if not re.search(rf"(?<![\w-]){name}", statement):
+            unmentioned.append(hit)
+    return unmentioned
+
+
+def format_hits(hits: list[SearchHit]) -> str:
+    """List the first five hits as `path:line`, and count the others."""
+    text = ", ".join(f"{hit.path}:{hit.line}" for hit in hits[:5])
+    if len(hits) > 5:
+        text += f" and {len(hits) - 5} more"
+    return text
+
+
+def _is_prose(path: str) -> bool:
+    known_type = file_type(path)
+    return known_type is not None and known_type.category is Category.PROSE

@@ -1,10 +1,9 @@
-"""Decide whether a snippet stands where the document says, and if not, say where it does."""
+"""Check that a snippet is where the document says, and if it is not, say where it is."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
 from itertools import chain
 
 from rapidfuzz import fuzz, process
@@ -13,7 +12,14 @@ from pathfinder.core.redact import redact
 from pathfinder.core.strings import clip
 from pathfinder.verify.code import snippet_match
 from pathfinder.verify.code.citations import CodeCitation, format_location, looks_like_file
-from pathfinder.verify.code.snippet_match import LineRange
+from pathfinder.verify.code.results import (
+    NO_CLAIM,
+    CodeLocation,
+    CodeProblem,
+    LocateResult,
+    ProblemCode,
+    failure,
+)
 from pathfinder.verify.code.snippets import Snippet
 from pathfinder.verify.code.source import SourceFile, SourceTree, normalize_whitespace
 
@@ -30,95 +36,109 @@ _SCHEMA = re.compile(r"(?i)\s*(?:create|alter)\s")
 _USAGE = re.compile(r"(?i)\b(?:usage|example (?:call|use))\b|사용 예")
 
 
-@dataclass(frozen=True)
-class CodeLocation:
-    written: str
-    file: SourceFile
-    start: int
-    end: int
-    shown_ranges: tuple[LineRange, ...] = ()
-    """For a snippet, the lines that it really shows: what stands in its gaps may change."""
+def locate_snippet(
+    snippet: Snippet, cited: Mapping[CodeCitation, CodeLocation], source: SourceTree, *, new_project: bool
+) -> LocateResult:
+    """Find a snippet in the source. `cited` gives the location of each true citation of the document.
 
-
-def stand(
-    snippet: Snippet, located: Mapping[CodeCitation, CodeLocation], source: SourceTree, *, zero_base: bool
-) -> CodeLocation | str | None:
-    """Where the snippet stands, or why it is refused, or None if it makes no claim about the source."""
+    Commands, drawings and proposals make no claim. In a `new_project`, whose code is yet to be written,
+    neither does a snippet that cites no line.
+    """
     if snippet_match.is_empty(snippet.lines):
-        return None
-    label = [located[each] for each in snippet.label if each in located]
-    if not label and any(looks_like_file(each.path) for each in snippet.label):
-        return f"the snippet's place is wrong{_whereabouts(snippet, source, [])}"
+        return NO_CLAIM
+    label = [cited[citation] for citation in snippet.label if citation in cited]
     if label:
-        return _at(snippet, label, source, exact=True)
-    standing = _unlabelled(snippet, located, source, zero_base=zero_base)
-    return None if snippet.proposed and isinstance(standing, str) else standing
+        return _locate_at(snippet, label, source, exact=True)
+    if any(looks_like_file(citation.path) for citation in snippet.label):
+        return _misplaced(snippet, "the snippet's place is wrong", source, [])
+    result = _locate_unlabelled(snippet, cited, source, new_project=new_project)
+    if result.problem and snippet.proposed:
+        return NO_CLAIM
+    return result
 
 
-def doubt(snippet: Snippet, source: SourceTree) -> str | None:
-    """A note on unplaced data that a reader would take for the project's own, though it is not there."""
-    is_offered_as_real = snippet.language in _DATA and not (snippet.example or snippet.proposed)
-    if not is_offered_as_real or snippet_match.is_empty(snippet.lines) or _search(snippet, [], source):
+def check_unplaced_data(snippet: Snippet, source: SourceTree) -> CodeProblem | None:
+    """Warn of JSON or other data that reads like the project's own, but is in none of its files."""
+    if snippet.language not in _DATA or snippet.example or snippet.proposed:
         return None
-    return _nowhere(snippet)
+    if snippet_match.is_empty(snippet.lines) or _search(snippet, [], source):
+        return None
+    return _not_found(snippet).problem
 
 
-def _unlabelled(
-    snippet: Snippet, located: Mapping[CodeCitation, CodeLocation], source: SourceTree, *, zero_base: bool
-) -> CodeLocation | str | None:
-    caption = [located[each] for each in snippet.caption if each in located]
+def _locate_unlabelled(
+    snippet: Snippet, cited: Mapping[CodeCitation, CodeLocation], source: SourceTree, *, new_project: bool
+) -> LocateResult:
+    """Look in the file that the snippet names, else at the lines that its caption cites, else anywhere."""
+    caption = [cited[citation] for citation in snippet.caption if citation in cited]
     if snippet.named:
-        return _in_named_file(snippet, caption, source, zero_base=zero_base)
+        return _locate_in_named_file(snippet, caption, source, new_project=new_project)
     if caption:
-        standing = _at(snippet, caption, source, exact=False)
-        return standing if isinstance(standing, CodeLocation) or _claims_to_be(snippet, caption) else None
-    return _anywhere(snippet, [each.file for each in located.values()], source, zero_base=zero_base)
+        result = _locate_at(snippet, caption, source, exact=False)
+        if result.location or _claims_to_be_cited_code(snippet, caption):
+            return result
+        return NO_CLAIM
+    if snippet.is_drawing:
+        return NO_CLAIM
+    if location := _search(snippet, [location.file for location in cited.values()], source):
+        return LocateResult(location)
+    if new_project or _is_illustration(snippet):
+        return NO_CLAIM
+    return _not_found(snippet)
 
 
-def _at(
-    snippet: Snippet, places: list[CodeLocation], source: SourceTree, *, exact: bool
-) -> CodeLocation | str:
-    for at in places:
-        for found in _places(snippet, at.file):
-            if _starts_at(found, at) or (not exact and _is_near(found, at)):
-                return found
-    at = places[-1]
-    whereabouts = _whereabouts(snippet, source, [each.file for each in reversed(places)])
-    return f"the snippet does not stand at {format_location(at.file.path, at.start, at.end)}{whereabouts}"
+def _locate_at(
+    snippet: Snippet, candidates: list[CodeLocation], source: SourceTree, *, exact: bool
+) -> LocateResult:
+    """Look for the snippet at each of the cited locations or, unless `exact`, near one."""
+    for cited in candidates:
+        for occurrence in _occurrences(snippet, cited.file):
+            if _starts_at(occurrence, cited) or (not exact and _is_near(occurrence, cited)):
+                return LocateResult(occurrence)
+    last = candidates[-1]
+    message = f"the snippet does not stand at {format_location(last.file.path, last.start, last.end)}"
+    return _misplaced(snippet, message, source, [cited.file for cited in reversed(candidates)])
 
 
-def _places(snippet: Snippet, file: SourceFile) -> Iterator[CodeLocation]:
+def _misplaced(snippet: Snippet, message: str, source: SourceTree, files: list[SourceFile]) -> LocateResult:
+    hint = _describe_actual_location(snippet, source, files)
+    return failure(ProblemCode.SNIPPET_MISPLACED, snippet.row, message + hint)
+
+
+def _occurrences(snippet: Snippet, file: SourceFile) -> Iterator[CodeLocation]:
     for spans in snippet_match.find(snippet.lines, file):
         yield CodeLocation("", file, spans[0][0], spans[-1][1], tuple(spans))
 
 
-def _starts_at(found: CodeLocation, at: CodeLocation) -> bool:
-    """Whether the citation gives the snippet's start, or a range that holds it or that it fills."""
-    first, last = found.start, found.end
-    low, high = sorted((first, at.start))
-    between = at.file.lines[low - 1 : high - 1]
+def _starts_at(occurrence: CodeLocation, cited: CodeLocation) -> bool:
+    """Tell whether a citation gives the snippet's first line, or a range around it or inside it."""
+    first, last = occurrence.start, occurrence.end
+    low, high = sorted((first, cited.start))
+    between = enumerate(cited.file.lines[low - 1 : high - 1], low)
     if all(
-        not line.strip() or line.lstrip().startswith(("@", "#[")) or at.file.is_comment(line)
-        for line in between
+        not line.strip() or line.lstrip().startswith(("@", "#[")) or number in cited.file.comment_lines
+        for number, line in between
     ):
         return True
-    return at.start < at.end and (at.start <= first <= last <= at.end or first <= at.start <= at.end <= last)
-
-
-def _is_near(found: CodeLocation, at: CodeLocation) -> bool:
-    """Prose may cite the telling line of a snippet, or the head of the definition that it comes from."""
-    first, last = found.start, found.end
-    if first <= at.start <= at.end <= last:
-        return True
-    return at.start == at.end and any(
-        home.start <= first <= last <= home.end
-        and home.name.rpartition(".")[2] in at.file.lines[at.start - 1]
-        for home in at.file.symbols_at(at.start)[-1:]
+    return cited.start < cited.end and (
+        cited.start <= first <= last <= cited.end or first <= cited.start <= cited.end <= last
     )
 
 
-def _claims_to_be(snippet: Snippet, caption: list[CodeLocation]) -> bool:
-    """Whether a block under a citation presents itself as the cited code, not as a command or a drawing."""
+def _is_near(occurrence: CodeLocation, cited: CodeLocation) -> bool:
+    """Tell whether a citation gives a line of the snippet, or the head of the definition around it."""
+    first, last = occurrence.start, occurrence.end
+    if first <= cited.start <= cited.end <= last:
+        return True
+    return cited.start == cited.end and any(
+        definition.start <= first <= last <= definition.end
+        and definition.name.rpartition(".")[2] in cited.file.lines[cited.start - 1]
+        for definition in cited.file.symbols_at(cited.start)[-1:]
+    )
+
+
+def _claims_to_be_cited_code(snippet: Snippet, caption: list[CodeLocation]) -> bool:
+    """Tell whether a block under a citation is offered as the cited code, not as a command or drawing."""
     if snippet.language not in _ILLUSTRATIVE or snippet.is_unmarked_code:
         return True
     if snippet.is_drawing:
@@ -126,47 +146,38 @@ def _claims_to_be(snippet: Snippet, caption: list[CodeLocation]) -> bool:
     if not snippet.language or not re.search(r"\w{3}", re.sub(r"`[^`]*`|\S+:[0-9]\S*", "", snippet.lead)):
         return not any(line.startswith("$ ") for line in snippet.lines)
     kinds = (*_SHELLS, "") if snippet.language in _SHELLS else (snippet.language.replace("yaml", "yml"),)
-    names = (at.file.path.rpartition("/")[2].replace("yaml", "yml") for at in caption)
+    names = (cited.file.path.rpartition("/")[2].replace("yaml", "yml") for cited in caption)
     return any((name.rpartition(".")[2] if "." in name else "") in kinds for name in names)
 
 
-def _in_named_file(
-    snippet: Snippet, caption: list[CodeLocation], source: SourceTree, *, zero_base: bool
-) -> CodeLocation | str | None:
-    files = [file for path in source.resolve(snippet.named[0]) if (file := source.file(path))]
-    if same_file := [at for at in caption if at.file in files]:
-        return _at(snippet, same_file, source, exact=False)
-    if found := _first(snippet, files):
-        return found
-    if zero_base:
-        return None
-    if (
-        not files
-        and caption
-        and isinstance(found_at := _at(snippet, caption, source, exact=False), CodeLocation)
-    ):
-        return found_at  # the comment was the code's own, and only looked like a label
-    fault = "does not stand in" if files else "is labelled with a file that does not exist,"
-    return f"the snippet {fault} {snippet.named[0]}{_whereabouts(snippet, source, files)}"
+def _locate_in_named_file(
+    snippet: Snippet, caption: list[CodeLocation], source: SourceTree, *, new_project: bool
+) -> LocateResult:
+    name = snippet.named[0]
+    files = [file for path in source.resolve(name) if (file := source.file(path))]
+    if in_same_file := [cited for cited in caption if cited.file in files]:
+        return _locate_at(snippet, in_same_file, source, exact=False)
+    if location := _first_occurrence(snippet, files):
+        return LocateResult(location)
+    if new_project:
+        return NO_CLAIM
+    if files:
+        return _misplaced(snippet, f"the snippet does not stand in {name}", source, files)
+    if caption:
+        result = _locate_at(snippet, caption, source, exact=False)
+        if result.location:
+            return result  # The comment was part of the code, and only looked like a label.
+    return _misplaced(snippet, f"the snippet is labelled with a file that does not exist, {name}", source, [])
 
 
-def _anywhere(
-    snippet: Snippet, cited: list[SourceFile], source: SourceTree, *, zero_base: bool
-) -> CodeLocation | str | None:
-    if snippet.is_drawing:
-        return None
-    if found := _search(snippet, cited, source):
-        return found
-    return None if zero_base or _is_illustration(snippet) else _nowhere(snippet)
-
-
-def _nowhere(snippet: Snippet) -> str:
-    opening, language = _shown(next(filter(str.strip, snippet.lines))), snippet.language or "text"
+def _not_found(snippet: Snippet) -> LocateResult:
+    opening, language = _for_message(next(filter(str.strip, snippet.lines))), snippet.language or "text"
     if_example = f", or ```{language} example" if language in _DATA else ""
-    return (
+    message = (
         f"the snippet that starts `{opening}` stands nowhere in the project. "
         f"Copy the code under its `path:line`, or open the block with ```{language} proposed{if_example}"
     )
+    return failure(ProblemCode.SNIPPET_NOT_FOUND, snippet.row, message)
 
 
 def _is_illustration(snippet: Snippet) -> bool:
@@ -181,24 +192,26 @@ def _is_illustration(snippet: Snippet) -> bool:
 
 
 def _search(snippet: Snippet, first: list[SourceFile], source: SourceTree) -> CodeLocation | None:
-    return _first(
+    """Look for the snippet in the `first` files, and then in the whole project."""
+    return _first_occurrence(
         snippet,
         chain(first, source.files_containing(snippet_match.longest_word(snippet.lines), source.paths)),
     )
 
 
-def _first(snippet: Snippet, files: Iterable[SourceFile]) -> CodeLocation | None:
+def _first_occurrence(snippet: Snippet, files: Iterable[SourceFile]) -> CodeLocation | None:
     tried = set()
     for file in files:
-        if file.path not in tried and (found := next(_places(snippet, file), None)):
-            return found
+        if file.path not in tried and (occurrence := next(_occurrences(snippet, file), None)):
+            return occurrence
         tried.add(file.path)
     return None
 
 
-def _whereabouts(snippet: Snippet, source: SourceTree, files: list[SourceFile]) -> str:
-    if found := _search(snippet, files, source):
-        return f"; it stands at {format_location(found.file.path, found.start, found.end)}"
+def _describe_actual_location(snippet: Snippet, source: SourceTree, files: list[SourceFile]) -> str:
+    """Say where a misplaced snippet really is, or which of its lines is not in the file."""
+    if occurrence := _search(snippet, files, source):
+        return f"; it stands at {format_location(occurrence.file.path, occurrence.start, occurrence.end)}"
     if not files:
         return "; its text stands nowhere in the project"
     file = files[0]
@@ -208,9 +221,9 @@ def _whereabouts(snippet: Snippet, source: SourceTree, files: list[SourceFile]) 
     close = process.extractOne(
         normalize_whitespace(missing), dict(file.nonblank_lines), scorer=fuzz.ratio, score_cutoff=50
     )
-    nearest = f". Nearest: {file.path}:{close[2]} `{_shown(close[0])}`" if close else ""
-    return f"; the file has no line `{_shown(missing)}`{nearest}"
+    nearest = f". Nearest: {file.path}:{close[2]} `{_for_message(close[0])}`" if close else ""
+    return f"; the file has no line `{_for_message(missing)}`{nearest}"
 
 
-def _shown(line: str) -> str:
+def _for_message(line: str) -> str:
     return clip(redact(line.strip()), 160)

@@ -10,10 +10,9 @@ import re
 from collections.abc import Iterator, Sequence
 
 from pathfinder.core.redact import MARK
+from pathfinder.verify.code.results import LineRange
 from pathfinder.verify.code.snippets import COMMENT
 from pathfinder.verify.code.source import SourceFile, normalize_whitespace
-
-LineRange = tuple[int, int]
 
 _DOTS = r"(?:\.{3,6}|…|⋮)"
 _GAP_LINE = re.compile(
@@ -25,7 +24,6 @@ _GAP_LINE = re.compile(
 _MASK = rf"{re.escape(MARK)}|\*{{3,}}|[<\[](?i:redacted|secret|hidden)[>\]]|\bREDACTED\b"
 _GAP_IN_LINE = re.compile(rf" ?(?:(?:/\*|#|//) ?{_DOTS}(?: ?\*/)?|{_DOTS}|{_MASK}) ?")
 _ANNOTATION = re.compile(r" (?:#|//) ?(?:<[-=]|←|(?i:lines?) [0-9]|L[0-9]|\S+:[0-9]).*")
-_TRAILING_COMMENT = re.compile(r" ?(?:#|//|/\*|-- )")
 
 
 def find(snippet: Sequence[str], file: SourceFile) -> Iterator[list[LineRange]]:
@@ -46,11 +44,11 @@ def find(snippet: Sequence[str], file: SourceFile) -> Iterator[list[LineRange]]:
 
 def first_missing_line(snippet: Sequence[str], file: SourceFile) -> str | None:
     """Return the first line of a snippet that is nowhere in the file, or None."""
-    quoted = (line for run in _split_at_gaps(snippet) for line in run)
-    return next(
-        (line for line in quoted if not any(_lines_match(line, actual) for _, actual in file.nonblank_lines)),
-        None,
-    )
+    for run in _split_at_gaps(snippet):
+        for quoted in run:
+            if not any(_lines_match(quoted, file, index) for index in range(len(file.nonblank_lines))):
+                return quoted
+    return None
 
 
 def is_empty(snippet: Sequence[str]) -> bool:
@@ -92,35 +90,30 @@ def _next_match(run: list[str], file: SourceFile, at: int) -> LineRange | None:
 
 def _match(run: list[str], file: SourceFile, start: int) -> int | None:
     """Match a run at this index of the file's nonblank lines, and return the index after it, or None."""
-    at, lines = start, file.nonblank_lines
-    for line in run:
-        while (
-            start < at < len(lines)
-            and lines[at][0] in file.comment_lines
-            and not _lines_match(line, lines[at][1])
-        ):
-            at += 1
-        if at == len(lines) or not _lines_match(line, lines[at][1]):
+    lines = file.nonblank_lines
+    index = start
+    for quoted in run:
+        while index < len(lines) and not _lines_match(quoted, file, index):
+            if index == start or lines[index][0] not in file.skippable_lines:
+                return None
+            index += 1
+        if index == len(lines):
             return None
-        at += 1
-    return at
+        index += 1
+    return index
 
 
-def _lines_match(quoted: str, actual: str) -> bool:
-    """Tell whether a quoted line is the source's line, allowing for gaps and a dropped trailing comment."""
+def _lines_match(quoted: str, file: SourceFile, index: int) -> bool:
+    """Tell whether a quoted line is this nonblank line of the file, but for gaps or a trailing comment."""
+    number, actual = file.nonblank_lines[index]
     if quoted == actual:
         return True
-    if quoted[0] != actual[0] and quoted[0] not in ".…[" and actual.isascii():
+    if quoted[0] != actual[0] and quoted[0] not in ".…[":
         return False
-    if not actual.isascii() and max(actual) <= "\xff":
-        # A file in an older encoding was read as Latin-1, so only its ASCII can be compared.
-        quoted, actual = (
-            normalize_whitespace(line.encode("ascii", "ignore").decode()) for line in (quoted, actual)
-        )
     quoted = _ANNOTATION.sub("", quoted)
     if actual.startswith(quoted):
         rest = actual[len(quoted) :]
-        return not rest.strip(" {:;,") or bool(_TRAILING_COMMENT.match(rest))
+        return not rest.strip(" {:;,") or file.is_trailing_comment(number, rest)
     return _fills_gaps(quoted, actual)
 
 

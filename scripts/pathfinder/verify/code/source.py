@@ -15,6 +15,7 @@ from pathfinder import git
 from pathfinder.filetree import project_files
 from pathfinder.filetree.source_text import MAX_SOURCE_BYTES, UnreadableFile, read_source
 from pathfinder.languages.api import Symbol, find_symbols
+from pathfinder.verify.code import comments
 
 LARGEST_CITED = 20_000_000
 _DOCSTRING = re.compile(r":\n[ \t]+r?((\"{3}|'{3}).*?\2)", re.DOTALL)
@@ -48,16 +49,39 @@ class SourceFile:
 
     @cached_property
     def comment_lines(self) -> set[int]:
-        """The lines of comments and docstrings, which a quotation may skip."""
-        numbers = {number for number, line in self.nonblank_lines if line == "*" or self.is_comment(line)}
-        for docstring in _DOCSTRING.finditer(self.text) if self.path.endswith(".py") else ():
-            first = self.text.count("\n", 0, docstring.start(1)) + 1
-            numbers.update(range(first, first + docstring[1].count("\n") + 1))
+        """Return the numbers of the lines that hold only a comment."""
+        marks = comments.comment_marks(self.path)
+        code = self._lines_without_comments
+        if code is None:
+            return comments.marked_lines(self.lines, marks)
+        numbers = {number for number, _ in self.nonblank_lines if not code[number - 1].strip()}
+        if "<!--" in marks:  # The markup of a Vue or Svelte component is not in its syntax tree.
+            numbers |= comments.marked_lines(self.lines, ("<!--",))
         return numbers
 
-    def is_comment(self, line: str) -> bool:
-        hashes = self.path.endswith((".py", ".pyi", ".rb", ".sh", ".yml", ".yaml", ".toml"))
-        return line.lstrip().startswith("#" if hashes else ("//", "/*", "* ", "*/", "<!--"))
+    @cached_property
+    def skippable_lines(self) -> set[int]:
+        """Return the numbers of the lines that a snippet may leave out unmarked: comments and docstrings."""
+        numbers = set(self.comment_lines)
+        if self.path.endswith(".py"):
+            for docstring in _DOCSTRING.finditer(self.text):
+                first = self.text.count("\n", 0, docstring.start(1)) + 1
+                numbers.update(range(first, first + docstring[1].count("\n") + 1))
+        return numbers
+
+    def is_trailing_comment(self, number: int, ending: str) -> bool:
+        """Tell whether `ending`, the end of this line with its whitespace normalised, is a comment."""
+        if not ending.lstrip().startswith(comments.comment_marks(self.path)):
+            return False
+        code = self._lines_without_comments
+        if code is None or ending.lstrip().startswith("<!--"):
+            return True
+        rest = normalize_whitespace(self.lines[number - 1]).removesuffix(ending)
+        return rest.startswith(normalize_whitespace(code[number - 1]))
+
+    @cached_property
+    def _lines_without_comments(self) -> list[str] | None:
+        return comments.strip_by_syntax(self.path, self.text)
 
 
 def normalize_whitespace(line: str) -> str:
