@@ -7,9 +7,10 @@ import posixpath
 from collections.abc import Callable
 from pathlib import Path
 
+from pathfinder.core.layout import RESEARCH_FOLDER
 from pathfinder.verify.code.source import CommittedTree, SourceTree
 
-_RESEARCH_FOLDERS = (".research/", ".deep-work/", "deep-work/")
+_STATE_FOLDERS = (f"{RESEARCH_FOLDER}/", ".deep-work/", "deep-work/")
 
 
 def working_tree(root: Path, work_dir: Path) -> SourceTree:
@@ -26,7 +27,7 @@ def _research_file_test(root: Path, work_dir: Path) -> Callable[[str], bool]:
     own_folder = Path(os.path.relpath(work_dir.resolve(), root.resolve())).as_posix()
 
     def is_research_file(path: str) -> bool:
-        if path.startswith(_RESEARCH_FOLDERS):
+        if path.startswith(_STATE_FOLDERS):
             return True
         folder, name = posixpath.split(path)
         return (
