@@ -280,8 +280,8 @@ def replay(project, causes):
             tally.update(right=[cause for cause, _ in named.most_common(1)] == [causes[call.id]])
         earlier[causes[call.id]] += 1
     for name, part, whole, least in (
-        ("Replay: speaks when the cause occurred twice before", "answered", "due", 0.4),
-        ("Replay: names the labelled cause when it speaks", "right", "spoke", 0.9),
+        ("Replay: shows a lesson when the cause occurred twice before", "answered", "due", 0.4),
+        ("Replay: names the labelled cause when it shows one", "right", "spoke", 0.9),
     ):
         share = tally[part] / tally[whole]
         result(name, f"{tally[part]} of {tally[whole]} ({share:.0%})", f"≥ {least:.0%}", share >= least)
