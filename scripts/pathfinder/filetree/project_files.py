@@ -28,7 +28,7 @@ def stamp_files(root: Path, wanted: Callable[[str], object] = bool) -> dict[str,
     """Map each file of `list_files` for which `wanted` is true to a stamp that changes when the file does."""
     stamps = {}
     prefix = f"{root}/"
-    for path in sorted(filter(wanted, _list_paths(root))):
+    for path in sorted(_list_paths(root, wanted)):
         if path.startswith(_SESSION_STATE) or not _is_valid_unicode(path):
             continue
         try:
@@ -45,14 +45,14 @@ def _is_valid_unicode(path: str) -> bool:
     return path.isascii() or not any("\ud800" <= character <= "\udfff" for character in path)
 
 
-def _list_paths(root: Path) -> Iterator[str]:
+def _list_paths(root: Path, wanted: Callable[[str], object] = bool) -> Iterator[str]:
     # git lists nothing when it is missing, or when a repository further up ignores the root itself.
     if git_top(root) and (listing := git.attempt(root, "ls-files", "-zco", "--exclude-standard")):
-        return _own_paths(root, list(dict.fromkeys(listing.split("\0")[:-1])))
-    return walk_folder(root, _SKIPPED_NAMES.__contains__)
+        return _own_paths(root, list(dict.fromkeys(listing.split("\0")[:-1])), wanted)
+    return filter(wanted, walk_folder(root, _SKIPPED_NAMES.__contains__))
 
 
-def _own_paths(root: Path, listed: list[str]) -> Iterator[str]:
+def _own_paths(root: Path, listed: list[str], wanted: Callable[[str], object]) -> Iterator[str]:
     """Filter git's list, and replace each submodule, which it lists as one entry, with its files.
 
     Left out are skipped names, virtual environments, and folders that have become links.
@@ -68,12 +68,14 @@ def _own_paths(root: Path, listed: list[str]) -> Iterator[str]:
         return own_folders[folder]
 
     has_submodules = ".gitmodules" in listed
+    if not has_submodules:
+        listed = list(filter(wanted, listed))  # Early, so that fewer folders are looked at on disk.
     for path in listed:
         folder, _, name = path.rpartition("/")
         # A nested clone is listed with a closing slash, and is another project.
         if not name or name in _SKIPPED_NAMES or not is_own(folder):
             continue
         if has_submodules and os.path.exists(f"{root}/{path}/.git") and not os.path.islink(f"{root}/{path}"):
-            yield from (f"{path}/{inner}" for inner in _list_paths(root / path))
-        else:
+            yield from filter(wanted, (f"{path}/{inner}" for inner in _list_paths(root / path)))
+        elif not has_submodules or wanted(path):
             yield path

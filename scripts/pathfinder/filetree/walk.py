@@ -24,6 +24,7 @@ class _Ignores(NamedTuple):
     rule_files: tuple[gitignore.RuleFile, ...] = ()
 
     def covers(self, path: str, is_folder: bool) -> bool:
+        """Return whether a path, relative to the top of the walk, is ignored."""
         if self.listed_by_git is not None:
             return path in self.listed_by_git
         return gitignore.is_ignored(self.rule_files, path, is_folder)
@@ -55,9 +56,10 @@ def walk_folder(
             ignores = _ask_git(top, folder)
         if ".gitignore" in entries and ignores.listed_by_git is None:
             ignores = _add_rule_file(ignores, top, folder, named_by_user)
+        has_ignores = any(ignores)
         for name, entry in entries.items():
             is_folder = entry.is_dir(follow_symlinks=False)
-            if skip_name(name) or ignores.covers(folder + name, is_folder):
+            if skip_name(name) or (has_ignores and ignores.covers(folder + name, is_folder)):
                 continue
             if is_folder:
                 pending.append((f"{folder}{name}/", ignores))

@@ -109,7 +109,7 @@ def _prefer_sources(index: CodeIndex, files: list[int]) -> list[int]:
 
 
 def _files_by_path_ending(index: CodeIndex, task: Task) -> dict[tuple[str, ...], list[int]]:
-    """Group the files whose name the task mentions under mention run of parts that ends their path."""
+    """Group the files whose name the task mentions under each run of parts that ends their path."""
     wanted = {part for path in task.paths for part in _SEPARATOR.split(path)}
     by_ending: dict[tuple[str, ...], list[int]] = defaultdict(list)
     for file_id, file in index.files.items():
