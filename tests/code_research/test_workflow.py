@@ -162,7 +162,8 @@ def test_incremental_redoes_only_the_stale_and_the_areas_with_new_files(finished
     edit(shop / "shop/api.py", "import flask", "# moved\nimport flask")
     write(shop, {"shop/migrations/0001.sql": "create table coupon;\n"})
     started = finished("start", incremental=True)
-    assert started["redo"] == ["RF-002", "data"] and started["announcement"].endswith("RF-002, data.")
+    assert started["redo"] == ["RF-002", "data"]
+    assert started["announcement"].endswith("RF-002, data.")
     assert "0001.sql" in (finished.folder / "research-context.md").read_text("utf-8")
     update = {"3. Data Layer": sample.SECTIONS["3. Data Layer"]}
     write(finished.folder, {"research-update.md": sample.markdown(update)})
@@ -401,7 +402,8 @@ def test_earlier_research_is_offered_as_a_baseline(finished, begin, shop):
 
 def test_a_guess_of_zero_base_is_told_and_made_again_once_there_is_code(call, project):
     first = call("code_start", task="Add coupons")
-    assert first["project_type"] == "zero-base" and "No source was found" in first["warnings"][-1]
+    assert first["project_type"] == "zero-base"
+    assert "No source was found" in first["warnings"][-1]
     write(project, {"cart.py": "def total():\n    return 0\n"})
     again = call("code_start", task="Add coupons")
     assert (again["session"], again["project_type"]) == (first["session"], "existing")

@@ -2,7 +2,7 @@
 
 from pathfinder.code_research.check import FindingStatus, ListedFinding, all_findings, check, is_stale
 from pathfinder.code_research.lookup import find_if_code, readable
-from pathfinder.code_research.workflow.start import StartRequest
+from pathfinder.code_research.workflow.start_request import StartRequest
 from pathfinder.code_research.workflow.steps import (
     finish_research,
     record_decision,

@@ -1,5 +1,7 @@
 """Checking code in any Markdown document, with no research around it."""
 
+from dataclasses import replace
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -93,3 +95,11 @@ def test_a_change_to_a_line_that_starts_like_a_comment_is_a_change(tmp_path):
     anchor = anchors.create_anchor(SourceFile("a.js", text), 1, 1)
     write(tmp_path, {"a.js": text.replace("TAX_RATE", "DISCOUNT")})
     assert anchors.trace(anchor, SourceTree(tmp_path, tmp_path), [], []).state == "changed"
+
+
+@pytest.mark.parametrize(("value", "state"), [("1", "holds"), ("2", "changed")])
+def test_an_anchor_with_the_older_kind_of_digest_is_still_traced(tmp_path, value, state):
+    text = "function one() {\n  // Why.\n  return 1;\n}\n"
+    anchor = replace(anchors.create_anchor(SourceFile("a.js", text), 1, 1), body="bf01f7da87")
+    write(tmp_path, {"a.js": text.replace("1", value)})
+    assert anchors.trace(anchor, SourceTree(tmp_path, tmp_path), [], []).state == state

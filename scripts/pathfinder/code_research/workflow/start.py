@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from pathfinder import store
@@ -15,6 +15,7 @@ from pathfinder.code_research.state import NOT_APPROVED, NOT_REVIEWED, StateChan
 from pathfinder.code_research.workflow import briefing, gate, initial_context, runs
 from pathfinder.code_research.workflow.briefing import Briefing
 from pathfinder.code_research.workflow.runs import ResearchRun
+from pathfinder.code_research.workflow.start_request import StartRequest
 from pathfinder.core import clock, files
 from pathfinder.core.errors import Refusal
 from pathfinder.core.redact import redact
@@ -22,25 +23,6 @@ from pathfinder.languages.file_types import Category, file_type
 from pathfinder.sessions import catalog
 from pathfinder.store import Json
 from pathfinder.text.labels import labels
-
-
-@dataclass(frozen=True)
-class StartRequest:
-    """The arguments of the code_start tool."""
-
-    task: str | None = None
-    session: str | None = None
-    scope: str | None = None
-    incremental: bool = False
-    force_rerun: bool = False
-    new: bool = False
-    baseline: str | None = None
-    options: Json = field(default_factory=dict)
-    """`team_mode`, `cross_model`, `worktree_path`, `project_type` and `model`, which outrank the state's."""
-
-    @property
-    def asks_for_rerun(self) -> bool:
-        return bool(self.scope or self.incremental or self.force_rerun)
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,8 @@
-"""One function for each tool of code research: it opens the session and runs that step."""
+"""One function for each tool of code research: it opens the session and runs that step.
+
+`start` and `finish` are imported on use. They load the survey and the ranking, which `search` and `check`
+would otherwise pay for whenever they import the api.
+"""
 
 from __future__ import annotations
 
@@ -7,9 +11,8 @@ from pathlib import Path, PurePath
 from typing import Literal
 
 from pathfinder.code_research import lookup
-from pathfinder.code_research.workflow import assemble, cross_review, finish, gate, review, start
-from pathfinder.code_research.workflow.initial_context import try_step
-from pathfinder.code_research.workflow.start import StartRequest
+from pathfinder.code_research.workflow import assemble, cross_review, gate, review
+from pathfinder.code_research.workflow.start_request import StartRequest
 from pathfinder.core import conversation
 from pathfinder.core.errors import Refusal
 from pathfinder.store import Json
@@ -22,6 +25,9 @@ def start_research(
     project: Path, request: StartRequest, conversation_id: str | None, find_related: RelatedKnowledge
 ) -> Json:
     """Start or resume a research, brief its workers, and make it this conversation's session."""
+    from pathfinder.code_research.workflow import start
+    from pathfinder.code_research.workflow.initial_context import try_step
+
     started = start.start(project, request, conversation.load(conversation_id).get("code_session"))
     if briefing := started.briefing:
         context = briefing.context
@@ -45,6 +51,8 @@ def verify_document(project: Path, session_id: str, path: str) -> Json:
 
 def finish_research(project: Path, session_id: str) -> Json:
     """Merge, verify and save what the workers wrote."""
+    from pathfinder.code_research.workflow import finish
+
     return finish.finish(lookup.find(project, session_id))
 
 
@@ -59,7 +67,7 @@ def review_research(
         return review.close(session, judgments)
     session, result = review.record_round(session, reviews or [])
     if "reverted" in result:
-        finish.finish(session)
+        finish_research(project, session.id)
     if not result["issues"] and result["verdict"] == "pass":
         return result | review.close(lookup.find(project, session.id), [])
     result["next"] = (

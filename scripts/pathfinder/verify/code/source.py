@@ -15,6 +15,7 @@ from pathfinder import git
 from pathfinder.filetree import project_files
 from pathfinder.filetree.source_text import MAX_SOURCE_BYTES, UnreadableFile, read_source
 from pathfinder.languages.api import Symbol, find_symbols
+from pathfinder.text.decoding import decode
 from pathfinder.verify.code import comments
 
 LARGEST_CITED = 20_000_000
@@ -204,7 +205,8 @@ class CommittedTree(SourceTree):
         return path in self._tracked
 
     def _text(self, path: str, limit: int = LARGEST_CITED) -> str:
-        text = git.attempt(self.root, "cat-file", "blob", f"{self._commit}:./{path}")
-        if text is None or len(text) > limit or "\0" in text:
+        blob = git.attempt(self.root, "cat-file", "blob", f"{self._commit}:./{path}")
+        text = None if blob is None or len(blob) > limit else decode(os.fsencode(blob))
+        if text is None or "\0" in text:
             raise UnreadableFile("not text")
-        return text.removeprefix("\ufeff").replace("\r\n", "\n")
+        return text
