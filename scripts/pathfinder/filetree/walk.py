@@ -43,10 +43,16 @@ def walk_folder(
     true. A folder that is `named_by_user` is read even if its own `.gitignore` ignores all of it.
     """
     pending = [("", _Ignores())]
+    prefix = f"{top}/"
     entry_count = 0
     while pending:
         folder, ignores = pending.pop()
-        entries = _list_entries(top, folder)
+        try:
+            entries = {entry.name: entry for entry in os.scandir(prefix + folder)}
+        except OSError as error:
+            if folder:
+                continue
+            raise Refusal(f"{top} can't be read: {error.strerror}. Check its permissions.") from error
         entry_count += len(entries)
         if max_entries is not None and entry_count > max_entries:
             raise Refusal(f"{top} has more than {max_entries:,} entries. Name the folders in it that matter.")
@@ -87,15 +93,6 @@ def is_ignored(top: Path, path: Path) -> bool:
                 return True
         folder += f"{name}/"
     return repository is not None and _git_ignores(repository, str((top / path).relative_to(repository)))
-
-
-def _list_entries(top: Path, folder: str) -> dict[str, os.DirEntry[str]]:
-    try:
-        return {entry.name: entry for entry in os.scandir(f"{top}/{folder}")}
-    except OSError as error:
-        if folder:
-            return {}
-        raise Refusal(f"{top} can't be read: {error.strerror}. Check its permissions.") from error
 
 
 def _add_rule_file(ignores: _Ignores, top: Path, folder: str, named_by_user: bool) -> _Ignores:

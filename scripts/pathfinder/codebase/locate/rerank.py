@@ -43,9 +43,10 @@ def score_passages(passages: list[CodePassage], task: Task, idf: Mapping[str, fl
     pairs: set[tuple[str, str]] = set()
     for passage in passages:
         terms = passage.terms.split()
-        counts = Counter(filter(idf.__contains__, terms))
-        if not counts:
+        matching = list(filter(idf.__contains__, terms))
+        if not matching:
             continue
+        counts = Counter(matching)
         length_norm = _K1 * (1 - _B + _B * len(terms) / _AVERAGE_PASSAGE_LENGTH)
         term_scores = {term: idf[term] * count / (count + length_norm) for term, count in counts.items()}
         total = sum(task.weights[term] * score for term, score in term_scores.items())
