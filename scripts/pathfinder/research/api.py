@@ -10,11 +10,14 @@ from pathfinder.research.conversations import (
     similar_sessions,
     switch_conversation,
 )
-from pathfinder.research.cycle.briefing import brief, step_subject
+from pathfinder.research.cycle.briefing import brief, matching_claims, step_subject
 from pathfinder.research.cycle.no_model import gather_passages
+from pathfinder.research.cycle.progress import after_step as progress_after_step
 from pathfinder.research.cycle.record import record_step
 from pathfinder.research.cycle.saving import write_ledger
 from pathfinder.research.cycle.steps import LEASE_SECONDS, Action, Step, release_steps, take_step
+from pathfinder.research.follow_ups import ask
+from pathfinder.research.ledger.depth import DEFAULT_DEPTH, DEPTHS
 from pathfinder.research.ledger.ledger import Ledger
 from pathfinder.research.ledger.load import read_ledger
 from pathfinder.research.ledger.models import Agenda, Claim, Evidence, Hole, Link, Quote, id_number
@@ -23,12 +26,13 @@ from pathfinder.research.reading.read_tool import read_source, search_sources
 from pathfinder.research.reading.sharing import SharingRules
 from pathfinder.research.refresh import refresh_session
 from pathfinder.research.report.formats import REPORT_FORMATS
-from pathfinder.research.report.summary import status_block
 from pathfinder.research.report.write import write_report
 from pathfinder.research.status import read_record, session_status
 from pathfinder.research.steer import SteerRequest, steer_session
 
 __all__ = [
+    "DEFAULT_DEPTH",
+    "DEPTHS",
     "LEASE_SECONDS",
     "MAX_ITERATIONS",
     "REPORT_FORMATS",
@@ -45,6 +49,7 @@ __all__ = [
     "SteerRequest",
     "Step",
     "add_cost",
+    "ask",
     "begin",
     "begin_in_conversation",
     "brief",
@@ -54,7 +59,9 @@ __all__ = [
     "gather_passages",
     "id_number",
     "is_empty_session",
+    "matching_claims",
     "pause",
+    "progress_after_step",
     "read_ledger",
     "read_record",
     "read_source",
@@ -66,7 +73,6 @@ __all__ = [
     "search_sources",
     "session_status",
     "similar_sessions",
-    "status_block",
     "steer_session",
     "step_subject",
     "switch_conversation",

@@ -7,11 +7,11 @@ from pathfinder.core import files
 from pathfinder.core.errors import Refusal
 from pathfinder.core.strings import clip, one_line
 from pathfinder.documents.snapshot_store import SnapshotStore
+from pathfinder.research.answer import checks
 from pathfinder.research.ledger import load, sections, serialize
 from pathfinder.research.ledger.ledger import AGENDA_FILE, ANSWER_FILE, Ledger
 from pathfinder.research.ledger.models import Evidence
 from pathfinder.research.reading.source_loader import open_snapshot_store
-from pathfinder.research.report import checks
 from pathfinder.sessions.catalog import Session
 from pathfinder.store import Json
 from pathfinder.verify.quotations import quotes

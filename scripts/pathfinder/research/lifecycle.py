@@ -7,15 +7,18 @@ from pathlib import Path
 from pathfinder import store
 from pathfinder.core import addresses
 from pathfinder.research import steer
-from pathfinder.research.cycle import saving, steps
+from pathfinder.research.cycle import saving, sentence_audit, steps
 from pathfinder.research.ledger import agenda
+from pathfinder.research.ledger.depth import DEPTHS
 from pathfinder.research.ledger.ledger import Ledger
 from pathfinder.research.ledger.models import Agenda
 from pathfinder.research.reading import user_sources
 from pathfinder.sessions import catalog
 from pathfinder.sessions.catalog import Session
+from pathfinder.store import Json
 
 MAX_ITERATIONS = 1000
+DEFAULT_WORKERS = 3
 
 
 @dataclass(frozen=True)
@@ -26,7 +29,10 @@ class SessionOptions:
     sources: Sequence[str] = ()
     allow: Sequence[str] = ()
     deny: Sequence[str] = ()
-    parallel: int = 1
+    # None means one worker, or `DEFAULT_WORKERS` for a session with a depth.
+    parallel: int | None = None
+    # A key of `DEPTHS`.
+    depth: str | None = None
 
 
 def begin(project: Path, question: str, options: SessionOptions, default_iterations: int) -> Session:
@@ -38,13 +44,18 @@ def begin(project: Path, question: str, options: SessionOptions, default_iterati
         "allow": steer.normalize_rules(project, options.allow),
         "deny": steer.normalize_rules(project, options.deny),
     }
-    fields = {
+    if options.depth:
+        default_iterations = DEPTHS[options.depth].iterations
+    fields: Json = {
         "iteration": 0,
         "budget": options.iterations or default_iterations,
         "cost": 0.0,
         "stop_reason": None,
     }
-    state = catalog.new_state("web", question, **fields, parallel=options.parallel, **lists)
+    if options.depth:
+        fields["depth"] = options.depth
+    parallel = _worker_count(options, has_depth=bool(options.depth))
+    state = catalog.new_state("web", question, **fields, parallel=parallel, **lists)
     first_save = store.Save(catalog.sessions_folder(project) / ".new")
     saving.write_ledger(Ledger(Session(project, ""), state, Agenda()), first_save)
     contents = {name: data for name, data in first_save.changes.items() if data is not None}
@@ -68,8 +79,14 @@ def resume(session: Session, options: SessionOptions) -> None:
         )
         if options.iterations:
             _change_iterations(ledger, options.iterations)
+        if ledger.status == "completed" and ledger.depth and sentence_audit.waiting(ledger):
+            ledger.audit.mends = 0
+            ledger.set(status="running")
         if ledger.status != "completed":
-            ledger.set(status="running", stop_reason=None, parallel=options.parallel)
+            if options.depth:
+                ledger.set(depth=options.depth)
+            parallel = _worker_count(options, has_depth=ledger.depth is not None)
+            ledger.set(status="running", stop_reason=None, parallel=parallel)
             agenda.rebalance(ledger, steps.leased_holes(ledger))
     if sources:
         user_sources.mark_as_named(session, sources)
@@ -81,6 +98,12 @@ def _change_iterations(ledger: Ledger, iterations: int) -> None:
         steer.set_budget(ledger, ledger.agenda.iteration + iterations)
     elif iterations != ledger.budget:
         steer.set_budget(ledger, iterations)
+
+
+def _worker_count(options: SessionOptions, *, has_depth: bool) -> int:
+    if options.parallel:
+        return options.parallel
+    return DEFAULT_WORKERS if has_depth else 1
 
 
 def pause(session: Session, reason: str) -> None:

@@ -2,7 +2,7 @@
 
 from pathfinder import store
 from pathfinder.core.errors import Refusal
-from pathfinder.research.cycle import briefing, steps
+from pathfinder.research.cycle import briefing, progress, steps
 from pathfinder.research.ledger import agenda, load
 from pathfinder.research.ledger.models import Hole
 from pathfinder.research.report import summary
@@ -16,7 +16,7 @@ def session_status(session: Session) -> Json:
     meta = session.read().meta
     status_fields = {
         "session": session.id,
-        **{key: meta.get(key) for key in ("kind", "question", "status", "stop_reason")},
+        **{key: meta.get(key) for key in ("kind", "question", "status", "stop_reason", "depth", "parallel")},
         "cost": meta.get("cost", 0),
         "live": catalog.is_live(session.folder),
     }
@@ -29,6 +29,7 @@ def session_status(session: Session) -> Json:
         "steps_recorded": len(ledger.agenda.recorded),
         "pending": len(ledger.agenda.pending),
         "evidence": len(ledger.evidence),
+        "outline": ledger.agenda.outline,
         **{key: ledger.state_list(key) for key in ("sources", "allow", "deny", "struck")},
         "holes": [
             _hole_json(hole) for hole in sorted(ledger.agenda.pending, key=agenda.priority_key(ledger))
@@ -45,7 +46,9 @@ def session_status(session: Session) -> Json:
             }
             for scored in ledger.scored_claims().values()
         ],
+        "steps_due": steps.due_count(ledger),
         "status_block": summary.status_block(ledger),
+        **progress.last_follow_up(ledger),
         **(briefing.completion(ledger) if ledger.status == "completed" else {}),
     }
 

@@ -102,6 +102,9 @@ def set_budget(ledger: Ledger, budget: int) -> None:
     plan = ledger.agenda
     ledger.set(budget=budget)
     if ledger.status == "completed":
+        if ledger.depth:
+            ledger.audit.reviewed, ledger.audit.mends = False, 0
+            ledger.audit.earlier_answer = ledger.answer_text
         ledger.set(status="paused", stop_reason="reopened, and waiting to be resumed")
     plan.renewed_at, plan.spawned_at = plan.iteration, -1
     plan.pending, plan.gaps = plan.pending + plan.gaps, []

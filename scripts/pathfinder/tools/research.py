@@ -25,7 +25,8 @@ def start(call: Call, args: Json) -> Json:
         sources=args.get("sources", ()),
         allow=args.get("allow", ()),
         deny=args.get("deny", ()),
-        parallel=args.get("parallel", 1),
+        parallel=args.get("parallel"),
+        depth=args.get("depth"),
     )
     if args.get("resume") and args.get("new"):
         raise Refusal("Give `new` or `resume`, not both.")
@@ -39,7 +40,18 @@ def start(call: Call, args: Json) -> Json:
             return {"matches": matches, "do": _JUDGE_MATCHES}
         session = research.begin_in_conversation(call.project, call.conversation, question, options)
     status = research.session_status(session)
-    keys = ("session", "question", "status", "iteration", "budget", "sources", "live", "report", "marker")
+    keys: tuple[str, ...] = (
+        "session",
+        "question",
+        "status",
+        "iteration",
+        "budget",
+        "sources",
+        "live",
+        "report",
+        "marker",
+    )
+    keys += ("depth", "parallel", "steps_due")
     return {key: status[key] for key in keys if key in status} | {"resumed": resuming}
 
 
@@ -48,10 +60,12 @@ def next(call: Call, args: Json) -> Json:
     worker = os.environ.get("PATHFINDER_WORKER") or args.get("worker", "")
     session = research.find_session_by_full_id(call.project, args["session"])
     ledger, step = research.take_step(session, worker)
+    if args.get("find") and step.id:
+        return research.matching_claims(ledger, step, args["find"])
     extra = {}
     if step.action in (research.Action.SPAWN, research.Action.EXPLORE):
         extra["earlier"] = related_claims.for_step(ledger, research.step_subject(ledger, step))
-    return research.brief(ledger, step, extra)
+    return research.brief(ledger, step, extra, args.get("page", 1))
 
 
 def read(call: Call, args: Json) -> Json:
@@ -106,6 +120,17 @@ def research_steer(call: Call, args: Json) -> Json:
     request = research.SteerRequest(raise_holes=args.get("raise", ()), **fields)
     result = research.steer_session(_session(call, args.get("session")), request)
     return result | {"claims": fit(result["claims"], 10_000)}
+
+
+def research_ask(call: Call, args: Json) -> Json:
+    """Put a follow-up question to a session, for its workers to answer and audit."""
+    session = _session(call, args.get("session"))
+    research.ask(session, args["question"])
+    research.switch_conversation(session, call.conversation)
+    return {
+        "session": session.id,
+        "do": "Run workers until `research_status` gives `follow_up` with an `answer`.",
+    }
 
 
 def research_report(call: Call, args: Json) -> Json:

@@ -18,6 +18,8 @@ _PROGRESS_LINES = {
     "spawn": "Asking questions",
     "audit": "Auditing quotations",
     "report": "Writing the answer",
+    "review": "Reviewing the draft",
+    "verify": "Auditing sentences",
 }
 
 
@@ -42,6 +44,8 @@ class StepLoop:
         self._cancel = threading.Event()
         self._idle_steps = 0
         self._spent = 0.0
+        # A run that begins with a follow-up question answers that alone.
+        self._is_for_follow_up = research.read_ledger(self._session).audit.open_follow_up is not None
         self.pause_reason = ""
         self.logged_out = False
 
@@ -76,6 +80,9 @@ class StepLoop:
                 ledger, step = research.take_step(self._session, name)
                 if step.action == "done":
                     return
+                if self._is_for_follow_up and not ledger.audit.open_follow_up:
+                    research.release_steps(self._session, name)
+                    return
                 if step.action == "wait":
                     with self._changed:
                         self._changed.wait(0.5)
@@ -99,8 +106,8 @@ class StepLoop:
         total = research.add_cost(self._session, result.cost)
         after = research.read_ledger(self._session)
         saved = step.id in after.agenda.recorded
-        if saved and step.action == "explore":
-            self._on_progress(research.status_block(after, step.hole))
+        if saved and (after.depth or step.action == "explore"):
+            self._on_progress(research.progress_after_step(after, step))
         if not self._cancel.is_set():
             self._on_progress(f"{'Saved' if saved else 'That step saved nothing'}. Cost so far: ${total:.2f}")
         with self._changed:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import AbstractContextManager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NotRequired, TypedDict
 
@@ -14,6 +14,7 @@ from pathfinder.core.strings import clip, counted, one_line
 from pathfinder.research import api as research
 from pathfinder.sessions import catalog
 from pathfinder.sessions.catalog import Session
+from pathfinder.store import Json
 
 DEFAULT_ITERATIONS = 50
 
@@ -63,6 +64,9 @@ def begin(project: Path, question: str, options: research.SessionOptions, settin
     question = catalog.tidy_question(question)
     if not options.sources:
         _require_model(settings)
+    if options.depth is None:
+        iterations = options.iterations or DEFAULT_ITERATIONS
+        options = replace(options, depth=research.DEFAULT_DEPTH, iterations=iterations)
     return research.begin(project, question, options, DEFAULT_ITERATIONS)
 
 
@@ -92,7 +96,8 @@ def work(session: Session, settings: RunSettings, listener: RunListener) -> bool
         if program := settings.program():
             listener.on_progress(f"At iteration {state['iteration']} of {state['budget']}. Ctrl-C pauses.")
             runner = StepRunner(program, session, settings.model)
-            loop = StepLoop(runner, settings.limits, listener.on_progress)
+            limits = replace(settings.limits, workers=state.get("parallel", 1))
+            loop = StepLoop(runner, limits, listener.on_progress)
             loop.run()
             has_explored = session.read().meta["iteration"] > 0
             if not loop.logged_out or not state.get("sources") or has_explored:
@@ -102,6 +107,17 @@ def work(session: Session, settings: RunSettings, listener: RunListener) -> bool
             listener.on_progress(f"{claude_program.MISSING} {fallback}")
         _gather_passages(session, listener)
         return True
+
+
+def ask(session: Session, question: str, settings: RunSettings, listener: RunListener) -> Json:
+    """Answer a follow-up question from a session, and return the session's status afterwards."""
+    program = settings.program()
+    if program is None:
+        raise Refusal(claude_program.MISSING, "`pathfinder search` finds claims without a model.")
+    research.ask(session, question)
+    with catalog.live(session):
+        StepLoop(StepRunner(program, session, settings.model), settings.limits, listener.on_progress).run()
+    return research.session_status(session)
 
 
 def finish(session: Session) -> RunSummary:

@@ -17,7 +17,7 @@ from pathfinder.sessions.catalog import Session
 _COUNT = click.IntRange(1, research.MAX_ITERATIONS)
 _UNITS = {"": 1, "s": 1, "m": 60, "h": 3600}
 # The options that a detached run is given again: those that a session stores, and those that it doesn't.
-_SESSION_FLAGS = frozenset({"iterations", "sources", "allow", "deny"})
+_SESSION_FLAGS = frozenset({"iterations", "depth", "sources", "allow", "deny"})
 _RUN_FLAGS = frozenset({"parallel", "model", "no_model", "max_cost", "max_time"})
 
 
@@ -37,7 +37,12 @@ def _duration(context: click.Context, parameter: click.Parameter, text: str | No
     "--max",
     "-n",
     type=_COUNT,
-    help="Holes to explore in all (default 50); for a finished session, how many more.",
+    help="Holes to explore in all (default 50, or the depth's); for a finished session, how many more.",
+)
+@click.option(
+    "--depth",
+    type=click.Choice(["quick", "standard", "thorough"]),
+    help="4, 12 or 25 iterations. Quick skips the review; every depth audits the answer.",
 )
 @click.option("--sources", multiple=True, metavar="PATH", help="A file, folder or URL to read. Repeatable.")
 @click.option(
@@ -50,7 +55,7 @@ def _duration(context: click.Context, parameter: click.Parameter, text: str | No
 )
 @click.option("--allow", multiple=True, metavar="DOMAIN", help="Use only these domains. Repeatable.")
 @click.option("--deny", multiple=True, metavar="DOMAIN", help="Never use these domains. Repeatable.")
-@click.option("--parallel", type=click.IntRange(1, 16), default=1, help="Workers at once.")
+@click.option("--parallel", type=click.IntRange(1, 16), help="Workers at once (default 3).")
 @click.option("--model", metavar="NAME", help="The model for each step.")
 @click.option("--no-model", is_flag=True, help="Only gather the best passages of the sources.")
 @click.option(
@@ -87,8 +92,9 @@ def command(question: str | None, count: int | None, resume: str | None, as_json
         flags["allow"],
         sessions.rules_from_here(flags["deny"]),
         flags["parallel"],
+        flags["depth"],
     )
-    limits = RunLimits(flags["parallel"], flags["max_cost"], flags["max_time"])
+    limits = RunLimits(dollars=flags["max_cost"], seconds=flags["max_time"])
     settings = RunSettings(limits, flags["model"], flags["no_model"])
     if question is None:
         session = sessions.find_web(resume or None)

@@ -4,7 +4,19 @@ from collections.abc import Iterable, Sequence
 
 from pathfinder.core import clock
 from pathfinder.core.strings import clip
-from pathfinder.research.cycle import entailment, steps
+from pathfinder.research.answer import checks
+from pathfinder.research.cycle import (
+    entailment,
+    evidence_view,
+    outline,
+    planning,
+    review,
+    sentence_audit,
+    stages,
+    steps,
+    writing,
+)
+from pathfinder.research.cycle.pages import MAX_BYTES
 from pathfinder.research.cycle.steps import Action, Step
 from pathfinder.research.ledger import agenda
 from pathfinder.research.ledger.ledger import Ledger, ScoredClaim
@@ -14,13 +26,14 @@ from pathfinder.research.reading import history
 from pathfinder.research.reading.access import SourceAccess
 from pathfinder.research.reading.read_tool import NOTICE
 from pathfinder.research.reading.source_loader import open_snapshot_store
-from pathfinder.research.report import checks, formats
+from pathfinder.research.report import formats
 from pathfinder.search.ranking import rank
 from pathfinder.store import Json
 from pathfinder.text.truncate import fit, shorten, size
 
-MAX_BYTES = 23_500
 DONE = "<complete>DONE</complete>"
+# An explorer needs only the claims near its hole. With a depth, the writer is the one who sees them all.
+_RELATED_CLAIM_BYTES = 2500
 _ANGLES = "definition, scope, comparison, cases, limits and application"
 _SEARCH_ADVICE = {
     "explore": "Search widely, with two or three different queries.",
@@ -30,13 +43,16 @@ _SEARCH_ADVICE = {
 }
 
 
-def brief(ledger: Ledger, step: Step, extra: Json) -> Json:
+def brief(ledger: Ledger, step: Step, extra: Json, page: int = 1) -> Json:
     """Build the reply to `next`: the step's instructions, its background, and as many claims as fit.
 
     `extra` holds fields from other parts of Pathfinder. Each is added if there is space for it.
+    What the writer and the reviewer of a session with a depth must see can take more than one `page`.
     """
     reply: Json = {"action": step.action.value, "session": ledger.session.id}
     if step.action is Action.DONE:
+        if ledger.status != "completed":
+            return reply | {"do": "The follow-up question is answered. Stop here."}
         return reply | completion(ledger)
     if step.action is Action.WAIT:
         return reply | {"do": "Other workers hold all the work that is due. Stop here, and say so."}
@@ -45,20 +61,37 @@ def brief(ledger: Ledger, step: Step, extra: Json) -> Json:
         reply["do"] = "Judge each item from its own words alone, then `record` `audits`."
         reply["items"] = [item.to_json() for item in entailment.items_with_keys(ledger, step.items)]
         return reply
-    reply |= {
+    if step.action is Action.VERIFY:
+        reply["do"] = "Judge each item against its evidence, then `record` `verdicts`."
+        reply["items"] = sentence_audit.items_with_keys(ledger, step.items)
+        return reply
+    opening = {
         "question": shorten(ledger.question, 6000),
         "today": clock.now()[:10],
         "iteration": ledger.agenda.iteration,
         "budget": ledger.budget,
     }
-    reply |= _INSTRUCTIONS[step.action](ledger, step)
+    if step.action is Action.REVIEW:
+        return review.reviewer_pages(ledger, reply, opening).page(page)
+    if step.action is Action.REPORT and stages.audits_sentences(ledger):
+        return writing.writer_pages(ledger, reply, opening).page(page)
+    reply |= opening | _INSTRUCTIONS[step.action](ledger, step)
     if step.action is not Action.REPORT:
         extra = extra | _background(ledger)
     for key, value in extra.items():
         # The claims come last, and keep at least a quarter of the space.
         if value and size(reply) + size(value) < MAX_BYTES * 3 // 4:
             reply[key] = value
-    return reply | _claims(ledger, step, MAX_BYTES - size(reply) - 100)
+    max_claim_bytes = MAX_BYTES - size(reply) - 100
+    if step.action is Action.EXPLORE and ledger.depth:
+        max_claim_bytes = min(max_claim_bytes, _RELATED_CLAIM_BYTES)
+    return reply | _claims(ledger, step, max_claim_bytes)
+
+
+def matching_claims(ledger: Ledger, step: Step, words: str) -> Json:
+    """Build the reply to `next` with `find`: the claims with these ids or words, and their quotations."""
+    claims = map(evidence_view.claim_with_quotations, writing.related_claims(ledger, words, 8))
+    return {"action": step.action.value, "step": step.id, "claims": fit(claims, MAX_BYTES - 200)}
 
 
 def step_subject(ledger: Ledger, step: Step) -> str:
@@ -82,13 +115,16 @@ def _hole(ledger: Ledger, step: Step) -> Hole | None:
 
 
 def _spawn_instructions(ledger: Ledger, step: Step) -> Json:
+    if planning.is_due(ledger):
+        return planning.instructions(ledger)
     do = "`record` `holes`: one concrete question for each entry of `wanted`."
     if not ledger.scored_claims():
         do += f" Between them, cover {_ANGLES}."
     wanted = agenda.hole_types_to_spawn(bool(ledger.scored_claims()), steps.worker_count(ledger))
-    if (capacity := ledger.iterations_left - len(ledger.agenda.pending)) < len(wanted):
+    if (capacity := agenda.explorable(ledger) - len(ledger.agenda.pending)) < len(wanted):
         do += f" Only {capacity} more can be explored: the rest become open gaps, so leave out any filler."
-    return {
+    unknowns = outline.outline_and_unknowns(ledger) if ledger.depth else {}
+    return unknowns | {
         "do": do,
         "wanted": wanted,
         "verify_first": agenda.unchallenged_claims(ledger)[:20],

@@ -44,6 +44,10 @@ class FindingRecorder:
         """Return the current id of a claim that is named by id, or as `findings[0]` of this same step."""
         return self.ledger.resolve_one(self._claim_by_finding.get(name, name), about)
 
+    def claim_of(self, position: str) -> str | None:
+        """Return the id of the claim that a finding of this step, such as `findings[0]`, was linked to."""
+        return self._claim_by_finding.get(position)
+
     def add(self, position: int, finding: EvidenceSubmission, evidence: Evidence | None) -> None:
         """Link a finding's evidence to its claim, making the claim if it is new. None records a skip."""
         if evidence is None:

@@ -81,7 +81,7 @@ def verify(loader: SourceLoader, finding: EvidenceSubmission) -> Evidence | None
         return replace(draft, source=loader.address(finding.source), quotes=unchecked, note=str(refusal))
     except Refusal as refusal:
         raise Refusal(Problem("source_refused", ("source",), str(refusal))) from None
-    match = _find_quote(snapshot, quote, finding.passage)
+    match = find_quote(snapshot, quote, finding.passage)
     return with_quotes(replace(draft, source=snapshot.address), snapshot, [match])
 
 
@@ -95,7 +95,7 @@ def _require_fields(finding: EvidenceSubmission) -> None:
         raise Refusal(*problems)
 
 
-def _find_quote(snapshot: Snapshot, quote: str, passage: int | None) -> Match:
+def find_quote(snapshot: Snapshot, quote: str, passage: int | None) -> Match:
     """Locate the quoted words, or else the numbered passage, or refuse with a hint."""
     if quote:
         if match := quotes.find(snapshot, quote, passage):

@@ -5,13 +5,17 @@ from collections.abc import Mapping
 from pathfinder.core.errors import Problem, Refusal
 from pathfinder.core.strings import one_line
 from pathfinder.research.cycle.finding_recorder import FindingRecorder
+from pathfinder.research.cycle.steps import Action
 from pathfinder.research.cycle.submission import HoleSubmission, problems_at
 from pathfinder.research.ledger.models import normalize_statement
 from pathfinder.store import Json
 
 
 def add(
-    recorder: FindingRecorder, submitted: Mapping[int, HoleSubmission], problems: list[Problem]
+    recorder: FindingRecorder,
+    submitted: Mapping[int, HoleSubmission],
+    action: Action,
+    problems: list[Problem],
 ) -> list[Json]:
     """Add the holes and return their ids. One that repeats an explored or dropped hole gets low interest."""
     ledger = recorder.ledger
@@ -30,7 +34,13 @@ def add(
             continue
         repeated = closed.get((normalize_statement(hole.question), target))
         interest = "low" if repeated else hole.interest
-        result = {"id": ledger.add_hole(hole.type, hole.question, target_claim=target, interest=interest).id}
+        new_hole = ledger.add_hole(hole.type, hole.question, target_claim=target, interest=interest)
+        if action is Action.REVIEW:
+            new_hole.by = "review"
+        elif action in (Action.REPORT, Action.VERIFY):
+            # The exploring is over, and must not start again with each draft.
+            ledger.agenda.gaps.append(ledger.agenda.pending.pop())
+        result = {"id": new_hole.id}
         if repeated:
             result["note"] = f"repeats {repeated}, so it comes last"
         added.append(result)

@@ -1,54 +1,43 @@
 """`record`: check all that a step sends, then save all of it or none of it."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
-from typing import NamedTuple
+from collections.abc import Sequence
+from dataclasses import replace
 
 from pathfinder.core.errors import Problem, Refusal
-from pathfinder.core.strings import clip, one_line
+from pathfinder.core.strings import clip
+from pathfinder.research.answer import checks
 from pathfinder.research.cycle import (
     briefing,
-    entailment,
     findings,
     holes,
+    progress,
     revisions,
     saving,
+    sentence_audit,
+    stages,
     steps,
     submission,
 )
 from pathfinder.research.cycle.finding_recorder import FindingRecorder
+from pathfinder.research.cycle.recording import HANDLERS, CheckedQuotes, Recording, add_findings
 from pathfinder.research.cycle.steps import Action, Step
-from pathfinder.research.cycle.submission import Submission, Verdict, problems_at
+from pathfinder.research.cycle.submission import Submission, Verdict
 from pathfinder.research.ledger import agenda, load
 from pathfinder.research.ledger.ledger import Ledger
-from pathfinder.research.ledger.models import Evidence
 from pathfinder.research.reading.source_loader import SourceLoader
-from pathfinder.research.report import checks, summary, view
+from pathfinder.research.report import summary
 from pathfinder.sessions.catalog import Session
-from pathfinder.store import FORMAT, Document, Json
-from pathfinder.text.labels import Language, labels
+from pathfinder.store import Json
 from pathfinder.text.truncate import fit
 
 _UNQUOTED = "{} is not in the quotation. Reword the claim, or add a quotation that has it, or it is flagged."
 _NO_ITERATION_LEFT = "no iteration is left for it, so the report lists it as not explored"
+# Each of these belongs to some steps only. In any other it would be lost, so it is refused.
+_STEP_ARGUMENTS = ("findings", "audits", "report", "edits", "notes", "verdicts")
 
 
 class _AlreadyRecordedError(Exception):
     pass
-
-
-@dataclass
-class _Recording:
-    """A step that is being applied to a ledger in memory, and the problems found so far."""
-
-    ledger: Ledger
-    step: Step
-    submitted: Submission
-    # Each finding's evidence by position, or None if it is skipped. A finding with a problem is absent.
-    evidence: dict[int, Evidence | None]
-    problems: list[Problem]
-    recorder: FindingRecorder
-    reply: Json = field(default_factory=dict)
 
 
 def record_step(session: Session, arguments: Json, malformed: Sequence[Problem] = ()) -> Json:
@@ -79,18 +68,20 @@ def _record_once(session: Session, submitted: Submission) -> Json:
 def _record(session: Session, submitted: Submission) -> Json:
     header = load.read_without_records(session)
     loader = SourceLoader(header)
-    exploring = steps.action_of(session, submitted.step) is Action.EXPLORE
-    evidence: dict[int, Evidence | None] = {}
-    problems: list[Problem] = []
-    if exploring:
-        _find_open_step(header, submitted)  # refuse a step that is over before anything is fetched for it
-        evidence, problems = findings.verify_all(loader, submitted.findings)
+    action = steps.action_of(session, submitted.step)
+    exploring = action is Action.EXPLORE
+    quotes = CheckedQuotes()
+    if exploring or submitted.findings or action is Action.VERIFY:
+        # Refuse a step that is over before anything is fetched for it.
+        _find_open_step(header if exploring else load.read_ledger(session), submitted)
+        quotes.evidence, quotes.problems = findings.verify_all(loader, submitted.findings)
+        quotes.of_verdicts = sentence_audit.find_quotes(loader, submitted.verdicts, quotes.problems)
     if submitted.draft:
-        reply = _apply(load.read_ledger(session), submitted, evidence, problems)
+        reply = _apply(load.read_ledger(session), submitted, quotes)
         return reply | {"saved": False, "status": "draft"}
     # The fetching is over. Others may have saved meanwhile, so the ledger is read under the lock.
     with saving.editing(session, only_adds_evidence=exploring and not submitted.revisions) as ledger:
-        reply = _apply(ledger, submitted, evidence, problems)
+        reply = _apply(ledger, submitted, quotes)
         loader.store_opened()
     if ledger.status == "completed":
         reply |= briefing.completion(ledger)
@@ -105,36 +96,45 @@ def _find_open_step(ledger: Ledger, submitted: Submission) -> Step:
     if step is None:
         message = f'"{clip(submitted.step, 60)}" is not an open step. Call `next` for yours.'
         raise Refusal(Problem("step_not_open", ("step",), message))
-    required = _HANDLERS[step.action].argument
+    handler = HANDLERS[step.action]
+    also_takes = handler.also_takes if stages.audits_sentences(ledger) else ()
     problems = []
-    if required not in submitted.given:
-        problems.append(Problem("required", (required,), f"this {step.action} step needs it"))
-    for name in ("findings", "audits", "report"):
-        if name != required and name in submitted.nonempty:
+    if not submitted.given.intersection(handler.required) and not submitted.nonempty.intersection(also_takes):
+        problems.append(Problem("required", handler.required[:1], f"this {step.action} step needs it"))
+    for name in _STEP_ARGUMENTS:
+        if name in submitted.nonempty and name not in (*handler.required, *also_takes):
             problems.append(Problem("wrong_step", (name,), f"not part of this {step.action} step"))
     if problems:
         raise Refusal(*problems)
     return step
 
 
-def _apply(
-    ledger: Ledger, submitted: Submission, evidence: dict[int, Evidence | None], problems: list[Problem]
-) -> Json:
+def _apply(ledger: Ledger, submitted: Submission, quotes: CheckedQuotes) -> Json:
     """Apply the step to the ledger in memory and return the reply, or refuse with every problem."""
     step = _find_open_step(ledger, submitted)
     recorder = FindingRecorder(ledger, step.unseen_from)
-    recording = _Recording(ledger, step, submitted, evidence, problems, recorder)
-    _HANDLERS[step.action].apply(recording)
+    problems = list(quotes.problems)
+    recording = Recording(ledger, step, submitted, quotes, problems, recorder)
+    # A writer may save findings by themselves, so as to learn their ids before it cites them.
+    stays_open = step.action is Action.REPORT and not submitted.given.intersection(("report", "edits"))
+    if stays_open:
+        add_findings(recording)
+    else:
+        HANDLERS[step.action].apply(recording)
     reply = {"step": step.id, "saved": True, **recording.reply}
     if revised := revisions.apply(ledger, step.action, submitted.revisions, problems):
         reply["revised"] = revised
     # Taken before holes are added, since a new hole would make a run that ran out of them look unfinished.
     stop_reason = agenda.stop_reason(ledger)
-    added_holes = holes.add(recorder, submitted.holes, problems)
+    added_holes = holes.add(recorder, submitted.holes, step.action, problems)
     if problems:
         shown = len(fit(map(str, problems), 20_000))
         closing = f"Nothing was saved. Mend these and call `record` again; step {step.id} is still yours."
         raise Refusal(*problems[:shown], closing)
+    if recorder.results or step.action is Action.EXPLORE:
+        reply["findings"] = fit([_with_score(ledger, result) for result in recorder.results], 16_000)
+    if stays_open:
+        return reply | {"do": "The findings are saved, and the step is still yours. Now `record` the answer."}
     _close_step(ledger, step, stop_reason)
 
     pending = {hole.id for hole in ledger.agenda.pending}
@@ -143,85 +143,21 @@ def _apply(
             hole["note"] = _NO_ITERATION_LEFT
     if added_holes:
         reply["holes"] = added_holes
-    if step.action is Action.EXPLORE:
-        reply["findings"] = fit([_with_score(ledger, result) for result in recorder.results], 16_000)
-    block = summary.status_block(ledger, step.hole)
+    block = progress.after_step(ledger, step)
     return reply | {"iteration": ledger.agenda.iteration, "status": ledger.status, "status_block": block}
 
 
 def _close_step(ledger: Ledger, step: Step, stop_reason: str) -> None:
-    """Mark the step as recorded. A report completes the session, and any other step keeps it running."""
+    """Mark the step as recorded, and complete the session if it was the last."""
     ledger.agenda.recorded.append(step.id)
-    if step.action is Action.REPORT:
-        ledger.set(status="completed", stop_reason=stop_reason)
-        ledger.agenda.gaps += ledger.agenda.pending
-        ledger.agenda.pending = []
-    else:
-        ledger.set(status="running", stop_reason=None)
-        agenda.rebalance(ledger, steps.leased_holes(ledger))
-
-
-def _apply_spawn(recording: _Recording) -> None:
-    recording.ledger.agenda.spawned_at = recording.ledger.agenda.iteration
-
-
-def _apply_explore(recording: _Recording) -> None:
-    """Count an iteration, enter the findings, and move the hole to those explored."""
-    plan, recorder = recording.ledger.agenda, recording.recorder
-    plan.iteration += 1
-    for position, finding in recording.submitted.findings.items():
-        try:
-            if position in recording.evidence:
-                recorder.add(position, finding, recording.evidence[position])
-            elif finding.verdict is not Verdict.NEW and finding.claim.startswith("claim"):
-                # Its quotation has a problem, and its claim may have one too.
-                recorder.resolve_claim(finding.claim, finding.quote)
-        except Refusal as refusal:
-            recording.problems += problems_at(("findings", position, "claim"), refusal.details)
-    hole = next(hole for hole in plan.pending if hole.id == recording.step.hole)
-    hole.iteration = plan.iteration
-    hole.learned = recorder.new_evidence_count
-    hole.skipped = recorder.skipped
-    hole.queries = [one_line(query) for query in recording.submitted.queries if query]
-    plan.pending.remove(hole)
-    plan.explored.append(hole)
-
-
-def _apply_audit(recording: _Recording) -> None:
-    submitted, keys = recording.submitted, recording.step.items
-    if "audits" not in submitted.nonempty:
-        recording.problems.append(entailment.no_verdicts_problem(recording.ledger, keys))
-    failed = entailment.apply(recording.ledger, keys, submitted.audits, recording.problems)
-    recording.reply["lost_weight"] = failed
-
-
-def _apply_report(recording: _Recording) -> None:
-    """Store the answer, and reply with what the checks flag in it."""
-    ledger, answer = recording.ledger, recording.submitted.report
-    for name in dict.fromkeys(checks.cited_claims(answer)):
-        if not ledger.resolve(name):
-            message = f"there is no {name}. Cite only the claims that `next` listed"
-            recording.problems.append(Problem("unknown_claim", ("report",), message))
-    if not answer.strip():
-        recording.problems.append(Problem("empty", ("report",), "it is empty. Write the answer"))
-    earlier = ledger.answer or Document.new({"format": FORMAT})
-    ledger.answer = earlier.changed(f"\n{answer.strip()}\n", iteration=ledger.agenda.iteration)
-    flags = checks.check_answer(ledger, answer).flags[:50]
-    recording.reply["flags"] = [view.flag_row(flag, labels(Language.ENGLISH))["text"] for flag in flags]
-
-
-class _Handler(NamedTuple):
-    # The argument of `record` that the step cannot do without.
-    argument: str
-    apply: Callable[[_Recording], None]
-
-
-_HANDLERS = {
-    Action.SPAWN: _Handler("holes", _apply_spawn),
-    Action.EXPLORE: _Handler("findings", _apply_explore),
-    Action.AUDIT: _Handler("audits", _apply_audit),
-    Action.REPORT: _Handler("report", _apply_report),
-}
+    audits_sentences = stages.audits_sentences(ledger)
+    if step.action is Action.REPORT and not audits_sentences:
+        stages.complete(ledger, stop_reason)
+        return
+    ledger.set(status="running", stop_reason=None)
+    agenda.rebalance(ledger, steps.leased_holes(ledger))
+    if audits_sentences and step.action not in (Action.SPAWN, Action.EXPLORE):
+        stages.advance(ledger)
 
 
 def _with_score(ledger: Ledger, result: Json) -> Json:

@@ -34,7 +34,9 @@ def apply(
 
 def _require_allowed(ledger: Ledger, action: Action, claim: Claim, change: str) -> None:
     """Refuse a revision that is too late to be audited: any in the report, or a second in the audit."""
-    if action is Action.REPORT:
+    if action is Action.VERIFY:
+        raise Refusal("an auditor changes no claim. Give the sentence a verdict and a reason")
+    if action is Action.REPORT and ledger.depth is None:
         raise Refusal("the audit is over, so claims can't change now. Say it in the answer")
     revised_in_audit = any(
         (entry.get("step"), entry.get("iteration")) == (Action.AUDIT, ledger.agenda.iteration)

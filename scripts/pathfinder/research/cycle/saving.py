@@ -8,6 +8,7 @@ from pathlib import Path
 from pathfinder import store
 from pathfinder.core import clock, files
 from pathfinder.research.ledger import load, serialize
+from pathfinder.research.ledger.audit import AUDIT_FILE, Audit, audit_text
 from pathfinder.research.ledger.ledger import AGENDA_FILE, ANSWER_FILE, Ledger
 from pathfinder.research.report import formats, summary
 from pathfinder.sessions.catalog import STATE_FILE, Session
@@ -42,6 +43,8 @@ def write_ledger(ledger: Ledger, save: Save) -> None:
     save.write(AGENDA_FILE, serialize.agenda_text(ledger.agenda, ledger.question))
     if ledger.answer:
         save.write(ANSWER_FILE, ledger.answer.text)
+    if ledger.audit != Audit() or (save.folder / AUDIT_FILE).exists():
+        save.write(AUDIT_FILE, audit_text(ledger.audit))
     earlier = save.folder / _SUMMARY_FILE
     save.write(_SUMMARY_FILE, summary.text(ledger, files.read_text(earlier) if earlier.exists() else ""))
     if ledger.status == "completed":

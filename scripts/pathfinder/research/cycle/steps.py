@@ -10,7 +10,8 @@ from enum import StrEnum
 from pathfinder import store
 from pathfinder.core import files
 from pathfinder.core.errors import Refusal
-from pathfinder.research.cycle import entailment
+from pathfinder.research.cycle import entailment, saving, sentence_audit, stages
+from pathfinder.research.cycle.stages import Stage
 from pathfinder.research.ledger import agenda, load
 from pathfinder.research.ledger.ledger import Ledger
 from pathfinder.sessions import catalog
@@ -27,8 +28,13 @@ class Action(StrEnum):
     EXPLORE = "explore"
     AUDIT = "audit"
     REPORT = "report"
+    REVIEW = "review"
+    VERIFY = "verify"
     WAIT = "wait"
     DONE = "done"
+
+
+_ACTIONS = {Stage.WRITE: Action.REPORT, Stage.MEND: Action.REPORT, Stage.REVIEW: Action.REVIEW}
 
 
 @dataclass
@@ -40,7 +46,7 @@ class Step:
     worker: str = ""
     expires: float = 0
     hole: str = ""
-    # The keys of the items that an audit covers.
+    # The keys of the items that an audit or a verify step covers.
     items: list[str] = field(default_factory=list)
     # Claims from this number on were made after the step began, so its worker never saw them.
     unseen_from: int = 0
@@ -53,6 +59,15 @@ class Step:
 
 def take_step(session: Session, worker: str) -> tuple[Ledger, Step]:
     """Return the step that the worker already holds, or lease it the next one that is due."""
+    ledger, step = _lease_step(session, worker)
+    if step.action is Action.DONE and ledger.status != "completed":
+        # Nothing is due, though no step said so: for example, the user mended the last sentence by hand.
+        with saving.editing(session) as ledger:
+            stages.advance(ledger)
+    return ledger, step
+
+
+def _lease_step(session: Session, worker: str) -> tuple[Ledger, Step]:
     with store.reading(session.folder):
         ledger = load.read_locked(session)
         if ledger.status == "completed":
@@ -60,7 +75,7 @@ def take_step(session: Session, worker: str) -> tuple[Ledger, Step]:
         steps = open_steps(ledger)
         step = next((step for step in steps if step.worker == worker and step.held), None)
         step = step or _next_step(ledger, [step for step in steps if step.held])
-        if step.action is not Action.WAIT:
+        if step.action not in (Action.WAIT, Action.DONE):
             step.id = step.id or f"{step.action}_{os.urandom(4).hex()}"
             step.unseen_from = step.unseen_from or ledger.agenda.next_claim
             step.worker, step.expires = worker, time.time() + LEASE_SECONDS
@@ -80,23 +95,48 @@ def release_steps(session: Session, worker: str | None = None) -> None:
         _write_leases(session, steps)
 
 
+def forget_steps(session: Session) -> None:
+    """Withdraw every step that was handed out, so that none of them can be recorded any more."""
+    with store.reading(session.folder):
+        _write_leases(session, [])
+
+
 def open_steps(ledger: Ledger) -> list[Step]:
     """Return the steps that were handed out and can still be recorded."""
     recorded = set(ledger.agenda.recorded)
     pending = {hole.id for hole in ledger.agenda.pending} if ledger.iterations_left else set()
-    exploring = not agenda.stop_reason(ledger)
+    exploring = agenda.is_exploring(ledger)
 
     def is_open(step: Step) -> bool:
         if step.action is Action.EXPLORE:
             return step.hole in pending
         if step.action is Action.AUDIT:
             return any(item.key in step.items for item in entailment.unaudited(ledger))
+        if step.action is Action.VERIFY:
+            waiting = sentence_audit.waiting(ledger)
+            return any(sentence_audit.lease_key(sentence) in step.items for sentence in waiting)
+        if step.action is not Action.SPAWN and stages.audits_sentences(ledger):
+            return _ACTIONS.get(stages.current_stage(ledger)) is step.action
         if step.action is Action.REPORT:
             return not exploring and next(entailment.unaudited(ledger), None) is None
         return exploring
 
     steps = [] if ledger.status == "completed" else _read_leases(ledger.session)
     return [step for step in steps if step.id not in recorded and is_open(step)]
+
+
+def due_count(ledger: Ledger) -> int:
+    """Return how many more workers would get a step now, up to the session's number of workers."""
+    if ledger.status == "completed":
+        return 0
+    held = [step for step in open_steps(ledger) if step.held]
+    busy = len(held)
+    while len(held) < worker_count(ledger):
+        step = _next_step(ledger, held)
+        if step.action is Action.WAIT or (step.action is Action.DONE and held):
+            break
+        held.append(step)
+    return len(held) - busy
 
 
 def action_of(session: Session, step_id: str) -> Action | None:
@@ -116,17 +156,33 @@ def worker_count(ledger: Ledger) -> int:
 
 def _next_step(ledger: Ledger, held: list[Step]) -> Step:
     """Choose the step that is due, given those that other workers hold."""
+    if stages.audits_sentences(ledger):
+        return _next_staged_step(ledger, held)
     if agenda.stop_reason(ledger):
         return _next_finishing_step(ledger, held)
     return _next_exploring_step(ledger, held)
+
+
+def _next_staged_step(ledger: Ledger, held: list[Step]) -> Step:
+    """Choose the next step of a session with a depth, or of a follow-up question."""
+    stage = stages.current_stage(ledger)
+    if stage is Stage.EXPLORE:
+        return _next_exploring_step(ledger, held)
+    if stage is Stage.AUDIT and all(step.action is Action.VERIFY for step in held):
+        leased = {key for step in held for key in step.items}
+        if batch := sentence_audit.take_batch(ledger, leased, max(1, worker_count(ledger) - len(held))):
+            return Step(Action.VERIFY, items=batch)
+    if held:
+        return Step(Action.WAIT)
+    return Step(_ACTIONS.get(stage, Action.DONE))
 
 
 def _next_exploring_step(ledger: Ledger, held: list[Step]) -> Step:
     leased = {step.hole for step in held if step.hole}
     free = [hole for hole in ledger.agenda.pending if hole.id not in leased]
     free.sort(key=agenda.priority_key(ledger))
-    free = free[: max(0, ledger.iterations_left - len(leased))]
-    if free and free[0].raised:
+    free = free[: max(0, agenda.explorable(ledger) - len(leased))]
+    if free and (free[0].raised or free[0].by == "review"):
         return Step(Action.EXPLORE, hole=free[0].id)
     if _should_spawn(ledger, held, len(free)):
         return Step(Action.SPAWN)
@@ -141,7 +197,7 @@ def _should_spawn(ledger: Ledger, held: list[Step], free_holes: int) -> bool:
         return False
     if any(step.action is Action.SPAWN for step in held):
         return False
-    if len(ledger.agenda.pending) >= ledger.iterations_left:
+    if len(ledger.agenda.pending) >= agenda.explorable(ledger):
         return False
     return free_holes < max(agenda.SPAWN_BELOW, worker_count(ledger))
 

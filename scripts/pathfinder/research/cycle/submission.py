@@ -77,6 +77,25 @@ class RevisionSubmission:
 
 
 @dataclass(frozen=True)
+class EditSubmission:
+    """One entry of `edits`: words that stand once in the last answer, and what takes their place."""
+
+    old: str
+    new: str
+
+
+@dataclass(frozen=True)
+class VerdictSubmission:
+    """One entry of `verdicts`: the auditor's verdict on a sentence."""
+
+    id: str
+    verdict: str
+    reason: str = ""
+    # Each is a `source` and a `quote`.
+    quotes: Sequence[Json] = ()
+
+
+@dataclass(frozen=True)
 class Submission:
     """One call of `record`. Lists are kept by position, so that a problem can name its entry."""
 
@@ -85,6 +104,13 @@ class Submission:
     holes: dict[int, HoleSubmission]
     audits: dict[int, AuditSubmission]
     revisions: dict[int, RevisionSubmission]
+    edits: dict[int, EditSubmission]
+    verdicts: dict[int, VerdictSubmission]
+    notes: dict[int, str]
+    # A list of lines, though a text or nested objects are taken too.
+    outline: object
+    answered: str
+    missing: str
     report: str
     queries: list[str]
     draft: bool
@@ -95,6 +121,8 @@ class Submission:
 
 def parse(arguments: Json, malformed: Sequence[Problem] = ()) -> Submission:
     """Read the tool's arguments, leaving out the list entries that the schema found `malformed`."""
+    if isinstance(arguments.get("notes"), str):
+        arguments = arguments | {"notes": [arguments["notes"]] if arguments["notes"] else []}
     left_out = {problem.place[:2] for problem in malformed}
 
     def entries(name: str) -> dict[int, Any]:
@@ -107,6 +135,12 @@ def parse(arguments: Json, malformed: Sequence[Problem] = ()) -> Submission:
         holes=_typed(HoleSubmission, entries("holes")),
         audits=_typed(AuditSubmission, entries("audits")),
         revisions=_typed(RevisionSubmission, entries("revisions")),
+        edits=_typed(EditSubmission, entries("edits")),
+        verdicts=_typed(VerdictSubmission, entries("verdicts")),
+        notes=entries("notes"),
+        outline=arguments.get("outline"),
+        answered=arguments.get("answered", ""),
+        missing=arguments.get("missing", ""),
         report=arguments.get("report", ""),
         queries=list(entries("queries").values()),
         draft=arguments.get("draft", False),

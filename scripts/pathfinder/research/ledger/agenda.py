@@ -1,4 +1,4 @@
-"""The rules of the agenda: when to ask, what to explore priority, and when to stop."""
+"""The rules of the agenda: when to ask, what to explore first, and when to stop."""
 
 import math
 from collections.abc import Callable, Collection
@@ -13,6 +13,7 @@ SPAWN_BELOW = 3
 AGING_ITERATIONS = 6
 # This many iterations in a row with no new evidence end the run.
 MAX_FRUITLESS = 8
+MAX_RESERVED = 4
 _INTEREST = {"high": 2, "medium": 1, "low": 0}
 
 
@@ -20,6 +21,31 @@ def hole_types_to_spawn(has_claims: bool, workers: int) -> list[str]:
     """Return the types of the holes that a spawn step should write: six for every two workers."""
     types = ["coverage", "coverage", "verify", "verify", "trace", "trace"] if has_claims else ["explore"] * 6
     return types * math.ceil(workers / 2)
+
+
+def reserved_for_review(ledger: Ledger) -> int:
+    """Return how many iterations are kept back for the review's holes: a fifth, from one to four."""
+    planned = ledger.budget - ledger.agenda.renewed_at
+    if not ledger.awaits_review or planned < 2:
+        return 0
+    return min(MAX_RESERVED, max(1, planned // 5))
+
+
+def explorable(ledger: Ledger) -> int:
+    """Return how many holes may be explored now. A hole that the user raised never waits for the review."""
+    raised = sum(hole.raised for hole in ledger.agenda.pending)
+    unreserved = ledger.iterations_left - reserved_for_review(ledger)
+    return min(ledger.iterations_left, max(raised, unreserved))
+
+
+def is_exploring(ledger: Ledger) -> bool:
+    """Tell whether holes are still to be asked or explored before the answer is next written."""
+    return not stop_reason(ledger) and explorable(ledger) > 0
+
+
+def iterations_for_review(ledger: Ledger) -> int:
+    """Return how many of a review's holes would be explored."""
+    return 0 if _has_stopped_learning(ledger) else ledger.iterations_left
 
 
 def unchallenged_claims(ledger: Ledger) -> list[str]:
@@ -32,7 +58,7 @@ def unchallenged_claims(ledger: Ledger) -> list[str]:
 
 
 def priority_key(ledger: Ledger) -> Callable[[Hole], tuple[int, ...]]:
-    """Return a sort key for holes: the user's first, then challenges to strong claims, then by interest."""
+    """Return a sort key for holes: the user's, the review's, challenges to strong claims, the rest."""
     agenda = ledger.agenda
     # Challenges take turns with other holes, or a run with many strong claims would do nothing else.
     just_challenged = bool(agenda.explored) and agenda.explored[-1].by == "code"
@@ -41,7 +67,7 @@ def priority_key(ledger: Ledger) -> Callable[[Hole], tuple[int, ...]]:
     def key(hole: Hole) -> tuple[int, ...]:
         level = _INTEREST[hole.interest] + (agenda.iteration - hole.asked) // AGING_ITERATIONS
         challenge = hole.type == "verify" and hole.target_claim in due
-        return (not hole.raised, not challenge, -level, id_number(hole.id))
+        return (not hole.raised, hole.by != "review", not challenge, -level, id_number(hole.id))
 
     return key
 
@@ -51,12 +77,17 @@ def stop_reason(ledger: Ledger) -> str:
     agenda = ledger.agenda
     if not ledger.iterations_left:
         return f"finished all {ledger.budget} iterations"
-    recent = [hole for hole in agenda.explored[-MAX_FRUITLESS:] if hole.iteration > agenda.renewed_at]
-    if len(recent) == MAX_FRUITLESS and not any(hole.learned for hole in recent):
+    if _has_stopped_learning(ledger):
         return f"ended early: it stopped learning (no new evidence in the last {MAX_FRUITLESS} iterations)"
     if not agenda.pending and agenda.spawned_at == agenda.iteration:
         return "ended early: it stopped learning (no question was left to ask)"
     return ""
+
+
+def _has_stopped_learning(ledger: Ledger) -> bool:
+    agenda = ledger.agenda
+    recent = [hole for hole in agenda.explored[-MAX_FRUITLESS:] if hole.iteration > agenda.renewed_at]
+    return len(recent) == MAX_FRUITLESS and not any(hole.learned for hole in recent)
 
 
 def rebalance(ledger: Ledger, leased: Collection[str]) -> None:

@@ -9,6 +9,8 @@ from pathfinder.core.errors import Problem, Refusal
 from pathfinder.core.strings import clip, one_line
 from pathfinder.documents import identity
 from pathfinder.research.ledger import scope
+from pathfinder.research.ledger.audit import Audit
+from pathfinder.research.ledger.depth import DEPTHS, Depth
 from pathfinder.research.ledger.models import Agenda, Claim, Evidence, Hole, Link, checksum
 from pathfinder.research.ledger.scoring import STANDINGS, ClaimScore, ScoredLink, score_claim, score_link
 from pathfinder.sessions.catalog import Session
@@ -81,6 +83,7 @@ class Ledger:
     evidence: dict[str, Evidence] = field(default_factory=dict)
     # The model's answer; its header has the iteration at which it was written.
     answer: Document | None = None
+    audit: Audit = field(default_factory=Audit)
     # Ids of the claims and evidence whose files must be written.
     changed_ids: set[str] = field(default_factory=set)
     _scored: dict[str, ScoredClaim] | None = None
@@ -100,6 +103,21 @@ class Ledger:
     @property
     def iterations_left(self) -> int:
         return max(0, self.budget - self.agenda.iteration)
+
+    @property
+    def depth(self) -> Depth | None:
+        """The session's depth. A session with none has no review, and its answer is not audited."""
+        return DEPTHS.get(self.state.meta.get("depth", ""))
+
+    @property
+    def awaits_review(self) -> bool:
+        """Whether the session's answer is still to be reviewed."""
+        return self.depth is not None and self.depth.has_review and not self.audit.reviewed
+
+    @property
+    def answer_text(self) -> str:
+        """The answer in Markdown, or an empty string if there is none yet."""
+        return self.answer.body.strip() if self.answer else ""
 
     @property
     def language(self) -> Language:

@@ -6,6 +6,7 @@ from pathfinder import store
 from pathfinder.core import files
 from pathfinder.core.errors import Refusal
 from pathfinder.research.ledger import cache, serialize
+from pathfinder.research.ledger.audit import AUDIT_FILE, read_audit
 from pathfinder.research.ledger.ledger import AGENDA_FILE, ANSWER_FILE, Ledger
 from pathfinder.research.ledger.models import id_number
 from pathfinder.sessions.catalog import Session
@@ -29,7 +30,8 @@ def _read_state_and_agenda(session: Session) -> Ledger:
         raise Refusal(
             f"{session.id} is codebase research: read its research.md, or go on with /deep-research."
         )
-    return Ledger(session, state, serialize.read_agenda(session.folder / AGENDA_FILE))
+    agenda = serialize.read_agenda(session.folder / AGENDA_FILE)
+    return Ledger(session, state, agenda, audit=read_audit(Path(files.inside(session.folder, AUDIT_FILE))))
 
 
 def read_locked(session: Session, *, skip_edit_check: bool = False) -> Ledger:
@@ -51,6 +53,5 @@ def read_locked(session: Session, *, skip_edit_check: bool = False) -> Ledger:
     agenda.next_id = max(agenda.next_id, max(map(id_number, taken), default=0) + 1)
     agenda.next_claim = max(agenda.next_claim, max(map(id_number, list(claims)[-1:]), default=0) + 1)
     path = Path(files.inside(folder, ANSWER_FILE))
-    return Ledger(
-        session, state, agenda, claims, evidence, store.load(path, "answer") if path.exists() else None
-    )
+    answer = store.load(path, "answer") if path.exists() else None
+    return Ledger(session, state, agenda, claims, evidence, answer, header.audit)

@@ -45,6 +45,8 @@ class Quote:
     heading: str = ""
     # Set when code found the quotation in the source.
     seal: str = ""
+    # For a quotation in a table, the cells of the table's header.
+    columns: tuple[str, ...] = ()
 
     @property
     def whole(self) -> str:
@@ -101,6 +103,8 @@ class Evidence:
     works: tuple[str, ...] = ()
     fingerprint: str = ""
     abstract_only: bool = False
+    # What the source says of itself, such as draft, superseded or retracted.
+    status: str = ""
 
     @property
     def checked(self) -> tuple[Quote, ...]:
@@ -138,7 +142,7 @@ class Hole:
     target_claim: str = ""
     # The iteration at which it was asked.
     asked: int = 0
-    # "user" or "code", when it was not the model's.
+    # "user", "code" or "review", when it was not asked while exploring.
     by: str = ""
     raised: bool = False
     # Set once it is explored.
@@ -146,6 +150,9 @@ class Hole:
     learned: int = 0
     queries: list[str] = field(default_factory=list)
     skipped: list[Json] = field(default_factory=list)
+    # Its worker's word on whether it was answered (yes, partly or no), and on what is still missing.
+    answered: str = ""
+    missing: str = ""
     # Keys that people added.
     extra: Json = field(default_factory=dict)
 
@@ -167,6 +174,8 @@ class Agenda:
     renewed_at: int = 0
     # Steps that were recorded, so that one sent again changes nothing.
     recorded: list[str] = field(default_factory=list)
+    # What a complete answer needs, one part a line.
+    outline: list[str] = field(default_factory=list)
     extra: Json = field(default_factory=dict)
 
     def new_id(self, prefix: str) -> str:

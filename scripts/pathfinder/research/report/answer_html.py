@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 from urllib.parse import unquote
 
 from pathfinder.documents.web.deep_links import deep_link
-from pathfinder.research.report.checks import BRACKETS, CITATION, CLAIM_ID, cited_claims
+from pathfinder.research.answer.checks import BRACKETS, CITATION, CLAIM_ID, cited_claims
 from pathfinder.research.report.models import (
     Report,
 )

@@ -7,9 +7,9 @@ from urllib.parse import quote
 from pathfinder import store
 from pathfinder.core.addresses import is_web
 from pathfinder.core.strings import markdown_text, printable
+from pathfinder.research.answer.checks import CITATION, cited_claims
 from pathfinder.research.ledger.scoring import STANDINGS
 from pathfinder.research.report.answer_markdown import make_inert
-from pathfinder.research.report.checks import CITATION, cited_claims
 from pathfinder.research.report.models import (
     Report,
     SourceRow,

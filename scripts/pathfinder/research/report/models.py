@@ -55,6 +55,7 @@ class QuoteRow(TypedDict):
     line: int | None
     struck_out: bool
     heading: str
+    columns: list[str]
     checked: bool
 
 
@@ -85,6 +86,7 @@ class SourceRow(TypedDict):
     sha256: str
     source_type: str
     abstract_only: bool
+    status: str
     works: list[str]
     # The `n` of the first source that is the same work: its own, unless it is a copy.
     work: int
@@ -106,6 +108,36 @@ class GrowthRow(TypedDict):
     question: str
 
 
+class SentenceRow(TypedDict):
+    """A sentence, table cell or heading of an answer. `start` and `end` are offsets in that answer."""
+
+    id: str
+    text: str
+    kind: str
+    start: int
+    end: int
+    # The claims that it cites or, if it cites none, those that are cited beside it.
+    claims: list[str]
+    verdict: str
+    reason: str
+
+
+class UnknownRow(TypedDict):
+    """An explored hole that its worker could not answer in full."""
+
+    id: str
+    question: str
+    answered: str
+    missing: str
+
+
+class FollowUpRow(TypedDict):
+    question: str
+    answer: str
+    missing: str
+    sentences: list[SentenceRow]
+
+
 class Report(TypedDict):
     format: int
     session: str
@@ -120,6 +152,12 @@ class Report(TypedDict):
     answer: str
     answer_iteration: int | None
     flags: list[FlagRow]
+    # None for a session whose answer is not audited. Its sentences are all `unchecked`.
+    depth: str | None
+    sentences: list[SentenceRow]
+    outline: list[str]
+    unknowns: list[UnknownRow]
+    follow_ups: list[FollowUpRow]
     checks: list[CheckRow]
     claims: list[ClaimRow]
     # For each claim that was merged or split, the ids of the claims that took its place.

@@ -6,21 +6,25 @@ from datetime import UTC, datetime
 
 from pathfinder.core import dates
 from pathfinder.documents import identity
+from pathfinder.research.answer import checks
+from pathfinder.research.answer.checks import AnswerCheck, Flag
+from pathfinder.research.answer.sentences import Sentence, judged_sentences
 from pathfinder.research.ledger import agenda
+from pathfinder.research.ledger.audit import FollowUp
 from pathfinder.research.ledger.ledger import Ledger, ScoredClaim
 from pathfinder.research.ledger.models import Evidence, Quote
 from pathfinder.research.ledger.scoring import STANDINGS, ScoredLink, is_primary
-from pathfinder.research.report import checks
-from pathfinder.research.report.checks import AnswerCheck, Flag
 from pathfinder.research.report.models import (
     CheckRow,
     ClaimRow,
     EvidenceRow,
     FlagRow,
+    FollowUpRow,
     GrowthRow,
     LinkRow,
     QuoteRow,
     Report,
+    SentenceRow,
     SourceRow,
 )
 from pathfinder.store import FORMAT
@@ -36,8 +40,11 @@ def build(ledger: Ledger) -> Report:
         ledger.scored_claims().values(), key=lambda scored: STANDINGS.index(scored.score.standing)
     )
     claims = [_claim(scored, scored.claim.id in counter_searched, sources, label) for scored in ordered]
-    answer = ledger.answer.body.strip() if ledger.answer else ""
+    answer = ledger.answer_text
     checked = checks.check_answer(ledger, answer)
+    sentences = judged_sentences(ledger, answer)
+    # Once sentences have verdicts, those say more than the flags that an audit settles.
+    flags = [flag for sentence in sentences for flag in sentence.flags] if ledger.depth else checked.flags
     return {
         "format": FORMAT,
         "session": ledger.session.id,
@@ -51,7 +58,16 @@ def build(ledger: Ledger) -> Report:
         "updated_at": ledger.state.meta.get("updated_at", ""),
         "answer": answer,
         "answer_iteration": ledger.answer.meta["iteration"] if ledger.answer else None,
-        "flags": [flag_row(flag, label) for flag in checked.flags],
+        "flags": [flag_row(flag, label) for flag in flags],
+        "depth": ledger.state.meta.get("depth"),
+        "sentences": [_sentence(sentence) for sentence in sentences],
+        "outline": ledger.agenda.outline,
+        "unknowns": [
+            {"id": hole.id, "question": hole.question, "answered": hole.answered, "missing": hole.missing}
+            for hole in ledger.agenda.explored
+            if hole.missing or hole.answered in ("partly", "no")
+        ],
+        "follow_ups": [_follow_up(ledger, item) for item in ledger.audit.follow_ups if item.finished],
         "checks": _check_counts(ledger, claims, checked),
         "claims": claims,
         "replaced": {
@@ -74,7 +90,30 @@ def flag_row(flag: Flag, label: Mapping[str, str]) -> FlagRow:
     return {
         "kind": flag.kind,
         "subject": flag.subject,
-        "text": label[f"flag_{flag.kind}"].format(flag.subject),
+        "text": flag.describe(label),
+    }
+
+
+def _sentence(sentence: Sentence) -> SentenceRow:
+    statement = sentence.statement
+    return {
+        "id": sentence.id,
+        "text": statement.text,
+        "kind": statement.kind.value,
+        "start": statement.start,
+        "end": statement.end,
+        "claims": sentence.claims,
+        "verdict": sentence.verdict.value,
+        "reason": sentence.reason,
+    }
+
+
+def _follow_up(ledger: Ledger, follow_up: FollowUp) -> FollowUpRow:
+    return {
+        "question": follow_up.question,
+        "answer": follow_up.answer,
+        "missing": follow_up.missing,
+        "sentences": [_sentence(sentence) for sentence in judged_sentences(ledger, follow_up.answer)],
     }
 
 
@@ -103,6 +142,7 @@ def _sources(ledger: Ledger) -> dict[str, SourceRow]:
             "sha256": evidence.sha256,
             "source_type": evidence.source_type,
             "abstract_only": evidence.abstract_only,
+            "status": evidence.status,
             "works": list(evidence.works),
             "work": first_of_work.setdefault(work, position),
             "struck": ledger.is_struck(evidence),
@@ -174,6 +214,7 @@ def _quote(quote: Quote) -> QuoteRow:
         "line": quote.line,
         "struck_out": quote.struck_out,
         "heading": quote.heading,
+        "columns": list(quote.columns),
         "checked": bool(quote.seal),
     }
 

@@ -5,8 +5,9 @@ from pathlib import Path
 from pathfinder.core import files
 from pathfinder.core.errors import Refusal
 from pathfinder.core.strings import clip, one_line
+from pathfinder.research.answer import checks
 from pathfinder.research.ledger import load
-from pathfinder.research.report import checks, formats, view
+from pathfinder.research.report import formats, view
 from pathfinder.research.report.models import (
     Report,
 )
@@ -33,16 +34,16 @@ def write_report(session: Session, kind: str, output: Path | None = None) -> Jso
         "checks": report["checks"],
         "flags": [flag["text"] for flag in report["flags"]],
         "open_gaps": [clip(gap["question"], 300) for gap in report["gaps"][:10]],
-        "cited_sources": _cited_sources(report),
+        "cited_sources": cited_sources(report, report["answer"]),
     }
 
 
-def _cited_sources(report: Report) -> list[Json]:
+def cited_sources(report: Report, answer: str) -> list[Json]:
     """List the sources that the answer's citations rest on, for someone who reads only the answer."""
     claims = {claim["id"]: claim for claim in report["claims"]}
     evidence = {item["id"]: item for item in report["evidence"]}
     sources: dict[int, Json] = {}
-    for name in dict.fromkeys(checks.cited_claims(report["answer"])):
+    for name in dict.fromkeys(checks.cited_claims(answer)):
         current = [claims[now] for now in report["replaced"].get(name, [name]) if now in claims]
         for link in (link for claim in current for link in claim["evidence"] if not link["discounted"]):
             source = report["sources"][evidence[link["id"]]["source"] - 1]

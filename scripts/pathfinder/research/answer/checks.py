@@ -1,7 +1,7 @@
 """What code can check of a model's words: numbers, citations and paragraphs that cite nothing."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import pairwise
 
@@ -37,6 +37,12 @@ class Flag:
     # number, uncited, refuted, unverified, missing or address
     kind: str
     subject: str
+    # Its offset in the answer, or -1 if it is about a claim.
+    start: int = -1
+
+    def describe(self, label: Mapping[str, str]) -> str:
+        """Say what is doubtful, in the language of `label`."""
+        return label[f"flag_{self.kind}"].format(self.subject)
 
 
 @dataclass

@@ -1,0 +1,163 @@
+"""The verdict on each sentence of an answer, from its stored judgement and from what code flags in it.
+
+A judgement is stored with a seal of the evidence that its auditor saw. So when a claim is edited, or a source
+is refreshed or struck, exactly the sentences that rest on it become `unchecked`.
+"""
+
+import hashlib
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from pathfinder.research.answer import checks
+from pathfinder.research.answer.checks import Flag
+from pathfinder.research.ledger.audit import Judgement
+from pathfinder.research.ledger.ledger import Ledger
+from pathfinder.research.ledger.scoring import ScoredLink
+from pathfinder.text.labels import labels
+from pathfinder.verify.statements import Statement, StatementKind, split_statements
+from pathfinder.verify.verdicts import SentenceVerdict
+
+_TRAILING_CITATIONS = re.compile(rf"(?:\s*{checks.CITATION.pattern})+")
+# An auditor who sees a sentence's evidence knows better than these flags do.
+_FLAGS_THAT_AN_AUDIT_SETTLES = ("uncited",)
+# The writer's own reasoning may assume numbers and work them out.
+_FLAGS_THAT_REASONING_SETTLES = ("number",)
+
+
+@dataclass(frozen=True)
+class Sentence:
+    """A sentence, table cell or heading of an answer, with the claims that it rests on and its verdict."""
+
+    id: str
+    statement: Statement
+    # The claims that it cites or, if it cites none, those that its paragraph or row cites.
+    claims: list[str]
+    # Equal for sentences with the same words in the same setting.
+    key: str
+    # A checksum of its evidence as that is now.
+    seal: str
+    # None until an auditor has judged it on that evidence.
+    judgement: Judgement | None
+    flags: list[Flag]
+    verdict: SentenceVerdict
+    reason: str
+
+    @property
+    def needs_mending(self) -> bool:
+        """Whether the audit found a fault in it that the writer can mend."""
+        return self.verdict.is_mismatch or self.verdict is SentenceVerdict.UNCITED
+
+
+def judged_sentences(ledger: Ledger, answer: str) -> list[Sentence]:
+    """Split an answer into sentences, cells and headings, and give each its verdict as things stand."""
+    statements = split_statements(answer, trailing=_TRAILING_CITATIONS)
+    flags = checks.check_answer(ledger, answer).flags
+    sentences = []
+    for position, claims in enumerate(_claims_behind(ledger, statements)):
+        statement = statements[position]
+        key = _digest(statement.text, statement.heading, statement.lead_in, statement.row, statement.column)
+        seal = _evidence_seal(ledger, claims)
+        stored = ledger.audit.judgements.get(key)
+        judgement = stored if stored and _still_holds(stored, statement, seal) else None
+        own_flags = [flag for flag in flags if statement.start <= flag.start < statement.end]
+        own_flags = _unsettled_flags(own_flags, judgement)
+        verdict, reason = _verdict(ledger, claims, judgement, own_flags)
+        if stored and not judgement:
+            reason = labels(ledger.language)["evidence_changed"]
+        sentences.append(
+            Sentence(f"s{position + 1}", statement, claims, key, seal, judgement, own_flags, verdict, reason)
+        )
+    return sentences
+
+
+def awaiting_audit(sentences: Iterable[Sentence]) -> list[Sentence]:
+    """Return the sentences that have no judgement. One that stands twice is listed once."""
+    waiting: dict[str, Sentence] = {}
+    for sentence in sentences:
+        if sentence.judgement is None:
+            waiting.setdefault(sentence.key, sentence)
+    return list(waiting.values())
+
+
+def links_of(ledger: Ledger, claims: Iterable[str]) -> list[ScoredLink]:
+    """Return the links to evidence of all these claims."""
+    return [link for name in claims for link in ledger.scored_claims()[name].links]
+
+
+def _claims_behind(ledger: Ledger, statements: Sequence[Statement]) -> list[list[str]]:
+    """Return, for each statement, the current claims that it cites or that are cited beside it."""
+    cited = [_cited(ledger, statement.text) for statement in statements]
+    by_block: dict[int, list[str]] = defaultdict(list)
+    by_column: dict[tuple[str, str], list[str]] = defaultdict(list)
+    for statement, claims in zip(statements, cited, strict=True):
+        by_block[statement.block] += claims
+        by_column[statement.heading, statement.column] += claims
+    behind = []
+    for statement, claims in zip(statements, cited, strict=True):
+        if claims:
+            behind.append(claims)
+        elif statement.kind is StatementKind.HEADING:
+            behind.append(by_block[statement.block + 1])
+        elif statement.kind is StatementKind.HEADER_CELL:
+            behind.append(by_block[statement.block] + by_column[statement.heading, statement.text])
+        else:
+            behind.append(by_block[statement.block] + _cited(ledger, statement.lead_in))
+    return [list(dict.fromkeys(claims)) for claims in behind]
+
+
+def _cited(ledger: Ledger, text: str) -> list[str]:
+    return [current for name in checks.cited_claims(text) for current in ledger.resolve(name)]
+
+
+def _evidence_seal(ledger: Ledger, claims: Sequence[str]) -> str:
+    """Return a checksum of all that a verdict on a sentence with these claims depends on."""
+    parts = [ledger.scored_claims()[name].full_statement for name in claims]
+    for link in links_of(ledger, claims):
+        parts += [link.side, link.discounted, link.evidence.note, link.evidence.status]
+        parts += [quote.whole for quote in link.evidence.checked]
+    return _digest(*parts)
+
+
+def _digest(*parts: str) -> str:
+    return hashlib.sha256("\0".join(parts).encode(errors="replace")).hexdigest()[:16]
+
+
+def _still_holds(judgement: Judgement, statement: Statement, seal: str) -> bool:
+    """Tell whether a stored judgement applies. One that never rested on evidence can't lapse with it."""
+    if judgement.seal == seal:
+        return True
+    rests_on_nothing = judgement.verdict in (SentenceVerdict.NO_CLAIM, SentenceVerdict.REASONING)
+    return rests_on_nothing and not checks.cited_claims(statement.text)
+
+
+def _unsettled_flags(flags: list[Flag], judgement: Judgement | None) -> list[Flag]:
+    if judgement is None:
+        return flags
+    settled: tuple[str, ...] = _FLAGS_THAT_AN_AUDIT_SETTLES
+    if judgement.verdict is SentenceVerdict.REASONING:
+        settled += _FLAGS_THAT_REASONING_SETTLES
+    return [flag for flag in flags if flag.kind not in settled]
+
+
+def _verdict(
+    ledger: Ledger, claims: Sequence[str], judgement: Judgement | None, flags: Sequence[Flag]
+) -> tuple[SentenceVerdict, str]:
+    """Return a sentence's verdict and its reason. Code overrules an auditor who passes what it can't."""
+    label = labels(ledger.language)
+    if judgement is None:
+        return SentenceVerdict.UNCHECKED, ""
+    links = links_of(ledger, claims)
+    nothing_was_read = bool(links) and not any(link.evidence.checked for link in links)
+    if nothing_was_read and judgement.verdict in (SentenceVerdict.SUPPORTED, SentenceVerdict.UNSUPPORTED):
+        return SentenceVerdict.UNREADABLE, links[0].evidence.note
+    if not judgement.verdict.is_sound:
+        return judgement.verdict, judgement.reason
+    if judgement.verdict is SentenceVerdict.SUPPORTED and not claims:
+        return SentenceVerdict.UNCITED, label["cites_nothing"]
+    if judgement.verdict is SentenceVerdict.SUPPORTED and all(link.discounted for link in links):
+        return SentenceVerdict.UNSUPPORTED, label["evidence_has_no_weight"]
+    if flags:
+        return SentenceVerdict.PARTLY, " ".join(flag.describe(label) for flag in flags)
+    return judgement.verdict, judgement.reason

@@ -1,0 +1,22 @@
+"""The first step of a session with a depth: outline the answer, and ask what the outline needs."""
+
+from pathfinder.research.ledger import agenda
+from pathfinder.research.ledger.ledger import Ledger
+from pathfinder.store import Json
+
+# A longer run asks the rest later, when it knows more.
+_MAX_PLANNED_HOLES = 16
+
+
+def is_due(ledger: Ledger) -> bool:
+    """Tell whether the spawn step in hand is the one that plans the research."""
+    return ledger.depth is not None and not ledger.agenda.explored and not ledger.agenda.outline
+
+
+def instructions(ledger: Ledger) -> Json:
+    """Return what the planner is asked for, and an overview of the sources that the user named."""
+    count = min(_MAX_PLANNED_HOLES, max(1, agenda.explorable(ledger) - len(ledger.agenda.pending)))
+    return {
+        "do": "`record` the `outline` of a complete answer, and one of `holes` for each entry of `wanted`.",
+        "wanted": ["explore"] * count,
+    }

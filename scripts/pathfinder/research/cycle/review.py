@@ -1,0 +1,36 @@
+"""The review step: a fresh worker holds the draft against the question and the claims that it leaves out."""
+
+from pathfinder.core.strings import clip
+from pathfinder.research.answer import checks
+from pathfinder.research.cycle import outline
+from pathfinder.research.cycle.pages import Pages
+from pathfinder.research.ledger import agenda
+from pathfinder.research.ledger.ledger import Ledger, ScoredClaim
+from pathfinder.store import Json
+from pathfinder.text.truncate import fit
+
+_MAX_UNUSED_BYTES = 14_000
+
+
+def reviewer_pages(ledger: Ledger, header: Json, opening: Json) -> Pages:
+    """Return all that the reviewer is shown."""
+    iterations = agenda.iterations_for_review(ledger)
+    do = f"Review the draft, then `record` `notes` and up to {iterations} `holes`. Both may be empty."
+    opening = opening | {"do": do, "iterations_left": iterations} | outline.outline_and_unknowns(ledger)
+    pages = Pages(header, opening | {"unused_claims": []})
+    pages.add_text("draft", ledger.answer_text)
+    used = {current for name in checks.cited_claims(ledger.answer_text) for current in ledger.resolve(name)}
+    unused = [scored for name, scored in ledger.scored_claims().items() if name not in used]
+    lines = fit(map(_claim_line, unused), _MAX_UNUSED_BYTES)
+    for line in lines:
+        pages.append("unused_claims", line)
+    if left_out := len(unused) - len(lines):
+        pages.add_text(
+            "claims_not_shown", f"{left_out}. `next` with `find`, ids or words, shows any of them."
+        )
+    return pages
+
+
+def _claim_line(scored: ScoredClaim) -> str:
+    doubt = "" if scored.score.standing == "supported" else f"[{scored.score.standing}] "
+    return f"{scored.claim.id} {doubt}{clip(scored.full_statement, 400)}"

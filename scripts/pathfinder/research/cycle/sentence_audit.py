@@ -1,0 +1,149 @@
+"""The verify step: a fresh worker judges sentences of the answer against their quotations in context."""
+
+import math
+from collections.abc import Collection, Mapping, Sequence
+from itertools import pairwise
+
+from pathfinder.core.errors import Problem, Refusal
+from pathfinder.core.strings import clip, one_line
+from pathfinder.research.answer import checks, sentences
+from pathfinder.research.answer.sentences import Sentence
+from pathfinder.research.cycle import evidence_view, findings, stages
+from pathfinder.research.cycle.submission import VerdictSubmission, problems_at
+from pathfinder.research.ledger.audit import Judgement
+from pathfinder.research.ledger.ledger import Ledger
+from pathfinder.research.reading.source_loader import SourceLoader
+from pathfinder.store import Json
+from pathfinder.text.labels import Language, labels
+from pathfinder.text.truncate import fit, shorten, size
+from pathfinder.verify.statements import StatementKind
+from pathfinder.verify.verdicts import SentenceVerdict
+
+_MAX_BATCH_BYTES = 21_000
+_MAX_ITEM_EVIDENCE_BYTES = 14_000
+# Fewer sentences than this are not worth a worker of their own.
+_MIN_SHARE = 40
+
+
+def lease_key(sentence: Sentence) -> str:
+    """Name a sentence with its words and evidence, so that a verdict on one changed meanwhile isn't taken."""
+    return f"{sentence.id} {sentence.key} {sentence.seal}"
+
+
+def waiting(ledger: Ledger) -> list[Sentence]:
+    """Return the sentences of the draft that await a verdict."""
+    return sentences.awaiting_audit(stages.draft_sentences(ledger))
+
+
+def take_batch(ledger: Ledger, leased: Collection[str], idle_workers: int) -> list[str]:
+    """Choose the sentences of one step, and return their lease keys."""
+    free = [sentence for sentence in waiting(ledger) if lease_key(sentence) not in leased]
+    share = free[: max(_MIN_SHARE, math.ceil(len(free) / idle_workers))]
+    count = max(1, len(fit(_items(ledger, share), _MAX_BATCH_BYTES)))
+    return [lease_key(sentence) for sentence in share[:count]]
+
+
+def items_with_keys(ledger: Ledger, keys: Collection[str]) -> list[Json]:
+    """Return what the auditor sees of those of a step's sentences that still await a verdict."""
+    return _items(ledger, [sentence for sentence in waiting(ledger) if lease_key(sentence) in keys])
+
+
+def find_quotes(
+    loader: SourceLoader, verdicts: Mapping[int, VerdictSubmission], problems: list[Problem]
+) -> dict[int, list[Json]]:
+    """Find in its source each quotation that a verdict gives. Return them by the verdict's position."""
+    found: dict[int, list[Json]] = {}
+    for position, verdict in verdicts.items():
+        for index, given in enumerate(verdict.quotes):
+            try:
+                snapshot = loader.open(given["source"], given["quote"])
+                match = findings.find_quote(snapshot, given["quote"], None)
+            except Refusal as refusal:
+                problems += problems_at(("verdicts", position, "quotes", index), refusal.details)
+            else:
+                found.setdefault(position, []).append({"source": snapshot.address, "quote": match.text})
+    return found
+
+
+def apply(
+    ledger: Ledger,
+    keys: Sequence[str],
+    verdicts: Mapping[int, VerdictSubmission],
+    quotes: Mapping[int, list[Json]],
+    problems: list[Problem],
+) -> None:
+    """Store the verdicts. Every item of the step needs exactly one."""
+    handed_out = [key.split()[0] for key in keys]
+    due = {sentence.id: sentence for sentence in waiting(ledger) if lease_key(sentence) in keys}
+    given: set[str] = set()
+    for position, verdict in verdicts.items():
+        place = ("verdicts", position, "id")
+        if verdict.id not in handed_out:
+            message = f'"{clip(verdict.id, 40)}" is not an item of this step, which has {", ".join(due)}'
+            problems.append(Problem("unknown_item", place, message))
+        elif verdict.id in given:
+            problems.append(Problem("repeated_item", place, f"{verdict.id} has a verdict already"))
+        elif sentence := due.get(verdict.id):
+            ledger.audit.judgements[sentence.key] = Judgement(
+                SentenceVerdict(verdict.verdict),
+                one_line(verdict.reason),
+                sentence.seal,
+                quotes.get(position, []),
+            )
+        given.add(verdict.id)
+    if missing := [name for name in due if name not in given]:
+        problems.append(
+            Problem("missing_item", ("verdicts",), f"give a verdict for {', '.join(missing)} too")
+        )
+
+
+def _items(ledger: Ledger, batch: Sequence[Sentence]) -> list[Json]:
+    """Return the items of a batch. A claim's evidence is shown once, with the first item that needs it."""
+    every = stages.draft_sentences(ledger)
+    previous = {after.id: before for before, after in pairwise(every)}
+    in_batch = {sentence.id for sentence in batch}
+    shown_claims: set[str] = set()
+    heading = ""
+    items = []
+    for sentence in batch:
+        item = _setting(sentence)
+        if sentence.statement.heading != heading:
+            item["section"] = heading = sentence.statement.heading
+        before = previous.get(sentence.id)
+        if before and before.id not in in_batch and before.statement.block == sentence.statement.block:
+            item["follows"] = shorten(before.statement.text, 600)
+        if evidence := _unshown_evidence(ledger, sentence, shown_claims):
+            item["evidence"] = evidence
+        items.append(item)
+    return items
+
+
+def _setting(sentence: Sentence) -> Json:
+    """Return a sentence's words, with what they can't be understood without."""
+    statement = sentence.statement
+    item: Json = {"id": sentence.id, "text": shorten(statement.text, 3000)}
+    if statement.kind in (StatementKind.HEADING, StatementKind.HEADER_CELL):
+        item["is"] = statement.kind.value
+    for name, text in (("lead_in", statement.lead_in), ("row", statement.row), ("column", statement.column)):
+        if text:
+            item[name] = clip(text, 200)
+    if sentence.claims and not checks.cited_claims(statement.text) and "is" not in item:
+        item["cited_beside_it"] = sentence.claims[:20]
+    english = labels(Language.ENGLISH)
+    if flags := [flag.describe(english) for flag in sentence.flags if flag.kind != "uncited"]:
+        item["code_notes"] = fit(flags, 600)
+    return item
+
+
+def _unshown_evidence(ledger: Ledger, sentence: Sentence, shown_claims: set[str]) -> Json:
+    """Return the quotations of the sentence's claims that no earlier item has, and note them as shown."""
+    evidence: Json = {}
+    for name in sentence.claims:
+        if name in shown_claims:
+            continue
+        quotations = evidence_view.quotations(ledger.scored_claims()[name], in_context=True)
+        if size(evidence) + size(quotations) > _MAX_ITEM_EVIDENCE_BYTES:
+            return evidence | {"not_shown": "There is more. `next` with `find` and a claim's id shows it."}
+        evidence[name] = quotations
+        shown_claims.add(name)
+    return evidence

@@ -1,0 +1,24 @@
+"""How much work each depth of research does."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Depth:
+    """One setting of `--depth`."""
+
+    # How many holes are explored, unless the user gives a number.
+    iterations: int
+    has_review: bool
+    # How often sentences that failed the audit go back to the writer.
+    max_mends: int
+    # How many pages of quotations the writer is given.
+    quotation_pages: int
+
+
+DEPTHS = {
+    "quick": Depth(iterations=4, has_review=False, max_mends=1, quotation_pages=2),
+    "standard": Depth(iterations=12, has_review=True, max_mends=2, quotation_pages=4),
+    "thorough": Depth(iterations=25, has_review=True, max_mends=3, quotation_pages=6),
+}
+DEFAULT_DEPTH = "standard"
