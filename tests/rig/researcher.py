@@ -45,7 +45,7 @@ def session_of(request):
 
 
 class Researcher:
-    """A script for the worker's lane. Override `spawn`, `explore`, `audit` or `report` to change a step."""
+    """A script for the worker's lane. Override the method named for an action to change that step."""
 
     def __init__(self, facts, seconds_a_turn=0):
         self.facts = facts
@@ -70,7 +70,7 @@ class Researcher:
         return {"session": step["session"], "step": step["step"], **getattr(self, step["action"])(step)}
 
     def spawn(self, step):
-        return {"holes": holes(step)}
+        return {"holes": holes(step), "outline": ["Whether Heron waits"]}
 
     def explore(self, step):
         return {"findings": [finding(*self.facts[next(self._turns) % len(self.facts)])]}
@@ -79,7 +79,18 @@ class Researcher:
         return {"audits": [{"evidence": item["evidence"], "holds": True} for item in step["items"]]}
 
     def report(self, step):
+        if "last_answer" in step:
+            return {"report": step["last_answer"]}
         return {"report": "Heron does not wait [claim_1]." if step["claims"] else "Nothing was found."}
+
+    def review(self, step):
+        return {"notes": [], "holes": []}
+
+    def verify(self, step):
+        verdicts = {
+            item["id"]: "supported" if "[claim_" in item["text"] else "no_claim" for item in step["items"]
+        }
+        return {"verdicts": [{"id": name, "verdict": verdict} for name, verdict in verdicts.items()]}
 
     def drive(self, call, session, until="done"):
         """Do the steps through the tools themselves, with no host. Gives the step that it stopped at."""

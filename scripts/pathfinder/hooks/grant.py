@@ -9,6 +9,7 @@ from pathfinder.core import claude_program, conversation, files, project
 JOBS = {
     "dr": "research",
     "pathfinder-cycle": "research",
+    "research-ask": "research",
     "research-list": "research",
     "research-report": "research",
     "research-status": "research",

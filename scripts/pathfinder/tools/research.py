@@ -137,7 +137,7 @@ def research_report(call: Call, args: Json) -> Json:
     """Write a session's report, and return its path, its answer and the sources that the answer cites."""
     result = research.write_report(_session(call, args.get("session")), args.get("format", "md"))
     return result | {
-        "answer": shorten(result["answer"], 20_000),
+        "answer": shorten(result["answer"], 30_000),
         "cited_sources": fit(result["cited_sources"], 8000),
     }
 

@@ -39,6 +39,7 @@ class AuditItem(NamedTuple):
         evidence, link = self.scored_link.evidence, self.scored_link.link
         item = {
             "evidence": evidence.id,
+            "claim": self.claim.id,
             "statement": shorten(self.claim.statement, 4000),
             "relation": _RELATIONS[self.scored_link.side],
         }
@@ -47,6 +48,7 @@ class AuditItem(NamedTuple):
         quotes = evidence.checked
         return item | {
             "title": shorten(evidence.title, 200),
+            "published": evidence.published,
             "heading": quotes[0].heading,
             "before": quotes[0].before[-300:],
             "quote": shorten(" […] ".join(quote.whole for quote in quotes), 8000),

@@ -1,23 +1,27 @@
 """Writing the report on request. It needs no model, so it works at any moment."""
 
+from collections import Counter
 from pathlib import Path
 
 from pathfinder.core import files
 from pathfinder.core.errors import Refusal
 from pathfinder.core.strings import clip, one_line
-from pathfinder.research.answer import checks
+from pathfinder.research.answer import checks, marks, sentences
 from pathfinder.research.ledger import load
+from pathfinder.research.ledger.ledger import Ledger
 from pathfinder.research.report import formats, view
 from pathfinder.research.report.models import (
     Report,
 )
 from pathfinder.sessions.catalog import Session
 from pathfinder.store import Json
+from pathfinder.text.labels import labels
 
 
 def write_report(session: Session, kind: str, output: Path | None = None) -> Json:
     """Write the report in one format, to `output` or the session's folder, and return its path and gist."""
-    report = view.build(load.read_ledger(session))
+    ledger = load.read_ledger(session)
+    report = view.build(ledger)
     name, render = formats.REPORT_FORMATS[kind]
     if output and output.is_dir():
         output /= name
@@ -30,12 +34,21 @@ def write_report(session: Session, kind: str, output: Path | None = None) -> Jso
         "session": session.id,
         "path": str(shown),
         "status": report["status"],
-        "answer": report["answer"],
+        "answer": _marked_answer(ledger),
+        "verdicts": dict(Counter(sentence["verdict"] for sentence in report["sentences"])),
         "checks": report["checks"],
         "flags": [flag["text"] for flag in report["flags"]],
         "open_gaps": [clip(gap["question"], 300) for gap in report["gaps"][:10]],
         "cited_sources": cited_sources(report, report["answer"]),
     }
+
+
+def _marked_answer(ledger: Ledger) -> str:
+    """Return the answer, with a warning on each sentence that did not pass its audit, if it had one."""
+    if ledger.depth is None:
+        return ledger.answer_text
+    judged = sentences.judged_sentences(ledger, ledger.answer_text)
+    return marks.with_marks(ledger.answer_text, judged, labels(ledger.language))
 
 
 def cited_sources(report: Report, answer: str) -> list[Json]:
