@@ -15,6 +15,7 @@ from pathfinder.documents.errors import Gone, Unreachable, Unreadable
 from pathfinder.documents.formats import detection, metadata
 from pathfinder.documents.formats.extraction import Extract, RawDocument, check_length
 from pathfinder.documents.formats.table import FORMATS, Format
+from pathfinder.documents.head.describe import with_head
 from pathfinder.documents.identity import canonical, fingerprints
 from pathfinder.documents.limits import MAX_BYTES, inflate
 from pathfinder.documents.snapshot import Snapshot, digest, stored_address, version_id
@@ -86,7 +87,9 @@ def _extract(data: bytes, address: str, content_type: str, name: str = "") -> tu
     if document_format is None:
         *others, last = (entry.label for entry in FORMATS.values())
         raise Unreadable(f"{address} is unreadable: it is binary. {', '.join(others)} and {last} are read.")
-    return document_format, document_format.extract(RawDocument(data, address))
+    document = RawDocument(data, address)
+    extract = document_format.extract(document)
+    return document_format, with_head(extract, document, document_format.name, name or _file_name(address))
 
 
 def _snapshot(address: str, final_address: str, document_format: Format, extract: Extract) -> Snapshot:
@@ -111,6 +114,7 @@ def _snapshot(address: str, final_address: str, document_format: Format, extract
         title=title,
         authors=extract.authors,
         published=published,
+        status=extract.status,
         site=site,
         fetched_at=clock.now(),
         sha256=sha256,
@@ -120,6 +124,7 @@ def _snapshot(address: str, final_address: str, document_format: Format, extract
         works=canonical.work_keys(address, final_address, extract.canonical, extract.identifiers),
         fingerprint=fingerprints.sketch(main_text, title, publisher),
         abstract_only=extract.abstract_only,
+        unread=extract.unread,
         blocks=joined.blocks,
         struck=joined.struck,
         element_boundaries=joined.element_boundaries,

@@ -18,6 +18,7 @@ class Snapshot:
     title: str
     authors: tuple[str, ...] = ()
     published: str = ""
+    status: str = ""  # such as "Draft", "Superseded by 345" or "Retracted"
     site: str = ""
     fetched_at: str
     sha256: str
@@ -27,6 +28,8 @@ class Snapshot:
     works: tuple[str, ...] = ()  # identity keys; sources that share one are the same work
     fingerprint: str = ""
     abstract_only: bool = False
+    unread: tuple[str, ...] = ()  # each part that was not read, with the reason, as a sentence
+    via: str = ""  # which copy was read, if the address itself could not be
     blocks: tuple[Block, ...] = field(repr=False)
     struck: tuple[Span, ...] = ()
     # Where two elements touch. A style sheet may have shown a space there, so a quotation may have one.

@@ -136,6 +136,7 @@ def _deserialize(json_path: Path, text: str) -> Snapshot:
     return Snapshot(
         **values,
         abstract_only=bool(data["abstract_only"]),
+        unread=tuple(map(str, data.get("unread", ()))),
         blocks=blocks,
         struck=tuple((int(start), int(end)) for start, end in data["struck"]),
         element_boundaries=tuple(map(int, data.get("seams", ()))),

@@ -40,9 +40,16 @@ def command(source: str, as_json: bool) -> None:
     quotations = _read_quotations()
     snapshot = reader.read_source(source)
     results = [_check(snapshot, quotation) for quotation in quotations]
-    output.emit(
-        as_json, {"source": source, "title": snapshot.title, "quotes": results}, lambda: _show(results)
-    )
+    data = {
+        "source": source,
+        "title": snapshot.title,
+        "authors": list(snapshot.authors),
+        "published": snapshot.published,
+        "status": snapshot.status,
+        "unread": list(snapshot.unread),
+        "quotes": results,
+    }
+    output.emit(as_json, data, lambda: _show(results))
 
 
 def _read_quotations() -> list[str]:

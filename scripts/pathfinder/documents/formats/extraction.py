@@ -32,11 +32,13 @@ class Extract:
     title: str = ""
     authors: tuple[str, ...] = ()
     published: str = ""
+    status: str = ""  # see `head.statuses`
     site: str = ""
     links: tuple[str, ...] = ()
     canonical: str = ""  # the address that the document gives as its own
     identifiers: tuple[str, ...] = ()  # keys of its DOI and its arXiv id
     abstract_only: bool = False
+    unread: tuple[str, ...] = ()  # each part that was not read, with the reason, as a sentence
     forwards_to: str = ""  # an address to read instead of this document
 
 

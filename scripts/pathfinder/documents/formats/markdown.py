@@ -6,9 +6,7 @@ from collections.abc import Iterator
 from markdown_it.token import Token
 
 from pathfinder.core import frontmatter
-from pathfinder.core.dates import find_date
 from pathfinder.documents.blocks import STRIKE_END, STRIKE_START, BlockKind, ExtractedBlock, strip_invisible
-from pathfinder.documents.formats import metadata
 from pathfinder.documents.formats.extraction import Extract, RawDocument, check_length
 from pathfinder.documents.formats.text import links_in
 from pathfinder.text.markdown import new_parser
@@ -38,25 +36,16 @@ def extract(document: RawDocument) -> Extract:
     """Split Markdown into CommonMark's blocks and table rows, leaving out comments and hidden elements."""
     text = strip_invisible(document.text())
     check_length(text, document.address)
-    header, body = _split_header(text)
-    blocks = list(_blocks(body))
-    byline = _field(header, "author", "authors").strip("[]").replace('"', "")
-    return Extract(
-        blocks=blocks,
-        title=_field(header, "title") or metadata.first_heading(blocks),
-        authors=metadata.clean_authors(metadata.split_byline(byline)),
-        published=find_date(_field(header, "date", "published")),
-        links=links_in(text),
-    )
+    return Extract(blocks=list(_blocks(_without_header(text))), links=links_in(text))
 
 
-def _split_header(text: str) -> tuple[str, str]:
-    """Return the frontmatter, and the text with blank lines in its place so that line numbers hold."""
+def _without_header(text: str) -> str:
+    """Return the text with blank lines in the place of its frontmatter, so that line numbers hold."""
     header, body = frontmatter.split(text, allow_dots=True)
     if header is None or not _FIRST_FIELD.match(header):  # prose between two horizontal rules
-        return "", text
+        return text
     header_lines = text.count("\n") - body.count("\n")
-    return header, "\n" * header_lines + body
+    return "\n" * header_lines + body
 
 
 def _blocks(body: str) -> Iterator[ExtractedBlock]:
@@ -103,12 +92,3 @@ def _keep_line_breaks(match: re.Match[str]) -> str:
 def _mark_struck(match: re.Match[str]) -> str:
     is_code_span = match[1]
     return match[0] if is_code_span else f"{STRIKE_START}{match[2] or match[4]}{STRIKE_END}"
-
-
-def _field(header: str, *keys: str) -> str:
-    """Return the value of the first of these keys that the frontmatter has, whatever its capitals."""
-    for key in keys:
-        for spelling in (key, key.capitalize(), key.upper()):
-            if value := frontmatter.raw_value(header, spelling):
-                return metadata.clean_label(value).strip("\"'")
-    return ""

@@ -8,6 +8,11 @@ from pathfinder.core.dates import find_date
 from pathfinder.documents.blocks import ExtractedBlock, strip_invisible
 
 _MOST_AUTHORS = 30
+_SECTION_NAME = re.compile(
+    r"(?:\d+\.? +)?(?:abstract|introduction|summary|background|(?:table of )?contents|preface|preamble|"
+    r"motivation|status(?: of this memo)?|untitled|초록|서론|목차):?",
+    re.I,
+)
 
 
 def date_in_address(address: str) -> str:
@@ -25,6 +30,11 @@ def date_in_footer(text: str) -> str:
 def clean_label(text: str) -> str:
     """Put a name or a title on one line of at most 300 visible characters."""
     return unicodedata.normalize("NFC", " ".join(strip_invisible(text).split()))[:300]
+
+
+def is_section_name(text: str) -> bool:
+    """Tell whether a heading is one that any document may have, such as "Abstract", and so is no title."""
+    return bool(_SECTION_NAME.fullmatch(text))
 
 
 def clean_authors(names: Iterable[str]) -> tuple[str, ...]:

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 
 from pathfinder.core import addresses
 from pathfinder.documents.blocks import ExtractedBlock, strip_invisible
-from pathfinder.documents.formats import metadata
 from pathfinder.documents.formats.extraction import Extract, RawDocument, check_length
 
 _PARAGRAPH = re.compile(r"^[^\S\n]*\S.*(?:\n[^\S\n]*\S.*)*", re.M)
@@ -23,7 +22,7 @@ def extract(document: RawDocument) -> Extract:
             blocks.append(ExtractedBlock(paragraph, "heading", level, line=line))
         else:
             blocks.append(ExtractedBlock(paragraph, line=line))
-    return Extract(blocks=blocks, title=metadata.first_heading(blocks[:3]), links=links_in(text))
+    return Extract(blocks=blocks, links=links_in(text))
 
 
 def visible_text(document: RawDocument) -> str:
