@@ -27,9 +27,10 @@ def with_head(extract: Extract, document: RawDocument, format_name: str, file_na
             status=head.status or extract.status,
         )
         # A post is named for the day of its publication.
-        if (dated := _DATED_NAME.match(file_name)) and (day := find_date(dated[1] or dated[2])):
-            if day.startswith(extract.published):
-                extract = replace(extract, published=day)
+        dated = _DATED_NAME.match(file_name)
+        day = find_date(dated[1] or dated[2]) if dated else ""
+        if day.startswith(extract.published):
+            extract = replace(extract, published=day)
     return replace(
         extract,
         title="" if metadata.is_section_name(extract.title) else extract.title,

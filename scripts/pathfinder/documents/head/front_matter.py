@@ -23,7 +23,7 @@ def split(text: str) -> tuple[Fields, str]:
     if header is None or not _FIELD_LINE.search(header):
         return {}, text
     try:
-        data = yaml.load(header, yaml.BaseLoader)  # noqa: S506 (this loader builds only strings)
+        data = yaml.load(header, yaml.BaseLoader)  # this loader builds only strings
     except (yaml.YAMLError, RecursionError):
         # People write `title: Herons: a count`, which is not YAML.
         data = {name: value.strip().strip("\"'") for name, value in _FIELD_LINE.findall(header)}

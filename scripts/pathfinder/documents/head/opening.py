@@ -14,7 +14,8 @@ _PROSE_LENGTH = 200
 
 # `Date: x`, `:Date: x`, `#+DATE: x`, `- **Date:** x` and `| Date | x |`.
 _FIELD = re.compile(
-    r"(?:[-*] +|:|#\+)?[*_]{0,2}(?P<name>[^\W\d][\w ()-]{0,30}?)[*_]{0,2} ?[:：][*_]{0,2}(?:\s+(?P<value>.*))?|"
+    r"(?:[-*] +|:|#\+)?[*_]{0,2}(?P<name>[^\W\d][\w ()-]{0,30}?)[*_]{0,2} ?[:：][*_]{0,2}"
+    r"(?:\s+(?P<value>.*))?|"
     r"\| *[*_]{0,2}(?P<cell>[^\W\d][\w ()-]{0,30}?)[*_:]{0,3} *\|(?P<next_cell>[^|]*)\|"
 )
 _RULE = re.compile(r"([=*#~^+_-])\1{2,}")
@@ -28,6 +29,10 @@ _NAME = re.compile(r"(?:[^\W\d_a-z][\w.'’-]*(?: (?:van|von|de|der|den|da|la|di
 _DATE_LINE = re.compile(
     r"(?:(?:published|posted|issued|dated?)(?: on)?:? +)?(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? +)?(.+)",
     re.I,
+)
+# In minutes and logs, each day has a section.
+_DAY_HEADING = re.compile(
+    r"[\d./-]+|(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]* \d\d?(?:, \d{4})?"
 )
 _MONTH_AND_YEAR = re.compile(r"[A-Z][a-z]{2,8},? \d{4}")
 
@@ -89,7 +94,7 @@ def _before_prose(paragraphs: list[list[str]]) -> list[list[str]]:
     """Return the paragraphs above the first section, code block or real paragraph."""
     for index, paragraph in enumerate(paragraphs):
         text = " ".join(paragraph)
-        has_fields = any(_FIELD.fullmatch(line) for line in paragraph[:3]) and not text.endswith(":")
+        has_fields = any(_FIELD.fullmatch(line) for line in paragraph[:3])
         is_sentence = text.endswith((".", ":", "。")) and len(text.split()) > 8
         is_prose = not has_fields and (len(text) > _PROSE_LENGTH or is_sentence)
         heading = _heading(paragraph)
@@ -120,7 +125,8 @@ def _title(paragraphs: list[list[str]]) -> str:
     for paragraph in paragraphs[:3]:
         line = fields.plain(paragraph[0])
         if heading := _heading(paragraph):
-            return "" if metadata.is_section_name(heading) else heading
+            is_section = metadata.is_section_name(heading) or _DAY_HEADING.fullmatch(heading)
+            return "" if is_section else heading
         match = _FIELD.fullmatch(paragraph[0])
         is_field = match and fields.field_name(match["name"] or match["cell"]) in fields.KNOWN_NAMES
         is_head = is_field or (match and len(paragraph) > 1) or read_credit(line) != Head()
