@@ -66,10 +66,78 @@ class Careless(Researcher):
         return "among the named sources" in said and "was not found in" in said
 
 
+def fail_flying(step):
+    """An auditor who passes every sentence but the one that says that Heron can fly."""
+    given = {
+        item["id"]: "unsupported" if "can fly" in item["text"] else "supported" for item in step["items"]
+    }
+    return {"verdicts": [{"id": name, "verdict": verdict} for name, verdict in given.items()]}
+
+
+def verdicts(cli, project):
+    report = json.loads((project / cli("report", "--format", "json", "--json").json["path"]).read_text())
+    return [sentence["verdict"] for sentence in report["sentences"]]
+
+
+def test_dr_with_a_depth_takes_every_step_and_mends_a_false_sentence(host, project, facts, cli):
+    researcher = Researcher(facts)
+    researcher.verify = fail_flying
+    researcher.review = lambda step: {
+        "notes": ["Say more."],
+        "holes": [{"type": "explore", "question": "NFS?"}],
+    }
+
+    def report(step):
+        if "failed" in step:
+            return {"edits": [{"old": " It can fly [claim_1].", "new": ""}]}
+        return {"report": "Heron does not wait [claim_1]. It can fly [claim_1]."}
+
+    researcher.report = report
+    script = coordinator(question="Does Heron wait?", iterations=2, depth="standard")
+    run = host.run('/dr "Does Heron wait?"', script, lanes={WORKER_LANE: researcher})
+    assert run.result["result"] == DONE
+    assert not run.denials
+    actions = [step["action"] for step in researcher.steps]
+    assert actions == ["spawn", "explore", "report", "review", "explore", "report", "verify", "report"]
+    assert verdicts(cli, project) == ["supported"]
+    assert "can fly" not in (project / ".research" / "current" / "report.md").read_text()
+
+
+def test_a_follow_up_is_answered_in_a_conversation_and_in_a_terminal(host, begin, facts, cli):
+    session = begin(depth="quick", iterations=1)
+    researcher = Researcher(facts)
+    researcher.drive(session.call, session.id)
+    researcher.verify = fail_flying
+    researcher.report = lambda step: {"report": "It can fly [claim_1].", "missing": "Nothing covers NFS."}
+
+    def asking(request):
+        answer = request.answers[0] if request.results else None
+        if "research_2" not in request.text:
+            return ours("research_ask", question="Do readers wait?")
+        if answer is None:
+            return ours("research_status", brief=True)
+        if "session" not in answer:
+            return "A worker is on it."
+        return answer.get("follow_up", {}).get("answer") or worker(request)
+
+    run = host.run('/research-ask "Do readers wait?"', asking, lanes={WORKER_LANE: researcher})
+    assert not run.denials
+    assert run.result["result"] == "It can fly [claim_1]. ⚠ (unsupported)"
+    asked = host.pathfinder("ask", "Do readers wait on NFS?", lanes={WORKER_LANE: researcher})
+    assert asked.returncode == 0, asked.stderr
+    assert "⚠ (unsupported)" in asked.stdout
+    assert facts[0][0] in asked.stdout
+    assert f"pathfinder steer {session.id} --add 'Do readers wait on NFS?'" in asked.stdout
+    assert session.status()["status"] == "completed"
+
+
 def test_dr_runs_to_the_report_with_no_tool_denied(host, project, facts, cli):
     (project / "secret.txt").write_text("The secret plan.")
     (project / "notes.md").write_text("Some notes on Heron.")
     researcher = Careless(facts)
+    researcher.audit = lambda step: {
+        "audits": [{"evidence": item["evidence"], "holds": n > 0} for n, item in enumerate(step["items"])]
+    }
     script = coordinator(question="Does Heron wait?", iterations=2, sources=["notes.md"])
     run = host.run('/dr "Does Heron wait?" --sources notes.md', script, lanes=researcher.lanes())
     assert run.result["result"] == DONE
@@ -83,6 +151,7 @@ def test_dr_runs_to_the_report_with_no_tool_denied(host, project, facts, cli):
     assert not any("secret plan" in request.text for request in run.requests)
     status = cli("status", "--json").json
     assert (status["status"], status["iteration"], len(status["claims"])) == ("completed", 2, 2)
+    assert [claim["strength"] for claim in status["claims"]] == [0.3, 0.0]
     assert researcher.steps[1]["tried"]["queries"] == ["heron disk"]
     assert facts[0][1] in (project / status["report"]).read_text()
 
@@ -104,9 +173,8 @@ def test_run_pauses_on_a_429_and_resume_finishes(host, project, facts, web_sessi
     (project / ".claude" / "settings.json").write_text(json.dumps(planted))
     earlier = web_session.contents()
     researcher = Careless(facts)
-    researcher.audit = lambda step: {
-        "audits": [{"evidence": item["evidence"], "holds": n > 0} for n, item in enumerate(step["items"])]
-    }
+    researcher.report = lambda step: {"report": "Heron does not wait [claim_1]. It can fly [claim_2]."}
+    researcher.verify = fail_flying
 
     def limited(request):
         explored = cli_status()["iteration"] and not request.results
@@ -135,7 +203,8 @@ def test_run_pauses_on_a_429_and_resume_finishes(host, project, facts, web_sessi
     status = cli("status", "--json").json
     assert status["question"] == question
     assert status["cost"] > 0
-    assert [claim["strength"] for claim in status["claims"]] == [0.3, 0.0]
+    assert [claim["strength"] for claim in status["claims"]] == [0.3, 0.3]
+    assert verdicts(cli, project) == ["supported", "unsupported"]
     assert web_session.contents() == earlier
     assert not (project / "planted").exists()
     assert not (project / "x").exists()

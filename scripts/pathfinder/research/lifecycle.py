@@ -18,7 +18,6 @@ from pathfinder.sessions.catalog import Session
 from pathfinder.store import Json
 
 MAX_ITERATIONS = 1000
-DEFAULT_WORKERS = 3
 
 
 @dataclass(frozen=True)
@@ -29,7 +28,7 @@ class SessionOptions:
     sources: Sequence[str] = ()
     allow: Sequence[str] = ()
     deny: Sequence[str] = ()
-    # None means one worker, or `DEFAULT_WORKERS` for a session with a depth.
+    # None means one worker, or three for a session with a depth.
     parallel: int | None = None
     # A key of `DEPTHS`.
     depth: str | None = None
@@ -54,8 +53,9 @@ def begin(project: Path, question: str, options: SessionOptions, default_iterati
     }
     if options.depth:
         fields["depth"] = options.depth
-    parallel = _worker_count(options, has_depth=bool(options.depth))
-    state = catalog.new_state("web", question, **fields, parallel=parallel, **lists)
+    if options.parallel or not options.depth:
+        fields["parallel"] = options.parallel or 1
+    state = catalog.new_state("web", question, **fields, **lists)
     first_save = store.Save(catalog.sessions_folder(project) / ".new")
     saving.write_ledger(Ledger(Session(project, ""), state, Agenda()), first_save)
     contents = {name: data for name, data in first_save.changes.items() if data is not None}
@@ -85,8 +85,9 @@ def resume(session: Session, options: SessionOptions) -> None:
         if ledger.status != "completed":
             if options.depth:
                 ledger.set(depth=options.depth)
-            parallel = _worker_count(options, has_depth=ledger.depth is not None)
-            ledger.set(status="running", stop_reason=None, parallel=parallel)
+            if options.parallel or not ledger.depth:
+                ledger.set(parallel=options.parallel or 1)
+            ledger.set(status="running", stop_reason=None)
             agenda.rebalance(ledger, steps.leased_holes(ledger))
     if sources:
         user_sources.mark_as_named(session, sources)
@@ -98,12 +99,6 @@ def _change_iterations(ledger: Ledger, iterations: int) -> None:
         steer.set_budget(ledger, ledger.agenda.iteration + iterations)
     elif iterations != ledger.budget:
         steer.set_budget(ledger, iterations)
-
-
-def _worker_count(options: SessionOptions, *, has_depth: bool) -> int:
-    if options.parallel:
-        return options.parallel
-    return DEFAULT_WORKERS if has_depth else 1
 
 
 def pause(session: Session, reason: str) -> None:

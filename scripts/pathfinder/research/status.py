@@ -16,7 +16,7 @@ def session_status(session: Session) -> Json:
     meta = session.read().meta
     status_fields = {
         "session": session.id,
-        **{key: meta.get(key) for key in ("kind", "question", "status", "stop_reason", "depth", "parallel")},
+        **{key: meta.get(key) for key in ("kind", "question", "status", "stop_reason", "depth")},
         "cost": meta.get("cost", 0),
         "live": catalog.is_live(session.folder),
     }
@@ -29,6 +29,7 @@ def session_status(session: Session) -> Json:
         "steps_recorded": len(ledger.agenda.recorded),
         "pending": len(ledger.agenda.pending),
         "evidence": len(ledger.evidence),
+        "parallel": ledger.worker_count,
         "outline": ledger.agenda.outline,
         **{key: ledger.state_list(key) for key in ("sources", "allow", "deny", "struck")},
         "holes": [

@@ -96,7 +96,7 @@ def work(session: Session, settings: RunSettings, listener: RunListener) -> bool
         if program := settings.program():
             listener.on_progress(f"At iteration {state['iteration']} of {state['budget']}. Ctrl-C pauses.")
             runner = StepRunner(program, session, settings.model)
-            limits = replace(settings.limits, workers=state.get("parallel", 1))
+            limits = replace(settings.limits, workers=research.read_ledger(session).worker_count)
             loop = StepLoop(runner, limits, listener.on_progress)
             loop.run()
             has_explored = session.read().meta["iteration"] > 0

@@ -19,7 +19,7 @@ from pathfinder.text.labels import labels
 from pathfinder.verify.statements import Statement, StatementKind, split_statements
 from pathfinder.verify.verdicts import SentenceVerdict
 
-_TRAILING_CITATIONS = re.compile(rf"(?:\s*{checks.CITATION.pattern})+")
+_TRAILING_CITATIONS = re.compile(rf"(?:\s*{checks.CITATION.pattern})+[.。]?")
 # An auditor who sees a sentence's evidence knows better than these flags do.
 _FLAGS_THAT_AN_AUDIT_SETTLES = ("uncited",)
 # The writer's own reasoning may assume numbers and work them out.

@@ -13,7 +13,6 @@ from pathfinder.research.cycle import (
     review,
     sentence_audit,
     stages,
-    steps,
     writing,
 )
 from pathfinder.research.cycle.pages import MAX_BYTES
@@ -120,7 +119,7 @@ def _spawn_instructions(ledger: Ledger, step: Step) -> Json:
     do = "`record` `holes`: one concrete question for each entry of `wanted`."
     if not ledger.scored_claims():
         do += f" Between them, cover {_ANGLES}."
-    wanted = agenda.hole_types_to_spawn(bool(ledger.scored_claims()), steps.worker_count(ledger))
+    wanted = agenda.hole_types_to_spawn(bool(ledger.scored_claims()), ledger.worker_count)
     if (capacity := agenda.explorable(ledger) - len(ledger.agenda.pending)) < len(wanted):
         do += f" Only {capacity} more can be explored: the rest become open gaps, so leave out any filler."
     unknowns = outline.outline_and_unknowns(ledger) if ledger.depth else {}

@@ -131,7 +131,7 @@ def due_count(ledger: Ledger) -> int:
         return 0
     held = [step for step in open_steps(ledger) if step.held]
     busy = len(held)
-    while len(held) < worker_count(ledger):
+    while len(held) < ledger.worker_count:
         step = _next_step(ledger, held)
         if step.action is Action.WAIT or (step.action is Action.DONE and held):
             break
@@ -147,11 +147,6 @@ def action_of(session: Session, step_id: str) -> Action | None:
 def leased_holes(ledger: Ledger) -> set[str]:
     """Return the ids of the holes that workers are exploring now."""
     return {step.hole for step in open_steps(ledger) if step.hole and step.held}
-
-
-def worker_count(ledger: Ledger) -> int:
-    """Return how many workers the session runs side by side."""
-    return int(ledger.state.meta.get("parallel", 1))
 
 
 def _next_step(ledger: Ledger, held: list[Step]) -> Step:
@@ -170,7 +165,7 @@ def _next_staged_step(ledger: Ledger, held: list[Step]) -> Step:
         return _next_exploring_step(ledger, held)
     if stage is Stage.AUDIT and all(step.action is Action.VERIFY for step in held):
         leased = {key for step in held for key in step.items}
-        if batch := sentence_audit.take_batch(ledger, leased, max(1, worker_count(ledger) - len(held))):
+        if batch := sentence_audit.take_batch(ledger, leased, max(1, ledger.worker_count - len(held))):
             return Step(Action.VERIFY, items=batch)
     if held:
         return Step(Action.WAIT)
@@ -199,7 +194,7 @@ def _should_spawn(ledger: Ledger, held: list[Step], free_holes: int) -> bool:
         return False
     if len(ledger.agenda.pending) >= agenda.explorable(ledger):
         return False
-    return free_holes < max(agenda.SPAWN_BELOW, worker_count(ledger))
+    return free_holes < max(agenda.SPAWN_BELOW, ledger.worker_count)
 
 
 def _next_finishing_step(ledger: Ledger, held: list[Step]) -> Step:
@@ -208,7 +203,7 @@ def _next_finishing_step(ledger: Ledger, held: list[Step]) -> Step:
     leased = {key for step in held for key in step.items}
     waiting = [item for item in entailment.unaudited(ledger) if item.key not in leased]
     if waiting:
-        idle_workers = max(1, worker_count(ledger) - len(held))
+        idle_workers = max(1, ledger.worker_count - len(held))
         batch = entailment.take_batch(waiting, math.ceil(len(waiting) / idle_workers))
         return Step(Action.AUDIT, items=[item.key for item in batch])
     if held:

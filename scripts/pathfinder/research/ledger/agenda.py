@@ -26,7 +26,8 @@ def hole_types_to_spawn(has_claims: bool, workers: int) -> list[str]:
 def reserved_for_review(ledger: Ledger) -> int:
     """Return how many iterations are kept back for the review's holes: a fifth, from one to four."""
     planned = ledger.budget - ledger.agenda.renewed_at
-    if not ledger.awaits_review or planned < 2:
+    # Each worker that the user asked for gets a hole before any iteration is kept back.
+    if not ledger.awaits_review or planned <= ledger.state.meta.get("parallel", 1):
         return 0
     return min(MAX_RESERVED, max(1, planned // 5))
 

@@ -22,3 +22,5 @@ DEPTHS = {
     "thorough": Depth(iterations=25, has_review=True, max_mends=3, quotation_pages=6),
 }
 DEFAULT_DEPTH = "standard"
+# How many workers a session with a depth runs side by side, unless the user gives a number.
+DEFAULT_WORKERS = 3

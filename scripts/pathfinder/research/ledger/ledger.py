@@ -10,7 +10,7 @@ from pathfinder.core.strings import clip, one_line
 from pathfinder.documents import identity
 from pathfinder.research.ledger import scope
 from pathfinder.research.ledger.audit import Audit
-from pathfinder.research.ledger.depth import DEPTHS, Depth
+from pathfinder.research.ledger.depth import DEFAULT_WORKERS, DEPTHS, Depth
 from pathfinder.research.ledger.models import Agenda, Claim, Evidence, Hole, Link, checksum
 from pathfinder.research.ledger.scoring import STANDINGS, ClaimScore, ScoredLink, score_claim, score_link
 from pathfinder.sessions.catalog import Session
@@ -108,6 +108,11 @@ class Ledger:
     def depth(self) -> Depth | None:
         """The session's depth. A session with none has no review, and its answer is not audited."""
         return DEPTHS.get(self.state.meta.get("depth", ""))
+
+    @property
+    def worker_count(self) -> int:
+        """How many workers the session runs side by side."""
+        return int(self.state.meta.get("parallel", DEFAULT_WORKERS if self.depth else 1))
 
     @property
     def awaits_review(self) -> bool:
