@@ -136,6 +136,7 @@ def research_ask(call: Call, args: Json) -> Json:
 def research_report(call: Call, args: Json) -> Json:
     """Write a session's report, and return its path, its answer and the sources that the answer cites."""
     result = research.write_report(_session(call, args.get("session")), args.get("format", "md"))
+    del result["sentences"]  # the answer's own marks say the same in far less space
     return result | {
         "answer": shorten(result["answer"], 30_000),
         "cited_sources": fit(result["cited_sources"], 8000),

@@ -12,8 +12,9 @@ ANSWER = "Readers never wait [claim_1]. Writers never wait [claim_2]."
 
 
 def sentences(session):
-    assert session.cli("report", session.id, "--format", "json").code == 0
-    return {row["text"]: row["verdict"] for row in json.loads(session.text("report.json"))["sentences"]}
+    rows = session.cli("report", session.id, "--format", "json", "--json").json["sentences"]
+    assert rows == json.loads(session.text("report.json"))["sentences"]
+    return {row["text"]: row["verdict"] for row in rows}
 
 
 def judge(session, step, failing=(), verdict="unsupported"):

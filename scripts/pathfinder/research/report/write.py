@@ -35,6 +35,7 @@ def write_report(session: Session, kind: str, output: Path | None = None) -> Jso
         "path": str(shown),
         "status": report["status"],
         "answer": _marked_answer(ledger),
+        "sentences": report["sentences"],
         "verdicts": dict(Counter(sentence["verdict"] for sentence in report["sentences"])),
         "checks": report["checks"],
         "flags": [flag["text"] for flag in report["flags"]],
