@@ -1,7 +1,7 @@
 """PreToolUse: approve what the user's own command asked for, and nothing else.
 
 A command's `allowed-tools` lapses when a background worker wakes the conversation; this does not.
-Saying nothing escapes_project the call to the host's own rules, which ask.
+Saying nothing leaves the call to the host's own rules, which ask.
 """
 
 from __future__ import annotations

@@ -9,7 +9,7 @@ from pathfinder.documents.identity.addresses import address_key, original
 # Paths where a site puts whoever asks for a page that it won't or can't show.
 _LANDING = re.compile(
     r"(?:/[a-z]{2}(?:[-_][a-z]{2})?)?"
-    r"(?:/(?:index|home|default|main|blog|news|docs|404|error|not-?keys|log-?in|sign-?in|search)(?:\.\w+)?)?/?",
+    r"(?:/(?:index|home|default|main|blog|news|docs|404|error|not-?found|log-?in|sign-?in|search)(?:\.\w+)?)?/?",
     re.I,
 )
 _VIEW = re.compile(r"(?:/(?:amp|print|full|all|abstract|pdf|comments|page/\d+|\d))?/?")

@@ -86,7 +86,7 @@ def _marked_hidden(node: LexborNode) -> bool:
     attributes = node.attributes
     if "hidden" in attributes:
         # React streams a page's content into hidden elements with ids like S:1, then moves it.
-        return attributes["hidden"] != "until-background" and not re.fullmatch(r"S:\w+", node.id or "")
+        return attributes["hidden"] != "until-found" and not re.fullmatch(r"S:\w+", node.id or "")
     if attributes.get("aria-hidden") == "true":
         return node.css_first("main, article, h1") is None
     return not _SHOWN_WHEN_WIDE.search(attributes.get("class") or "")
