@@ -32,7 +32,6 @@ def test_dates_are_as_exact_as_they_were_given(text, expected):
 
 
 WESTERN = "The café’s “best” naïve guess, as ever, costs £5 in the old part of town."
-TOO_SHORT_TO_GUESS = pytest.mark.xfail(strict=True, reason="a few accents do not identify a charset")
 KOREAN = "데이터베이스는 한 번에 하나의 쓰기만 허용합니다. 읽는 쪽은 쓰는 쪽을 막지 않습니다."
 
 
@@ -51,8 +50,11 @@ KOREAN = "데이터베이스는 한 번에 하나의 쓰기만 허용합니다. 
         (WESTERN, "cp1252", "text/html", "<meta charset=windows-1252>"),
         ("5 µm ±2°", "utf-8", "text/html", ""),
         ("It’s one writer.", "utf-8", "text/html", "<meta charset=iso-8859-1>"),
-        pytest.param(WESTERN, "cp1252", "text/html", "", marks=TOO_SHORT_TO_GUESS),
-        pytest.param("Café", "cp1252", "text/html; charset=rot13", "", marks=TOO_SHORT_TO_GUESS),
+        (WESTERN, "cp1252", "text/html", ""),
+        ("Café", "cp1252", "text/html; charset=rot13", ""),
+        ("Łódź", "iso-8859-2", 'text/html; charset="ISO-8859-2"', ""),
+        ("Łódź", "iso-8859-2", "text/html", "<meta charset=iso-8859-2>"),
+        (WESTERN, "cp1252", "text/html; charset=iso-8859-1", ""),
     ],
 )
 def test_charsets(text, encoding, content_type, declaration):

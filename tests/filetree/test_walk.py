@@ -92,12 +92,7 @@ def test_a_submodule_belongs_to_the_project(project, commit, git):
     assert project_files.list_files(project) == [".gitmodules", "a.py", "inner/a.py"]
 
 
-ONE_ACCENT = pytest.mark.xfail(strict=True, reason="one accent does not identify a charset")
-
-
-@pytest.mark.parametrize(
-    "encoding", ["utf-8", "utf-8-sig", "utf-16", pytest.param("latin-1", marks=ONE_ACCENT)]
-)
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "latin-1"])
 def test_every_encoding_reads_the_same(project, write, encoding):
     write({"a.py": "x = 'é'\r\ny = 1\r\n".encode(encoding)})
     assert read_source(project, "a.py") == "x = 'é'\ny = 1\n"

@@ -21,3 +21,22 @@ def test_binary_data_is_not_text():
 
 def test_a_stray_byte_spoils_only_itself():
     assert decode(KOREAN.encode() + b"\xff" + KOREAN.encode()) == f"{KOREAN}\ufffd{KOREAN}"
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("naïve", "cp1252"),
+        ("name,city\nJosé,Zürich\n", "cp1252"),
+        ("이름,나이\n김철수,30\n", "cp949"),
+        ('{"question": "한글 질문", "iteration": 3}', "cp949"),
+        ("name\tcity\nAda\tLondon\n", "utf-16-le"),
+    ],
+)
+def test_short_files_in_other_encodings_are_read(text, encoding):
+    assert decode(text.encode(encoding)) == text
+
+
+@pytest.mark.parametrize("text", ["BMI,age\n22,30\n", "\x1b[31mfailed\x1b[0m\n" * 9])
+def test_text_that_resembles_a_binary_format_is_text(text):
+    assert decode(text.encode()) == text

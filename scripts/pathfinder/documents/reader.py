@@ -87,7 +87,7 @@ def _extract(data: bytes, address: str, content_type: str, name: str = "") -> tu
     if document_format is None:
         *others, last = (entry.label for entry in FORMATS.values())
         raise Unreadable(f"{address} is unreadable: it is binary. {', '.join(others)} and {last} are read.")
-    document = RawDocument(data, address)
+    document = RawDocument(data, address, detection.declared_charset(content_type))
     extract = document_format.extract(document)
     return document_format, with_head(extract, document, document_format.name, name or _file_name(address))
 

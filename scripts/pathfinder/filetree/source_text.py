@@ -26,6 +26,11 @@ def read_source(root: Path, path: str, limit: int = MAX_SOURCE_BYTES) -> str:
             data = file.read()
     except OSError as error:
         raise UnreadableFile(error.strerror or "cannot be read") from error
+    return decode_source(data)
+
+
+def decode_source(data: bytes) -> str:
+    """Return the text of a source file's bytes. Raises `UnreadableFile` if they are binary."""
     text = None if _is_binary(data) else decode(data)
     if text is None:
         raise UnreadableFile("binary")

@@ -1,30 +1,35 @@
 """Bytes to text, for files and pages that other people wrote. Our own files use `core.files.read_text`."""
 
+import logging
+import re
 
-def decode(data: bytes) -> str | None:
-    """Return the text that `data` holds, in whatever encoding, with LF line ends; None for binary data."""
-    if _is_utf8(data):
-        text = data.decode("utf-8-sig", errors="replace")
-    else:
-        import charset_normalizer
+# Encodings that are passed over, spelled as chardet and pages spell them. Nearly every guess of a DOS, Mac or
+# rare ISO code page is Windows-1252 or damaged UTF-8, and a page that says Latin-1 means Windows-1252.
+_EXCLUDED = """
+    cp273 cp424 cp437 cp500 cp720 cp737 cp775 cp850 cp852 cp856 cp857 cp858 cp860 cp861 cp862 cp863 cp864
+    cp865 cp869 cp875 cp1006 cp1026 cp1125 cp1140 ibm855 hp-roman8 koi8-t kz1048 ptcp154
+    macroman maclatin2 macgreek maciceland macturkish maccyrillic
+    iso8859-3 iso8859-4 iso8859-10 iso8859-14 iso8859-15 iso8859-16 iso-8859-1 latin1 latin-1
+"""
+_NOT_CHARACTERS = re.compile("[\0\ud800-\udfff]")
+_CONTROL_CHARACTERS = re.compile("[\x01-\x08\x0e-\x1a\x1c-\x1f]")
 
-        match = charset_normalizer.from_bytes(data).best()
-        if match is None:
-            return None
-        text = str(match)
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+# The library logs a warning for every empty file.
+logging.getLogger("bs4.dammit").setLevel(logging.ERROR)
 
 
-def _is_utf8(data: bytes) -> bool:
-    """Return whether `data` is UTF-8 text, perhaps with a few stray bytes.
+def decode(data: bytes, charset: str = "", *, is_html: bool = False) -> str | None:
+    """Return the text that `data` holds, with LF line ends and no NULs, or None for binary data.
 
-    The library can't be left to say: it takes UTF-8 that is rich in symbols, such as box drawings, for a
-    legacy code page, and refuses UTF-8 that was cut in the middle of a letter.
+    `charset` is the encoding that a server declared. With `is_html`, a `<meta charset>` tag counts too.
     """
-    if b"\0" in data:
-        return False  # UTF-16 and binary data can be valid UTF-8 too
-    valid = data.decode(errors="ignore")
-    valid_bytes = len(valid.encode())
-    stray_bytes = len(data) - valid_bytes
-    continuation_bytes = valid_bytes - len(valid)
-    return stray_bytes * 4 <= continuation_bytes
+    from bs4 import UnicodeDammit  # slow to import, and many commands read no file
+
+    decoded = UnicodeDammit(
+        data, user_encodings=["utf-8", charset], exclude_encodings=_EXCLUDED.split(), is_html=is_html
+    )
+    text = _NOT_CHARACTERS.sub("", decoded.unicode_markup or "")
+    start = text[:4096]
+    if len(_CONTROL_CHARACTERS.findall(start)) > 1 + len(start) // 100:
+        return None
+    return text.replace("\r\n", "\n").replace("\r", "\n")

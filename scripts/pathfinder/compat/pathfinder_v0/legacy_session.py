@@ -1,9 +1,8 @@
 """An older session while it is being read: what has been recovered, and notes on what could not be."""
 
 import os
-import re
+import unicodedata
 from collections.abc import Collection
-from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -13,11 +12,14 @@ from pathfinder.core.errors import Refusal
 from pathfinder.core.strings import one_line, printable
 from pathfinder.research.api import Agenda, Claim, Evidence
 from pathfinder.store import Json
+from pathfinder.text.decoding import decode
 
 ORIGINALS = "original"
 _MAX_BYTES = 16 * 1024 * 1024
 # A stray control character doesn't make a file binary.
 _LEAST_TEXT = 0.95
+# Older sessions are often Korean, with too few words in a file for a guess.
+_USUAL_LEGACY_CHARSET = "euc-kr"
 
 
 @dataclass
@@ -67,12 +69,12 @@ class LegacySession:
             reason = error.strerror if isinstance(error, OSError) else "it is too large, or not a file"
             self.note(name, f"not imported ({reason}).")
             return None
-        text, guessed = _decode(raw)
-        text = values.without_colour(text)
-        if len(printable(text).replace("\ufffd", "")) < len(text) * _LEAST_TEXT:
+        decoded = decode(raw, _USUAL_LEGACY_CHARSET)
+        text = unicodedata.normalize("NFC", values.without_colour(decoded or ""))
+        if decoded is None or len(printable(text).replace("\ufffd", "")) < len(text) * _LEAST_TEXT:
             self.note(name, "not imported (it is not text).")
             return None
-        if guessed:
+        if not _is_unicode(raw):
             self.note(name, "it is not UTF-8, so some letters may have been misread.")
         return printable(text)
 
@@ -98,18 +100,10 @@ class LegacySession:
         return True
 
 
-def _decode(raw: bytes) -> tuple[str, bool]:
-    """Return the text, and whether its encoding had to be guessed.
-
-    `text.decoding` does not serve here: it misreads short CP949 files that are mostly ASCII, which older
-    sessions hold.
-    """
-    with suppress(Refusal):
-        return files.decode(raw, ""), False
-    # A file that was cut short ends in half a letter, and is UTF-8 all the same.
-    text = raw.decode(errors="replace")
-    if text.count("\ufffd") > sum(not char.isascii() for char in text) / 2:
-        # CP949 would take an accented letter and its neighbour for a rare syllable, which EUC-KR lacks.
-        korean = "\ufffd" not in raw.decode("euc-kr", errors="replace")
-        text = raw.decode("cp949" if korean else "cp1252", errors="replace")
-    return re.sub(r"\r\n?", "\n", text), True
+def _is_unicode(raw: bytes) -> bool:
+    """Tell whether a file is intact UTF-8 or UTF-16, so that its encoding needed no guess."""
+    try:
+        files.decode(raw, "")
+    except Refusal:
+        return False
+    return True

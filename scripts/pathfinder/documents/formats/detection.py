@@ -44,6 +44,12 @@ def detect(name: str, content_type: str, start: bytes) -> Format | None:
     return FORMATS["text"]
 
 
+def declared_charset(content_type: str) -> str:
+    """Return the `charset` parameter of a Content-Type header, or an empty string."""
+    match = re.search(r"""charset\s*=\s*["']?([\w:.-]+)""", content_type, re.I)
+    return match[1] if match else ""
+
+
 def by_name(name: str) -> Format | None:
     """Return the format that claims a file name's suffix. A final `.gz` is ignored."""
     suffix = _suffix(name)

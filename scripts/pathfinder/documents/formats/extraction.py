@@ -14,10 +14,11 @@ class RawDocument:
 
     data: bytes
     address: str
+    charset: str = ""  # as the server declared it
 
-    def text(self) -> str:
+    def text(self, *, is_html: bool = False) -> str:
         """Decode the bytes, for a format that is text. Binary data is refused."""
-        text = decoding.decode(self.data)
+        text = decoding.decode(self.data, self.charset, is_html=is_html)
         if text is None:
             raise Unreadable(f"{self.address} is unreadable: it is binary, not text. Use another source.")
         return text

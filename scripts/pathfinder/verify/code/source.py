@@ -13,9 +13,8 @@ from pathlib import Path
 
 from pathfinder import git
 from pathfinder.filetree import project_files
-from pathfinder.filetree.source_text import MAX_SOURCE_BYTES, UnreadableFile, read_source
+from pathfinder.filetree.source_text import MAX_SOURCE_BYTES, UnreadableFile, decode_source, read_source
 from pathfinder.languages.api import Symbol, find_symbols
-from pathfinder.text.decoding import decode
 from pathfinder.verify.code import comments
 
 LARGEST_CITED = 20_000_000
@@ -206,7 +205,6 @@ class CommittedTree(SourceTree):
 
     def _text(self, path: str, limit: int = LARGEST_CITED) -> str:
         blob = git.attempt(self.root, "cat-file", "blob", f"{self._commit}:./{path}")
-        text = None if blob is None or len(blob) > limit else decode(os.fsencode(blob))
-        if text is None or "\0" in text:
+        if blob is None or len(blob) > limit:
             raise UnreadableFile("not text")
-        return text
+        return decode_source(os.fsencode(blob))

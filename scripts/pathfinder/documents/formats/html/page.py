@@ -31,7 +31,7 @@ _FULL_TEXT = re.compile(r"\b(?:introduction|methods?|methodology|results|discuss
 
 def extract(document: RawDocument) -> Extract:
     """Read a page's visible text, links and metadata. A login wall or a bot check is refused."""
-    markup = document.text()
+    markup = document.text(is_html=True)
     address = document.address
     # Parsing takes time by the square of the depth, and can't be interrupted.
     depths = accumulate(-1 if closes else 1 for closes in _NESTING.findall(markup))
