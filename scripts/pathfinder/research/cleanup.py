@@ -8,7 +8,7 @@ from pathfinder.sessions.catalog import Session
 
 _DERIVED = {
     *("session.md", "holes.json", "summary.md", "answer.md", "live", "sources"),
-    *("report.md", "report.html", "report.json", "report.bib"),
+    *("report.md", "report.html", "report.json", "report.bib", "ledger.md"),
 }
 
 

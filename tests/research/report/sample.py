@@ -4,12 +4,15 @@ from dataclasses import replace
 
 from pathfinder.core import files
 from pathfinder.documents import reader
+from pathfinder.research.answer.sentences import judged_sentences
 from pathfinder.research.cycle.findings import with_quotes
+from pathfinder.research.ledger.audit import Judgement
 from pathfinder.research.ledger.ledger import Ledger
 from pathfinder.research.ledger.models import Agenda, Claim, Evidence, Hole, Link, Quote
 from pathfinder.sessions import catalog
 from pathfinder.store import Document
 from pathfinder.verify.quotations import quotes
+from pathfinder.verify.verdicts import SentenceVerdict
 
 QUESTION = "Can the Heron queue be trusted with payments?"
 KOREAN_QUESTION = "Heron 큐에 결제 메시지를 맡겨도 안전한가?"
@@ -104,3 +107,40 @@ def with_text_everywhere(project, text, address="https://heron.example/other"):
     made.put(Evidence("ev_1", address, authors=(text,), quotes=(quote,), links=links, **about))
     made.put(Evidence("ev_9", address, works=(f"doi:{text}",), **about))
     return made
+
+
+BRIEF = """**Yes, if your consumers can take a duplicate [claim_3].** An acknowledged message survives a crash
+[claim_1]. So I would make each payment idempotent.
+
+| Question | Answer |
+|---|---|
+| Is order kept? | Always [claim_2] |
+| Is it durable? | Yes [claim_6] |
+
+## What is unknown
+
+I found no measurement of latency under load.
+"""
+_VERDICTS = {
+    "So I would": ("reasoning", ""),
+    "Always": ("partly", "The paper behind claim_2 saw disorder after a failover."),
+    "Yes, if": ("reasoning", ""),
+}
+
+
+def audited(project, question=QUESTION, answer=BRIEF, verdicts=_VERDICTS):
+    """The sample with a depth. A sentence that `verdicts` doesn't name is supported if it cites a claim."""
+    made = ledger(project, question, answer)
+    made.set(depth="standard")
+    made.agenda.explored[0].missing = "Latency under load was never measured."
+    made.agenda.explored[1].missing = "Nothing says which regions host it."
+    judge(made, answer, verdicts)
+    return made
+
+
+def judge(made, answer, verdicts):
+    for sentence in judged_sentences(made, answer):
+        text = sentence.statement.text
+        usual = ("supported" if "[claim_" in text else "no_claim", "")
+        verdict, reason = next((given for words, given in verdicts.items() if words in text), usual)
+        made.audit.judgements[sentence.key] = Judgement(SentenceVerdict(verdict), reason, sentence.seal)

@@ -47,8 +47,8 @@ def write_ledger(ledger: Ledger, save: Save) -> None:
         save.write(AUDIT_FILE, audit_text(ledger.audit))
     earlier = save.folder / _SUMMARY_FILE
     save.write(_SUMMARY_FILE, summary.text(ledger, files.read_text(earlier) if earlier.exists() else ""))
-    if ledger.status == "completed":
-        for name, text in formats.rendered(ledger, "md", "html").items():
+    if kinds := formats.due(ledger):
+        for name, text in formats.rendered(ledger, *kinds).items():
             save.write(name, text)
 
 

@@ -12,13 +12,13 @@ from pathfinder.core.strings import printable
 from pathfinder.documents.web.deep_links import deep_link
 from pathfinder.research.ledger.scoring import STANDINGS
 from pathfinder.research.report import answer_html, charts
-from pathfinder.research.report.markdown import source_facts
 from pathfinder.research.report.models import (
     EvidenceRow,
     QuoteRow,
     Report,
     SourceRow,
 )
+from pathfinder.research.report.references import source_facts
 from pathfinder.store import Json
 from pathfinder.text.labels import Language, labels
 

@@ -1,4 +1,4 @@
-"""The report as Markdown."""
+"""The report as Markdown: `report.md`, and `ledger.md` beside an audited one."""
 
 import re
 from collections.abc import Mapping
@@ -6,57 +6,59 @@ from urllib.parse import quote
 
 from pathfinder import store
 from pathfinder.core.addresses import is_web
-from pathfinder.core.strings import markdown_text, printable
+from pathfinder.core.strings import printable
 from pathfinder.research.answer.checks import CITATION, cited_claims
 from pathfinder.research.ledger.scoring import STANDINGS
-from pathfinder.research.report.answer_markdown import make_inert
-from pathfinder.research.report.models import (
-    Report,
-    SourceRow,
-)
+from pathfinder.research.report import brief, references
+from pathfinder.research.report.answer_markdown import code_span, literal, make_inert, replace_outside_code
+from pathfinder.research.report.footnotes import Footnotes
+from pathfinder.research.report.models import Report
 from pathfinder.text.labels import Language, labels
 
 
 def render(report: Report) -> str:
-    """Return the text of `report.md`."""
+    """Return the text of `report.md`. Unless it is a brief, the ledger is its appendix."""
     label = labels(Language(report["language"]))
-    return store.render(
-        "report.md.j2",
-        report=report,
-        label=label,
-        standings=STANDINGS,
-        evidence={item["id"]: item for item in report["evidence"]},
-        answer=_answer(report, label),
-        link=_link,
-        facts=lambda source: source_facts(source, label),
+    footnotes = Footnotes(report, label)
+    if brief.is_brief(report):
+        answer = footnotes.rewrite(report["answer"], report["sentences"])
+    else:
+        answer = _with_claim_ids(report, label)
+    follow_ups = [
+        {**item, "answer": footnotes.rewrite(item["answer"], item["sentences"])}
+        for item in report["follow_ups"]
+    ]
+    return _fill(
+        "report/report.md.j2", report, answer=answer, follow_ups=follow_ups, footnotes=footnotes.definitions()
     )
 
 
-def source_facts(source: SourceRow, label: Mapping[str, str]) -> list[str]:
-    """List what a reader should know of a source besides its title: who, when, and any caveat."""
-    facts = ["; ".join(source["authors"]), source["site"]]
-    if (days := source["age_days"]) is None:
-        facts.append(label["undated"])
-    else:
-        age = label["age_years"].format(days // 365) if days >= 730 else label["age_days"].format(days)
-        facts.append(f"{label['published'].format(source['published'])} ({age})")
-    if source["fetched_at"]:
-        facts.append(label["fetched"].format(source["fetched_at"][:10]))
-    if source["abstract_only"]:
-        facts.append(label["abstract_only"])
-    if source["struck"]:
-        facts.append(label["struck"])
-    if source["work"] != source["n"]:
-        facts.append(label["same_work"].format(source["work"]))
-    return [fact for fact in facts if fact]
+def render_ledger(report: Report) -> str:
+    """Return the text of `ledger.md`: every claim with its evidence, the gaps, the checks and the sources."""
+    return _fill("report/ledger.md.j2", report)
+
+
+def _fill(template: str, report: Report, **values: object) -> str:
+    return store.render(
+        template,
+        report=report,
+        label=labels(Language(report["language"])),
+        standings=STANDINGS,
+        evidence={item["id"]: item for item in report["evidence"]},
+        brief=brief,
+        references=references,
+        literal=literal,
+        link=_link,
+        **values,
+    )
 
 
 def _link(address: str) -> str:
-    return f"<{quote(address, safe=':/?#@!$&()*+,;=%~')}>" if is_web(address) else markdown_text(address)
+    return f"<{quote(address, safe=':/?#@!$&()*+,;=%~')}>" if is_web(address) else code_span(address)
 
 
-def _answer(report: Report, label: Mapping[str, str]) -> str:
-    """Return the answer with its doubtful citations marked, and with no live markup."""
+def _with_claim_ids(report: Report, label: Mapping[str, str]) -> str:
+    """Return an answer that cites the claims of its appendix, with the doubtful ones marked."""
     standings = {claim["id"]: claim["standing"] for claim in report["claims"]}
 
     def mark(match: re.Match[str]) -> str:
@@ -68,4 +70,4 @@ def _answer(report: Report, label: Mapping[str, str]) -> str:
             f"[{name}]" + (f" ({doubts[name].lower()})" if name in doubts else "") for name in names
         )
 
-    return make_inert(CITATION.sub(mark, printable(report["answer"])))
+    return make_inert(replace_outside_code(CITATION, mark, printable(report["answer"]))).rstrip()

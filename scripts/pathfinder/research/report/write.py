@@ -9,7 +9,7 @@ from pathfinder.core.strings import clip, one_line
 from pathfinder.research.answer import checks, marks, sentences
 from pathfinder.research.ledger import load
 from pathfinder.research.ledger.ledger import Ledger
-from pathfinder.research.report import formats, view
+from pathfinder.research.report import brief, formats, markdown, view
 from pathfinder.research.report.models import (
     Report,
 )
@@ -29,6 +29,8 @@ def write_report(session: Session, kind: str, output: Path | None = None) -> Jso
         raise Refusal(f"There is no folder {output.parent}. Make it, or choose another.")
     path = output.absolute() if output else Path(files.inside(session.folder, name))
     files.replace(path, render(report))
+    if kind == "md" and brief.is_brief(report):
+        files.replace(files.inside(session.folder, formats.LEDGER_FILE), markdown.render_ledger(report))
     shown = path.relative_to(session.project) if path.is_relative_to(session.project) else path
     return {
         "session": session.id,

@@ -1,0 +1,109 @@
+"""What a brief says around its answer, in any format: title, notices, how it was checked, and unknowns."""
+
+import re
+import textwrap
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+from pathfinder.core.strings import one_line
+from pathfinder.research.report.models import Report, SentenceRow
+from pathfinder.text import sentences
+from pathfinder.text.terms import term_set
+from pathfinder.verify.verdicts import SentenceVerdict
+
+_TITLE_LENGTH = 120
+_GAP_LENGTH = 200
+_MAX_GAPS = 5
+# An unknown is the answer's own when one section of the answer has this share of its words.
+_REPEATED_SHARE = 0.6
+_SECTION = re.compile(r"^#{1,6} ", re.MULTILINE)
+
+
+def is_brief(report: Report) -> bool:
+    """Tell whether the report is an audited answer with references, with its ledger set apart."""
+    return bool(report["depth"] and report["answer"])
+
+
+def title(question: str) -> str:
+    """Return a question as a title: whole if it is short, or else its first sentence that asks something."""
+    question = one_line(question)
+    if len(question) <= _TITLE_LENGTH:
+        return question
+    asking = (sentence for sentence in sentences.split(question) if sentence.endswith(("?", "？")))
+    return _shorten(next(asking, question), _TITLE_LENGTH)
+
+
+def notices(report: Report, label: Mapping[str, str]) -> list[str]:
+    """List what a reader must know before relying on the answer. A finished, audited one needs nothing."""
+    if not report["evidence"]:
+        return [label["nothing_found"]]
+    if not report["answer"]:
+        key = "no_answer" if report["claims"] else "no_model_answer"
+        return [label[key].format(report["session"])]
+    found = []
+    if not report["depth"] or not was_audited(report["sentences"]):
+        found.append(label["not_audited"])
+    if report["depth"] and report["status"] != "completed":
+        found.append(label["unfinished"].format(report["session"]))
+    elif (report["answer_iteration"] or 0) < report["iteration"]:
+        found.append(label["old_answer"].format(report["answer_iteration"]))
+    return found
+
+
+def was_audited(rows: Sequence[SentenceRow]) -> bool:
+    """Tell whether an auditor has ever judged any of these sentences."""
+    return any(row["verdict"] != SentenceVerdict.UNCHECKED or row["reason"] for row in rows)
+
+
+def failed_sentences(rows: Sequence[SentenceRow]) -> list[SentenceRow]:
+    """Return the sentences to mark. An answer that was never audited gets one notice in place of marks."""
+    if not was_audited(rows):
+        return []
+    return [row for row in rows if not SentenceVerdict(row["verdict"]).is_sound]
+
+
+def how_checked(report: Report, label: Mapping[str, str]) -> str:
+    """Say how the answer and its follow-ups were checked, with the count of each verdict."""
+    rows = [*report["sentences"], *(row for item in report["follow_ups"] for row in item["sentences"])]
+    if not was_audited(rows):
+        return label["not_audited"]
+    counts = Counter(row["verdict"] for row in rows)
+    tally = [
+        label[f"count_{verdict}"].format(counts[verdict]) for verdict in SentenceVerdict if counts[verdict]
+    ]
+    outcome = label["some_failed"] if failed_sentences(rows) else label["none_failed"]
+    return f"{label['how_checked'].format(', '.join(tally))} {outcome} {label['uncited_means']}"
+
+
+def further_unknowns(report: Report, label: Mapping[str, str]) -> list[str]:
+    """List what was looked for in vain or never looked for, except what the answer itself speaks of."""
+    sections = [term_set(section) for section in _SECTION.split(report["answer"])]
+
+    def is_new(text: str) -> bool:
+        words = term_set(text)
+        return not words or all(len(words & section) < _REPEATED_SHARE * len(words) for section in sections)
+
+    lines = []
+    for unknown in report["unknowns"]:
+        text = unknown["missing"] or _first_sentence(unknown["question"])
+        if is_new(text):
+            lines.append(text)
+    told = {unknown["id"] for unknown in report["unknowns"]}
+    gaps = [
+        gap for gap in report["gaps"] if gap["id"] not in told and is_new(_first_sentence(gap["question"]))
+    ]
+    for gap in gaps[:_MAX_GAPS]:
+        outcome = label["nothing_new"] if gap["explored"] else label["not_explored"]
+        lines.append(f"{_first_sentence(gap['question'])} ({outcome})")
+    if len(gaps) > _MAX_GAPS:
+        lines.append(label["more"].format(len(gaps) - _MAX_GAPS))
+    return list(dict.fromkeys(lines))
+
+
+def _first_sentence(text: str) -> str:
+    return _shorten(next(iter(sentences.split(text)), text), _GAP_LENGTH)
+
+
+def _shorten(text: str, length: int) -> str:
+    lines = textwrap.wrap(text, length, break_on_hyphens=False)
+    return f"{lines[0]} …" if len(lines) > 1 else text

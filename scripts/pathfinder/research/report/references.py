@@ -1,0 +1,129 @@
+"""The references of a brief: one for each cited claim, numbered in the order of first use."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from pathfinder.research.report.models import ClaimRow, EvidenceRow, LinkRow, QuoteRow, Report, SourceRow
+
+# A reference shows this many pieces of evidence for a claim, and as many against it. The ledger has them all.
+_MAX_PER_SIDE = 3
+# A quotation is shown in its whole sentence, unless that adds more characters than this.
+_MAX_ADDED = 240
+_EVIDENCE_ID = re.compile(r"\bev_\d+\b")
+
+
+@dataclass(frozen=True)
+class CitedEvidence:
+    """One piece of evidence behind a reference, with how it counts and where it is from."""
+
+    link: LinkRow
+    evidence: EvidenceRow
+    source: SourceRow
+
+
+@dataclass(frozen=True)
+class Reference:
+    """What one citation mark leads to."""
+
+    number: int
+    claim: ClaimRow
+    shown: list[CitedEvidence]
+    # How many more pieces of evidence count for or against the claim.
+    omitted: int
+
+
+class References:
+    """Hands out the numbers of references as an answer's citations are met."""
+
+    def __init__(self, report: Report) -> None:
+        self._report = report
+        self._claims = {claim["id"]: claim for claim in report["claims"]}
+        self._evidence = {item["id"]: item for item in report["evidence"]}
+        self.by_claim: dict[str, Reference] = {}
+
+    def cite(self, name: str) -> list[Reference]:
+        """Return the references of a claim, or of those that replaced it. An unknown claim has none."""
+        current = [now for now in self._report["replaced"].get(name, [name]) if now in self._claims]
+        for now in current:
+            if now not in self.by_claim:
+                self.by_claim[now] = self._reference(self._claims[now])
+        return [self.by_claim[now] for now in current]
+
+    def with_titles(self, text: str) -> str:
+        """Return a worker's words with each evidence id replaced by the title of its source."""
+
+        def title(match: re.Match[str]) -> str:
+            if match[0] not in self._evidence:
+                return match[0]
+            return f"“{self._source_of(self._evidence[match[0]])['title']}”"
+
+        return _EVIDENCE_ID.sub(title, text)
+
+    def _reference(self, claim: ClaimRow) -> Reference:
+        links = [link for link in claim["evidence"] if not link["discounted"]]
+        if not any(link["side"] == "supports" for link in links):
+            # The reader must see what the claim stood on, and why that does not count.
+            links = claim["evidence"]
+        shown = []
+        for side in ("supports", "qualifies", "rebuts"):
+            for link in [link for link in links if link["side"] == side][:_MAX_PER_SIDE]:
+                evidence = self._evidence[link["id"]]
+                shown.append(CitedEvidence(link, evidence, self._source_of(evidence)))
+        return Reference(len(self.by_claim) + 1, claim, shown, len(links) - len(shown))
+
+    def _source_of(self, evidence: EvidenceRow) -> SourceRow:
+        return self._report["sources"][evidence["source"] - 1]
+
+
+def quoted_words(quote: QuoteRow) -> str:
+    """Return a quotation in its whole sentence or, if that is very long, with ellipses for the rest."""
+    opening, quoted, closing = quote["sentence"].partition(quote["text"] or quote["sentence"] or " ")
+    if not quoted or len(opening) + len(closing) <= _MAX_ADDED:
+        return quote["sentence"]
+    if opening:
+        quoted = f"… {quoted}"
+    if closing:
+        quoted = f"{quoted} …"
+    return quoted
+
+
+def place_of(quote: QuoteRow, label: Mapping[str, str]) -> str:
+    """Say where in its source a quotation stands, such as "p. 3" or "line 120"."""
+    if quote["page"]:
+        return label["page"].format(quote["page"])
+    if quote["line"]:
+        return label["line"].format(quote["line"])
+    return ""
+
+
+def dated_status(source: SourceRow, label: Mapping[str, str]) -> list[str]:
+    """List what decides how far a source can be relied on today: its date, its status and any caveat."""
+    facts = [source["published"] or label["undated"], source["status"]]
+    if source["abstract_only"]:
+        facts.append(label["abstract_only"])
+    return [fact for fact in facts if fact]
+
+
+def caveat_of(cited: CitedEvidence, label: Mapping[str, str]) -> str:
+    """Say why a piece of evidence does not count, or what has happened to it since it was recorded."""
+    discounted = cited.link["discounted"]
+    detail = cited.link["reason"] if discounted == "failed_audit" else cited.evidence["note"]
+    if not discounted:
+        return detail
+    return "; ".join(filter(None, [f"{label['no_weight']}: {label[discounted]}", detail]))
+
+
+def source_facts(source: SourceRow, label: Mapping[str, str]) -> list[str]:
+    """List what a bibliography says of a source besides its title: who, when, and any caveat."""
+    published = label["published"].format(source["published"]) if source["published"] else label["undated"]
+    facts = ["; ".join(source["authors"]), source["site"], published, source["status"]]
+    if source["fetched_at"]:
+        facts.append(label["fetched"].format(source["fetched_at"][:10]))
+    if source["abstract_only"]:
+        facts.append(label["abstract_only"])
+    if source["struck"]:
+        facts.append(label["struck"])
+    if source["work"] != source["n"]:
+        facts.append(label["same_work"].format(source["work"]))
+    return [fact for fact in facts if fact]
