@@ -36,7 +36,7 @@ def test_the_page_says_all_that_the_ledger_knows(project):
         "#claim_4": ["the quotation is not checked; it was not found", "no counter-search"],
         "#gaps": ["Who maintains it?", "What does it cost? (nothing new)"],
         "#checks": ["in their source7 of 8"],
-        "#source_2": ["Müller, Ada", "years old", "abstract only"],
+        "#source_2": ["Müller, Ada", "published 2023-07-15", "abstract only"],
         "#growth": ["Is order kept?34"],
     }
     for selector, phrases in expected.items():
