@@ -1,34 +1,41 @@
 """What the rest of Pathfinder may use of web research."""
 
-from pathfinder.research.check import check_session
-from pathfinder.research.cleanup import is_empty_session
-from pathfinder.research.conversations import (
-    begin_in_conversation,
-    find_session,
-    find_session_by_full_id,
-    resume_in_conversation,
-    similar_sessions,
-    switch_conversation,
-)
-from pathfinder.research.cycle.briefing import brief, matching_claims, step_subject
-from pathfinder.research.cycle.no_model import gather_passages
-from pathfinder.research.cycle.progress import after_step as progress_after_step
-from pathfinder.research.cycle.record import record_step
-from pathfinder.research.cycle.saving import write_ledger
-from pathfinder.research.cycle.steps import LEASE_SECONDS, Action, Step, release_steps, take_step
-from pathfinder.research.follow_ups import ask
-from pathfinder.research.ledger.depth import DEFAULT_DEPTH, DEPTHS
-from pathfinder.research.ledger.ledger import Ledger
-from pathfinder.research.ledger.load import read_ledger
-from pathfinder.research.ledger.models import Agenda, Claim, Evidence, Hole, Link, Quote, id_number
-from pathfinder.research.lifecycle import MAX_ITERATIONS, SessionOptions, add_cost, begin, pause, resume
-from pathfinder.research.reading.read_tool import read_source, search_sources
-from pathfinder.research.reading.sharing import SharingRules
-from pathfinder.research.refresh import refresh_session
-from pathfinder.research.report.formats import REPORT_FORMATS
-from pathfinder.research.report.write import write_report
-from pathfinder.research.status import read_record, session_status
-from pathfinder.research.steer import SteerRequest, steer_session
+from typing import TYPE_CHECKING
+
+from pathfinder.core.lazy import import_on_use
+
+if TYPE_CHECKING:
+    from pathfinder.research.check import check_session
+    from pathfinder.research.cleanup import is_empty_session
+    from pathfinder.research.conversations import (
+        begin_in_conversation,
+        find_session,
+        find_session_by_full_id,
+        resume_in_conversation,
+        similar_sessions,
+        switch_conversation,
+    )
+    from pathfinder.research.cycle.briefing import brief, matching_claims, step_subject
+    from pathfinder.research.cycle.no_model import gather_passages
+    from pathfinder.research.cycle.progress import progress_after_step
+    from pathfinder.research.cycle.record import record_step
+    from pathfinder.research.cycle.saving import write_ledger
+    from pathfinder.research.cycle.steps import LEASE_SECONDS, Action, Step, release_steps, take_step
+    from pathfinder.research.follow_ups import ask
+    from pathfinder.research.ledger.depth import DEFAULT_DEPTH, DEPTHS
+    from pathfinder.research.ledger.ledger import Ledger
+    from pathfinder.research.ledger.load import read_ledger
+    from pathfinder.research.ledger.models import Agenda, Claim, Evidence, Hole, Link, Quote, id_number
+    from pathfinder.research.lifecycle import MAX_ITERATIONS, SessionOptions, add_cost, begin, pause, resume
+    from pathfinder.research.reading.read_tool import read_source, search_sources
+    from pathfinder.research.reading.sharing import SharingRules
+    from pathfinder.research.refresh import refresh_session
+    from pathfinder.research.report.formats import REPORT_FORMATS
+    from pathfinder.research.report.write import write_report
+    from pathfinder.research.status import read_record, session_status
+    from pathfinder.research.steer import SteerRequest, steer_session
+else:
+    __getattr__ = import_on_use(__name__)
 
 __all__ = [
     "DEFAULT_DEPTH",

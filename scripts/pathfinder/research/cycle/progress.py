@@ -10,7 +10,7 @@ from pathfinder.store import Json
 from pathfinder.text.labels import labels
 
 
-def after_step(ledger: Ledger, step: Step) -> str:
+def progress_after_step(ledger: Ledger, step: Step) -> str:
     """Return one line on what a recorded step did. A session with no depth gets its whole status block."""
     label = labels(ledger.language)
     plan = ledger.agenda

@@ -143,7 +143,7 @@ def _apply(ledger: Ledger, submitted: Submission, quotes: CheckedQuotes) -> Json
             hole["note"] = _NO_ITERATION_LEFT
     if added_holes:
         reply["holes"] = added_holes
-    block = progress.after_step(ledger, step)
+    block = progress.progress_after_step(ledger, step)
     return reply | {"iteration": ledger.agenda.iteration, "status": ledger.status, "status_block": block}
 
 
