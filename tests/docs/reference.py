@@ -74,6 +74,8 @@ def _fields(schema: dict, prefix: str) -> Iterator[list[str]]:
 def _kind(field: dict) -> str:
     if "enum" in field:
         return ", ".join(f"`{value}`" for value in field["enum"])
+    if field.get("type") == ["string", "array"]:
+        return "string, or list of string"
     if "items" in field:
         return f"list of {_kind(field['items'])}"
     kind = field.get("type", "any")

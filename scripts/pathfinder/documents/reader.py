@@ -48,8 +48,11 @@ def read_url(url: str, permit: "Permit | None" = None, limits: "FetchLimits | No
         target = extract.forwards_to
 
 
-def read_file(path: Path, address: str) -> Snapshot:
-    """Read a regular file, and record it under the name `address`."""
+def read_file(path: Path, address: str, *, fingerprint: bool = True) -> Snapshot:
+    """Read a regular file, and record it under the name `address`.
+
+    The fingerprint costs as much as all the rest, so leave it out of a snapshot that won't be stored.
+    """
     try:
         # Without O_NONBLOCK, opening a pipe would wait for a writer.
         with open(path, "rb", opener=lambda name, flags: os.open(name, flags | os.O_NONBLOCK)) as file:
@@ -60,14 +63,16 @@ def read_file(path: Path, address: str) -> Snapshot:
         raise Gone(f"{address}: there is no such file. Check the name.") from error
     except OSError as error:
         raise Unreadable(f"{address} can't be read: {error.strerror}.") from error
-    return read_bytes(data, address, name=path.name)
+    return read_bytes(data, address, name=path.name, fingerprint=fingerprint)
 
 
-def read_bytes(data: bytes, address: str, content_type: str = "", name: str = "") -> Snapshot:
+def read_bytes(
+    data: bytes, address: str, content_type: str = "", name: str = "", *, fingerprint: bool = True
+) -> Snapshot:
     """Read a document from memory. Its suffix is taken from `name`, or else from `address`."""
     document_format, extract = _extract(data, address, content_type, name)
     stored = stored_address(address)
-    return _snapshot(stored, stored, document_format, extract)
+    return _snapshot(stored, stored, document_format, extract, fingerprint)
 
 
 def _file_name(address: str) -> str:
@@ -92,7 +97,9 @@ def _extract(data: bytes, address: str, content_type: str, name: str = "") -> tu
     return document_format, with_head(extract, document, document_format.name, name or _file_name(address))
 
 
-def _snapshot(address: str, final_address: str, document_format: Format, extract: Extract) -> Snapshot:
+def _snapshot(
+    address: str, final_address: str, document_format: Format, extract: Extract, fingerprint: bool = True
+) -> Snapshot:
     """Build a snapshot from a reader's result, filling in what the document did not say about itself."""
     joined = join_blocks(extract.blocks)
     text = joined.text
@@ -122,7 +129,7 @@ def _snapshot(address: str, final_address: str, document_format: Format, extract
         text=text,
         links=extract.links,
         works=canonical.work_keys(address, final_address, extract.canonical, extract.identifiers),
-        fingerprint=fingerprints.sketch(main_text, title, publisher),
+        fingerprint=fingerprints.sketch(main_text, title, publisher) if fingerprint else "",
         abstract_only=extract.abstract_only,
         unread=extract.unread,
         blocks=joined.blocks,

@@ -27,7 +27,8 @@ if TYPE_CHECKING:
     from pathfinder.research.ledger.load import read_ledger
     from pathfinder.research.ledger.models import Agenda, Claim, Evidence, Hole, Link, Quote, id_number
     from pathfinder.research.lifecycle import MAX_ITERATIONS, SessionOptions, add_cost, begin, pause, resume
-    from pathfinder.research.reading.read_tool import read_source, search_sources
+    from pathfinder.research.reading.read_tool import read
+    from pathfinder.research.reading.request import ReadRequest
     from pathfinder.research.reading.sharing import SharingRules
     from pathfinder.research.refresh import refresh_session
     from pathfinder.research.report.formats import REPORT_FORMATS
@@ -51,6 +52,7 @@ __all__ = [
     "Ledger",
     "Link",
     "Quote",
+    "ReadRequest",
     "SessionOptions",
     "SharingRules",
     "SteerRequest",
@@ -69,15 +71,14 @@ __all__ = [
     "matching_claims",
     "pause",
     "progress_after_step",
+    "read",
     "read_ledger",
     "read_record",
-    "read_source",
     "record_step",
     "refresh_session",
     "release_steps",
     "resume",
     "resume_in_conversation",
-    "search_sources",
     "session_status",
     "similar_sessions",
     "steer_session",

@@ -1,56 +1,29 @@
-"""Reducing English words to their stems, so that "parsing" finds "parsed".
+"""Reducing words to their stems with Snowball, so that "parsing" finds "parsed" and "книги" finds "книга"."""
 
-The stemmer is SQLite's Porter tokenizer. Importing one written in Python takes as long as a whole search.
-"""
-
-import atexit
-import sqlite3
 import threading
 from collections.abc import Iterable
 from functools import cache
+from typing import Any
 
-_MAX_REMEMBERED = 300_000
-_remembered: dict[str, str] = {}
+ENGLISH = "english"
+
+# A Snowball stemmer keeps the word that it is working on, so only one thread may use it at a time.
 _lock = threading.Lock()
 
 
-def stem_words(words: Iterable[str]) -> dict[str, str]:
-    """Map each lower-case word to its stem. A word that is not all ASCII letters and digits maps to itself.
-
-    One call with many words is much faster than many calls with one.
-    """
-    if len(_remembered) > _MAX_REMEMBERED:
-        _remembered.clear()
-    stems = {}
-    new_words = []
-    for word in set(words):
-        stem = _remembered.get(word)
-        stems[word] = stem or word
-        if stem is None and word.isascii() and word.isalnum():
-            new_words.append(word)
-    if new_words:
-        new_stems = _porter_stems(new_words)
-        _remembered.update(new_stems)
-        stems.update(new_stems)
-    return stems
-
-
-def _porter_stems(words: list[str]) -> dict[str, str]:
+def stem(word: str, language: str = ENGLISH) -> str:
+    """Return the stem of a lower-case word. `language` is Snowball's name for it."""
     with _lock:
-        database = _database()
-        try:
-            database.execute("INSERT INTO words VALUES (?)", (" ".join(words),))
-            rows = database.execute("SELECT term, offset FROM stems").fetchall()
-        finally:
-            database.rollback()
-    return {words[position]: stem for stem, position in rows}
+        return str(_stemmer(language).stemWord(word)) or word
+
+
+def stem_words(words: Iterable[str]) -> dict[str, str]:
+    """Map each lower-case English word to its stem."""
+    return {word: stem(word) for word in set(words)}
 
 
 @cache
-def _database() -> sqlite3.Connection:
-    """Open a full-text table that stays empty, and a view of the terms that its tokenizer makes."""
-    database = sqlite3.connect(":memory:", check_same_thread=False)
-    database.execute("CREATE VIRTUAL TABLE words USING fts5(word, tokenize='porter ascii')")
-    database.execute("CREATE VIRTUAL TABLE stems USING fts5vocab(words, instance)")
-    atexit.register(database.close)
-    return database
+def _stemmer(language: str) -> Any:
+    import Stemmer
+
+    return Stemmer.Stemmer(language, 0)  # with no cache of its own: callers remember their words

@@ -2,10 +2,12 @@
 
 import re
 import unicodedata
-from functools import lru_cache
+from collections.abc import Iterator
+from functools import cache, lru_cache
 from itertools import pairwise
 
-from pathfinder.text.stemming import stem_words
+from pathfinder.text import written_language
+from pathfinder.text.stemming import ENGLISH, stem
 
 # Hangul, kana and Han take endings or no spaces at all, so they are indexed as overlapping pairs.
 _PAIRED = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7a3\u0e00-\u0e7f"
@@ -13,6 +15,7 @@ _PAIRED = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7a3\u0e00-\u0e7f"
 _TOKEN = re.compile(
     f"([{_PAIRED}]+)|((?:[^\\W_{_PAIRED}]|[\u0591-\u05c7\u064b-\u065f\u0900-\u0963\u0970-\u0dff])+)"
 )
+_DIGIT = re.compile(r"\d")
 _STEMMED_LENGTHS = range(4, 40)
 _STOP_WORDS = frozenset(
     re.findall(
@@ -22,23 +25,61 @@ _STOP_WORDS = frozenset(
         "what when where which who why will with would you your",
     )
 )
+_MAX_REMEMBERED = 300_000
+# Turns ASCII punctuation into spaces, and leaves the rest of UTF-8 alone.
+_SPLIT_ASCII = bytes(code if code > 127 or chr(code).isalnum() else ord(" ") for code in range(256))
 
 
-def terms(text: str) -> list[str]:
-    """Return the search terms of `text`, in order.
+def terms(text: str, language: str = ENGLISH) -> list[str]:
+    """Return the search terms of a text that is written in `language`, in order.
 
     They are stemmed lower-case words without the commonest English ones, and pairs of characters for CJK.
     """
-    words: list[str] = []
-    for unspaced, word in _TOKEN.findall(unicodedata.normalize("NFKC", text).casefold()):
+    return joined_terms(text, language).split()
+
+
+def joined_terms(text: str, language: str = ENGLISH) -> str:
+    """Return the terms of a text as one string, with one or more spaces between them."""
+    pieces = text.encode(errors="replace").translate(_SPLIT_ASCII).split()
+    return " ".join(map(_vocabulary(language).__getitem__, pieces))
+
+
+class _Vocabulary(dict[bytes, str]):
+    """The terms of each piece of text met so far. A large corpus repeats each piece dozens of times."""
+
+    def __init__(self, language: str) -> None:
+        self._language = language
+
+    def __missing__(self, piece: bytes) -> str:
+        if len(self) > _MAX_REMEMBERED:
+            self.clear()
+        found = self[piece] = " ".join(_make_terms(piece.decode(), self._language))
+        return found
+
+
+@cache
+def _vocabulary(language: str) -> _Vocabulary:
+    return _Vocabulary(language)
+
+
+def _make_terms(text: str, language: str) -> Iterator[str]:
+    text = unicodedata.normalize("NFKC", text)
+    if language == "turkish":
+        text = text.replace("I", "ı").replace("İ", "i")
+    for unspaced, word in _TOKEN.findall(text.casefold()):
         if len(unspaced) == 1:
-            words.append(unspaced)
+            yield unspaced
         elif unspaced:
-            words.extend(first + second for first, second in pairwise(unspaced))
-        elif word not in _STOP_WORDS:
-            words.append(word)
-    stems = stem_words(word for word in words if word.isalpha() and len(word) in _STEMMED_LENGTHS)
-    return [stems.get(word, word) for word in words]
+            yield from (first + second for first, second in pairwise(unspaced))
+        elif language != ENGLISH or word not in _STOP_WORDS:
+            yield _stem(word, language)
+
+
+def _stem(word: str, text_language: str) -> str:
+    language = written_language.of_word(word, text_language)
+    if language is None or len(word) not in _STEMMED_LENGTHS or _DIGIT.search(word):
+        return word
+    return stem(word, language)
 
 
 @lru_cache(maxsize=50_000)

@@ -69,12 +69,9 @@ def next(call: Call, args: Json) -> Json:
 
 
 def read(call: Call, args: Json) -> Json:
-    """Show passages of one source, or search all of the session's sources."""
+    """Search or list the session's sources, or show a part of one."""
     session = research.find_session_by_full_id(call.project, args["session"])
-    query = args.get("find", "")
-    if args.get("source"):
-        return research.read_source(session, args["source"], query, args.get("page"), args.get("around"))
-    return research.search_sources(session, query)
+    return research.read(session, research.ReadRequest.from_arguments(args), call.on_progress)
 
 
 def record(call: Call, args: Json) -> Json:

@@ -2,6 +2,7 @@
 
 import importlib
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -26,6 +27,8 @@ class Call:
     conversation: str | None = None
     # What the schema found wrong with entries of the arguments' lists. The tool must then refuse.
     malformed: tuple[Problem, ...] = ()
+    # Told how many sources have been indexed and how many there are, while a tool indexes many.
+    on_progress: Callable[[int, int], object] | None = None
 
 
 def invoke(name: str, call: Call, arguments: object) -> Json:

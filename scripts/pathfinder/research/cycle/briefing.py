@@ -23,7 +23,7 @@ from pathfinder.research.ledger.models import Hole
 from pathfinder.research.ledger.scoring import ScoredLink
 from pathfinder.research.reading import history
 from pathfinder.research.reading.access import SourceAccess
-from pathfinder.research.reading.read_tool import NOTICE
+from pathfinder.research.reading.replies import NOTICE
 from pathfinder.research.reading.source_loader import open_snapshot_store
 from pathfinder.research.report import formats
 from pathfinder.search.ranking import rank

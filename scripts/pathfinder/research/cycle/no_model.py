@@ -1,12 +1,16 @@
 """With no model: the passages that share most words with the question, as checked, unjudged quotations."""
 
 from collections.abc import Callable
+from itertools import islice
 
 from pathfinder.core.errors import Refusal
 from pathfinder.research.cycle import saving
 from pathfinder.research.cycle.findings import with_quotes
 from pathfinder.research.ledger import load
 from pathfinder.research.ledger.models import Evidence
+from pathfinder.research.reading.corpus import Corpus, describe_unread
+from pathfinder.research.reading.hits import Hit, HitPicker, spread
+from pathfinder.research.reading.passage_index import PassageIndex
 from pathfinder.research.reading.source_loader import SourceLoader
 from pathfinder.sessions.catalog import Session
 from pathfinder.verify.quotations import quotes
@@ -25,11 +29,12 @@ def gather_passages(
     """
     ledger = load.read_without_records(session)
     loader = SourceLoader(ledger)
-    results = loader.search(ledger.question, 3 * _PASSAGES, on_progress)
-    if results["unread"] and len(results["unread"]) >= len(ledger.state_list("sources")):
-        raise Refusal(*results["unread"])
-    hits = sorted(results["passages"], key=lambda hit: len(hit["text"].encode()) < _SHORTEST_BYTES)
-    pages = [(loader.open(hit["source"]), hit["n"]) for hit in hits[:_PASSAGES]]
+    corpus = Corpus(loader, on_progress=on_progress)
+    chosen = corpus.search(lambda index: _best_hits(index, ledger.question))
+    unread = [describe_unread(row) for row in corpus.left_out()]
+    if unread and not corpus.search(lambda index: any(not source.problem for source in index.sources)):
+        raise Refusal(*unread)
+    pages = [(loader.open(hit.source.address), hit.passage.n) for hit in chosen]
     loader.store_opened()
     with saving.editing(session) as ledger:
         known = {quote.text for evidence in ledger.evidence.values() for quote in evidence.checked}
@@ -40,4 +45,9 @@ def gather_passages(
                     ledger.agenda.new_id("ev"), snapshot.address, iteration=ledger.agenda.iteration
                 )
                 ledger.put(with_quotes(draft, snapshot, [match]))
-    return len(pages), results["unread"]
+    return len(pages), unread
+
+
+def _best_hits(index: PassageIndex, question: str) -> list[Hit]:
+    candidates = islice(HitPicker(index).pick(spread(index.matches(question))), 3 * _PASSAGES)
+    return sorted(candidates, key=lambda hit: len(hit.passage.text.encode()) < _SHORTEST_BYTES)[:_PASSAGES]

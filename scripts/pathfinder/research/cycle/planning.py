@@ -2,6 +2,7 @@
 
 from pathfinder.research.ledger import agenda
 from pathfinder.research.ledger.ledger import Ledger
+from pathfinder.research.reading.listing import overview
 from pathfinder.store import Json
 
 # A longer run asks the rest later, when it knows more.
@@ -16,7 +17,8 @@ def is_due(ledger: Ledger) -> bool:
 def instructions(ledger: Ledger) -> Json:
     """Return what the planner is asked for, and an overview of the sources that the user named."""
     count = min(_MAX_PLANNED_HOLES, max(1, agenda.explorable(ledger) - len(ledger.agenda.pending)))
-    return {
+    sources = {"overview": overview(ledger)} if ledger.state_list("sources") else {}
+    return sources | {
         "do": "`record` the `outline` of a complete answer, and one of `holes` for each entry of `wanted`.",
         "wanted": ["explore"] * count,
     }

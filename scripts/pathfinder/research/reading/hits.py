@@ -1,0 +1,79 @@
+"""Choosing the passages that a search shows: no repeats, and no source crowding out the others."""
+
+import heapq
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+
+from pathfinder.documents.passages import Passage
+from pathfinder.research.reading.lead_ins import lead_in
+from pathfinder.research.reading.passage_index import IndexedSource, Match, PassageIndex
+from pathfinder.text.negation import negations
+from pathfinder.text.terms import similarity
+
+# Each hit from a source makes its next one worth this much less.
+_DISCOUNT = 0.85
+# After this many, a source waits until every other source has had its turn.
+_FIRST_ROUND = 4
+_NEAR_DUPLICATE = 0.8
+_PASSAGES_BEFORE = 30
+_NUMBER = re.compile(r"\d+")
+
+
+@dataclass
+class Hit:
+    """A passage to show. `also_in` lists the other sources that say the same in nearly the same words."""
+
+    source: IndexedSource
+    passage: Passage
+    lead_in: str
+    also_in: list[str] = field(default_factory=list)
+
+
+def spread(matches: Iterable[Match]) -> Iterator[Match]:
+    """Reorder matches, given best first, so that one source's many don't bury another's best."""
+    taken: Counter[int] = Counter()
+    queue = []
+    for position, match in enumerate(matches):
+        earlier = taken[match.source.id]
+        taken[match.source.id] += 1
+        queue.append((earlier >= _FIRST_ROUND, -match.score * _DISCOUNT**earlier, position, match))
+    heapq.heapify(queue)
+    while queue:
+        yield heapq.heappop(queue)[-1]
+
+
+class HitPicker:
+    """Turns matches into hits, leaving out whatever repeats a hit that it has already given."""
+
+    def __init__(self, index: PassageIndex) -> None:
+        self._index = index
+        self._given: list[Hit] = []
+
+    def pick(self, matches: Iterable[Match], *, literal: bool = False) -> Iterator[Hit]:
+        """Yield a hit for each new match. For a `literal` search, only the very same words are a repeat."""
+        for match in matches:
+            *before, passage = self._index.passages(match.source, match.n - _PASSAGES_BEFORE, match.n)
+            hit = Hit(match.source, passage, lead_in(passage, before))
+            first = next((given for given in self._given if _repeats(hit, given, literal)), None)
+            if first is None:
+                self._given.append(hit)
+                yield hit
+            elif hit.source.address not in (first.source.address, *first.also_in):
+                first.also_in.append(hit.source.address)
+
+
+def _repeats(hit: Hit, earlier: Hit, literal: bool) -> bool:
+    """Tell whether a hit says what an earlier one did. A changed figure or negation makes it news."""
+    if hit.lead_in != earlier.lead_in:
+        return False
+    text, earlier_text = hit.passage.text, earlier.passage.text
+    if text.split() == earlier_text.split():
+        return True
+    return (
+        not literal
+        and similarity(text, earlier_text) >= _NEAR_DUPLICATE
+        and _NUMBER.findall(text) == _NUMBER.findall(earlier_text)
+        and negations(text) == negations(earlier_text)
+    )
