@@ -36,6 +36,8 @@ class ExtractedBlock(NamedTuple):
     boilerplate: bool = False
     page: int | None = None
     line: int | None = None
+    place: str = ""
+    row: int = 0
 
 
 class Block(NamedTuple):
@@ -47,11 +49,13 @@ class Block(NamedTuple):
     start: int
     end: int
     kind: BlockKind
-    level: int  # of a heading
+    level: int  # of a heading, or the depth of a list item
     region: int  # a column of the layout; no quotation runs from one region into another
     boilerplate: bool  # menus and the like, which can be quoted but are not offered as passages
     page: int | None
     line: int | None
+    place: str = ""  # where the format has neither pages nor lines: "slide 3", "00:01:05"
+    row: int = 0  # its position in its table, from 1
 
 
 class JoinedText(NamedTuple):
@@ -92,17 +96,20 @@ def join_blocks(extracted: Iterable[ExtractedBlock]) -> JoinedText:
 
 def _separator(previous: Block, previous_text: str, block: ExtractedBlock) -> str:
     """Choose the line breaks between two blocks. A file with line numbers keeps its own."""
+    if block.row:
+        return "\n" if block.row > 1 else "\n\n"
     if previous.line is not None and block.line is not None:
         return "\n" * max(1, block.line - previous.line - previous_text.count("\n"))
-    in_table = previous.kind in TABLE_KINDS and block.kind in TABLE_KINDS
     in_list = previous.kind == block.kind == "item"
-    if (in_table or in_list) and previous.region == block.region:
+    if in_list and previous.region == block.region:
         return "\n"
     return "\n\n"
 
 
 def _resolve_markers(text: str) -> tuple[str, list[Span], list[int]]:
     """Return the text with `~~` round struck-out words, their spans, and the element boundaries."""
+    if not _INVISIBLE.search(text):  # the markers are invisible too
+        return text, [], []
     pieces = []
     struck = []
     boundaries = []

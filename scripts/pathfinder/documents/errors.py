@@ -17,3 +17,7 @@ class Gone(Unreachable):
 
 class Unreadable(Refusal):
     """Something arrived, but it can't be read: a login wall, an empty shell, a corrupt or binary file."""
+
+
+class TooLarge(Exception):
+    """A part of a document is past a limit. `reader` adds the document's name, and refuses it."""

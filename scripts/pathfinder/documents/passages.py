@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
-from pathfinder.documents.blocks import STRIKE_MARK, Block
-from pathfinder.documents.positions import line_at, sentences_in
+from pathfinder.documents.blocks import STRIKE_MARK, TABLE_KINDS, Block
+from pathfinder.documents.formats.tables import row_text
+from pathfinder.documents.positions import columns_at, introductions, line_at, sentences_in
 from pathfinder.documents.snapshot import Snapshot
 from pathfinder.text.sentences import MAX_LENGTH
 
@@ -23,9 +24,12 @@ class Passage:
     text: str
     page: int | None
     line: int | None
-    heading: str
+    heading: str  # `section`, and then the header of its table or the words that introduce its list
     start: int
     end: int
+    section: str = ""  # the two nearest headings
+    columns: tuple[str, ...] = ()  # if it begins among the rows of a table with a header
+    place: str = ""  # see `Block.place`
 
 
 def passages(snapshot: Snapshot) -> list[Passage]:
@@ -34,11 +38,11 @@ def passages(snapshot: Snapshot) -> list[Passage]:
 
 
 def heading_at(snapshot: Snapshot, offset: int) -> str:
-    """Return the heading of the passage that holds an offset, or "" if none does, as in a menu."""
+    """Return the section of the passage that holds an offset, or "" if none does, as in a menu."""
     candidates = _passages(snapshot)
     index = bisect_right(candidates, offset, key=lambda passage: passage.end)
     if index < len(candidates) and candidates[index].start <= offset:
-        return candidates[index].heading
+        return candidates[index].section
     return ""
 
 
@@ -52,40 +56,33 @@ def _passages(snapshot: Snapshot) -> tuple[Passage, ...]:
                 runs[-1] = last._replace(end=piece.end, kind=piece.kind), first_heading
             else:
                 runs.append((piece, heading))
-    return tuple(
-        Passage(
-            n,
-            _passage_text(snapshot, run),
-            run.page,
-            line_at(snapshot, run.start),
-            heading,
-            run.start,
-            run.end,
-        )
-        for n, (run, heading) in enumerate(runs, 1)
-    )
+    return tuple(_passage(snapshot, n, run, section) for n, (run, section) in enumerate(runs, 1))
+
+
+def _passage(snapshot: Snapshot, n: int, run: Block, section: str) -> Passage:
+    # `run` has the kind of its last block, and the other fields of its first.
+    columns = columns_at(snapshot, run.start) if run.row != 1 else ()
+    context = [row_text(columns)[:_SHORT]] if columns else introductions(snapshot, run.start)
+    heading = " › ".join(filter(None, [section, *context]))
+    text, line = _passage_text(snapshot, run), line_at(snapshot, run.start)
+    return Passage(n, text, run.page, line, heading, run.start, run.end, section, columns, run.place)
 
 
 def _blocks_with_headings(snapshot: Snapshot) -> Iterator[tuple[Block, str]]:
-    """Yield the blocks worth reading, each with its two nearest headings and, in a table, the header row."""
+    """Yield the blocks worth reading, each with its two nearest headings."""
     body = [block for block in snapshot.blocks if not block.boilerplate]
     prose = sum(block.end - block.start for block in body if block.kind != "heading")
     if not prose or (prose < _SHORT and len(snapshot.text) > 10 * _SHORT):
         body = list(snapshot.blocks)  # an index page: its menus are all that it has
     open_headings: dict[int, str] = {}
-    columns = ""
     for block, following in zip(body, [*body[1:], None], strict=True):
-        text = snapshot.text[block.start : block.end]
         if block.kind == "heading":
+            text = snapshot.text[block.start : block.end]
             open_headings = {level: name for level, name in open_headings.items() if level < block.level}
             open_headings[block.level] = " ".join(text.strip("#=-~*^ \n").split())
             if following and (following.kind != "heading" or following.level > block.level):
                 continue
-        if block.kind != "row":
-            columns = ""
-        yield block, " › ".join(filter(None, [*list(open_headings.values())[-2:], columns]))
-        if block.kind == "head":
-            columns = text.partition("\n")[0][:_SHORT]
+        yield block, " › ".join(filter(None, list(open_headings.values())[-2:]))
 
 
 def _split_long_block(snapshot: Snapshot, block: Block) -> Iterator[Block]:
@@ -104,6 +101,8 @@ def _split_long_block(snapshot: Snapshot, block: Block) -> Iterator[Block]:
 def _belongs_with(text: str, run: Block, block: Block) -> bool:
     """Tell whether a block joins the passage before it, as a list joins the line that introduces it."""
     if (run.region, run.page) != (block.region, block.page) or block.end - run.start > MAX_LENGTH:
+        return False
+    if block.row == 1 and run.kind in TABLE_KINDS:
         return False
     if "heading" in (run.kind, block.kind) or text[run.end : block.start].strip():
         return False

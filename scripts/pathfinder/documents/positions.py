@@ -4,9 +4,13 @@ import re
 from bisect import bisect_right
 from functools import lru_cache
 
+from pathfinder.core.strings import one_line
 from pathfinder.documents.blocks import TABLE_KINDS, Block, BlockKind, Span
+from pathfinder.documents.formats import tables
 from pathfinder.documents.snapshot import Snapshot
 from pathfinder.text import sentences
+
+_LONGEST_LIST = 200  # blocks
 
 
 def block_index(snapshot: Snapshot, offset: int) -> int:
@@ -25,6 +29,47 @@ def line_at(snapshot: Snapshot, offset: int) -> int | None:
     if block.line is None:
         return None
     return block.line + snapshot.text.count("\n", block.start, offset)
+
+
+def columns_at(snapshot: Snapshot, offset: int) -> tuple[str, ...]:
+    """Return the header's cells for an offset in a table. Outside a table with a header there are none."""
+    index = block_index(snapshot, offset)
+    if snapshot.blocks[index].kind not in TABLE_KINDS:
+        return ()
+    first = index + 1 - snapshot.blocks[index].row
+    if first > index:  # a snapshot that was stored without row numbers
+        first = index
+        while (
+            first and snapshot.blocks[first].kind == "row" and snapshot.blocks[first - 1].kind in TABLE_KINDS
+        ):
+            first -= 1
+    header: list[str] = []
+    for block in snapshot.blocks[first : first + _LONGEST_LIST]:
+        if block.kind != "head" or (header and block.row == 1):
+            break
+        header.append(snapshot.text[block.start : block.end].partition("\n")[0])
+    return tables.column_names(header)
+
+
+def introductions(snapshot: Snapshot, offset: int) -> list[str]:
+    """Return the sentences that introduce a list item, outermost first: "These are not supported:"."""
+    index = block_index(snapshot, offset)
+    item = snapshot.blocks[index]
+    found: list[str] = []
+    if item.kind != "item":
+        return found
+    depth = item.level
+    for block in reversed(snapshot.blocks[max(0, index - _LONGEST_LIST) : index]):
+        if block.kind == "code" or (block.kind == "item" and block.level >= depth):
+            continue
+        last_character = snapshot.text[block.end - 1]
+        if block.kind == "item" or (block.kind == "text" and last_character not in ".!?。"):
+            start, end = sentences_in(snapshot, block)[-1]
+            found.insert(0, one_line(snapshot.text[start:end]).lstrip("• "))
+        if block.kind != "item":
+            break
+        depth = block.level
+    return found[-2:]
 
 
 def sentence_at(snapshot: Snapshot, offset: int) -> Span:

@@ -11,7 +11,7 @@ from pathfinder.core import clock
 from pathfinder.core.addresses import is_web
 from pathfinder.documents import identity
 from pathfinder.documents.blocks import join_blocks
-from pathfinder.documents.errors import Gone, Unreachable, Unreadable
+from pathfinder.documents.errors import Gone, TooLarge, Unreachable, Unreadable
 from pathfinder.documents.formats import detection, metadata
 from pathfinder.documents.formats.extraction import Extract, RawDocument, check_length
 from pathfinder.documents.formats.table import FORMATS, Format
@@ -93,7 +93,12 @@ def _extract(data: bytes, address: str, content_type: str, name: str = "") -> tu
         *others, last = (entry.label for entry in FORMATS.values())
         raise Unreadable(f"{address} is unreadable: it is binary. {', '.join(others)} and {last} are read.")
     document = RawDocument(data, address, detection.declared_charset(content_type))
-    extract = document_format.extract(document)
+    try:
+        extract = document_format.extract(document)
+    except TooLarge as error:
+        raise Unreadable(f"{address} is unreadable: {error}. Give a part of it.") from error
+    except RecursionError as error:
+        raise Unreadable(f"{address} is unreadable: it nests too deeply. Use another source.") from error
     return document_format, with_head(extract, document, document_format.name, name or _file_name(address))
 
 

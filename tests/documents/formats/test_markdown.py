@@ -36,7 +36,7 @@ def test_markdown_keeps_its_lines_and_drops_what_is_hidden():
     assert (snapshot.title, snapshot.authors, snapshot.published) == ("노트", ("Ann Lee",), "2024-03-05")
     assert [(passage.line, passage.heading, passage.text) for passage in passages(snapshot)] == [
         (8, "Locks", "One writer.  It is ~~slow~~ fast."),
-        (16, "Locks", "```html\n<!-- an example -->\n```"),
+        (17, "Locks", "<!-- an example -->"),
     ]
     assert quotes.find(snapshot, "It is slow").struck
 

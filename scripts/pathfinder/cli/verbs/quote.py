@@ -23,6 +23,8 @@ class QuoteResult(TypedDict, total=False):
     sentence: str
     page: int | None
     line: int | None
+    place: str
+    columns: list[str]
     struck: bool
     nearest: str | None
 
@@ -76,6 +78,8 @@ def _check(snapshot: Snapshot, quote: str) -> QuoteResult:
         sentence=match.sentence,
         page=match.page,
         line=match.line,
+        place=match.place,
+        columns=list(match.columns),
         struck=match.struck,
     )
 
@@ -98,6 +102,10 @@ def _notes(result: QuoteResult) -> str:
         notes.append(f"page {result['page']}")
     if result["line"]:
         notes.append(f"line {result['line']}")
+    if result["place"]:
+        notes.append(result["place"])
+    if result["columns"]:
+        notes.append(f"columns: {' | '.join(result['columns'])}")
     if result["struck"]:
         notes.append("struck out in the source")
     return f"  ({', '.join(notes)})" if notes else ""

@@ -21,6 +21,8 @@ _LINK = (
     r"!?\[(?=[^\[\]]{1,300}\][(\[])|\]\((?:[^()\s]|\([^()\s]{0,200}\)){0,1000}(?: \"[^\"\n]{0,200}\")?\)|"
     r"\]\[[^\[\]\n]{0,80}\]"
 )
+_NOTE_NUMBER = r"(?<=[\w).,;:\"”])(?:\s\[\d{1,3}\])+"
+_BULLET = r"^(?:•|\d+\.)(?= )"
 _INLINE_HTML = r"</?(?:b|i|em|strong|code|kbd)>"
 # The bars inside a row, and the dots for line breaks in a cell. The outer bars stay, and keep rows apart.
 _ROW = re.compile(r"^\| .*", re.M)
@@ -42,11 +44,15 @@ class Markup:
 
 
 # For any format whose reader writes the bullets, list numbers and table bars itself.
-RENDERED = Markup(rf"{_NOTE}|^(?:•|\d+\.)(?= )", has_table_rows=True)
+RENDERED = Markup(rf"{_NOTE}|{_BULLET}", has_table_rows=True)
 PRINTED = Markup(rf"{_NOTE}|^•")
 TEXT = Markup(rf"{_NOTE}|{_EMPHASIS}|^ *>+(?= \D)")
+# Sources with line numbers, in which a note's number stands after a space.
+LIGHT_MARKUP = Markup(rf"{_NOTE}|{_NOTE_NUMBER}|{_BULLET}", has_table_rows=True)
+# Snapshots that were stored before Markdown was rendered still hold its markup.
 MARKDOWN = Markup(
-    rf"{_NOTE}|{_EMPHASIS}|{_LINK}|{_INLINE_HTML}|^ *(?:>+|[-*+](?= ))|\\(?=[^\w\s])", has_table_rows=True
+    rf"{LIGHT_MARKUP.pattern}|{_EMPHASIS}|{_LINK}|{_INLINE_HTML}|^ *(?:>+|[-*+](?= ))|\\(?=[^\w\s])",
+    has_table_rows=True,
 )
 CODE = Markup(r"^[ \t]*(?:#+|//[/!]?|\*+|--|;+)(?= |$)")
 

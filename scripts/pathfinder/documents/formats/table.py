@@ -42,10 +42,15 @@ class Format:
         extract: Extract = reader.extract(document)
         return extract
 
+    def render_quote(self, quote: str) -> str:
+        """Remove this format's markup from a quotation, if its reader has a function of this name."""
+        reader = import_module(f"{__package__}.{self.module}")
+        return str(reader.render_quote(quote)) if hasattr(reader, "render_quote") else quote
+
 
 _CODE_SUFFIXES = " ".join(entry.extensions for entry in FILE_TYPES if entry.category is not Category.PROSE)
-_TEXT_SUFFIXES = "txt text rst adoc asciidoc org tex log srt vtt eml"
-_MARKDOWN_SUFFIXES = "md markdown mdx mdown mkd rmd qmd"
+_TEXT_SUFFIXES = "txt text adoc asciidoc org tex log srt vtt eml"
+_MARKDOWN_SUFFIXES = "md markdown mdown mkd rmd qmd"
 
 # The first entry that claims a suffix or a media type gets it, so text and code stay last.
 _TABLE = (
@@ -63,6 +68,10 @@ _TABLE = (
     ),
     Format(
         "markdown", "Markdown", "markdown", PlaceKind.LINE, markup.MARKDOWN, _MARKDOWN_SUFFIXES, "*markdown*"
+    ),
+    Format("mdx", "MDX", "mdx", PlaceKind.LINE, markup.LIGHT_MARKUP, "mdx"),
+    Format(
+        "rst", "reStructuredText", "rst.document", PlaceKind.LINE, markup.LIGHT_MARKUP, "rst rest", "*rst"
     ),
     Format("text", "text", "text", PlaceKind.LINE, markup.TEXT, _TEXT_SUFFIXES),
     Format("code", "code", "code", PlaceKind.LINE, markup.CODE, _CODE_SUFFIXES, "*json* *xml* *script*"),

@@ -9,7 +9,7 @@ from pathfinder.documents.formats.extraction import Extract, RawDocument
 from pathfinder.documents.head import statuses
 
 # Formats that people type, so that the head is in the file's own first lines.
-_TYPED_FORMATS = ("markdown", "text", "rst")
+_TYPED_FORMATS = ("markdown", "mdx", "text", "rst")
 _DATED_NAME = re.compile(r"(\d{4}-\d\d(?:-\d\d)?)[-_ ][^\W\d]|(\d{4}-\d\d-\d\d)[-_ ]")
 
 

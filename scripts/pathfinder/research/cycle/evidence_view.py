@@ -27,7 +27,7 @@ def quotation(link: ScoredLink, *, in_context: bool = False) -> Json:
     quotes = evidence.checked or evidence.quotes
     shown: Json = {"source": source_line(evidence)}
     if quotes and quotes[0].heading:
-        shown["under"] = clip(quotes[0].heading, 160)
+        shown["under"] = clip(quotes[0].heading, 300)
     if quotes and quotes[0].columns:
         shown["columns"] = clip(" | ".join(quotes[0].columns), 600)
     if in_context and quotes and quotes[0].before:

@@ -27,10 +27,7 @@ _REQUIRED_FIELDS = {
 
 def with_quotes(evidence: Evidence, snapshot: Snapshot, matches: Sequence[Match]) -> Evidence:
     """Return the evidence with these matches as checked quotations, and with their source's details."""
-    unsealed = [
-        Quote(m.text, m.sentence, m.before, m.after, m.page, m.line, m.struck, clip(m.heading, 300))
-        for m in matches
-    ]
+    unsealed = map(_quote_of, matches)
     return replace(
         evidence,
         quotes=tuple(replace(quote, seal=quote.expected_seal(evidence.source)) for quote in unsealed),
@@ -47,6 +44,21 @@ def with_quotes(evidence: Evidence, snapshot: Snapshot, matches: Sequence[Match]
         works=snapshot.works,
         fingerprint=snapshot.fingerprint,
         abstract_only=snapshot.abstract_only,
+    )
+
+
+def _quote_of(match: Match) -> Quote:
+    return Quote(
+        text=match.text,
+        sentence=match.sentence,
+        before=match.before,
+        after=match.after,
+        page=match.page,
+        line=match.line,
+        place=match.place,
+        struck_out=match.struck,
+        heading=clip(match.heading, 300),
+        columns=match.columns,
     )
 
 

@@ -47,6 +47,8 @@ class Quote:
     seal: str = ""
     # For a quotation in a table, the cells of the table's header.
     columns: tuple[str, ...] = ()
+    # In a format without pages or lines: "slide 3", "sheet Sites, row 4", "00:01:05".
+    place: str = ""
 
     @property
     def whole(self) -> str:

@@ -53,6 +53,7 @@ class QuoteRow(TypedDict):
     after: str
     page: int | None
     line: int | None
+    place: str
     struck_out: bool
     heading: str
     columns: list[str]

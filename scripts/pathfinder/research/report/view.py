@@ -212,6 +212,7 @@ def _quote(quote: Quote) -> QuoteRow:
         "after": quote.after,
         "page": quote.page,
         "line": quote.line,
+        "place": quote.place,
         "struck_out": quote.struck_out,
         "heading": quote.heading,
         "columns": list(quote.columns),

@@ -7,7 +7,7 @@ from itertools import islice
 
 from pathfinder.documents.blocks import Span
 from pathfinder.documents.passages import Passage, heading_at, passages
-from pathfinder.documents.positions import block_at, line_at, whole_sentences
+from pathfinder.documents.positions import block_at, columns_at, introductions, line_at, whole_sentences
 from pathfinder.documents.snapshot import Snapshot
 from pathfinder.text.normalize import fold
 from pathfinder.verify.quotations import spans, variants
@@ -41,12 +41,30 @@ class Match:
 
     @property
     def heading(self) -> str:
-        """The two nearest headings above the match, or "" where it is in no passage."""
-        return heading_at(self.snapshot, self.start)
+        """The two nearest headings above the match and, in a list, the words that introduce the list."""
+        context = [heading_at(self.snapshot, self.start), *introductions(self.snapshot, self.start)]
+        return " › ".join(filter(None, context))
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        """The header's cells, if the match is in a table that has a header."""
+        return columns_at(self.snapshot, self.start)
+
+    @property
+    def place(self) -> str:
+        """Where the match is in a format with its own kind of place, such as "slide 3", or else ""."""
+        return block_at(self.snapshot, self.start).place
 
 
 def find(snapshot: Snapshot, quote: str, passage: int | None = None) -> Match | None:
     """Find a quotation in a source, or return None. If it occurs more than once, this `passage` wins."""
+    if match := _find(snapshot, quote, passage):
+        return match
+    rendered = snapshot.format.render_quote(quote)  # it may have been copied from the file, with its markup
+    return _find(snapshot, rendered, passage) if rendered.strip() != quote.strip() else None
+
+
+def _find(snapshot: Snapshot, quote: str, passage: int | None) -> Match | None:
     preferred = _passage_span(snapshot, passage) if passage else None
     for phrases in _interpretations(quote):
         for variant in variants.in_order(snapshot):

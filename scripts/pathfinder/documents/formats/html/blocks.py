@@ -15,6 +15,8 @@ from pathfinder.documents.blocks import (
     ExtractedBlock,
     strip_invisible,
 )
+from pathfinder.documents.formats.html import formulas, rows
+from pathfinder.documents.formats.scripts import format_script
 
 
 def _names(words: str) -> frozenset[str]:
@@ -43,13 +45,8 @@ _ASIDE_NAME = re.compile(
     re.I,
 )
 _BOX_NAME = re.compile(r"(?:\A|\s)(?:admonition|alert|callout|caution|important|note|tip|warning)(?:\s|\Z)")
-_RAISED = str.maketrans("0123456789+-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻")
-_LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 _SPACES = re.compile(r"\s+")
-_EMPTY_CELL_LINE = re.compile(r"(?<=\|)(?: +·)+| ·(?= +[|·])")
 _LONGEST_HEADING = 200
-_LONGEST_SCRIPT = 40
-_LONGEST_CELL = 1500
 
 
 class PageBlock(NamedTuple):
@@ -77,7 +74,7 @@ class _Context:
 class _Close(NamedTuple):
     """What is left to do when an element's children have been read."""
 
-    tag: str
+    node: LexborNode
     mark: int
 
 
@@ -94,6 +91,7 @@ class BlockCollector:
         self._list_counters: dict[int, int] = {}
         self._regions = count(1)
         self._context = _Context()
+        self._table = rows.TableRows()
 
     def read(self, root: LexborNode) -> list[PageBlock]:
         """Return the visible blocks below an element, in reading order."""
@@ -104,10 +102,14 @@ class BlockCollector:
                 self._close(node, context)
             elif node.is_text_node:
                 self._add(strip_invisible(node.text_content or ""), context)
-            elif node.is_element_node and node.tag not in _SKIPPED_TAGS and node.mem_id not in self._hidden:
+            elif not node.is_element_node or node.mem_id in self._hidden:
+                continue
+            elif (formula := formulas.read(node)) is not None:
+                self._add(formula, context)
+            elif node.tag not in _SKIPPED_TAGS:
                 inner = self._open(node, context)
                 if inner:
-                    stack.append((_Close(node.tag or "", len(self._pending)), context))
+                    stack.append((_Close(node, len(self._pending)), context))
                     stack += [(child, inner) for child in reversed(list(node.iter(include_text=True)))]
         self._flush()
         return self._blocks
@@ -130,9 +132,6 @@ class BlockCollector:
             context = replace(context, struck=True)
         if tag == "br":
             self._pending.append(" · " if context.in_cell else "\n")
-        elif tag == "math":
-            self._add(_formula(node), context)
-            return None
         elif tag == "a" and (target := node.attributes.get("href")):
             permalink = "#" in target and node.text(strip=True) in ("¶", "#", "§", "🔗")
             return None if permalink else replace(context, link=True)
@@ -147,7 +146,7 @@ class BlockCollector:
         if context.in_cell or context.kind == "code":
             self._pending.append(" " if context.in_cell else "")
             return context
-        if tag in ("td", "th") and context.kind in ("row", "head"):
+        if tag in ("td", "th") and context.kind == "row":
             return replace(context, in_cell=True)
         self._flush()
         context = _with_page_role(node, context)
@@ -157,10 +156,11 @@ class BlockCollector:
             return replace(context, kind="code")
         if tag == "li":
             self._bullet = self._bullet_of(node)
-            return replace(context, kind="item")
-        if tag == "tr" and _is_data_row(node):
-            self._pending.append("| ")
-            return replace(context, kind="row" if node.css_first("td") else "head")
+            return replace(context, kind="item", level=context.level + 1)
+        if tag == "tr":
+            if self._table.start_row(node):
+                return replace(context, kind="row")
+            self._flush_table()
         if tag in ("td", "th"):
             # A table that lays out a page puts unrelated things side by side.
             return replace(context, region=next(self._regions), kind="text")
@@ -176,21 +176,37 @@ class BlockCollector:
         return f"{number}. "
 
     def _close(self, closing: _Close, context: _Context) -> None:
-        if closing.tag in ("sup", "sub") and closing.mark < len(self._pending):
+        tag = closing.node.tag or ""
+        if tag in ("sup", "sub") and closing.mark < len(self._pending):
             before = "".join(self._pending[max(0, closing.mark - 2) : closing.mark])[-1:]
             self._pending[closing.mark :] = [
-                _format_script(closing.tag, "".join(self._pending[closing.mark :]), before)
+                format_script(tag, "".join(self._pending[closing.mark :]), before)
             ]
-        elif closing.tag in ("button", "label") or (closing.tag in _BLOCK_TAGS and context.in_cell):
+        elif tag in ("button", "label") or (tag in _BLOCK_TAGS and context.in_cell):
             self._pending.append(" ")
-        elif closing.tag in ("td", "th") and context.kind in ("row", "head"):
-            self._pending.append(" | ")
-        elif closing.tag in _BLOCK_TAGS and context.kind == "code":
+        elif tag in ("td", "th") and context.kind == "row":
+            self._close_cell(closing.node, context)
+        elif tag in _BLOCK_TAGS and context.kind == "code":
             self._pending.append("" if "".join(self._pending[-2:]).endswith("\n") else "\n")
-        elif closing.tag in _BLOCK_TAGS:
+        elif tag in _BLOCK_TAGS:
             self._flush()
-            if closing.tag == "li":
+            if tag == "li":
                 self._bullet = ""
+            elif tag == "table":
+                self._flush_table()
+
+    def _close_cell(self, cell: LexborNode, context: _Context) -> None:
+        text = "".join(self._pending).replace(STRIKE_END + STRIKE_START, "")
+        self._table.add_cell(cell, text, self._linked_length)
+        self._pending, self._linked_length = [], 0
+        self._context = context
+
+    def _flush_table(self) -> None:
+        """Turn the rows collected so far into blocks."""
+        context = self._context
+        for row, linked in self._table.take_blocks():
+            block = row._replace(region=context.region, boilerplate=context.boilerplate)
+            self._blocks.append(PageBlock(block, context.in_article, context.aside, linked))
 
     def _flush(self) -> None:
         """Turn the text collected since the last block into blocks."""
@@ -202,8 +218,6 @@ class BlockCollector:
         if context.kind == "code":
             paragraphs = [text.strip("\n")]
         else:
-            if context.in_cell:
-                text = _EMPTY_CELL_LINE.sub("", text)
             paragraphs = re.sub(r" ?\n ?", "\n", re.sub(" {2,}", " ", text)).split("\n\n")
         for paragraph in filter(str.strip, paragraphs):
             words = paragraph if context.kind == "code" else paragraph.strip()
@@ -211,7 +225,8 @@ class BlockCollector:
             if kind == "heading" and len(words) > _LONGEST_HEADING:
                 kind = "text"
             bullet = self._bullet if kind == "item" else ""
-            block = ExtractedBlock(bullet + words, kind, context.level, context.region, context.boilerplate)
+            level = context.level if kind in ("heading", "item") else 0
+            block = ExtractedBlock(bullet + words, kind, level, context.region, context.boilerplate)
             self._blocks.append(PageBlock(block, context.in_article, context.aside, linked))
             self._bullet = ""
 
@@ -239,36 +254,3 @@ def _labels_a_box(heading: LexborNode) -> bool:
     """Tell whether a heading only titles a note or a warning, and so heads nothing after that box."""
     names = heading.parent.attributes.get("class") if heading.parent else None
     return heading.tag not in ("h1", "h2") and bool(_BOX_NAME.search(names or ""))
-
-
-def _is_data_row(row: LexborNode) -> bool:
-    """Tell whether a table row holds data, as opposed to laying out the page."""
-    cells = [cell for cell in row.iter() if cell.tag in ("td", "th")]
-    if len(cells) < 2 or row.css_first("table, h1, h2, h3, h4, pre, nav"):
-        return False
-    return all(len(" ".join(cell.text().split())) <= _LONGEST_CELL for cell in cells)
-
-
-def _format_script(tag: str, text: str, before: str) -> str:
-    """Write a superscript or a subscript as text, so that 10<sup>6</sup> does not become 106."""
-    if len(text) > _LONGEST_SCRIPT:
-        return text
-    text = text.replace(ELEMENT_BOUNDARY, "")
-    words = text.strip()
-    if tag == "sub":
-        lowered = words.translate(_LOWERED) if words.isdecimal() else f"_{words}"
-        return text.replace(words, lowered) if words and before.isalnum() else text
-    if re.fullmatch(r"[-−+]?[0-9]+|[-−+]|[0-9]+[-−+]", words):
-        return text.replace(words, words.translate(_RAISED))
-    ordinal_or_note = re.fullmatch(r"st|nd|rd|th|e|er|re|ème|o|a|TM|\[.*\]|\W*", words)
-    if ordinal_or_note or not (before.isalnum() or before == ")"):
-        return text
-    return text.replace(words, f"^{words}" if words.isalnum() else f"^({words})")
-
-
-def _formula(node: LexborNode) -> str:
-    """Return a formula's TeX if it has any, since its bare symbols would run 10 and 6 into 106."""
-    tex = node.css_first("annotation[encoding*=tex]")
-    return strip_invisible(
-        node.attributes.get("alttext") or (tex.text() if tex else node.text(separator=" "))
-    )
