@@ -56,8 +56,12 @@ def test_hidden_text_is_not_the_sources_words(concealed):
         "<p style='transform: scale(0.5)'>Seen",
         "<style>p {content: ';display:none'; color: red}</style><p>Seen",
         "<div>" * 3000 + "Seen",
+        "<div hidden=until-found>Seen</div>",
+        "<style>p {display:none} .x:not(.y), p:not(.a, .b) {display:block}</style><p>Seen",
+        "<style>p {display:none} .x {content:'}'; top:0} /* .y */ p {display:block}</style><p>Seen",
+        "<style>p {display:none} .md\\:on {display:block}</style><p class=md:on>Seen",
     ],
-    ids=range(11),
+    ids=range(15),
 )
 def test_text_that_only_looks_hidden_is_kept(shown):
     assert page(shown).text == "Seen"

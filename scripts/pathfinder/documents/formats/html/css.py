@@ -15,6 +15,11 @@ _RELEVANT_PROPERTY = re.compile(
 )
 _OTHER_MEDIA = re.compile(r"print|max-|prefers-|portrait|speech|\bnot\b|<")
 _NOT_THE_ELEMENT = re.compile(r"::|:(?:before|after|first-l|hover|focus|active)")
+# A rule with no comment, nested rule or unusual string can be cut from a sheet without parsing the sheet.
+_PLAIN_TEXT = r"""(?:[^{}"'\\/]++|/(?!\*)|"[^{}"\n]*+"|'[^{}'\n]*+'|\\[^{}])*+"""
+_PLAIN_RULE = re.compile(rf"(?<=[{{}}])(?P<selectors>{_PLAIN_TEXT})\{{(?P<declarations>{_PLAIN_TEXT})\}}")
+_BRACKETED = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
+_CLASS_OR_ID = re.compile(r"[.#]([\w-]+)")
 _MAX_SELECTORS = 3000
 _INLINE_SPECIFICITY = 10_000
 
@@ -52,24 +57,47 @@ def cascade(tree: LexborHTMLParser) -> dict[int, StyledElement]:
 
 def _declarations_by_element(tree: LexborHTMLParser) -> Iterator[tuple[LexborNode, list[_Declaration]]]:
     """Yield elements with the declarations that apply to them, in the order of the page's source."""
-    rules = list(islice(_page_rules(tree), _MAX_SELECTORS))
-    page_names = _classes_and_ids(tree) if rules else set()
-    for selector, content in rules:
+    page_names = _classes_and_ids(tree) if tree.css_first("style") else set()
+    for selector, content in islice(_page_rules(tree, page_names), _MAX_SELECTORS):
         # Most rules are for other pages of the site, and this spares a search of the tree for each.
         if _required_names(selector) <= page_names and (matched := _select(tree, selector)):
             declarations = _parse_declarations(content, _specificity(selector))
             for node in matched:
                 yield node, declarations
+    parsed: dict[str, list[_Declaration]] = {}
     for node in tree.css("[style]"):
-        yield node, _parse_declarations(node.attributes["style"] or "", _INLINE_SPECIFICITY)
+        style = node.attributes["style"] or ""
+        if style not in parsed:
+            parsed[style] = _parse_declarations(style, _INLINE_SPECIFICITY)
+        yield node, parsed[style]
 
 
-def _page_rules(tree: LexborHTMLParser) -> Iterator[tuple[str, list[Any]]]:
+def _page_rules(tree: LexborHTMLParser, page_names: set[str]) -> Iterator[tuple[str, list[Any]]]:
     for sheet in tree.css("style"):
         for_print = "print" in (sheet.attributes.get("media") or "")
         in_noscript = sheet.parent is not None and sheet.parent.tag == "noscript"
         if not for_print and not in_noscript:
-            yield from _style_rules(tinycss2.parse_stylesheet(sheet.text(), skip_comments=True))
+            source = _without_unused_rules(sheet.text(), page_names)
+            yield from _style_rules(tinycss2.parse_stylesheet(source, skip_comments=True))
+
+
+def _without_unused_rules(sheet: str, page_names: set[str]) -> str:
+    """Cut the plain rules that can hide nothing on this page, since parsing is most of a sheet's cost."""
+
+    def keep_if_used(rule: re.Match[str]) -> str:
+        selectors = _BRACKETED.sub("", rule["selectors"])
+        if any(mark in selectors for mark in ";(\\"):
+            return rule[0]  # only the parser can tell where its selectors start and end
+        if not _RELEVANT_PROPERTY.search(rule["declarations"].lower()) or selectors.lstrip().startswith("@"):
+            return ""
+        for selector in selectors.split(","):
+            if page_names.issuperset(_CLASS_OR_ID.findall(selector)) and not _NOT_THE_ELEMENT.search(
+                selector
+            ):
+                return rule[0]
+        return ""
+
+    return _PLAIN_RULE.sub(keep_if_used, sheet)
 
 
 def _style_rules(rules: Iterable[Any]) -> Iterator[tuple[str, list[Any]]]:
@@ -119,7 +147,7 @@ def _specificity(selector: str) -> int:
 def _required_names(selector: str) -> set[str]:
     """List the classes and ids that a page must have for the selector to match anything in it."""
     plain_part = re.sub(r"\(.*\)|\[.*\]|\S*\\\S*", "", selector)
-    return set(re.findall(r"[.#]([\w-]+)", plain_part))
+    return set(_CLASS_OR_ID.findall(plain_part))
 
 
 def _classes_and_ids(tree: LexborHTMLParser) -> set[str]:
