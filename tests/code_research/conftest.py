@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from pathfinder.code_research import check
-from tests.code_research import shop as sample
+from tests.code_research import sample
 
 
 @dataclass

@@ -5,8 +5,8 @@ import shutil
 import pytest
 
 from pathfinder.code_research import check
-from tests.code_research import shop as sample
-from tests.code_research.shop import NESTED, SESSION, WORK_DIR, document, edit, write
+from tests.code_research import sample
+from tests.code_research.sample import NESTED, SESSION, WORK_DIR, document, edit, write
 
 HOLDING = dict.fromkeys(("RF-001", "RF-002", "RF-003", "RA-001"), "holds")
 TAX = "def tax(amount):\n    return amount * TAX_RATE  # rounded by the caller\n"

@@ -7,7 +7,7 @@ import pytest
 from pathfinder.code_research.document.research_document import ResearchDocument
 from pathfinder.code_research.source_tree import working_tree
 from pathfinder.code_research.verification import verify
-from tests.code_research.shop import write
+from tests.code_research.sample import write
 
 TAX = "def tax(amount):\n    return amount * TAX_RATE"
 SPELLINGS = [

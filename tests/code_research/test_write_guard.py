@@ -7,7 +7,7 @@ import subprocess
 import pytest
 
 from pathfinder.core import conversation
-from tests.code_research.shop import FILES, TASK, write
+from tests.code_research.sample import FILES, TASK, write
 from tests.rig.host import LAUNCHER
 
 WORKER = "pathfinder:research-codebase-worker"

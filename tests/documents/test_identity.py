@@ -73,6 +73,7 @@ def test_publishers():
         (f"{STORY}/print", STORY, True),
         (f"{STORY}?from=feed", STORY, True),
         (STORY, "https://example.org/", False),
+        (STORY, "https://example.org/not-found", False),
         (STORY, "https://example.org/en/index.html", False),
         ("https://x.org/guide/locks", "https://x.org/guide/", False),
         ("https://x.org/view.php?k=1", "https://x.org/view.php", False),

@@ -19,7 +19,7 @@ from pathfinder.code_research.document.numbering import FindingHistory
 from pathfinder.code_research.document.research_document import ResearchDocument
 from pathfinder.code_research.source_tree import working_tree
 from pathfinder.text.labels import Language
-from tests.code_research import shop
+from tests.code_research import sample
 
 PIECES = [
     *'`#->|:[]()*…,/\\"L09²',
@@ -86,14 +86,14 @@ def exercise(text, part, source):
 
 def main(seconds=30, seed=0):
     with tempfile.TemporaryDirectory() as folder:
-        shop.write(Path(folder), shop.FILES)
+        sample.write(Path(folder), sample.FILES)
         source = working_tree(Path(folder), Path(folder, ".deep-work", "task"))
         first, accepted, deadline = seed, 0, time.monotonic() + seconds
         while time.monotonic() < deadline:
             rng, began = random.Random(seed), time.process_time()
             try:
                 accepted += exercise(
-                    mutate(shop.document(), rng), mutate(shop.part("architecture"), rng), source
+                    mutate(sample.document(), rng), mutate(sample.part("architecture"), rng), source
                 )
                 assert time.process_time() - began < SLOWEST, "too slow"
             except Exception as error:

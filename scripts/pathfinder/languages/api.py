@@ -8,7 +8,7 @@ from pathfinder.languages.file_types import FILE_TYPES, file_type
 from pathfinder.languages.parsed_file import ParsedFile, SpanKind, Symbol, SyntaxSpan
 
 if TYPE_CHECKING:
-    from pathfinder.languages.language import Language
+    from pathfinder.languages.language import ProgrammingLanguage
 
 __all__ = [
     "SpanKind",
@@ -22,7 +22,7 @@ __all__ = [
 ]
 
 
-def language_of(path: str) -> "Language | None":
+def language_of(path: str) -> "ProgrammingLanguage | None":
     """Return the language that parses a file, or None if there is none."""
     entry = file_type(path)
     if entry is None or entry.module is None:
@@ -30,7 +30,7 @@ def language_of(path: str) -> "Language | None":
     return _load(entry.module)
 
 
-def all_languages() -> "list[Language]":
+def all_languages() -> "list[ProgrammingLanguage]":
     """Load every language that has a module."""
     modules = dict.fromkeys(entry.module for entry in FILE_TYPES if entry.module)
     return [_load(module) for module in modules]
@@ -65,7 +65,7 @@ def comment_and_string_spans(path: str, text: str) -> list[SyntaxSpan] | None:
 
 
 @cache
-def _load(module: str) -> "Language":
+def _load(module: str) -> "ProgrammingLanguage":
     """Import a language's module on first use, so that a search of a warm index loads no parser."""
-    language: Language = importlib.import_module(f"pathfinder.languages.{module}").LANGUAGE
+    language: ProgrammingLanguage = importlib.import_module(f"pathfinder.languages.{module}").LANGUAGE
     return language

@@ -7,7 +7,7 @@ import tree_sitter_go
 from tree_sitter import Node
 
 from pathfinder.filetree.paths import folders_above, join, parent, shared_depth
-from pathfinder.languages.language import Ecosystem, ImportTarget, Language, TestConventions
+from pathfinder.languages.language import Ecosystem, ImportTarget, ProgrammingLanguage, TestConventions
 from pathfinder.languages.manifests import Manifests
 from pathfinder.languages.parsed_file import Import, ImportKind, ParsedFile
 from pathfinder.languages.syntax import (
@@ -121,7 +121,7 @@ class GoResolver:
         return ImportTarget(tuple(self._packages.get(folder, ())), missing=folder not in self._packages)
 
 
-LANGUAGE = Language(
+LANGUAGE = ProgrammingLanguage(
     name="go",
     syntax_tree=syntax_tree,
     parse=parse,

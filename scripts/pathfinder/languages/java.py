@@ -6,7 +6,7 @@ from collections.abc import Mapping
 import tree_sitter_java
 
 from pathfinder.filetree.paths import join, shared_depth
-from pathfinder.languages.language import Ecosystem, ImportTarget, Language, TestConventions
+from pathfinder.languages.language import Ecosystem, ImportTarget, ProgrammingLanguage, TestConventions
 from pathfinder.languages.manifests import Manifests
 from pathfinder.languages.parsed_file import ALL_NAMES, INLINE_USE, Import, ImportKind, ParsedFile
 from pathfinder.languages.syntax import Grammar, SyntaxTree, field_text, node_text, start_line
@@ -157,7 +157,7 @@ def _is_shadowed(parsed: ParsedFile, name: str) -> bool:
     return any(symbol.name.endswith(ending) and symbol.kind != "method" for symbol in parsed.symbols)
 
 
-LANGUAGE = Language(
+LANGUAGE = ProgrammingLanguage(
     name="java",
     syntax_tree=syntax_tree,
     parse=parse,

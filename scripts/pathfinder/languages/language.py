@@ -59,7 +59,7 @@ class Ecosystem:
 
 
 @dataclass(frozen=True)
-class Language:
+class ProgrammingLanguage:
     """Everything that is particular to one programming language."""
 
     name: str

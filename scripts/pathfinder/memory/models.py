@@ -86,7 +86,7 @@ class LessonSummary(RecallRules):
     lesson: str
 
 
-class Evidence(TypedDict):
+class Occurrences(TypedDict):
     """How often something occurred, and on which dates first and last."""
 
     observations: int

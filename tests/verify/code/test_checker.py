@@ -10,7 +10,7 @@ from pathfinder.text import markdown
 from pathfinder.verify.code import anchors, citations, snippet_match
 from pathfinder.verify.code.checker import check_code, find_references
 from pathfinder.verify.code.source import SourceFile, SourceTree
-from tests.code_research.shop import write
+from tests.code_research.sample import write
 
 code = st.lists(st.integers(0, 30).map(lambda n: f"value_{n} = call({n})"), min_size=1, max_size=30)
 

@@ -27,9 +27,13 @@ from pathfinder.branches.workspaces.open import (
 )
 from pathfinder.branches.workspaces.removal import RemovalRequest, remove_workspace
 from pathfinder.branches.workspaces.workspace import Workspaces, workspace_lock
-from pathfinder.branches.worktrees import repository as repositories
 from pathfinder.branches.worktrees import research
-from pathfinder.branches.worktrees.repository import NoRepository
+from pathfinder.branches.worktrees.repository import (
+    NoRepository,
+    absolute_path,
+    find_clone,
+    read_repository,
+)
 from pathfinder.core import bundle
 from pathfinder.core.errors import Refusal
 from pathfinder.core.project import main_checkout
@@ -137,14 +141,14 @@ def _remote_checkout(project: Path, machine: Machine, address: str | None) -> st
     Web research needs no code, so a clone is not required.
     """
     if named := ssh.parse(address or "")[1]:
-        if not machine.exists(path := repositories.absolute(machine, named)):
+        if not machine.exists(path := absolute_path(machine, named)):
             raise Refusal(f"{path} does not exist{machine.on_remote}. Make it, or name another folder.")
         return path
     try:
-        return repositories.find_clone(project, machine, None).main.path
+        return find_clone(project, machine, None).main.path
     except NoRepository:
         name = next(names.folders(os.path.basename(main_checkout(project))))
-        return repositories.absolute(machine, f".local/share/pathfinder/projects/{name}")
+        return absolute_path(machine, f".local/share/pathfinder/projects/{name}")
 
 
 def _open_branch_target(project: Path, branch: str, address: str | None, mux: str | None) -> _Target:
@@ -183,7 +187,7 @@ def _open_checkout_target(project: Path, machine: Machine, address: str | None, 
 def _session_of_checkout(machine: Machine, path: str, mux: str | None) -> OpenResult | None:
     """Return the session of the workspace at `path`, or None outside a repository's worktrees."""
     try:
-        workspaces = Workspaces(repositories.read(machine, path))
+        workspaces = Workspaces(read_repository(machine, path))
     except NoRepository:
         return None
     workspace = workspaces.current()

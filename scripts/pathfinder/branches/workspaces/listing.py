@@ -11,8 +11,12 @@ from pathfinder.branches.terminals.registry import Terminals
 from pathfinder.branches.workspaces import metadata, remotes
 from pathfinder.branches.workspaces.metadata import WorkspaceRecord
 from pathfinder.branches.workspaces.workspace import Workspace, Workspaces
-from pathfinder.branches.worktrees import repository as repositories
 from pathfinder.branches.worktrees import research, unsaved_work
+from pathfinder.branches.worktrees.repository import (
+    absolute_path,
+    locate_repository,
+    read_repository,
+)
 from pathfinder.branches.worktrees.research import ResearchProgress
 from pathfinder.core.errors import Refusal
 
@@ -63,7 +67,7 @@ def list_workspaces(project: Path, remote: str | None = None) -> Listing:
         return _list_remote(
             project, remotes.complete_address(project, remote) or remote, known, everything=True
         )
-    local = Workspaces(repositories.locate(project, None))
+    local = Workspaces(locate_repository(project, None))
     by_address: dict[str, list[WorkspaceRecord]] = {}
     for record in local.records.values():
         if record.address:
@@ -81,7 +85,7 @@ def scan_repositories(folder: str, remote: str | None, depth: int) -> ScanListin
     Links are not followed.
     """
     machine = Machine(ssh.parse(remote)[0] if remote else None)
-    root = repositories.absolute(machine, folder) if remote else os.path.abspath(folder)
+    root = absolute_path(machine, folder) if remote else os.path.abspath(folder)
     skipped = []
     for name in sorted({*unsaved_work.REGENERABLE, "venv"}):
         skipped += ["-name", name, "-prune", "-o"]
@@ -114,7 +118,7 @@ def scan_repositories(folder: str, remote: str | None, depth: int) -> ScanListin
         ):
             continue
         try:
-            repository = repositories.read(machine, candidate)
+            repository = read_repository(machine, candidate)
             seen.update(worktree.path for worktree in repository.worktrees)
             if repository.main.path not in names:
                 names[repository.main.path] = repository.name
@@ -135,7 +139,7 @@ def _list_remote(project: Path, address: str, known: list[WorkspaceRecord], *, e
     Unless `everything` is set, the main checkout there is listed only if it was opened from here.
     """
     try:
-        listing = _list_repository(Workspaces(repositories.locate(project, address)))
+        listing = _list_repository(Workspaces(locate_repository(project, address)))
     except Refusal as refusal:
         if not known:
             raise

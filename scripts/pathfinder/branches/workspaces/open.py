@@ -14,8 +14,10 @@ from pathfinder.branches.workspaces import metadata, remotes
 from pathfinder.branches.workspaces.metadata import WorkspaceRecord
 from pathfinder.branches.workspaces.workspace import Workspace, Workspaces, workspace_lock
 from pathfinder.branches.worktrees import include
-from pathfinder.branches.worktrees import repository as repositories
-from pathfinder.branches.worktrees.repository import Repository
+from pathfinder.branches.worktrees.repository import (
+    Repository,
+    locate_repository,
+)
 from pathfinder.core.errors import Refusal
 from pathfinder.git import Worktree
 
@@ -64,7 +66,7 @@ def open_branch(project: Path, request: OpenRequest) -> OpenResult:
     check_name(request.name)
     layouts.pane_commands(request.layout or "single", request.commands)
     with workspace_lock(project):
-        repository = repositories.locate(project, remotes.complete_address(project, request.remote))
+        repository = locate_repository(project, remotes.complete_address(project, request.remote))
         opened = _open(Workspaces(repository), request)
         remotes.remember(project, opened.workspaces, opened.workspace, opened.terminal)
     return opened

@@ -8,8 +8,11 @@ from pathfinder.branches.terminals.multiplexer import Terminal
 from pathfinder.branches.workspaces import metadata
 from pathfinder.branches.workspaces.metadata import WorkspaceRecord
 from pathfinder.branches.workspaces.workspace import Workspace, Workspaces
-from pathfinder.branches.worktrees import repository as repositories
-from pathfinder.branches.worktrees.repository import NoRepository, Repository
+from pathfinder.branches.worktrees.repository import (
+    NoRepository,
+    Repository,
+    locate_repository,
+)
 from pathfinder.core.errors import Refusal
 
 
@@ -46,7 +49,7 @@ def forget(project: Path, workspaces: Workspaces, workspace: Workspace) -> None:
 
 def forget_by_name(project: Path, name: str, remote: str | None) -> list[WorkspaceRecord]:
     """Delete and return the local records of remote workspaces called `name`, without using ssh."""
-    local = repositories.locate(project, None)
+    local = locate_repository(project, None)
     chosen = [record for record in filter_by_remote(remote_records(project), remote) if record.branch == name]
     if not chosen:
         raise Refusal(
@@ -67,7 +70,7 @@ def filter_by_remote(records: list[WorkspaceRecord], remote: str | None) -> list
 
 def find(project: Path, name: str | None, remote: str | None) -> tuple[Workspaces, Workspace]:
     """Find the workspace `name`, or the current one: here, or else on the one remote that has it."""
-    workspaces = Workspaces(repositories.locate(project, complete_address(project, remote)))
+    workspaces = Workspaces(locate_repository(project, complete_address(project, remote)))
     workspace = workspaces.current() if name is None else workspaces.named(name)
     if workspace:
         return workspaces, workspace
@@ -89,6 +92,6 @@ def find(project: Path, name: str | None, remote: str | None) -> tuple[Workspace
 
 def _local_repository(project: Path) -> Repository | None:
     try:
-        return repositories.locate(project, None)
+        return locate_repository(project, None)
     except NoRepository:
         return None

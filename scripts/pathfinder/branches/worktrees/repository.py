@@ -121,10 +121,10 @@ class Repository(NamedTuple):
         return None if result.code else result.out.strip()
 
 
-def locate(project: Path, address: str | None) -> Repository:
+def locate_repository(project: Path, address: str | None) -> Repository:
     """Read the project's repository, or its clone at `address`, which is `HOST` or `HOST:PATH`."""
     if address is None:
-        return read(Machine(), str(project))
+        return read_repository(Machine(), str(project))
     remote, path = ssh.parse(address)
     return find_clone(project, Machine(remote), path)
 
@@ -135,27 +135,27 @@ def find_clone(project: Path, machine: Machine, path: str | None) -> Repository:
     Without `path`, it is sought at the same place under the home folder, then at the same absolute path.
     """
     if path:
-        return read(machine, absolute(machine, path))
+        return read_repository(machine, absolute_path(machine, path))
     main = Path(main_checkout(project))
     candidates = [str(main)]
     if main.is_relative_to(home := Path.home().resolve()):
-        candidates.insert(0, absolute(machine, str(main.relative_to(home))))
+        candidates.insert(0, absolute_path(machine, str(main.relative_to(home))))
     for candidate in candidates:
         if machine.exists(f"{candidate}/.git"):
-            return read(machine, candidate)
+            return read_repository(machine, candidate)
     raise NoRepository(
         f"There is no git repository at {' or '.join(dict.fromkeys(candidates))}{machine.on_remote}. "
         f"Clone it there, or say where it is with --host {machine.remote}:PATH."
     )
 
 
-def absolute(machine: Machine, path: str) -> str:
+def absolute_path(machine: Machine, path: str) -> str:
     """Make a path on a remote absolute. As with scp, a relative one starts from the home folder."""
     relative = "" if path == "~" else path.removeprefix("~/")
     return os.path.normpath(os.path.join(machine.login.env["HOME"], relative))
 
 
-def read(machine: Machine, folder: str) -> Repository:
+def read_repository(machine: Machine, folder: str) -> Repository:
     """Read the repository that holds `folder`, or raise `NoRepository`."""
     listed = machine.run([*SAFE_GIT, "worktree", "list", "--porcelain", "-z"], cwd=folder)
     if listed.code:

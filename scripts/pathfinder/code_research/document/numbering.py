@@ -78,7 +78,7 @@ def assign_numbers(
     return list(map(_retag, documents, ids_by_document))
 
 
-class _Candidate(NamedTuple):
+class _IdCandidate(NamedTuple):
     """An earlier id that the finding at `position` could take. Better candidates sort first."""
 
     needs_similarity: bool
@@ -103,10 +103,10 @@ def _inherited_ids(
         if finding.id in same_kind:
             similarity = fuzz.ratio(text, same_kind[finding.id])
             if revising or similarity >= _REWORDED:
-                candidates.append(_Candidate(not revising, 100 - similarity, False, position, finding.id))
+                candidates.append(_IdCandidate(not revising, 100 - similarity, False, position, finding.id))
         similar = process.extract(text, same_kind, scorer=fuzz.ratio, limit=5, score_cutoff=cutoff)
         for _, similarity, finding_id in similar:
-            candidates.append(_Candidate(True, 100 - similarity, True, position, finding_id))
+            candidates.append(_IdCandidate(True, 100 - similarity, True, position, finding_id))
     ids: dict[int, str] = {}
     taken = set()
     for candidate in sorted(candidates):

@@ -8,7 +8,7 @@ from pathfinder.codebase.survey.project import Project
 from pathfinder.filetree.paths import extension, file_name, parent
 from pathfinder.filetree.source_text import read_sources
 from pathfinder.languages.api import all_languages, language_of
-from pathfinder.languages.language import Language
+from pathfinder.languages.language import ProgrammingLanguage
 from pathfinder.languages.manifests import Table
 
 _MAX_FILES_SAMPLED = 300
@@ -38,7 +38,7 @@ def describe(project: Project) -> list[Table]:
     return sorted(described, key=lambda entry: -entry["files"])
 
 
-def _holds_tests(project: Project, language: Language, path: str) -> bool:
+def _holds_tests(project: Project, language: ProgrammingLanguage, path: str) -> bool:
     if project.roles[path] == "source":
         return any(
             symbol.name in language.tests.inline_modules for symbol in project.parsed_files[path].symbols
@@ -46,7 +46,7 @@ def _holds_tests(project: Project, language: Language, path: str) -> bool:
     return project.roles[path] == "test"
 
 
-def _describe_language(project: Project, language: Language, paths: list[str]) -> Table:
+def _describe_language(project: Project, language: ProgrammingLanguage, paths: list[str]) -> Table:
     # A test folder also holds fixtures and support code; the files named like tests show the custom.
     if language.tests.found_by_name:
         paths = [path for path in paths if _name_pattern(path)] or paths
@@ -74,7 +74,7 @@ def _describe_language(project: Project, language: Language, paths: list[str]) -
 
 
 def _frameworks(
-    project: Project, language: Language, paths: list[str], assertions: Counter[str]
+    project: Project, language: ProgrammingLanguage, paths: list[str], assertions: Counter[str]
 ) -> list[str]:
     """List the frameworks that the tests usually import, and then those that need no import."""
     imported_frameworks = []

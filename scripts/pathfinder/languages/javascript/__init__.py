@@ -5,7 +5,7 @@ from collections import Counter
 from pathfinder.filetree.paths import parent
 from pathfinder.languages.javascript import grammar, npm, parser
 from pathfinder.languages.javascript.resolver import DECLARATION_SUFFIXES, JavaScriptResolver
-from pathfinder.languages.language import Ecosystem, Language, TestConventions
+from pathfinder.languages.language import Ecosystem, ProgrammingLanguage, TestConventions
 from pathfinder.languages.manifests import Manifests
 
 _FRAMEWORKS = {
@@ -27,7 +27,7 @@ def _implied_frameworks(project: Manifests, assertions: Counter[str]) -> list[st
     return frameworks
 
 
-LANGUAGE = Language(
+LANGUAGE = ProgrammingLanguage(
     name="javascript",
     syntax_tree=grammar.syntax_tree,
     parse=parser.parse,

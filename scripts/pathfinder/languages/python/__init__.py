@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from pathfinder.languages.language import Ecosystem, Language, TestConventions
+from pathfinder.languages.language import Ecosystem, ProgrammingLanguage, TestConventions
 from pathfinder.languages.manifests import Manifests
 from pathfinder.languages.python import parser, requirements
 from pathfinder.languages.python.resolver import PythonResolver
@@ -15,7 +15,7 @@ def _implied_frameworks(project: Manifests, assertions: Counter[str]) -> list[st
     return []
 
 
-LANGUAGE = Language(
+LANGUAGE = ProgrammingLanguage(
     name="python",
     syntax_tree=parser.syntax_tree,
     parse=parser.parse,

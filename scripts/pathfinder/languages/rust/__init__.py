@@ -1,9 +1,9 @@
 """Rust."""
 
-from pathfinder.languages.language import Ecosystem, Language, TestConventions
+from pathfinder.languages.language import Ecosystem, ProgrammingLanguage, TestConventions
 from pathfinder.languages.rust import parser, resolver
 
-LANGUAGE = Language(
+LANGUAGE = ProgrammingLanguage(
     name="rust",
     syntax_tree=parser.syntax_tree,
     parse=parser.parse,

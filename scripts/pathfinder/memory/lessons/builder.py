@@ -9,7 +9,7 @@ from pathfinder.memory.grouping.cluster import Cluster, confidence
 from pathfinder.memory.grouping.threads import steps
 from pathfinder.memory.lessons import examples
 from pathfinder.memory.lessons.lesson import Lesson, digest
-from pathfinder.memory.models import Evidence
+from pathfinder.memory.models import Occurrences
 from pathfinder.memory.parsing import errorline
 from pathfinder.store import FORMAT, Document, render
 from pathfinder.text.labels import Language, labels
@@ -94,7 +94,7 @@ def build_lesson(clusters: list[Cluster], text: LessonText, now: str, *, draft: 
     return Lesson(clusters[0].type, stem, Document.new(meta, body)).with_fingerprint()
 
 
-def evidence(clusters: list[Cluster]) -> Evidence:
+def evidence(clusters: list[Cluster]) -> Occurrences:
     """Return how often the clusters occurred, and the first and last dates. A shared call counts once."""
     count = len({episode[0].id for cluster in clusters for episode in cluster.episodes})
     days = sorted(day for cluster in clusters for day in cluster.days)

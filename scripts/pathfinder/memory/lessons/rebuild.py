@@ -11,7 +11,7 @@ from pathfinder.memory.grouping.cluster import Cluster, confidence
 from pathfinder.memory.lessons import builder, syntax
 from pathfinder.memory.lessons.lesson import BACKTICK_LINE, LINK, Lesson, digest, split_number
 from pathfinder.memory.lessons.lesson_store import normalize_name
-from pathfinder.memory.models import Evidence
+from pathfinder.memory.models import Occurrences
 from pathfinder.store import Document, Json, header
 from pathfinder.text.negation import negations
 
@@ -38,7 +38,7 @@ def refresh(lesson: Lesson, clusters: Mapping[str, Cluster]) -> Lesson:
     return lesson
 
 
-def _with_evidence(lesson: Lesson, evidence: Evidence) -> Lesson:
+def _with_evidence(lesson: Lesson, evidence: Occurrences) -> Lesson:
     """Return the lesson with its count and its range of dates widened to include `evidence`."""
     fields: Json = {}
     if evidence["observations"] > lesson.count:
@@ -57,7 +57,7 @@ def merge(kept: Lesson, other: Lesson) -> Lesson:
     # Two lessons from one cluster count the same calls.
     is_shared = set(kept.list_field("clusters")) & set(other.list_field("clusters"))
     count = max(kept.count, other.count) if is_shared else kept.count + other.count
-    evidence: Evidence = {
+    evidence: Occurrences = {
         "observations": count,
         "first_seen": other.date_field("first_seen") or other.date_field("date"),
         "last_seen": other.date_field("last_seen") or other.date_field("date"),

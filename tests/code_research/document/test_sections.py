@@ -6,7 +6,7 @@ import pytest
 
 from pathfinder.code_research.document import sections
 from pathfinder.code_research.document.research_document import ResearchDocument
-from tests.code_research.shop import document
+from tests.code_research.sample import document
 
 STYLES = {
     "nested": re.sub(r"(?m)^## (?=[0-9])", "### ", document()).replace("### 1.", "## In Detail\n\n### 1."),

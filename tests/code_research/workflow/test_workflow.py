@@ -9,8 +9,8 @@ import pytest
 
 from pathfinder.code_research.workflow import cross_review, initial_context
 from pathfinder.core.errors import Refusal
-from tests.code_research import shop as sample
-from tests.code_research.shop import (
+from tests.code_research import sample
+from tests.code_research.sample import (
     FLAT,
     NESTED,
     SCORES,

@@ -8,7 +8,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from pathfinder.code_research.context import reports
-from tests.code_research.shop import TASK, header, write
+from tests.code_research.sample import TASK, header, write
 
 NOW = datetime(2026, 3, 10, tzinfo=UTC)
 HARNESS = ".deep-dashboard/harnessability-report.json"

@@ -2,8 +2,8 @@
 
 import hashlib
 
-from tests.code_research import shop as sample
-from tests.code_research.shop import SCORES, TASK, document, edit, header
+from tests.code_research import sample
+from tests.code_research.sample import SCORES, TASK, document, edit, header
 from tests.rig.model import ApiError, ours, tool
 
 FOREGROUND = {"CLAUDE_CODE_DISABLE_BACKGROUND_TASKS": "1"}
