@@ -19,6 +19,8 @@ from pathlib import Path
 from benchmarks.measure import ROOT, children_cpu_ms, result
 from tests.rig.host import scratch_cache
 
+SAMPLE = ROOT / "tests" / "formats" / "format-1"
+SESSION = "research_20261225_111607_can_two_processes"
 ERROR = "Exit code 1\nTraceback (most recent call last):\nModuleNotFoundError: No module named 'yaml'"
 SENTENCES = [
     f"In trial {number}, the starter rose {number * 7 % 90} percent within {number % 11 + 2} hours."
@@ -156,9 +158,28 @@ def locate_without_index(version: Version) -> float:
     return locate(version)
 
 
+def verb(*arguments: str, expected: str) -> Callable[[Version], float]:
+    """Return a measure that runs a verb on the frozen sample, whose output must hold `expected`."""
+
+    def measure(version: Version) -> float:
+        spent, output = version.run(*arguments)
+        version.require(expected in output, f"`{arguments[0]}` did not print {expected!r}.")
+        return spent
+
+    return measure
+
+
+def session_start_hook(version: Version) -> float:
+    """List the project's lessons at the start of a conversation."""
+    spent, output = version.hook("capture", "SessionStart", source="startup")
+    version.require("yaml" in output, "the lessons were not listed.")
+    return spent
+
+
 # Each measure, with its number of runs.
 MEASURES: dict[str, tuple[Callable[[Version], float], int]] = {
     "Hook: Stop, 10 new calls": (stop_hook, 41),
+    "Hook: SessionStart": (session_start_hook, 41),
     "Hook: recall of a lesson": (recall_hook, 41),
     "Hook: before a harmless command": (warn_hook, 41),
     "Hook: approval of a tool call": (approve_hook, 41),
@@ -166,6 +187,14 @@ MEASURES: dict[str, tuple[Callable[[Version], float], int]] = {
     "quote: 120 quotations in 5,000 sentences": (quotations, 9),
     "locate: first call": (locate_without_index, 5),
     "locate: later call": (locate, 9),
+    "status": (verb("status", SESSION, expected=SESSION), 9),
+    "report": (verb("report", SESSION, expected="report.md"), 9),
+    "search": (verb("search", "yaml", expected="lesson"), 9),
+    "backfill: empty file": (
+        verb("backfill", "--from", "../transcripts", expected="1 transcript"),
+        9,
+    ),
+    "branch list": (verb("branch", "list", "--json", expected="trunk"), 9),
 }
 
 
@@ -179,14 +208,18 @@ def export_commit(commit: str, folder: Path) -> None:
 
 
 def prepare(plugin: Path, home: Path, code: Path) -> Version:
-    """Install a version's libraries, and give it a project with this code and the frozen sample's lesson."""
+    """Install a version's libraries, and give it a project with this code and the frozen sample's data."""
     version = Version(plugin, home)
     cache = scratch_cache(home / "cache")
     # With the user's environment, since it may hold the settings that pip needs.
     environment = os.environ | {"PATHFINDER_CACHE": str(cache)}
     subprocess.run([plugin / "pathfinder", "--version"], env=environment, check=True, stdout=subprocess.PIPE)
     shutil.copytree(code, version.project, ignore=shutil.ignore_patterns("__pycache__"))
-    shutil.copytree(ROOT / "tests" / "formats" / "format-1" / "memory", version.project / "memory")
+    for folder in ("memory", ".research"):
+        shutil.copytree(SAMPLE / folder, version.project / folder)
+    (home / "transcripts").mkdir()
+    (home / "transcripts" / "empty.jsonl").touch()
+    subprocess.run(["git", "init", "--quiet", "--initial-branch=trunk", version.project], check=True)
     paragraphs = [f"<p>{' '.join(SENTENCES[start : start + 5])}</p>" for start in range(0, len(SENTENCES), 5)]
     (home / "page.html").write_text(f"<html><body>{''.join(paragraphs)}</body></html>", encoding="utf-8")
     return version

@@ -49,6 +49,13 @@ _ABOUT_A_SECRET = """file path dir url uri name id ids type count length len siz
 _STAGES = ("prod", "production", "staging", "dev", "test", "live", "local", "old", "new", "ro", "rw")
 _NOT_VALUES = """true false null nil none undefined yes no str string int bool bytes any optional secretstr
     required await new not lambda function""".split()  # noqa: SIM905
+# What joins a name to its value in a list of pairs: `"name": "PASSWORD", "value": `.
+_VALUE_FIELD = r"""\\*+["']?,?\s++\\*+["']?value\\*+["']?[:=] ?|","value":"""
+_STRING_ON_NEXT_LINE = r"""\(?\n[ \t]++(?=["'][^\n"']*+["'],?\n|["'][^\n"']*+["']\)?$)"""
+_UNQUOTED_VALUE = r"""(?:[^\s"'`&;,\\]|\\[^nrt"\s]|[&;,](?![\w.-]{1,40}=|[\s&"']|$))*+"""
+_YAML_BLOCK = r".*\n([ \t]+).*(?:\n\1.*)*+"
+_YAML_PLAIN_VALUE = r"""(?:(?! #|\\n)[^\r\n"'])*+"""
+# What joins a name to its value. `close` is the quote that ends a quoted name, and `sign` the operator.
 _AFTER_NAME = (
     r"""(?P<close>\\*+["'])?\]?(?:: ?&?[A-Za-z][\w\[\]| ]{0,20}?(?= = ))?"""
     r"""(?P<sign>[ \t]{0,40}+(?:[:?]=|=>|%3[Dd]|={1,3}|:(?!:)|(?:\|\||\?\?)(?= ["']))[ \t]{0,40}+|>| is:? """
@@ -63,7 +70,7 @@ def names_a_secret(name: str) -> bool:
 
 def find_secrets(text: str, lowered: str) -> Iterator[Span]:
     """Yield the span of each value whose name marks it as a secret. `lowered` is `text` in lower case."""
-    if not any(map(lowered.__contains__, _CUES)):
+    if not any(cue in lowered for cue in _CUES):
         return
     scanned_to = 0
     for match in re.finditer(r"[\w-]+", text):
@@ -71,8 +78,7 @@ def find_secrets(text: str, lowered: str) -> Iterator[Span]:
         if match.start() < scanned_to or len(name) > 100 or not any(cue in name for cue in _CUES):
             continue
         secrecy = _secrecy(match[0])
-        span = _value_after_name(text, match, secrecy) if secrecy else None
-        if span:
+        if secrecy and (span := _value_after_name(text, match, secrecy)):
             scanned_to = span[1]
             yield span
 
@@ -83,43 +89,64 @@ def _secrecy(name: str) -> str | None:
     "always" means every value, as for `password`. "literal" means all but paths and short numbers, as for
     `token`. "opaque" means only values that look generated, as for `signature`.
     """
-    spaced = "".join(
-        f" {now}" if now.isupper() and last.islower() else now
-        for last, now in zip(f" {name}", name, strict=False)
-    )
-    words = spaced.lower().replace("-", " ").replace("_", " ").rstrip("0123456789 ").split()
-    if words[1:] and words[-1] in _STAGES and name.isupper():
-        del words[-1]
+    words = _words_of(name)
     if not words or words[-1] in _ABOUT_A_SECRET or words[0] in ("no", "has", "is", "use"):
         return None
-    last, qualified = words[-1], len(words) > 1
+    last = words[-1]
+    qualified = len(words) > 1
     if last.endswith(_ALWAYS) or (qualified and last in ("pass", "pw", "pat", "token")):
         return "always"
-    if qualified and last == "key" and words[-2] in (*_KEY_KINDS, *_PLAIN_KEYS):
-        return "always" if words[-2] in _KEY_KINDS else None
+    if qualified and last == "key":
+        if words[-2] in _KEY_KINDS:
+            return "always"
+        if words[-2] in _PLAIN_KEYS:
+            return None
     if " ".join(words).endswith(_SOMETIMES) or last in _WHOLE_WORDS:
         is_variable = qualified and name.isupper() and words[-2] not in _MOSTLY_PLAIN_KEYS
-        return "literal" if is_variable or words in (["token"], ["pass"]) else "opaque"
+        if is_variable or words in (["token"], ["pass"]):
+            return "literal"
+        return "opaque"
+    if _mentions_a_secret(words):
+        return "opaque"
+    return None
+
+
+def _words_of(name: str) -> list[str]:
+    """Split a name into lower-case words, without a closing number or stage such as `_2` or `_PROD`."""
+    spaced = ""
+    for character in name:
+        if character.isupper() and spaced[-1:].islower():
+            spaced += " "
+        spaced += character
+    words = spaced.lower().replace("-", " ").replace("_", " ").rstrip("0123456789 ").split()
+    if len(words) > 1 and words[-1] in _STAGES and name.isupper():
+        del words[-1]
+    return words
+
+
+def _mentions_a_secret(words: list[str]) -> bool:
+    """Return whether a name has a secret's word anywhere in it, as `api_keys_by_user` has."""
     singular = [word.rstrip("s") for word in words]
-    is_key = "key" in singular[1:] and singular[singular.index("key", 1) - 1] in ("api", "secret", "private")
-    return "opaque" if is_key or any(word in (*_ALWAYS, "token") for word in singular) else None
+    if "key" in singular[1:]:
+        kind = singular[singular.index("key", 1) - 1]
+        if kind in ("api", "secret", "private"):
+            return True
+    return any(word in (*_ALWAYS, "token") for word in singular)
 
 
 def _value_after_name(text: str, name: re.Match[str], secrecy: str) -> Span | None:
     """Return the span of the secret that follows a name, in any syntax that joins the two, or None."""
     after = text[name.end() : name.end() + 200]
-    if "value" in after and (
-        pair := re.match(r"""\\*+["']?,?\s++\\*+["']?value\\*+["']?[:=] ?|","value":""", after)
-    ):
+    if "value" in after and (pair := re.match(_VALUE_FIELD, after)):
         return _value_at(text, name.end() + pair.end(), secrecy, "=")
     separator = re.match(_AFTER_NAME, after)
     if not separator:
         return None
-    at, sign = name.end() + separator.end(), separator["sign"]
+    at = name.end() + separator.end()
+    sign = separator["sign"]
     before = text[max(0, name.start() - 60) : name.start()].rpartition("\n")[2]
     if sign == ">":
-        value = text[at : at + 500].partition("</")
-        return (at, at + len(value[0])) if before.endswith("<") and value[0].strip() and value[1] else None
+        return _element_text_at(text, at, before)
     if sign == "(":
         is_setter = secrecy == "always" and name[0].lower().startswith(("set", "with"))
         return _value_at(text, at, secrecy, sign) if is_setter else None
@@ -127,11 +154,7 @@ def _value_after_name(text: str, name: re.Match[str], secrecy: str) -> Span | No
         is_call = separator["close"] and before[:-1].endswith("(") and name[0].isupper()
         return _value_at(text, at, secrecy, sign) if is_call else None
     if not sign.replace("\\", "").strip() or sign.startswith(" is"):
-        if name[0].startswith("-") or before.endswith(("set ", "ENV ", "setenv ", "setx ")):
-            return None if text.startswith("-", at) else _value_at(text, at, secrecy, " ")
-        if secrecy == "always" or name[0].lower() == "token":
-            return _value_at(text, at, "prose", " ")
-        return None
+        return _value_after_space(text, at, name[0], before, secrecy)
     if name[0] in ("PWD", "OLDPWD", "PASS") and (":" in sign or text.startswith("/", at)):
         return None  # the working folder, or a test runner's verdict
     if "==" in sign or sign == "= ":
@@ -144,13 +167,32 @@ def _value_after_name(text: str, name: re.Match[str], secrecy: str) -> Span | No
     return _value_at(text, at, secrecy, sign)
 
 
+def _element_text_at(text: str, at: int, before: str) -> Span | None:
+    """Return the span of the text of an XML element, as in `<password>...</password>`."""
+    content, closing_tag, _ = text[at : at + 500].partition("</")
+    if before.endswith("<") and content.strip() and closing_tag:
+        return at, at + len(content)
+    return None
+
+
+def _value_after_space(text: str, at: int, name: str, before: str, secrecy: str) -> Span | None:
+    """Return the span of a secret with no sign before it, as in `--token x` or "the password is x"."""
+    if name.startswith("-") or before.endswith(("set ", "ENV ", "setenv ", "setx ")):
+        if text.startswith("-", at):
+            return None  # the next flag
+        return _value_at(text, at, secrecy, " ")
+    if secrecy == "always" or name.lower() == "token":
+        return _value_at(text, at, "prose", " ")
+    return None
+
+
 def _value_at(text: str, at: int, secrecy: str, sign: str) -> Span | None:
     """Return the span of the value at offset `at`, if it is a secret.
 
     `sign` is what joined it to its name: "=", ":", " " and the like, or "yaml" for a key that opens a line.
     """
     if text.startswith(("\n", "(\n"), at) and secrecy == "always":  # a formatter moved it to the next line
-        at += len(match_at(r"""\(?\n[ \t]++(?=["'][^\n"']*+["'],?\n|["'][^\n"']*+["']\)?$)""", text, at))
+        at += len(match_at(_STRING_ON_NEXT_LINE, text, at))
     is_raw_string = secrecy == "always" and text.startswith(('r"', "r'"), at)
     if is_raw_string or text.startswith(('["', "['", 'b"', "b'"), at):
         at += 1
@@ -159,9 +201,8 @@ def _value_at(text: str, at: int, secrecy: str, sign: str) -> Span | None:
     if quote and quote in "\"'`":
         return _quoted_value_at(text, at, quote, secrecy)
     if sign == "yaml" and secrecy == "always" and ahead.partition("\n")[0].strip() in ("|", "|-", ">", ">-"):
-        return at, at + len(match_at(r".*\n([ \t]+).*(?:\n\1.*)*+", text, at) or ahead[0])
-    bare = r"""(?:[^\s"'`&;,\\]|\\[^nrt"\s]|[&;,](?![\w.-]{1,40}=|[\s&"']|$))*+"""
-    value = match_at(bare, ahead, 0)
+        return at, at + len(match_at(_YAML_BLOCK, text, at) or ahead[0])
+    value = match_at(_UNQUOTED_VALUE, ahead, 0)
     rest = ahead[len(value) :].partition("\n")[0].strip()
     if secrecy == "literal" and sign not in ("=", " ", "yaml"):
         secrecy = "opaque"  # `token = next_token`, `unexpected token: else`
@@ -170,8 +211,8 @@ def _value_at(text: str, at: int, secrecy: str, sign: str) -> Span | None:
     if _is_code(value, rest, sign) or not _is_secret(value, secrecy):
         return None
     if sign == "yaml" and secrecy == "always":
-        return at, at + len(match_at(r"""(?:(?! #|\\n)[^\r\n"'])*+""", text, at).rstrip())
-    value = match_at(bare, text, at)
+        return at, at + len(match_at(_YAML_PLAIN_VALUE, text, at).rstrip())
+    value = match_at(_UNQUOTED_VALUE, text, at)
     if "(" not in value and "{" not in value:
         value = value.rstrip(")}") or value  # the closing bracket belongs to the code around it
     return at, at + len(value)

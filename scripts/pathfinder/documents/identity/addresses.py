@@ -26,13 +26,17 @@ _WRAPPERS = [
         r"https?://webcache\.googleusercontent\.com/search\?q=cache:(?:[\w-]{12}:)?",
     )
 ]
+# Query parameters that record where a visitor came from, and choose no page.
 _TRACKING = re.compile(
     r"utm_.*|mc_[ce]id|_hs.*|hsa_.*|pk_.*|mtm_.*|at_(?:medium|campaign|custom\d)|ns_.*|__twitter_impression|"
     r"[a-z]{1,3}clid|[gw]braid|gclsrc|gad_source|_ga|_gl|igshid|mkt_tok|ref_src|ref_url|srcref|referr?er|"
     r"cmpid|ocid|ncid|smid|smtyp|ito|xtor|wt\.mc_id|srsltid|guccounter|guce_.*|spm|"
     r"phpsessid|jsessionid|_?amp|amp[-_].*|is_?amp|usqp"
 )
+_VIEW_PARAMETERS = ("outputtype", "output", "format", "view", "mode", "type")
+# Host labels that serve the same pages as the bare host: www.example.org, en.m.wikipedia.org.
 _MIRROR_LABEL = re.compile(r"\A(?:(?:www\d?|m|mobile|amp)\.)+(?=.*\.)|(?<=\.)m\.(?=wik\w+\.org)")
+# The marks of a page's AMP copy: /story/amp, /story.amp.html, /amp_articleshow.
 _AMP_PATH = re.compile(
     r"/(?:(?:platform/)?\.?amp(?:html)?|[a-z]{2}-amp)(?=/|\Z)|[._]amp(?=(?:\.html?)?/?\Z)|(?<=/)amp_(?=article)|"
     r"/article(?=/[^/-]+(?:-[^/-]+){3,}\Z)"  # some sites put "amp" in this word's place, before the headline
@@ -44,6 +48,7 @@ _ARXIV = re.compile(
     re.I,
 )
 _DOI = re.compile(r"(?<![\w.])10\.\d{4,9}/[^\s\"?#]+")
+# What publishers append to a DOI for one view of the work, and the punctuation of a sentence around it.
 _DOI_VIEW = re.compile(r"(?:[/.](?:full|abstract|e?pdf|meta|html|fulltext|short|long|full-text)|[/.,;])+\Z")
 _PREPRINT_VERSION = re.compile(r"(?<=\d)v\d+\Z")
 
@@ -60,7 +65,8 @@ def address_key(url: str) -> str:
     if scholarly := _scholarly_key(host, path, query):
         return _shorten(scholarly)
     if host == "youtu.be":
-        host, path, query = "youtube.com", "/watch", [("v", path.strip("/"))]
+        query = [("v", path.strip("/"))]
+        host, path = "youtube.com", "/watch"
     elif host == "youtube.com" and path == "/watch":
         query = [pair for pair in query if pair[0] == "v"]
     port = "" if parts.port in (None, 80, 443) else f":{parts.port}"
@@ -104,21 +110,32 @@ def original(url: str) -> str:
             if re.match(r"https?%3a", inner, re.I):
                 inner = unquote(inner)
             # Unwrapping shortens the address, so this ends; the cap keeps the stack shallow.
-            return original(re.sub(r"\A(?:(https?):/+)?", lambda m: f"{m[1] or 'http'}://", inner[:4000]))
+            return original(_with_scheme(inner[:4000]))
     return url
 
 
+def _with_scheme(address: str) -> str:
+    """Restore the start of an address, where an archive dropped its scheme or one of its slashes."""
+    if scheme := re.match(r"(https?):/+", address):
+        return f"{scheme[1]}://{address[scheme.end() :]}"
+    return f"http://{address}"
+
+
 def _split(url: str) -> SplitResult | None:
+    """Parse the original of a web address, or return None for a file or a malformed address."""
     if not is_web(url.strip()):
         return None
     try:
         parts = urlsplit(original(url.strip().replace("&amp;", "&")))
-        return parts if parts.hostname and parts.port != 0 else None
+        if not parts.hostname or parts.port == 0:
+            return None
     except ValueError:
         return None
+    return parts
 
 
 def _host(parts: SplitResult) -> str:
+    """Return the host name in its ASCII form, without a closing dot."""
     host = (parts.hostname or "").rstrip(".")
     try:
         return host.encode("idna").decode()
@@ -131,14 +148,12 @@ def _significant_parameters(host: str, query: str) -> list[tuple[str, str]]:
     pairs = parse_qsl(query, keep_blank_values=True, errors="backslashreplace")
     if host in ("twitter.com", "x.com"):
         pairs = [pair for pair in pairs if pair[0] not in ("s", "t")]
-    return sorted(
-        (name, value)
-        for name, value in pairs
-        if not _TRACKING.fullmatch(name.lower())
-        and not (
-            value == "amp" and name.lower() in ("outputtype", "output", "format", "view", "mode", "type")
-        )
-    )
+    significant = []
+    for name, value in pairs:
+        asks_for_amp = value == "amp" and name.lower() in _VIEW_PARAMETERS
+        if not asks_for_amp and not _TRACKING.fullmatch(name.lower()):
+            significant.append((name, value))
+    return sorted(significant)
 
 
 def _without_amp(path: str) -> str:
@@ -151,13 +166,18 @@ def _without_amp(path: str) -> str:
 
 
 def _scholarly_key(host: str, path: str, query: list[tuple[str, str]]) -> str | None:
+    """Return the key of the DOI or arXiv id that an address holds, or None."""
     if host == "nature.com" and (article := re.fullmatch(r"/articles/([\w.-]+?)(?:\.pdf)?/?", path)):
         return f"doi:10.1038/{article[1].lower()}"
     named = [value for name, value in query if name.lower() in ("doi", "id")]
-    return next(filter(None, map(doi_key, [host + path, *named])), None)
+    for text in [host + path, *named]:
+        if key := doi_key(text):
+            return key
+    return None
 
 
 def _shorten(key: str) -> str:
+    """Replace the end of an overlong key with a hash of the whole."""
     if len(key) <= _LONGEST_KEY:
         return key
     digest = hashlib.sha256(key.encode("utf-8", "surrogatepass")).hexdigest()

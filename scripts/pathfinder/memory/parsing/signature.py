@@ -98,7 +98,8 @@ def _is_rule_name(word: str) -> bool:
 
 def _missing_module(message: str) -> str:
     """Return the module or package that a diagnostic is about, or ""."""
-    if not any(map(message.lower().__contains__, _MODULE_WORDS)):
+    lowered = message.lower()
+    if not any(word in lowered for word in _MODULE_WORDS):
         return ""
     return _mask(message)[1]
 
@@ -130,7 +131,7 @@ def _shell_signature(line: str) -> tuple[str, str] | None:
         return None
     fields = map(str.strip, parts[1:])
     rest = [part for part in fields if not part.removeprefix("line ").isdigit() and part != "eval"]
-    reason = next(filter(_REASONS.__contains__, map(str.lower, rest)), None)
+    reason = next((part.lower() for part in rest if part.lower() in _REASONS), None)
     others = [part for part in rest if part.lower() != reason]
     is_shell = program in _SHELLS or program.endswith(".sh") or len(rest) < len(parts) - 1
     if program == "cd" or (others and others[0].partition(":")[0] == "cd"):
@@ -141,7 +142,9 @@ def _shell_signature(line: str) -> tuple[str, str] | None:
     subject = others[0].rpartition(" ")[2].strip("'\"‘’`") if others else program
     if reason.endswith("not found"):
         return f"{NAME}: command not found", subject
-    return f"{'shell: ' if is_shell else ''}{NAME}: {reason}", subject
+    if is_shell:
+        return f"shell: {NAME}: {reason}", subject
+    return f"{NAME}: {reason}", subject
 
 
 def _usage_signature(line: str, command: str) -> tuple[str, str] | None:
@@ -160,9 +163,20 @@ def _usage_signature(line: str, command: str) -> tuple[str, str] | None:
         # Many programs name a flag without its dashes, and a trigger needs it as it was typed.
         bare = flag.lstrip("-")
         flag = next((one for one in (f"--{bare}", f"-{bare}") if one in typed), flag)
-    users = [words for words in stages if any(word.partition("=")[0] == flag for word in words)]
-    users = users or [words for words in stages if line.startswith(f"{words[0]}:")] or shell.commands(command)
-    return f"{shell.normalize_command(users[-1]) if users else 'command'}: {phrase} {NAME}", flag
+    return f"{_misused_command(line, command, stages, flag)}: {phrase} {NAME}", flag
+
+
+def _misused_command(line: str, command: str, stages: list[list[str]], flag: str) -> str:
+    """Name the command that a usage error is about: the last with the flag, or else the one that it names."""
+    for words in reversed(stages):
+        if any(word.partition("=")[0] == flag for word in words):
+            return shell.normalize_command(words)
+    for words in reversed(stages):
+        if line.startswith(f"{words[0]}:"):
+            return shell.normalize_command(words)
+    if commands := shell.commands(command):
+        return shell.normalize_command(commands[-1])
+    return "command"
 
 
 def _generic_signature(line: str) -> tuple[str, str]:
@@ -178,11 +192,13 @@ def _generic_signature(line: str) -> tuple[str, str]:
     if colon and head.endswith(("Error", "Exception")):  # the class may be dotted, and is no variable
         # JavaScript leaves the name unquoted in `x is not a function`.
         name, verb, rest = tail.partition(" is not ")
-        message, _, aside = (f"'{name}'{verb}{rest}" if verb and name.isidentifier() else tail).partition(
-            " ("
-        )
+        if verb and name.isidentifier():
+            tail = f"'{name}'{verb}{rest}"
+        message, _, aside = tail.partition(" (")
         template, subject = _mask(message)
-        return f"{head}: {template}", subject or (_mask(aside)[1] if "'" in aside else "")
+        if not subject and "'" in aside:
+            subject = _mask(aside)[1]
+        return f"{head}: {template}", subject
     if line.startswith(("CONFLICT (", "error: could not apply ")):
         return "CONFLICT: merge conflict", ""
     if line.startswith("! ["):
@@ -206,9 +222,9 @@ def _mask(text: str) -> tuple[str, str]:
     masked: list[str] = []
     names: list[str] = []
     for index, word in enumerate(words):
-        if (
-            word.islower() and word.isalpha() and index < len(words) - 1
-        ):  # most are, and a scan reads millions
+        is_last = index == len(words) - 1
+        # Most words are plain, and a scan reads millions.
+        if word.islower() and word.isalpha() and not is_last:
             masked.append(word)
             continue
         core = word.strip("()[],;:.?!")
@@ -219,11 +235,7 @@ def _mask(text: str) -> tuple[str, str]:
             mask = "<n>"
         elif NAME in word:
             mask = NAME
-        elif (
-            _varies(core)
-            or "()" in word
-            or (index == len(words) - 1 and before.endswith(":") and core.isidentifier())
-        ):
+        elif _varies(core) or "()" in word or (is_last and before.endswith(":") and core.isidentifier()):
             mask = NAME
             is_program_name = index == 0 and word.endswith(":")
             if not is_program_name:
