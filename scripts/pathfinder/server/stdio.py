@@ -18,7 +18,10 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, BinaryIO
 
+    from pathfinder.search.index import Progress
+
 MAX_MESSAGE_BYTES = 4 * 1024 * 1024
+_SOURCES_PER_NOTIFICATION = 50
 _PROTOCOLS = ("2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05")
 _PARSE_ERROR, _INVALID_REQUEST, _NO_SUCH_METHOD, _INVALID_PARAMS = -32700, -32600, -32601, -32602
 
@@ -111,14 +114,29 @@ class Server:
         arguments = params.get("arguments")
         failed = False
         try:
-            result = self._invoke(params["name"], {} if arguments is None else arguments)
+            on_progress = self._progress_reporter(params.get("_meta"))
+            result = self._invoke(params["name"], {} if arguments is None else arguments, on_progress)
             text = json.dumps(result, ensure_ascii=False)
         except Exception as error:
             text = json.dumps({"errors": explain(error)}, ensure_ascii=False)
             failed = True
         self._send(request_id, result={"content": [{"type": "text", "text": text}], "isError": failed})
 
-    def _invoke(self, name: str, arguments: object) -> dict[str, Any]:
+    def _progress_reporter(self, meta: object) -> Progress | None:
+        """Return what tells the client how far indexing has come, if it has asked to be told."""
+        token = meta.get("progressToken") if isinstance(meta, dict) else None
+        if not isinstance(token, int | str):
+            return None
+
+        def report(done: int, total: int) -> None:
+            if done in (1, total) or done % _SOURCES_PER_NOTIFICATION == 0:
+                message = f"Indexing sources: {done:,} of {total:,}"
+                params = {"progressToken": token, "progress": done, "total": total, "message": message}
+                self._write({"method": "notifications/progress", "params": params})
+
+        return report
+
+    def _invoke(self, name: str, arguments: object, on_progress: Progress | None) -> dict[str, Any]:
         with self._import_lock:
             from pathlib import Path
 
@@ -134,14 +152,18 @@ class Server:
             and arguments.get("session", only_session) != only_session
         ):
             raise Refusal(f"This run works on session {only_session} alone. Pass that as `session`.")
-        return invoke(name, Call(Path(project.root()), os.environ.get("CLAUDE_CODE_SESSION_ID")), arguments)
+        call = Call(Path(project.root()), os.environ.get("CLAUDE_CODE_SESSION_ID"), on_progress=on_progress)
+        return invoke(name, call, arguments)
 
     def _send_error(self, request_id: int | str | None, code: int, message: str) -> None:
         self._send(request_id, error={"code": code, "message": message})
 
     def _send(self, request_id: int | str | None, **fields: object) -> None:
+        self._write({"id": request_id, **fields})
+
+    def _write(self, message: dict[str, object]) -> None:
         with self._write_lock:
-            self._replies.write(json.dumps({"jsonrpc": "2.0", "id": request_id, **fields}).encode() + b"\n")
+            self._replies.write(json.dumps({"jsonrpc": "2.0", **message}).encode() + b"\n")
             self._replies.flush()
 
 
