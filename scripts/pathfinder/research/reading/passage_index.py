@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
 
-from pathfinder.core.errors import Refusal
+from pathfinder.core.errors import explain
 from pathfinder.documents.passages import Passage, passages
 from pathfinder.documents.snapshot import Snapshot
 from pathfinder.search.index import Progress
@@ -101,8 +101,8 @@ class PassageIndex:
     def _add(self, address: str, current: SourceVersion) -> IndexedSource:
         try:
             snapshot = current.read()
-        except Refusal as refusal:
-            return self._add_source(address, current.version, {"problem": " ".join(refusal.problems)})
+        except Exception as error:  # even a reader's bug with one file must leave the others searchable
+            return self._add_source(address, current.version, {"problem": " ".join(explain(error))})
         found = passages(snapshot)
         about = {
             "title": snapshot.title,
