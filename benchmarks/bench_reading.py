@@ -34,7 +34,9 @@ def made_up_corpus(folder: Path) -> Path:
     folder.mkdir()
     for n in range(1000):
         suffix = "md" if n % 4 == 0 else "rst"
-        (folder / f"{n}.{suffix}").write_text("\n\n".join(chance.choices(paragraphs, k=100)), encoding="utf-8")
+        (folder / f"{n}.{suffix}").write_text(
+            "\n\n".join(chance.choices(paragraphs, k=100)), encoding="utf-8"
+        )
     return folder
 
 
@@ -80,7 +82,9 @@ def key_facts(project: Path, session: str, path: Path) -> None:
             reply = invoke("read", Call(project), {"session": session, "find": query})
             by_query += shows(reply, file, phrase)
             characters += len(json.dumps(reply, ensure_ascii=False))
-            by_phrase += shows(invoke("read", Call(project), {"session": session, "exact": phrase}), file, phrase)
+            by_phrase += shows(
+                invoke("read", Call(project), {"session": session, "exact": phrase}), file, phrase
+            )
         result(
             f"key facts in the first reply, {label} half",
             f"{by_query} of {len(half)} in {characters // len(half):,} characters each; "

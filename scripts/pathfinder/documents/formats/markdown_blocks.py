@@ -201,7 +201,7 @@ class MarkdownReader:
             self._in_box = False
         words = text.replace(SKIPPED, "").removesuffix("\n:::").lstrip()
         if words:
-            line = self._pending_line + text.count("\n", 0, text.index(words))
+            line = self._pending_line + text.count("\n", 0, text.index(words[0]))
             self._blocks.append(ExtractedBlock(self._label + words, kind, level, line=line))
             self._label = ""
 
