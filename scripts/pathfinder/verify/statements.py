@@ -9,7 +9,7 @@ from markdown_it.token import Token
 from pathfinder.text import sentences
 from pathfinder.text.markdown import new_parser
 
-_CODE_SPAN = re.compile(r"(`+)(?!`).+?(?<!`)\1(?!`)", re.DOTALL)
+CODE_SPAN = re.compile(r"(`+)(?!`).+?(?<!`)\1(?!`)", re.DOTALL)
 _LINE_END = re.compile(r"\r\n|\r|\n")
 
 
@@ -122,7 +122,7 @@ class _Splitter:
     def _add_sentences(self, paragraph: str) -> None:
         offsets = self._offsets(paragraph)
         # A full stop inside code ends no sentence.
-        masked = _CODE_SPAN.sub(lambda match: "X" * len(match[0]), paragraph)
+        masked = CODE_SPAN.sub(lambda match: "X" * len(match[0]), paragraph)
         for start, end in sentences.spans(masked, trailing=self._trailing):
             self._add(StatementKind.SENTENCE, paragraph[start:end], offsets[start], offsets[end - 1] + 1)
 

@@ -230,10 +230,10 @@ def test_the_answer_may_cite_only_real_claims_and_is_flagged(begin, site, facts)
         "![x](https://elsewhere.example/leak) <img src=x> [claim_1]"
     )
     assert web_session.record(step, report=answer, draft=True)["flags"] == [
-        "The address https://elsewhere.example/leak is not among the sources",
-        "The number 40 is in none of the quotations",
-        "claim_2 is refuted, but is cited as fact",
-        "This paragraph cites nothing: Everyone should move to Heron at once.",
+        "The address https://elsewhere.example/leak is not among the sources (line 13)",
+        "The number 40 is in none of the quotations (line 1: “Latency fell 12%, or even 40%.”)",
+        "claim_2 is refuted, but is cited as fact (line 3: “Readers never wait.”)",
+        "This paragraph cites nothing: Everyone should move to Heron at once. (line 7)",
     ]
     assert web_session.status()["status"] == "running"
     web_session.record(step, report=answer)

@@ -5,23 +5,20 @@ is refreshed or struck, exactly the sentences that rest on it become `unchecked`
 """
 
 import hashlib
-import re
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from pathfinder.research.answer import checks
-from pathfinder.research.answer.checks import Flag
+from pathfinder.research.answer import checks, citations
+from pathfinder.research.answer.flags import Flag
 from pathfinder.research.ledger.audit import Judgement
 from pathfinder.research.ledger.ledger import Ledger
 from pathfinder.research.ledger.scoring import ScoredLink
 from pathfinder.text.labels import labels
-from pathfinder.verify.statements import Statement, StatementKind, split_statements
+from pathfinder.verify.statements import Statement
 from pathfinder.verify.verdicts import SentenceVerdict
 
-_TRAILING_CITATIONS = re.compile(rf"(?:\s*{checks.CITATION.pattern})+[.。]?")
 # An auditor who sees a sentence's evidence knows better than these flags do.
-_FLAGS_THAT_AN_AUDIT_SETTLES = ("uncited",)
+_FLAGS_THAT_AN_AUDIT_SETTLES = ("uncited", "unchecked_quotation")
 # The writer's own reasoning may assume numbers and work them out.
 _FLAGS_THAT_REASONING_SETTLES = ("number",)
 
@@ -52,10 +49,10 @@ class Sentence:
 
 def judged_sentences(ledger: Ledger, answer: str) -> list[Sentence]:
     """Split an answer into sentences, cells and headings, and give each its verdict as things stand."""
-    statements = split_statements(answer, trailing=_TRAILING_CITATIONS)
+    statements = citations.split_answer(answer)
     flags = checks.check_answer(ledger, answer).flags
     sentences = []
-    for position, claims in enumerate(_claims_behind(ledger, statements)):
+    for position, claims in enumerate(citations.claims_behind(ledger, statements)):
         statement = statements[position]
         key = _digest(statement.text, statement.heading, statement.lead_in, statement.row, statement.column)
         seal = _evidence_seal(ledger, claims)
@@ -84,31 +81,6 @@ def awaiting_audit(sentences: Iterable[Sentence]) -> list[Sentence]:
 def links_of(ledger: Ledger, claims: Iterable[str]) -> list[ScoredLink]:
     """Return the links to evidence of all these claims."""
     return [link for name in claims for link in ledger.scored_claims()[name].links]
-
-
-def _claims_behind(ledger: Ledger, statements: Sequence[Statement]) -> list[list[str]]:
-    """Return, for each statement, the current claims that it cites or that are cited beside it."""
-    cited = [_cited(ledger, statement.text) for statement in statements]
-    by_block: dict[int, list[str]] = defaultdict(list)
-    by_column: dict[tuple[str, str], list[str]] = defaultdict(list)
-    for statement, claims in zip(statements, cited, strict=True):
-        by_block[statement.block] += claims
-        by_column[statement.heading, statement.column] += claims
-    behind = []
-    for statement, claims in zip(statements, cited, strict=True):
-        if claims:
-            behind.append(claims)
-        elif statement.kind is StatementKind.HEADING:
-            behind.append(by_block[statement.block + 1])
-        elif statement.kind is StatementKind.HEADER_CELL:
-            behind.append(by_block[statement.block] + by_column[statement.heading, statement.text])
-        else:
-            behind.append(by_block[statement.block] + _cited(ledger, statement.lead_in))
-    return [list(dict.fromkeys(claims)) for claims in behind]
-
-
-def _cited(ledger: Ledger, text: str) -> list[str]:
-    return [current for name in checks.cited_claims(text) for current in ledger.resolve(name)]
 
 
 def _evidence_seal(ledger: Ledger, claims: Sequence[str]) -> str:
@@ -159,5 +131,5 @@ def _verdict(
     if judgement.verdict is SentenceVerdict.SUPPORTED and all(link.discounted for link in links):
         return SentenceVerdict.UNSUPPORTED, label["evidence_has_no_weight"]
     if flags:
-        return SentenceVerdict.PARTLY, " ".join(flag.describe(label) for flag in flags)
+        return SentenceVerdict.PARTLY, "; ".join(flag.describe(label, with_place=False) for flag in flags)
     return judgement.verdict, judgement.reason

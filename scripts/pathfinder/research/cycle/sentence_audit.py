@@ -130,8 +130,8 @@ def _setting(sentence: Sentence) -> Json:
     if sentence.claims and not checks.cited_claims(statement.text) and "is" not in item:
         item["cited_beside_it"] = sentence.claims[:20]
     english = labels(Language.ENGLISH)
-    if flags := [flag.describe(english) for flag in sentence.flags if flag.kind != "uncited"]:
-        item["code_notes"] = fit(flags, 600)
+    if flags := [flag for flag in sentence.flags if flag.kind != "uncited"]:
+        item["code_notes"] = fit((flag.describe(english, with_place=False) for flag in flags), 600)
     return item
 
 

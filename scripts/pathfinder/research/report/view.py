@@ -230,9 +230,9 @@ def _check_counts(ledger: Ledger, claims: list[ClaimRow], answer: AnswerCheck) -
         "quotes": (sum(not quote.seal for quote in quotes), len(quotes)),
         "audits": (sum(not link["holds"] for link in links), len(links)),
         "claim_numbers": (sum(bool(claim["flags"]) for claim in claims), len(claims)),
-        "citations": (answer.failed("refuted", "unverified", "missing"), answer.citations),
+        "citations": (answer.failed("refuted", "unverified", "missing", "citation"), answer.citations),
         "paragraphs": (answer.failed("uncited"), answer.paragraphs),
-        "answer_numbers": (answer.failed("number"), answer.numbers),
+        "answer_numbers": (answer.failed("number", "arithmetic"), answer.numbers),
     }
     return [{"check": name, "passed": total - bad, "total": total} for name, (bad, total) in counts.items()]
 
