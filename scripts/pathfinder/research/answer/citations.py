@@ -11,7 +11,7 @@ from pathfinder.verify.statements import Statement, StatementKind, split_stateme
 CITATION = re.compile(r"\[\s*claim_\d+(?:\s*[,;]\s*claim_\d+)*\s*\]")
 BRACKETS = re.compile(r"\[[^\[\]\n]*\]")
 CLAIM_ID = re.compile(r"(?<![A-Za-z0-9_])claim_\d+")
-_TRAILING_CITATIONS = re.compile(rf"(?:\s*{CITATION.pattern})+")
+_TRAILING_CITATIONS = re.compile(rf"(?:\s*{CITATION.pattern})+[.。]?")
 
 
 def cited_claims(text: str) -> list[str]:
