@@ -1,5 +1,6 @@
 """With no model: the passages that share most words with the question, as checked, unjudged quotations."""
 
+import re
 from collections.abc import Callable
 from itertools import islice
 
@@ -10,14 +11,17 @@ from pathfinder.research.ledger import load
 from pathfinder.research.ledger.models import Evidence
 from pathfinder.research.reading.corpus import Corpus, describe_unread
 from pathfinder.research.reading.hits import Hit, HitPicker, spread
-from pathfinder.research.reading.passage_index import PassageIndex
+from pathfinder.research.reading.passage_index import Match, PassageIndex
 from pathfinder.research.reading.source_loader import SourceLoader
 from pathfinder.sessions.catalog import Session
+from pathfinder.text.terms import terms
 from pathfinder.verify.quotations import quotes
 
 _PASSAGES = 10
 # A heading or a menu entry can match every word and still say nothing.
 _SHORTEST_BYTES = 60
+_SENTENCE_END = re.compile(r"[.!?](?:\s|$)|[。！？।]")
+_TABLE_OR_INDENTED = re.compile(r"^(?:\||    )", re.M)
 
 
 def gather_passages(
@@ -49,5 +53,20 @@ def gather_passages(
 
 
 def _best_hits(index: PassageIndex, question: str) -> list[Hit]:
-    candidates = islice(HitPicker(index).pick(spread(index.matches(question))), 3 * _PASSAGES)
-    return sorted(candidates, key=lambda hit: len(hit.passage.text.encode()) < _SHORTEST_BYTES)[:_PASSAGES]
+    candidates = islice(HitPicker(index).pick(index.matches(question)), 10 * _PASSAGES)
+    rated = [Match(hit.source, hit.passage.n, _promise(hit, question)) for hit in candidates]
+    rated.sort(key=lambda match: -match.score)
+    return list(islice(HitPicker(index).pick(spread(rated)), _PASSAGES))
+
+
+def _promise(hit: Hit, question: str) -> float:
+    """Rate a hit as an answer for a person to read: prose, from a document that is about the question."""
+    text = hit.passage.text
+    if len(text.encode()) < _SHORTEST_BYTES:
+        return 0
+    language = hit.source.language
+    asked = set(terms(question, language))
+    title = set(terms(hit.source.title, language))
+    on_topic = len(title & asked) / max(len(title), 1)
+    is_prose = _SENTENCE_END.search(text) and not _TABLE_OR_INDENTED.search(text.partition("\n\n")[0])
+    return hit.score * (1 + on_topic) * (1 if is_prose else 0.5)

@@ -9,7 +9,6 @@ from pathfinder.core.errors import Refusal
 from pathfinder.core.strings import clip
 from pathfinder.documents.passages import Passage, passages
 from pathfinder.documents.snapshot import Snapshot
-from pathfinder.research.reading.lead_ins import lead_in
 from pathfinder.research.reading.replies import one_page, passage_json, without_blanks
 from pathfinder.research.reading.request import ReadRequest
 from pathfinder.store import Json
@@ -123,7 +122,7 @@ def _in_ranges(ranges: str, count: int) -> list[int]:
 
 
 def _running_text(every: Sequence[Passage], numbers: Iterable[int]) -> Iterator[Json]:
-    """Yield passages to be read in order. A heading or page is given only where it changes."""
+    """Yield passages to be read in order. A heading, page or place is given only where it changes."""
     previous = None
     for n in numbers:
         passage = every[n - 1]
@@ -132,8 +131,8 @@ def _running_text(every: Sequence[Passage], numbers: Iterable[int]) -> Iterator[
             row["heading"] = clip(passage.heading, 400)
         if previous is None or previous.page != passage.page:
             row["page"] = passage.page
-        if previous is None or previous.n != n - 1:
-            row["lead_in"] = lead_in(passage, every[: n - 1])
+        if previous is None or previous.place != passage.place:
+            row["place"] = passage.place
         yield without_blanks(row) | {"text": passage.text}
         previous = passage
 

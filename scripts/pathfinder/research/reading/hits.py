@@ -7,17 +7,15 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from pathfinder.documents.passages import Passage
-from pathfinder.research.reading.lead_ins import lead_in
 from pathfinder.research.reading.passage_index import IndexedSource, Match, PassageIndex
 from pathfinder.text.negation import negations
 from pathfinder.text.terms import similarity
 
 # Each hit from a source makes its next one worth this much less.
-_DISCOUNT = 0.85
+_DISCOUNT = 0.95
 # After this many, a source waits until every other source has had its turn.
 _FIRST_ROUND = 4
 _NEAR_DUPLICATE = 0.8
-_PASSAGES_BEFORE = 30
 _NUMBER = re.compile(r"\d+")
 
 
@@ -27,7 +25,7 @@ class Hit:
 
     source: IndexedSource
     passage: Passage
-    lead_in: str
+    score: float
     also_in: list[str] = field(default_factory=list)
 
 
@@ -54,8 +52,8 @@ class HitPicker:
     def pick(self, matches: Iterable[Match], *, literal: bool = False) -> Iterator[Hit]:
         """Yield a hit for each new match. For a `literal` search, only the very same words are a repeat."""
         for match in matches:
-            *before, passage = self._index.passages(match.source, match.n - _PASSAGES_BEFORE, match.n)
-            hit = Hit(match.source, passage, lead_in(passage, before))
+            (passage,) = self._index.passages(match.source, match.n, match.n)
+            hit = Hit(match.source, passage, match.score)
             first = next((given for given in self._given if _repeats(hit, given, literal)), None)
             if first is None:
                 self._given.append(hit)
@@ -64,9 +62,14 @@ class HitPicker:
                 first.also_in.append(hit.source.address)
 
 
+def _lead_in(passage: Passage) -> str:
+    """Return the header of a passage's table, or the words that introduce its list."""
+    return passage.heading.removeprefix(passage.section)
+
+
 def _repeats(hit: Hit, earlier: Hit, literal: bool) -> bool:
     """Tell whether a hit says what an earlier one did. A changed figure or negation makes it news."""
-    if hit.lead_in != earlier.lead_in:
+    if _lead_in(hit.passage) != _lead_in(earlier.passage):
         return False
     text, earlier_text = hit.passage.text, earlier.passage.text
     if text.split() == earlier_text.split():

@@ -5,29 +5,31 @@ import os
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from operator import attrgetter
 from typing import Any
 
 from pathfinder.core.errors import explain
 from pathfinder.documents.passages import Passage, passages
 from pathfinder.documents.snapshot import Snapshot
 from pathfinder.search.index import Progress
-from pathfinder.search.ranking import MAX_QUERY_TERMS, TOKENIZER, match_expression
+from pathfinder.search.ranking import TOKENIZER, match_expression
 from pathfinder.text import written_language
 from pathfinder.text.stemming import ENGLISH
-from pathfinder.text.terms import joined_terms, terms
+from pathfinder.text.terms import joined_terms
 
 # Raise the number when the tables, the cutting of passages or the making of terms change.
-FILE_NAME = "passages-1.sqlite"
+FILE_NAME = "passages-2.sqlite"
 
 _MIN_SOURCES_FOR_PROGRESS = 50
 _MAX_MATCHES = 3000
 # A passage's row is its source's id times this, plus its number.
 _ROWS_PER_SOURCE = 1 << 24
+_COLUMNS = ("n", "text", "page", "line", "heading", "start", "end", "section", "place")
+_column_values = attrgetter(*_COLUMNS)
 _TABLES = (
     "CREATE TABLE IF NOT EXISTS sources(id INTEGER PRIMARY KEY, address UNIQUE, version, about)",
     "CREATE TABLE IF NOT EXISTS texts(id INTEGER PRIMARY KEY, text)",
-    "CREATE TABLE IF NOT EXISTS passages(id INTEGER PRIMARY KEY, n, text, page, line, heading, start, end)",
+    f"CREATE TABLE IF NOT EXISTS passages(id INTEGER PRIMARY KEY, {', '.join(_COLUMNS)})",
     f"CREATE VIRTUAL TABLE IF NOT EXISTS terms USING fts5(title, heading, body, content='', {TOKENIZER})",
 )
 _MATCHES = f"""
@@ -114,8 +116,8 @@ class PassageIndex:
         source = self._add_source(address, current.version, about)
         self._database.execute("INSERT INTO texts VALUES (?, ?)", (source.id, snapshot.text))
         self._database.executemany(
-            "INSERT INTO passages VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-            [(_row(source, p.n), p.n, p.text, p.page, p.line, p.heading, p.start, p.end) for p in found],
+            f"INSERT INTO passages VALUES (?{', ?' * len(_COLUMNS)})",
+            [(_row(source, passage.n), *_column_values(passage)) for passage in found],
         )
         self._database.executemany(
             "INSERT INTO terms(rowid, title, heading, body) VALUES (?, ?, ?, ?)", _term_rows(source, found)
@@ -143,10 +145,10 @@ class PassageIndex:
     def passages(self, source: IndexedSource, first: int = 1, last: int | None = None) -> list[Passage]:
         """Return a source's passages from number `first` to number `last`, or to its end."""
         rows = self._database.execute(
-            "SELECT n, text, page, line, heading, start, end FROM passages WHERE id BETWEEN ? AND ?",
+            f"SELECT {', '.join(_COLUMNS)} FROM passages WHERE id BETWEEN ? AND ?",
             (_row(source, max(first, 1)), _row(source, source.passage_count if last is None else last)),
         )
-        return [Passage(*row) for row in rows]
+        return [Passage(**dict(zip(_COLUMNS, row, strict=True))) for row in rows]
 
     def matches(self, query: str) -> list[Match]:
         """Return the passages that share words with a query, best first.
@@ -156,7 +158,7 @@ class PassageIndex:
         by_id = {source.id: source for source in self.sources}
         found = []
         for language in sorted({source.language for source in self.sources}):
-            if expression := _with_phrases(query, language):
+            if expression := match_expression(query, language):
                 ids = [source.id for source in self.sources if source.language == language]
                 for row, score in self._database.execute(_MATCHES, (expression, json.dumps(ids))):
                     id, n = divmod(row, _ROWS_PER_SOURCE)
@@ -183,10 +185,3 @@ def _term_rows(source: IndexedSource, found: Sequence[Passage]) -> Iterable[tupl
         (_row(source, passage.n), title, headings[passage.heading], joined_terms(passage.text, language))
         for passage in found
     ]
-
-
-def _with_phrases(query: str, language: str) -> str:
-    """Build an FTS5 query for any of the words, in which two that stand side by side count again."""
-    neighbours = dict.fromkeys(pairwise(terms(query, language)[:MAX_QUERY_TERMS]))
-    phrases = [f'"{first} {second}"' for first, second in neighbours]
-    return " OR ".join([match_expression(query, language), *phrases])

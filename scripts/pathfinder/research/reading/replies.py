@@ -19,8 +19,13 @@ def without_blanks(fields: Json) -> Json:
 
 def passage_json(passage: Passage) -> Json:
     """Return a passage as `read` shows it: its number, its text and where it stands."""
-    place = {"heading": clip(passage.heading, 400), "page": passage.page, "line": passage.line}
-    return {"n": passage.n, "text": passage.text} | without_blanks(place)
+    where = {
+        "heading": clip(passage.heading, 500),
+        "page": passage.page,
+        "line": passage.line,
+        "place": passage.place,
+    }
+    return {"n": passage.n, "text": passage.text} | without_blanks(where)
 
 
 def source_json(source: IndexedSource) -> Json:

@@ -86,9 +86,8 @@ def _page_of_hits(
 
 def _hit_json(hit: Hit, name_source: bool) -> Json:
     about = source_json(hit.source) if name_source else {}
-    context = without_blanks({"lead_in": hit.lead_in})
     copies = without_blanks({"also_in": hit.also_in[:_MAX_ALSO_IN]})
-    return about | context | passage_json(hit.passage) | copies
+    return about | passage_json(hit.passage) | copies
 
 
 def _counts_json(literal: str, found: Occurrences, max_bytes: int) -> Json:
