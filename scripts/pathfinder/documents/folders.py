@@ -3,6 +3,7 @@
 import re
 from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from pathlib import Path
+from typing import NamedTuple
 
 from pathfinder.core.errors import Refusal
 from pathfinder.documents.formats import detection
@@ -12,6 +13,8 @@ from pathfinder.filetree.walk import is_ignored, walk_folder
 MOST_FILES = 5000
 MOST_ENTRIES = 200_000
 
+_SECRET = "It looks like a key or a file of secrets."
+_UNKNOWN_FORMAT = "It is binary, and of no known format."
 _SKIPPED_FOLDERS = {"node_modules", "__pycache__"}
 # A page about secrets is a source; a file of them is not. So documents and programs are not judged by name.
 _SECRET_NAME = re.compile(
@@ -24,20 +27,41 @@ _SECRET_NAME = re.compile(
 _PRIVATE_KEY = re.compile(rb"-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(?:\s|\\n)+[\w+/:-]{8}")
 
 
-def files_under(folder: Path) -> list[Path]:
-    """List the readable source files below a folder, sorted."""
+class FolderListing(NamedTuple):
+    """A folder's source files, and what was passed over, each with the reason. Both are sorted."""
+
+    files: list[Path]
+    skipped: dict[Path, str]
+
+
+def list_folder(folder: Path) -> FolderListing:
+    """List all that is below a folder, apart from hidden files and installed libraries."""
     if not folder.is_dir():
         raise Refusal(f"{folder} is not a folder. Check the name.")
     found = []
-    for name in walk_folder(folder, _is_skipped, named_by_user=True, max_entries=MOST_ENTRIES):
+    skipped = {}
+
+    def skip(name: str, reason: str) -> None:
+        skipped[folder / name] = reason
+
+    for name in walk_folder(folder, _is_skipped, named_by_user=True, max_entries=MOST_ENTRIES, on_skip=skip):
         path = folder / name
-        if holds(folder, path) if path.is_symlink() else _is_source(path):
+        if path.is_symlink() and not holds(folder, path):
+            skip(name, "It is a link, and leads to no source file in the named folder.")
+        elif reason := _why_no_source(path):
+            skip(name, reason)
+        else:
             found.append(path)
         if len(found) > MOST_FILES:
             raise Refusal(
                 f"{folder} has more than {MOST_FILES:,} source files. Name the folders in it that matter."
             )
-    return sorted(found)
+    return FolderListing(sorted(found), dict(sorted(skipped.items())))
+
+
+def files_under(folder: Path) -> list[Path]:
+    """List the readable source files below a folder, sorted."""
+    return list_folder(folder).files
 
 
 def holds(folder: Path, path: Path) -> bool:
@@ -49,29 +73,36 @@ def holds(folder: Path, path: Path) -> bool:
     except (ValueError, OSError, RuntimeError):
         return False
     named = all(route.parts and not any(map(_is_skipped, route.parts)) for route in routes)
-    return named and all(_is_source(top / route) and not is_ignored(top, route) for route in routes)
+    return named and not any(_why_no_source(top / route) or is_ignored(top, route) for route in routes)
 
 
 def _is_skipped(name: str) -> bool:
     return name.startswith(".") or name in _SKIPPED_FOLDERS
 
 
-def _is_source(path: Path) -> bool:
+def _why_no_source(path: Path) -> str:
+    """Say why a file is not read as a source, or return an empty string if it is."""
     name = path.name.removesuffix(".gz")
-    if detection.has_binary_suffix(name) or _SECRET_NAME.fullmatch(name):
-        return False
+    if _SECRET_NAME.fullmatch(name):
+        return _SECRET
+    if detection.has_binary_suffix(name):
+        return f"Files of this kind ({Path(name).suffix.lower()}) are not read."
     try:
-        if not path.is_file() or not 0 < path.stat().st_size <= MAX_BYTES:
-            return False
+        if not path.is_file():
+            return "It is not a regular file."
+        if path.stat().st_size > MAX_BYTES:
+            return f"It is larger than {MAX_BYTES / 1e6:g} MB. Give a part of it."
         with path.open("rb") as file:
             start = file.read(4096)
-    except OSError:
-        return False
+    except OSError as error:
+        return f"It can't be opened: {error.strerror}."
+    if not start:
+        return "It is empty."
     if name != path.name:  # compressed, so its first bytes tell nothing
-        return detection.by_name(name) is not None
+        return "" if detection.by_name(name) else _UNKNOWN_FORMAT
     document_format = detection.by_signature(start) or detection.by_name(name)
     if document_format and document_format.is_binary:
-        return True
+        return ""
     if document_format is None and b"\0" in start and not start.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):
-        return False  # binary, by the test that git uses
-    return not _PRIVATE_KEY.search(start)
+        return _UNKNOWN_FORMAT  # binary, by the test that git uses
+    return _SECRET if _PRIVATE_KEY.search(start) else ""

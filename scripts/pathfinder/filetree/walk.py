@@ -36,11 +36,13 @@ def walk_folder(
     *,
     named_by_user: bool = False,
     max_entries: int | None = None,
+    on_skip: Callable[[str, str], object] | None = None,
 ) -> Iterator[str]:
     """Yield the relative path of everything under `top` but folders, in no order. No link is followed.
 
     Left out are ignored paths, virtual environments, and files and folders for whose name `skip_name` is
     true. A folder that is `named_by_user` is read even if its own `.gitignore` ignores all of it.
+    `on_skip(path, reason)` hears of what is ignored, and of each folder that can't be opened.
     """
     pending = [("", _Ignores())]
     prefix = f"{top}/"
@@ -51,6 +53,8 @@ def walk_folder(
             entries = {entry.name: entry for entry in os.scandir(prefix + folder)}
         except OSError as error:
             if folder:
+                if on_skip:
+                    on_skip(folder, f"The folder can't be opened: {error.strerror}.")
                 continue
             raise Refusal(f"{top} can't be read: {error.strerror}. Check its permissions.") from error
         entry_count += len(entries)
@@ -65,7 +69,11 @@ def walk_folder(
         has_ignores = any(ignores)
         for name, entry in entries.items():
             is_folder = entry.is_dir(follow_symlinks=False)
-            if skip_name(name) or (has_ignores and ignores.covers(folder + name, is_folder)):
+            if skip_name(name):
+                continue
+            if has_ignores and ignores.covers(folder + name, is_folder):
+                if on_skip:
+                    on_skip(folder + name, "Git ignores it. Name it as a source to have it read.")
                 continue
             if is_folder:
                 pending.append((f"{folder}{name}/", ignores))

@@ -5,6 +5,7 @@ from pathfinder.core.errors import Refusal
 from pathfinder.research.cycle import briefing, progress, steps
 from pathfinder.research.ledger import agenda, load
 from pathfinder.research.ledger.models import Hole
+from pathfinder.research.reading import unread
 from pathfinder.research.report import summary
 from pathfinder.sessions import catalog
 from pathfinder.sessions.catalog import Session
@@ -47,6 +48,7 @@ def session_status(session: Session) -> Json:
             }
             for scored in ledger.scored_claims().values()
         ],
+        "unread": unread.list_unread(ledger),
         "steps_due": steps.due_count(ledger),
         "status_block": summary.status_block(ledger),
         **progress.last_follow_up(ledger),

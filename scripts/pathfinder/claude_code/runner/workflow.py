@@ -53,6 +53,7 @@ class RunSummary(TypedDict):
     iteration: int
     budget: int
     cost: float
+    unread: list[dict[str, str]]
     report: NotRequired[str]
     report_html: NotRequired[str]
     marker: NotRequired[str]
@@ -130,6 +131,7 @@ def finish(session: Session) -> RunSummary:
         iteration=status["iteration"],
         budget=status["budget"],
         cost=status["cost"],
+        unread=status["unread"],
     )
     with suppress(OSError):  # a full disk may be why the run was paused
         summary["report"] = research.write_report(session, "md")["path"]

@@ -10,6 +10,7 @@ from pathfinder.claude_code.runner.loop import RunLimits
 from pathfinder.claude_code.runner.workflow import RunListener, RunSettings, RunSummary
 from pathfinder.cli import output, sessions
 from pathfinder.core.errors import Refusal
+from pathfinder.core.strings import counted
 from pathfinder.research import api as research
 from pathfinder.sessions import catalog
 from pathfinder.sessions.catalog import Session
@@ -118,6 +119,9 @@ def command(question: str | None, count: int | None, resume: str | None, as_json
 
 def _closing_text(summary: RunSummary, gathered: bool) -> str:
     lines = [f"{summary['status'].capitalize()}: {summary['stop_reason']}"]
+    if summary["unread"]:
+        count = counted(len(summary["unread"]), "source")
+        lines.append(f"Not read, or read in part: {count}. `pathfinder status` and the report name them.")
     if "report_html" in summary:
         lines += [f"Report: {summary['report']}", f"        {summary['report_html']}"]
     if "marker" in summary:

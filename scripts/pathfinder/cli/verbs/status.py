@@ -39,14 +39,14 @@ def describe(status: Json, max_rows: int | None) -> None:
         "claims": ("id", "strength", "band", "standing", "statement"),
         "holes": ("id", "type", "interest", "question"),
         "gaps": ("id", "type", "interest", "question"),
+        "unread": ("source", "reason"),
     }
+    headings = {"holes": "pending", "gaps": "open gap", "claims": "claim", "unread": "not read"}
     for key, names in columns.items():
         if rows := status[key][:max_rows]:
             output.say()
             cells = [[clip(str(row[name]), 200) if max_rows else row[name] for name in names] for row in rows]
-            output.table(
-                [{"holes": "pending", "gaps": "open gap", "claims": "claim"}[key], *names[1:]], cells
-            )
+            output.table([headings[key], *names[1:]], cells)
         if len(status[key]) > len(rows):
             output.say(f"...and {len(status[key]) - len(rows)} more: pathfinder show {status['session']}")
     if status["status"] == "completed":

@@ -36,6 +36,7 @@ def with_quotes(evidence: Evidence, snapshot: Snapshot, matches: Sequence[Match]
         authors=snapshot.authors,
         published=snapshot.published,
         status=snapshot.status,
+        via=snapshot.via,
         site=snapshot.site,
         final_address="" if snapshot.final_address == evidence.source else snapshot.final_address,
         fetched_at=snapshot.fetched_at,

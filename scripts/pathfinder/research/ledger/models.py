@@ -107,6 +107,10 @@ class Evidence:
     abstract_only: bool = False
     # What the source says of itself, such as draft, superseded or retracted.
     status: str = ""
+    # Which copy was read, if the address itself could not be.
+    via: str = ""
+    # Those of `title`, `published` and `status` that a worker took from the source's text.
+    supplied: tuple[str, ...] = ()
 
     @property
     def checked(self) -> tuple[Quote, ...]:

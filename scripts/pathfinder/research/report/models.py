@@ -39,6 +39,8 @@ class ClaimRow(TypedDict):
     supporting_works: int
     rebutting_works: int
     publishers: list[str]
+    # False if a supporting file names no publisher, so that their number can't be told.
+    publishers_known: bool
     counter_searched: bool
     iteration: int
     history: list[Json]
@@ -88,6 +90,11 @@ class SourceRow(TypedDict):
     source_type: str
     abstract_only: bool
     status: str
+    # Which copy was read, if the address itself could not be. `read_at` is then that copy's address.
+    via: str
+    read_at: str
+    # Those of `title`, `published` and `status` that a worker took from the source's text.
+    supplied: list[str]
     works: list[str]
     # The `n` of the first source that is the same work: its own, unless it is a copy.
     work: int
@@ -98,6 +105,13 @@ class GapRow(TypedDict):
     id: str
     question: str
     explored: bool
+
+
+class UnreadRow(TypedDict):
+    """A file, folder or address that was not read, or of which a part was not."""
+
+    source: str
+    reason: str
 
 
 class GrowthRow(TypedDict):
@@ -167,6 +181,7 @@ class Report(TypedDict):
     # The ids of the passages that were gathered without a model.
     unjudged: list[str]
     sources: list[SourceRow]
+    unread: list[UnreadRow]
     gaps: list[GapRow]
     growth: list[GrowthRow]
     import_notes: list[str]

@@ -5,7 +5,9 @@ from collections.abc import Mapping
 from datetime import UTC, datetime
 
 from pathfinder.core import dates
+from pathfinder.core.addresses import is_web
 from pathfinder.documents import identity
+from pathfinder.documents.identity.local_files import publisher_of_file
 from pathfinder.research.answer import checks
 from pathfinder.research.answer.checks import AnswerCheck, Flag
 from pathfinder.research.answer.sentences import Sentence, judged_sentences
@@ -14,6 +16,7 @@ from pathfinder.research.ledger.audit import FollowUp
 from pathfinder.research.ledger.ledger import Ledger, ScoredClaim
 from pathfinder.research.ledger.models import Evidence, Quote
 from pathfinder.research.ledger.scoring import STANDINGS, ScoredLink, is_primary
+from pathfinder.research.reading.unread import list_unread
 from pathfinder.research.report.models import (
     CheckRow,
     ClaimRow,
@@ -76,6 +79,7 @@ def build(ledger: Ledger) -> Report:
         "evidence": [_evidence(evidence, sources) for evidence in ledger.evidence.values()],
         "unjudged": [e.id for e in ledger.evidence.values() if not e.links and not ledger.is_struck(e)],
         "sources": list(sources.values()),
+        "unread": [{"source": row["source"], "reason": row["reason"]} for row in list_unread(ledger)],
         "gaps": [
             {"id": hole.id, "question": hole.question, "explored": bool(hole.iteration)}
             for hole in (*ledger.agenda.pending, *agenda.open_gaps(ledger.agenda))
@@ -135,7 +139,7 @@ def _sources(ledger: Ledger) -> dict[str, SourceRow]:
             "title": evidence.title or evidence.source,
             "authors": list(evidence.authors),
             "site": evidence.site,
-            "publisher": identity.publisher(evidence.final_address or evidence.source),
+            "publisher": _publisher(evidence, ledger.state_list("sources")),
             "published": evidence.published,
             "age_days": max(0, (today - published).days) if published else None,
             "fetched_at": evidence.fetched_at,
@@ -143,11 +147,20 @@ def _sources(ledger: Ledger) -> dict[str, SourceRow]:
             "source_type": evidence.source_type,
             "abstract_only": evidence.abstract_only,
             "status": evidence.status,
+            "via": evidence.via,
+            "read_at": evidence.final_address if evidence.via else "",
+            "supplied": list(evidence.supplied),
             "works": list(evidence.works),
             "work": first_of_work.setdefault(work, position),
             "struck": ledger.is_struck(evidence),
         }
     return sources
+
+
+def _publisher(evidence: Evidence, named_sources: list[str]) -> str:
+    if is_web(evidence.source):
+        return identity.publisher(evidence.final_address or evidence.source)
+    return publisher_of_file(evidence.source, evidence.works, evidence.site, evidence.authors, named_sources)
 
 
 def _claim(
@@ -159,6 +172,7 @@ def _claim(
         for item in reversed(scored.links)
         if item.side == "supports" and not item.discounted
     }
+    publishers = sorted({sources[address]["publisher"] for address in source_by_work.values()})
     return {
         "id": scored.claim.id,
         "statement": scored.claim.statement,
@@ -168,7 +182,8 @@ def _claim(
         "conditions": scored.conditions,
         "supporting_works": scored.score.supporting,
         "rebutting_works": scored.score.rebutting,
-        "publishers": sorted({sources[address]["publisher"] for address in source_by_work.values()}),
+        "publishers": publishers,
+        "publishers_known": identity.LOCAL not in publishers,
         "counter_searched": counter_searched,
         "iteration": scored.claim.iteration,
         "history": list(scored.claim.history),

@@ -1,0 +1,87 @@
+"""The record of what a session could not read, or could read only in part. It is kept in `unread.json`."""
+
+import json
+from collections.abc import Iterable, Mapping
+from pathlib import Path, PurePosixPath
+
+from pathfinder.core import files, lock
+from pathfinder.core.addresses import is_web
+from pathfinder.core.errors import Refusal
+from pathfinder.core.strings import clip, one_line
+from pathfinder.documents import folders
+from pathfinder.documents.formats import detection
+from pathfinder.research.ledger import scope
+from pathfinder.research.ledger.ledger import Ledger
+from pathfinder.research.reading import user_sources
+from pathfinder.sessions.catalog import Session
+
+UNREAD_FILE = "unread.json"
+_MAX_REASON = 600
+
+
+def note(session: Session, reasons: Mapping[str, str], *, listed_anew: Iterable[str] = ()) -> None:
+    """Record why each source was not read in full. An empty reason takes a source off the list.
+
+    What was recorded under the folders in `listed_anew` is dropped first. Hold no lock on the session.
+    """
+    prefixes = [PurePosixPath(name) for name in listed_anew]
+
+    def updated(recorded: dict[str, str]) -> dict[str, str]:
+        kept = {source: reason for source, reason in recorded.items() if not _is_under(source, prefixes)}
+        merged = kept | {source: clip(one_line(reason), _MAX_REASON) for source, reason in reasons.items()}
+        return {source: reason for source, reason in sorted(merged.items()) if reason}
+
+    recorded = _read(session)
+    if updated(recorded) == recorded:
+        return
+    with lock.locked(session.folder):
+        text = json.dumps(updated(_read(session)), indent=1)
+        files.replace(files.inside(session.folder, UNREAD_FILE), f"{text}\n")
+
+
+def skipped_in(project: Path, folder: str, listing: folders.FolderListing) -> dict[str, str]:
+    """Return the reason for all that a named folder's listing passed over, by address."""
+    top = project / folder
+    return {str(Path(folder, path.relative_to(top))): reason for path, reason in listing.skipped.items()}
+
+
+def list_unread(ledger: Ledger) -> list[dict[str, str]]:
+    """List each `source` that was not read in full with its `reason`. Pictures and the like come last."""
+    struck = ledger.state_list("struck")
+    recorded = _read(ledger.session)
+    reasons = _closed(ledger)
+    for source in sorted(recorded, key=detection.has_binary_suffix):
+        if not (struck and scope.covers(struck, source)):
+            reasons.setdefault(source, recorded[source])
+    return [{"source": source, "reason": reason} for source, reason in reasons.items()]
+
+
+def _closed(ledger: Ledger) -> dict[str, str]:
+    """Name the session's local sources that can't be opened on this machine."""
+    session = ledger.session
+    local = [name for name in ledger.state_list("sources") if not is_web(name)]
+    may_open = user_sources.local_roots(session, local)
+    reasons = {}
+    for name in local:
+        if session.project / name not in may_open:
+            reasons[name] = (
+                "It is closed in this copy of the project, so only pages that were stored earlier are read. "
+                f"To open it, name it again: pathfinder run --resume {session.id} --sources PATH"
+            )
+        elif not (session.project / name).exists():
+            reasons[name] = "It is no longer there."
+    return reasons
+
+
+def _is_under(source: str, prefixes: list[PurePosixPath]) -> bool:
+    return not is_web(source) and any(map(PurePosixPath(source).is_relative_to, prefixes))
+
+
+def _read(session: Session) -> dict[str, str]:
+    path = Path(files.inside(session.folder, UNREAD_FILE))
+    if not path.exists():
+        return {}
+    recorded = files.read_json(path)
+    if not isinstance(recorded, dict) or not all(isinstance(reason, str) for reason in recorded.values()):
+        raise Refusal(f"{path} should map each source to a reason. Correct it, or delete it.")
+    return recorded
