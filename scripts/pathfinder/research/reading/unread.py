@@ -7,6 +7,7 @@ from pathlib import Path, PurePosixPath
 from pathfinder.core import files, lock
 from pathfinder.core.addresses import is_web
 from pathfinder.core.errors import Refusal
+from pathfinder.core.project import project_cache
 from pathfinder.core.strings import clip, one_line
 from pathfinder.documents import folders
 from pathfinder.documents.formats import detection
@@ -22,7 +23,7 @@ _MAX_REASON = 600
 def note(session: Session, reasons: Mapping[str, str], *, listed_anew: Iterable[str] = ()) -> None:
     """Record why each source was not read in full. An empty reason takes a source off the list.
 
-    What was recorded under the folders in `listed_anew` is dropped first. Hold no lock on the session.
+    What was recorded under the folders in `listed_anew` is dropped first.
     """
     prefixes = [PurePosixPath(name) for name in listed_anew]
 
@@ -34,7 +35,10 @@ def note(session: Session, reasons: Mapping[str, str], *, listed_anew: Iterable[
     recorded = _read(session)
     if updated(recorded) == recorded:
         return
-    with lock.locked(session.folder):
+    # A lock of its own, so that a caller may be holding the session's.
+    guard = Path(project_cache(session.folder), "unread")
+    guard.mkdir(parents=True, exist_ok=True)
+    with lock.locked(guard):
         text = json.dumps(updated(_read(session)), indent=1)
         files.replace(files.inside(session.folder, UNREAD_FILE), f"{text}\n")
 
