@@ -42,6 +42,7 @@ def scratch() -> Iterator[Path]:
             PATHFINDER_CACHE=str(scratch_cache(folder / "cache")),
             PATHFINDER_CLAUDE=str(folder / "no-claude"),
             PATHFINDER_ALLOW_HOSTS="127.0.0.1",
+            PATHFINDER_SERVICES="off",
         )
         try:
             yield folder / "project"

@@ -13,6 +13,7 @@ from hypothesis import HealthCheck, settings
 from pathfinder.cli import main
 from pathfinder.tools.table import Call, invoke
 from tests.rig.host import CLAUDE, LAUNCHER, LIBRARIES, Host, scratch_cache
+from tests.rig.outside import Outside
 from tests.rig.site import Site
 
 settings.register_profile(
@@ -38,6 +39,7 @@ def home(tmp_path_factory, monkeypatch):
         if name.startswith(_FOREIGN) or name.lower().endswith("_proxy"):
             monkeypatch.delenv(name)
     monkeypatch.setenv("HOME", str(folder))
+    monkeypatch.setenv("PATHFINDER_SERVICES", "off")
     monkeypatch.setenv("PATHFINDER_CACHE", str(scratch_cache(folder / "cache")))
     monkeypatch.setenv("PATHFINDER_CLAUDE", str(folder / "no-claude"))
     (folder / ".gitconfig").write_text(
@@ -97,6 +99,12 @@ def site(monkeypatch):
     monkeypatch.setenv("PATHFINDER_ALLOW_HOSTS", "127.0.0.1")
     with Site() as server:
         yield server
+
+
+@pytest.fixture
+def outside(site, home, monkeypatch):
+    """Turns the outside services on, and points them and every public name at loopback."""
+    return Outside(site, home, monkeypatch)
 
 
 @pytest.fixture

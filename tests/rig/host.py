@@ -84,6 +84,7 @@ class Host:
             "PATHFINDER_CLAUDE": str(CLAUDE),
             "PATHFINDER_CACHE": str(self.cache),
             "PATHFINDER_ALLOW_HOSTS": "127.0.0.1",
+            "PATHFINDER_SERVICES": "off",
         }
 
     @contextmanager

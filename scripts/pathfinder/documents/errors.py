@@ -10,6 +10,12 @@ class Forbidden(Refusal):
 class Unreachable(Refusal):
     """The source did not arrive: the network, a timeout, a server error or its size."""
 
+    retry_after = 0.0  # the seconds that the server asked to be left alone for
+
+
+class TooLarge(Unreachable):
+    """The download is over the limit of size, as any other copy of it would be."""
+
 
 class Gone(Unreachable):
     """The server or the file system says that there is no such source."""
@@ -21,3 +27,7 @@ class Unreadable(Refusal):
 
 class TooLarge(Exception):
     """A part of a document is past a limit. `reader` adds the document's name, and refuses it."""
+
+
+class Walled(Unreadable):
+    """A login, a bot check, a consent form or an empty shell arrived in the place of the page."""

@@ -3,12 +3,10 @@
 import os
 import re
 import stat
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import TYPE_CHECKING
-from urllib.parse import unquote, urlsplit
 
 from pathfinder.core import clock
-from pathfinder.core.addresses import is_web
 from pathfinder.documents import identity
 from pathfinder.documents.blocks import join_blocks
 from pathfinder.documents.errors import Gone, TooLarge, Unreachable, Unreadable
@@ -18,7 +16,14 @@ from pathfinder.documents.formats.table import FORMATS, Format
 from pathfinder.documents.head.describe import with_head
 from pathfinder.documents.identity import canonical, fingerprints
 from pathfinder.documents.limits import MAX_BYTES, inflate
-from pathfinder.documents.snapshot import Snapshot, digest, stored_address, version_id
+from pathfinder.documents.snapshot import (
+    Snapshot,
+    digest,
+    file_name,
+    stand_in_title,
+    stored_address,
+    version_id,
+)
 
 if TYPE_CHECKING:
     from pathfinder.documents.web.fetch import FetchLimits, Permit
@@ -75,12 +80,6 @@ def read_bytes(
     return _snapshot(stored, stored, document_format, extract, fingerprint)
 
 
-def _file_name(address: str) -> str:
-    if is_web(address):
-        return PurePosixPath(unquote(urlsplit(address).path)).name
-    return PurePosixPath(address).name
-
-
 def _extract(data: bytes, address: str, content_type: str, name: str = "") -> tuple[Format, Extract]:
     """Decompress a document, detect its format and run that format's reader."""
     if data.startswith(_GZIP_SIGNATURE) and len(data) <= MAX_BYTES:
@@ -88,7 +87,7 @@ def _extract(data: bytes, address: str, content_type: str, name: str = "") -> tu
         content_type = ""
     if len(data) > MAX_BYTES:
         raise Unreachable(f"{address} is larger than {MAX_BYTES / 1e6:g} MB. Give a part of it.")
-    document_format = detection.detect(name or _file_name(address), content_type, data[:2048])
+    document_format = detection.detect(name or file_name(address), content_type, data[:2048])
     if document_format is None:
         *others, last = (entry.label for entry in FORMATS.values())
         raise Unreadable(f"{address} is unreadable: it is binary. {', '.join(others)} and {last} are read.")
@@ -99,7 +98,7 @@ def _extract(data: bytes, address: str, content_type: str, name: str = "") -> tu
         raise Unreadable(f"{address} is unreadable: {error}. Give a part of it.") from error
     except RecursionError as error:
         raise Unreadable(f"{address} is unreadable: it nests too deeply. Use another source.") from error
-    return document_format, with_head(extract, document, document_format.name, name or _file_name(address))
+    return document_format, with_head(extract, document, document_format.name, name or file_name(address))
 
 
 def _snapshot(
@@ -112,7 +111,7 @@ def _snapshot(
         raise Unreadable(f"{address} is unreadable: it has no text. Use another source.")
     check_length(text, address)
     sha256 = digest(text)
-    title = extract.title or metadata.clean_label(_file_name(final_address) or final_address)
+    title = extract.title or stand_in_title(final_address)
     published = extract.published or metadata.date_in_address(final_address) or metadata.date_in_footer(text)
     publisher = identity.publisher(final_address)
     site = extract.site

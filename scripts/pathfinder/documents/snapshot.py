@@ -2,9 +2,12 @@
 
 import hashlib
 from dataclasses import dataclass, field
+from pathlib import PurePosixPath
+from urllib.parse import unquote, urlsplit
 
 from pathfinder.core.addresses import is_web
 from pathfinder.documents.blocks import Block, Span
+from pathfinder.documents.formats.metadata import clean_label
 from pathfinder.documents.formats.table import FORMATS, Format, PlaceKind
 
 
@@ -41,6 +44,11 @@ class Snapshot:
         return FORMATS[self.media]
 
     @property
+    def has_title(self) -> bool:
+        """Whether the title is known. If not, `title` is the file's name or the address."""
+        return self.title != stand_in_title(self.final_address)
+
+    @property
     def has_pages(self) -> bool:
         """Whether the document has numbered pages of its own."""
         return self.format.place is PlaceKind.PAGE
@@ -52,6 +60,18 @@ class Snapshot:
 def digest(text: str) -> str:
     """Return the SHA-256 of a text, in hex."""
     return hashlib.sha256(text.encode("utf-8", "surrogatepass")).hexdigest()
+
+
+def file_name(address: str) -> str:
+    """Return the last part of a path, or of a web address's path."""
+    if is_web(address):
+        return PurePosixPath(unquote(urlsplit(address).path)).name
+    return PurePosixPath(address).name
+
+
+def stand_in_title(address: str) -> str:
+    """Return what is shown as the title of a document that has none."""
+    return clean_label(file_name(address) or address)
 
 
 def stored_address(address: str) -> str:

@@ -1,4 +1,4 @@
-"""PostToolUse on WebSearch: note the query, and the addresses that the search engine gave."""
+"""PostToolUse on WebSearch: note the query, and the addresses and texts that the search engine gave."""
 
 from __future__ import annotations
 
@@ -17,5 +17,14 @@ def handle(event: dict[str, object]) -> None:
         return
     # The summary among the results is a model's text, so addresses in it don't count.
     groups = [result["content"] for result in response.get("results", ()) if isinstance(result, dict)]
-    results = [str(hit["url"]) for group in groups for hit in group if "url" in hit]
-    history.add(project.root(), str(session), queries=[str(response.get("query", ""))], results=results)
+    hits = [hit for group in groups for hit in group if "url" in hit]
+    results = [str(hit["url"]) for hit in hits]
+    root = project.root()
+    history.add(root, str(session), queries=[str(response.get("query", ""))], results=results)
+    texts = {
+        str(hit["url"]): [str(hit.get("title", "")), str(hit["snippet"])]
+        for hit in hits
+        if hit.get("snippet")
+    }
+    if texts:
+        history.add_hits(root, str(session), texts)

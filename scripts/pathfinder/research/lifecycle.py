@@ -12,7 +12,7 @@ from pathfinder.research.ledger import agenda
 from pathfinder.research.ledger.depth import DEPTHS
 from pathfinder.research.ledger.ledger import Ledger
 from pathfinder.research.ledger.models import Agenda
-from pathfinder.research.reading import user_sources
+from pathfinder.research.reading import unread, user_sources
 from pathfinder.sessions import catalog
 from pathfinder.sessions.catalog import Session
 from pathfinder.store import Json
@@ -61,6 +61,7 @@ def begin(project: Path, question: str, options: SessionOptions, default_iterati
     contents = {name: data for name, data in first_save.changes.items() if data is not None}
     session = catalog.create(project, "web", question, contents)
     user_sources.mark_as_named(session, [*sources, *addresses.find_all(question)])
+    unread.note_folders(session, sources)
     return session
 
 
@@ -91,6 +92,7 @@ def resume(session: Session, options: SessionOptions) -> None:
             agenda.rebalance(ledger, steps.leased_holes(ledger))
     if sources:
         user_sources.mark_as_named(session, sources)
+        unread.note_folders(session, sources)
     catalog.switch(session)
 
 

@@ -6,9 +6,12 @@ from typing import TypedDict
 import click
 
 from pathfinder.cli import output
+from pathfinder.core import project, settings
+from pathfinder.core.addresses import is_web
 from pathfinder.core.errors import Refusal
 from pathfinder.core.strings import clip, one_line
 from pathfinder.documents import reader
+from pathfinder.documents.head import statuses
 from pathfinder.documents.snapshot import Snapshot
 from pathfinder.text import decoding
 from pathfinder.verify.quotations import quotes
@@ -40,7 +43,7 @@ def command(source: str, as_json: bool) -> None:
     source could be read, whether or not they were found.
     """
     quotations = _read_quotations()
-    snapshot = reader.read_source(source)
+    snapshot = _open(source)
     results = [_check(snapshot, quotation) for quotation in quotations]
     data = {
         "source": source,
@@ -48,10 +51,27 @@ def command(source: str, as_json: bool) -> None:
         "authors": list(snapshot.authors),
         "published": snapshot.published,
         "status": snapshot.status,
+        "via": snapshot.via,
         "unread": list(snapshot.unread),
         "quotes": results,
     }
     output.emit(as_json, data, lambda: _show(results))
+
+
+def _open(source: str) -> Snapshot:
+    """Read the source, and warn of whatever makes it less than the whole, current document."""
+    if is_web(source):
+        from pathfinder.documents import retrieval
+
+        use_services = settings.of_project(project.root()).get("services") is not False
+        snapshot = retrieval.read_page_or_copy(source, use_services=use_services)
+    else:
+        snapshot = reader.read_source(source)
+    if statuses.is_retracted(snapshot.status) or statuses.is_superseded(snapshot.status):
+        output.note(f"Status: {snapshot.status}")
+    for part in snapshot.unread:
+        output.note(f"Note: {part}")
+    return snapshot
 
 
 def _read_quotations() -> list[str]:

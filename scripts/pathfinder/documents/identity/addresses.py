@@ -102,6 +102,11 @@ def publisher(address: str) -> str:
         return str(_suffixes().privatesuffix(host) or host)
 
 
+def has_public_suffix(host: str) -> bool:
+    """Tell whether a host name ends in a top-level domain of the public internet."""
+    return _suffixes().publicsuffix(host, accept_unknown=False) is not None
+
+
 def original(url: str) -> str:
     """Return the address inside an archive's or a cache's address. Any other is returned unchanged."""
     for wrapper in _WRAPPERS:

@@ -7,16 +7,17 @@ from email.utils import parsedate_to_datetime
 
 import httpx
 
-from pathfinder.documents.errors import Forbidden, Gone, Unreachable, Unreadable
+from pathfinder.documents.errors import Forbidden, Gone, Unreachable, Unreadable, Walled
 from pathfinder.documents.limits import MAX_BYTES
-from pathfinder.documents.web import transfer
+from pathfinder.documents.web import options, transfer
 
 Permit = Callable[[str], object]
 
 _REDIRECTS = (301, 302, 303, 307, 308)
 _TRANSIENT_STATUSES = (408, 425, 429, 500, 502, 503, 504)
-_BLOCKED_STATUSES = (401, 402, 403, 407, 451, 999)
+_BLOCKED_STATUSES = (401, 402, 403, 451, 999)
 _LONGEST_ADDRESS = 4000
+_PROXY_ADVICE = "Check HTTP_PROXY, HTTPS_PROXY and ALL_PROXY, and the user name and password in them."
 
 
 @dataclass(frozen=True)
@@ -74,9 +75,11 @@ class Fetcher:
             except (TimeoutError, httpx.TimeoutException) as error:
                 raise Unreachable(f"{url} timed out. Try again later, or use another source.") from error
             except httpx.TransportError as error:
-                if "CERTIFICATE" in str(error) or not self._wait_to_retry(attempt, None):
-                    reason = str(error).rstrip(".") or type(error).__name__
-                    raise Unreachable(f"{url} could not be fetched: {reason}. Try again later.") from error
+                reason = str(error).rstrip(".") or type(error).__name__
+                advice = _lasting_fault_advice(error)
+                if advice or not self._wait_to_retry(attempt, None):
+                    advice = advice or "Try again later."
+                    raise Unreachable(f"{url} could not be fetched: {reason}. {advice}") from error
             else:
                 transient = reply.status in _TRANSIENT_STATUSES and "cf-mitigated" not in reply.headers
                 if not (transient and self._wait_to_retry(attempt, retry_after(reply.headers, time.time()))):
@@ -91,6 +94,18 @@ class Fetcher:
             return False
         time.sleep(wait)
         return True
+
+
+def _lasting_fault_advice(error: httpx.TransportError) -> str:
+    """Say what to do about a fault that no retry cures, or return an empty string for any other."""
+    if "certificate" in str(error).lower():
+        return (
+            "The site's certificate is not trusted. If your network inspects TLS, add its root certificate "
+            "to the system's store, or name its file in NODE_EXTRA_CA_CERTS."
+        )
+    if isinstance(error, httpx.ProxyError):
+        return f"The proxy refused. {_PROXY_ADVICE}"
+    return ""
 
 
 def retry_after(headers: httpx.Headers, now: float) -> float | None:
@@ -123,13 +138,20 @@ def _refuse_failure(url: httpx.URL, reply: transfer.Reply) -> None:
     answer = f"{url} answered {reply.status} {httpx.codes.get_reason_phrase(reply.status)}".rstrip()
     if reply.status in (404, 410):
         raise Gone(f"{answer}. Check the address, or use another source.")
+    if reply.status == 407:
+        raise Unreadable(f"{answer}. {_PROXY_ADVICE}")
     if (
         reply.status in _BLOCKED_STATUSES
         or "cf-mitigated" in reply.headers
         or "x-amzn-waf-action" in reply.headers
     ):
-        raise Unreadable(f"{answer}: it is unreadable without a login or a bot check. Use another source.")
+        advice = "Use another source."
+        if reply.status == 403 and not options.contact():
+            advice += ' Some sites, such as Wikipedia, admit a program once the user has set "contact".'
+        raise Walled(f"{answer}: it is unreadable without a login or a bot check. {advice}")
     if not httpx.codes.is_success(reply.status):
         wait = retry_after(reply.headers, time.time())
         when = f"in {wait:.0f} seconds" if wait else "later"
-        raise Unreachable(f"{answer}. Try again {when}, or use another source.")
+        failure = Unreachable(f"{answer}. Try again {when}, or use another source.")
+        failure.retry_after = wait or 0
+        raise failure

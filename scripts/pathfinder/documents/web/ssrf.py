@@ -14,6 +14,8 @@ _NAT64 = ip_network("64:ff9b::/96")
 _SPECIAL = [
     ip_network(each) for each in ("192.0.0.0/24", "192.88.99.0/24", "168.63.129.16/32", "64:ff9b:1::/48")
 ]
+# VPNs such as Clash and Surge answer every name with an address of these, and connect by the name.
+_PLACEHOLDERS = [ip_network("198.18.0.0/15"), ip_network("fdfe:dcba:9876::/64")]
 _PRIVATE_NAME = re.compile(
     r"[^.]*|.*\.(?:localhost|local|localdomain|internal|intranet|lan|corp|home|home\.arpa)"
 )
@@ -32,6 +34,16 @@ def is_public(address: Address) -> bool:
             return False
     special = address.is_multicast or address.is_reserved or any(address in each for each in _SPECIAL)
     return address.is_global and not special
+
+
+def is_placeholder(address: Address) -> bool:
+    """Tell whether an IP address is of the kind that some VPNs hand out in the place of the real one."""
+    return any(address in network for network in _PLACEHOLDERS)
+
+
+def is_private_name(host: str) -> bool:
+    """Tell whether a host name is one that only a local network would know, such as `wiki.corp`."""
+    return bool(_PRIVATE_NAME.fullmatch(host))
 
 
 def parse_ip(host: str) -> Address | None:
@@ -56,7 +68,7 @@ def check(host: str, port: int, resolved: list[Address], allowed: frozenset[str]
     if allowed & {name, f"{name}:{port}", f"[{name}]", f"[{name}]:{port}"}:
         return
     literal_ip = parse_ip(name)
-    public = is_public(literal_ip) if literal_ip else not _PRIVATE_NAME.fullmatch(name)
+    public = is_public(literal_ip) if literal_ip else not is_private_name(name)
     if not (public and all(map(is_public, resolved))):
         raise Forbidden(
             f"{host} is a private, loopback or link-local address, so it was not fetched. "

@@ -8,24 +8,24 @@ from collections.abc import Iterable
 from concurrent.futures import Future
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache
 from ipaddress import ip_address
 from typing import Any
 from urllib.request import getproxies, proxy_bypass
 
 import httpx
 
-from pathfinder.documents.errors import Unreachable
+from pathfinder.documents.errors import TooLarge, Unreachable
 from pathfinder.documents.limits import inflate
-from pathfinder.documents.web import ssrf
+from pathfinder.documents.web import options, ssrf
+from pathfinder.documents.web.trust import tls_context
 
 HEADERS = {
-    "User-Agent": "Pathfinder/1 (research assistant; reads a page that its user's question led to)",
     "Accept": "text/html,application/xhtml+xml,application/pdf,text/*;q=0.9,*/*;q=0.5",
     "Accept-Encoding": "gzip, deflate",
 }
 _CONNECT_SECONDS = 8.0
 _ADDRESSES_TRIED = 4
+_PUBLIC_NAME = "example.com"
 
 
 @dataclass(frozen=True)
@@ -68,7 +68,8 @@ def _send(
         if event.endswith(("connect_tcp.complete", "start_tls.complete")):
             connections.append(details["return_value"].get_extra_info("socket"))
 
-    named = httpx.Request("GET", url, headers=HEADERS, cookies=cookies)
+    headers = httpx.Headers(HEADERS | {"User-Agent": options.user_agent()}, encoding="utf-8")
+    named = httpx.Request("GET", url, headers=headers, cookies=cookies)
     proxy = _proxy(url)
     targets = _pinned_urls(url, proxied=proxy is not None)
     with _transport(url, proxy) as transport:
@@ -95,19 +96,33 @@ def _pinned_urls(url: httpx.URL, proxied: bool) -> list[httpx.URL]:
     allowed = ssrf.allowed_hosts()
     ssrf.check(host, port, [], allowed)
     try:
-        answers = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)
+        resolved = _resolve(host, port)
     except (OSError, UnicodeError) as error:
         if proxied:
             return [url]  # on many networks only the proxy can look names up
         raise Unreachable(
             f"{url}: no host named {host} was found. Check the address and the network."
         ) from error
-    resolved = list(dict.fromkeys(ip_address(answer[4][0]) for answer in answers))
-    ssrf.check(host, port, resolved, allowed)
+    behind_vpn = any(map(ssrf.is_placeholder, resolved)) and (proxied or _resolver_gives_placeholders())
+    real = [address for address in resolved if not (behind_vpn and ssrf.is_placeholder(address))]
+    ssrf.check(host, port, real, allowed)
     resolved.sort(key=lambda address: address.version)
     if proxied:
         return [url]
     return [url.copy_with(host=str(each)) for each in resolved[:_ADDRESSES_TRIED]]
+
+
+def _resolve(host: str, port: int) -> list[ssrf.Address]:
+    answers = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)
+    return list(dict.fromkeys(ip_address(answer[4][0]) for answer in answers))
+
+
+def _resolver_gives_placeholders() -> bool:
+    """Tell whether a VPN answers every name with a made-up address, by trying a public one."""
+    try:
+        return any(map(ssrf.is_placeholder, _resolve(_PUBLIC_NAME, 443)))
+    except OSError:
+        return False
 
 
 def _proxy(url: httpx.URL) -> str | None:
@@ -117,31 +132,30 @@ def _proxy(url: httpx.URL) -> str | None:
     this_machine = literal_ip.is_loopback if literal_ip else url.host == "localhost"
     if not proxy or this_machine or proxy_bypass(url.netloc.decode()):
         return None
-    return proxy if "://" in proxy else f"http://{proxy}"
+    if "://" not in proxy:
+        return f"http://{proxy}"
+    return proxy.replace("socks://", "socks5://", 1)  # as GNOME writes it
 
 
 def _transport(url: httpx.URL, proxy: str | None) -> httpx.HTTPTransport:
     try:
         # Loading the trusted certificates is slow, and a context without them trusts nobody.
-        context = _tls_context() if url.scheme == "https" else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-        return httpx.HTTPTransport(verify=context, proxy=proxy)
+        context = tls_context() if url.scheme == "https" else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+        return httpx.HTTPTransport(verify=context, proxy=proxy, http2=True)
     except (ImportError, ValueError, httpx.InvalidURL) as error:
         raise Unreachable(
-            f"{url}: the proxy can't be used. Set HTTP_PROXY, HTTPS_PROXY or ALL_PROXY to an http(s) proxy."
+            f"{url}: the proxy can't be used. Set HTTP_PROXY, HTTPS_PROXY or ALL_PROXY to an "
+            "http(s) or SOCKS5 proxy."
         ) from error
     except OSError as error:
         raise Unreachable(
-            f"{url}: the certificates in SSL_CERT_FILE or SSL_CERT_DIR can't be read."
+            f"{url}: the certificates in SSL_CERT_FILE, SSL_CERT_DIR, NODE_EXTRA_CA_CERTS or "
+            "REQUESTS_CA_BUNDLE can't be read."
         ) from error
 
 
-@cache
-def _tls_context() -> ssl.SSLContext:
-    return httpx.create_ssl_context()
-
-
 def _body(url: httpx.URL, response: httpx.Response, size: int) -> bytes:
-    too_big = Unreachable(f"{url} is larger than {size / 1e6:g} MB. Look for a shorter version of it.")
+    too_big = TooLarge(f"{url} is larger than {size / 1e6:g} MB. Look for a shorter version of it.")
     declared = response.headers.get("content-length", "")
     if declared.isdecimal() and int(declared) > size:
         raise too_big

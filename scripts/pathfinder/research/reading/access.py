@@ -26,6 +26,7 @@ class SourceAccess:
         self.allow_lists = [
             rules for rules in (ledger.state_list("allow"), *_rules_from_settings(project, "allow")) if rules
         ]
+        self.may_use_services = settings.of_project(project).get("services") is not False
         self.denied = [
             rule
             for rules in (ledger.state_list("deny"), *_rules_from_settings(project, "deny"))

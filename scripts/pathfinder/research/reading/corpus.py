@@ -12,7 +12,7 @@ from pathfinder.core.errors import Refusal
 from pathfinder.documents import folders, reader
 from pathfinder.documents.snapshot import Snapshot
 from pathfinder.research.ledger import scope
-from pathfinder.research.reading import passage_index, user_sources
+from pathfinder.research.reading import passage_index, unread, user_sources
 from pathfinder.research.reading.passage_index import PassageIndex, SourceVersion
 from pathfinder.research.reading.source_loader import SourceLoader
 from pathfinder.search.index import Progress
@@ -34,6 +34,7 @@ class Corpus:
         self._within = within
         self._on_progress = on_progress
         self._unread: dict[str, str] = {}
+        self._skipped: dict[str, str] = {}
 
     def search(self, work: Callable[[PassageIndex], Result]) -> Result:
         """Bring the index up to date, and return what `work` makes of it."""
@@ -45,7 +46,7 @@ class Corpus:
             index = PassageIndex(database)
             index.update(current, drop_others=not self._within, on_progress=self._on_progress)
             database.commit()  # kept even if `work` refuses
-            self._unread |= {source.address: source.problem for source in index.sources if source.problem}
+            self._note_unread(index)
             return work(index)
 
         cache = project.project_cache(self._loader.session.folder)
@@ -59,7 +60,18 @@ class Corpus:
 
     def left_out(self) -> list[Json]:
         """List each source that the last search could not read, as `source` and `reason`."""
-        return [{"source": source, "reason": reason} for source, reason in self._unread.items()]
+        return unread.as_rows(self._unread)
+
+    def _note_unread(self, index: PassageIndex) -> None:
+        """Gather what was not read in full, for the reply and for the session's own record."""
+        session = self._loader.session
+        reasons = {source.address: source.problem or source.unread for source in index.sources}
+        reasons |= self._skipped
+        self._unread |= {address: reason for address, reason in reasons.items() if reason}
+        listed = [
+            user_sources.address_of(session.project, root) for root in self._loader.roots if root.is_dir()
+        ]
+        unread.note(session, reasons, listed_anew=() if self._within else listed)
 
     def _open_named(self) -> None:
         """Store the pages and single files that the user named, and note those that can't be read."""
@@ -78,13 +90,19 @@ class Corpus:
         """Map each address to its version. A stored copy of a file takes the place of the file."""
         loader = self._loader
         current = {}
+        skipped: dict[str, str] = {}
         for root in filter(Path.is_dir, loader.roots):
-            for path in folders.files_under(root):
+            listing = folders.list_folder(root)
+            skipped |= unread.skipped_in(loader.session.project, root, listing)
+            for path in listing.files:
                 address = user_sources.address_of(loader.session.project, path)
                 read = partial(reader.read_file, path, address, fingerprint=False)
                 current[address] = SourceVersion(files.change_stamp(path.stat()), read)
         for snapshot in loader.snapshots.latest():
             current[snapshot.address] = _stored(snapshot)
+        self._skipped = {
+            name: why for name, why in skipped.items() if name not in current and self._covers(name)
+        }
         return {address: version for address, version in current.items() if self._covers(address)}
 
     def _covers(self, address: str) -> bool:

@@ -40,3 +40,30 @@ def read(root: StrPath, session: str) -> dict[str, list[str]]:
         except (ValueError, KeyError, AttributeError, TypeError):
             continue
     return lists
+
+
+def add_hits(root: StrPath, session: str, hits: dict[str, list[str]]) -> None:
+    """Keep the title and the page text that a search gave for each address, in case it can't be fetched."""
+    path = _path(root, session) + ".hits"
+    os.makedirs(os.path.dirname(path), exist_ok=True)
+    with open(path, "ab", buffering=0) as file:
+        file.write(f"\n{json.dumps(hits)}".encode())
+
+
+def find_hit(root: StrPath, session: str, address: str) -> tuple[str, str] | None:
+    """Return the title and the longest text that the session's searches gave for an address, or None."""
+    try:
+        with open(_path(root, session) + ".hits", "rb") as file:
+            lines = file.readlines()
+    except OSError:
+        return None
+    found = []
+    for line in lines:
+        try:
+            hits = json.loads(line)
+        except ValueError:
+            continue
+        for url, (title, text) in hits.items():
+            if url.partition("#")[0].rstrip("/") == address.rstrip("/"):
+                found.append((title, text))
+    return max(found, key=lambda hit: len(hit[1]), default=None)

@@ -11,6 +11,7 @@ from typing import Any
 from pathfinder.core.errors import explain
 from pathfinder.documents.passages import Passage, passages
 from pathfinder.documents.snapshot import Snapshot
+from pathfinder.research.reading.unread import parts_of
 from pathfinder.search.index import Progress
 from pathfinder.search.ranking import TOKENIZER, match_expression
 from pathfinder.text import written_language
@@ -59,6 +60,7 @@ class IndexedSource:
     language: str = ENGLISH
     passage_count: int = 0
     problem: str = ""
+    unread: str = ""  # the parts that were not read
 
 
 @dataclass(frozen=True)
@@ -112,6 +114,7 @@ class PassageIndex:
             "status": snapshot.status,
             "language": written_language.detect(snapshot.text),
             "passage_count": len(found),
+            "unread": parts_of(snapshot),
         }
         source = self._add_source(address, current.version, about)
         self._database.execute("INSERT INTO texts VALUES (?, ?)", (source.id, snapshot.text))

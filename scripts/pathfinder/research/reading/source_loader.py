@@ -8,11 +8,11 @@ from pathfinder.core.addresses import is_web
 from pathfinder.core.errors import Refusal
 from pathfinder.core.strings import clip
 from pathfinder.documents import reader
-from pathfinder.documents.errors import Forbidden
+from pathfinder.documents.errors import Forbidden, Unreachable, Unreadable
 from pathfinder.documents.snapshot import Snapshot, stored_address
 from pathfinder.documents.snapshot_store import SnapshotStore
 from pathfinder.research.ledger.ledger import Ledger
-from pathfinder.research.reading import user_sources
+from pathfinder.research.reading import history, unread, user_sources
 from pathfinder.research.reading.access import SourceAccess
 from pathfinder.sessions import catalog
 from pathfinder.sessions.catalog import Session
@@ -91,9 +91,24 @@ class SourceLoader:
         if snapshot is None:
             if is_web(address):
                 self.access.permit_fetch(address)
-            snapshot = self.read_afresh(address)
+            try:
+                snapshot = self._read_page_or_copy(address) if is_web(address) else self.read_afresh(address)
+            except (Unreachable, Unreadable) as refusal:
+                unread.note(self.session, {address: str(refusal)})
+                raise
         self._unstored.append(snapshot)
         return snapshot
+
+    def _read_page_or_copy(self, address: str) -> Snapshot:
+        from pathfinder.documents import retrieval
+
+        def find_hit(url: str) -> retrieval.SearchHit | None:
+            hit = history.find_hit(self.session.project, self.session.id, url)
+            return retrieval.SearchHit(*hit) if hit else None
+
+        return retrieval.read_page_or_copy(
+            address, self.access.permit, use_services=self.access.may_use_services, find_hit=find_hit
+        )
 
     def _copy_from_other_session(self, address: str, quote: str) -> Snapshot | None:
         home = catalog.sessions_folder(self.session.project)
@@ -110,7 +125,9 @@ class SourceLoader:
     def read_afresh(self, address: str) -> Snapshot:
         """Read the source as it is now, whatever is stored."""
         if is_web(address):
-            return reader.read_url(address, self.access.permit)
+            from pathfinder.documents import retrieval
+
+            return retrieval.read_page(address, self.access.permit, use_services=self.access.may_use_services)
         path = self.session.project / address
         covered = any(path.is_relative_to(root) for root in self.roots)
         if not covered or (
@@ -122,4 +139,6 @@ class SourceLoader:
     def store_opened(self) -> None:
         """Store the pages that `open` has read. A refused call never gets here, so it stores nothing."""
         while self._unstored:
-            self.snapshots.put(self._unstored.pop())
+            snapshot = self._unstored.pop()
+            self.snapshots.put(snapshot)
+            unread.note(self.session, {snapshot.address: unread.parts_of(snapshot)})

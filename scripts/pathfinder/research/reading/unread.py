@@ -10,7 +10,7 @@ from pathfinder.core.errors import Refusal
 from pathfinder.core.project import project_cache
 from pathfinder.core.strings import clip, one_line
 from pathfinder.documents import folders
-from pathfinder.documents.formats import detection
+from pathfinder.documents.snapshot import Snapshot
 from pathfinder.research.ledger import scope
 from pathfinder.research.ledger.ledger import Ledger
 from pathfinder.research.reading import user_sources
@@ -18,6 +18,7 @@ from pathfinder.sessions.catalog import Session
 
 UNREAD_FILE = "unread.json"
 _MAX_REASON = 600
+_PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".svg", ".ico")
 
 
 def note(session: Session, reasons: Mapping[str, str], *, listed_anew: Iterable[str] = ()) -> None:
@@ -43,21 +44,37 @@ def note(session: Session, reasons: Mapping[str, str], *, listed_anew: Iterable[
         files.replace(files.inside(session.folder, UNREAD_FILE), f"{text}\n")
 
 
-def skipped_in(project: Path, folder: str, listing: folders.FolderListing) -> dict[str, str]:
+def note_folders(session: Session, sources: Iterable[str]) -> None:
+    """Record the files that are passed over in the folders among these newly named sources."""
+    for root in filter(Path.is_dir, user_sources.local_roots(session, sources)):
+        note(session, skipped_in(session.project, root, folders.list_folder(root)))
+
+
+def parts_of(snapshot: Snapshot) -> str:
+    """Say what was not read of a source that was opened, or return an empty string if all of it was."""
+    return " ".join(f"{part[:1].upper()}{part[1:].rstrip('.')}." for part in snapshot.unread)
+
+
+def skipped_in(project: Path, folder: Path, listing: folders.FolderListing) -> dict[str, str]:
     """Return the reason for all that a named folder's listing passed over, by address."""
-    top = project / folder
-    return {str(Path(folder, path.relative_to(top))): reason for path, reason in listing.skipped.items()}
+    address = user_sources.address_of(project, folder)
+    return {str(Path(address, path.relative_to(folder))): reason for path, reason in listing.skipped.items()}
 
 
 def list_unread(ledger: Ledger) -> list[dict[str, str]]:
-    """List each `source` that was not read in full with its `reason`. Pictures and the like come last."""
+    """List each `source` that was not read in full with its `reason`."""
     struck = ledger.state_list("struck")
-    recorded = _read(ledger.session)
     reasons = _closed(ledger)
-    for source in sorted(recorded, key=detection.has_binary_suffix):
+    for source, reason in _read(ledger.session).items():
         if not (struck and scope.covers(struck, source)):
-            reasons.setdefault(source, recorded[source])
-    return [{"source": source, "reason": reason} for source, reason in reasons.items()]
+            reasons.setdefault(source, reason)
+    return as_rows(reasons)
+
+
+def as_rows(reasons: Mapping[str, str]) -> list[dict[str, str]]:
+    """List each `source` with its `reason`. Pictures come last, as a folder may hold hundreds."""
+    ordered = sorted(reasons, key=lambda source: source.lower().endswith(_PICTURES))
+    return [{"source": source, "reason": reasons[source]} for source in ordered]
 
 
 def _closed(ledger: Ledger) -> dict[str, str]:

@@ -8,7 +8,7 @@ from selectolax.lexbor import LexborHTMLParser
 
 from pathfinder.core.addresses import is_web
 from pathfinder.documents.blocks import ExtractedBlock
-from pathfinder.documents.errors import Unreadable
+from pathfinder.documents.errors import Unreadable, Walled
 from pathfinder.documents.formats.extraction import Extract, RawDocument
 from pathfinder.documents.formats.html import blocked_pages, hidden
 from pathfinder.documents.formats.html.blocks import BlockCollector, PageBlock
@@ -56,7 +56,7 @@ def extract(document: RawDocument) -> Extract:
     asks_password = tree.css_first("input[type=password i]") is not None
     has_scripts = tree.css_first("script:not([type*=json])") is not None
     if obstacle := blocked_pages.obstacle(tags.title(), body, asks_password, has_scripts):
-        raise Unreadable(f"{address} is unreadable: it is {obstacle}. Use another source.")
+        raise Walled(f"{address} is unreadable: it is {obstacle}. Use another source.")
     canonical = tree.css_first("link[rel=canonical i][href]")
     targets = [node.attributes["href"] for node in tree.css("a[href]")] + tags.values("citation_pdf_url")
     links = dict.fromkeys(_resolve_link(base, target) for target in dict.fromkeys(targets))
