@@ -36,7 +36,7 @@ def test_europe_pmc_gives_the_full_text(outside):
     outside.site.serve(PAPER, "", 403)
     result = {"doi": DOI, "pmcid": "PMC7", "isOpenAccess": "Y"}
     outside.answer("/europepmc/search", {"hitCount": 1, "resultList": {"result": [result]}})
-    article = f'<?xml version="1.0"?><article><front><article-meta/></front><body><p>{SENTENCE}</p></body></article>'
+    article = f"<article><front><article-meta/></front><body><p>{SENTENCE}</p></body></article>"
     outside.site.serve("/europepmc/PMC7/fullTextXML", article, headers={"Content-Type": "application/xml"})
     page = read_page_or_copy(PAPER)
     assert SENTENCE in page.text and page.via == "open copy (published version)"

@@ -13,7 +13,7 @@ class Unreachable(Refusal):
     retry_after = 0.0  # the seconds that the server asked to be left alone for
 
 
-class TooLarge(Unreachable):
+class DownloadTooLarge(Unreachable):
     """The download is over the limit of size, as any other copy of it would be."""
 
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from pathfinder.core.errors import Refusal
 from pathfinder.documents import identity, reader
-from pathfinder.documents.errors import TooLarge, Unreachable, Walled
+from pathfinder.documents.errors import DownloadTooLarge, Unreachable, Walled
 from pathfinder.documents.formats import metadata
 from pathfinder.documents.head import statuses
 from pathfinder.documents.snapshot import Snapshot, stored_address, version_id
@@ -53,7 +53,7 @@ def read_page_or_copy(
     """
     try:
         return read_page(url, permit, use_services=use_services)
-    except TooLarge:
+    except DownloadTooLarge:
         raise
     except (Unreachable, Walled) as refusal:
         failure = refusal

@@ -11,7 +11,7 @@ import httpx
 import pytest
 
 from pathfinder.core.errors import Refusal
-from pathfinder.documents.errors import Forbidden, Gone, Unreachable, Unreadable
+from pathfinder.documents.errors import Forbidden, Gone, Unreachable, Unreadable, Walled
 from pathfinder.documents.reader import read_url
 from pathfinder.documents.web import ssrf
 from pathfinder.documents.web.fetch import FetchLimits, retry_after
@@ -134,7 +134,14 @@ def test_redirects_are_bounded(site):
 
 @pytest.mark.parametrize(
     ("status", "failure", "requests"),
-    [(404, Gone, 1), (410, Gone, 1), (401, Unreadable, 1), (403, Unreadable, 1), (503, Unreachable, 3)],
+    [
+        (404, Gone, 1),
+        (410, Gone, 1),
+        (401, Walled, 1),
+        (403, Walled, 1),
+        (407, Unreadable, 1),
+        (503, Unreachable, 3),
+    ],
 )
 def test_statuses(site, status, failure, requests):
     with pytest.raises(Refusal, match=str(status)) as caught:

@@ -14,7 +14,7 @@ from urllib.request import getproxies, proxy_bypass
 
 import httpx
 
-from pathfinder.documents.errors import TooLarge, Unreachable
+from pathfinder.documents.errors import DownloadTooLarge, Unreachable
 from pathfinder.documents.limits import inflate
 from pathfinder.documents.web import options, ssrf
 from pathfinder.documents.web.trust import tls_context
@@ -155,7 +155,7 @@ def _transport(url: httpx.URL, proxy: str | None) -> httpx.HTTPTransport:
 
 
 def _body(url: httpx.URL, response: httpx.Response, size: int) -> bytes:
-    too_big = TooLarge(f"{url} is larger than {size / 1e6:g} MB. Look for a shorter version of it.")
+    too_big = DownloadTooLarge(f"{url} is larger than {size / 1e6:g} MB. Look for a shorter version of it.")
     declared = response.headers.get("content-length", "")
     if declared.isdecimal() and int(declared) > size:
         raise too_big
