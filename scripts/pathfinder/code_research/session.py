@@ -10,10 +10,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Unpack
+from typing import TYPE_CHECKING, Any, Unpack
 
 from pathfinder import git, store
-from pathfinder.code_research.document.research_document import ResearchDocument
 from pathfinder.code_research.source_tree import working_tree
 from pathfinder.code_research.state import StateChanges
 from pathfinder.core import files, lock
@@ -22,6 +21,9 @@ from pathfinder.sessions.catalog import Session
 from pathfinder.store import Json
 from pathfinder.text.labels import Language
 from pathfinder.verify.code.source import SourceTree
+
+if TYPE_CHECKING:
+    from pathfinder.code_research.document.research_document import ResearchDocument
 
 DOCUMENT = "research.md"
 LARGEST_DOCUMENT = 2_000_000
@@ -197,6 +199,9 @@ class CodeSession:
 
     def read_document(self) -> ResearchDocument:
         """Read and parse research.md. If there is none, the document is empty."""
+        # It brings in the whole checker, which listing sessions has no use for.
+        from pathfinder.code_research.document.research_document import ResearchDocument
+
         return ResearchDocument.parse(self.read_text(DOCUMENT) or "", DOCUMENT)
 
     def next_version_number(self) -> int:

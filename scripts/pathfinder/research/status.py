@@ -2,7 +2,8 @@
 
 from pathfinder import store
 from pathfinder.core.errors import Refusal
-from pathfinder.research.cycle import briefing, progress, steps
+from pathfinder.research.cycle import progress, steps
+from pathfinder.research.cycle.completion import completion
 from pathfinder.research.ledger import agenda, load
 from pathfinder.research.ledger.models import Hole
 from pathfinder.research.reading import unread
@@ -52,7 +53,7 @@ def session_status(session: Session) -> Json:
         "steps_due": steps.due_count(ledger),
         "status_block": summary.status_block(ledger),
         **progress.last_follow_up(ledger),
-        **(briefing.completion(ledger) if ledger.status == "completed" else {}),
+        **(completion(ledger) if ledger.status == "completed" else {}),
     }
 
 

@@ -1,6 +1,5 @@
 """Bytes to text, for files and pages that other people wrote. Our own files use `core.files.read_text`."""
 
-import logging
 import re
 
 # Encodings that are passed over, spelled as chardet and pages spell them. Nearly every guess of a DOS, Mac or
@@ -14,17 +13,18 @@ _EXCLUDED = """
 _NOT_CHARACTERS = re.compile("[\0\ud800-\udfff]")
 _CONTROL_CHARACTERS = re.compile("[\x01-\x08\x0e-\x1a\x1c-\x1f]")
 
-# The library logs a warning for every empty file.
-logging.getLogger("bs4.dammit").setLevel(logging.ERROR)
-
 
 def decode(data: bytes, charset: str = "", *, is_html: bool = False) -> str | None:
     """Return the text that `data` holds, with LF line ends and no NULs, or None for binary data.
 
     `charset` is the encoding that a server declared. With `is_html`, a `<meta charset>` tag counts too.
     """
-    from bs4 import UnicodeDammit  # slow to import, and many commands read no file
+    # These are slow to import, and many commands read no file.
+    import logging
 
+    from bs4 import UnicodeDammit
+
+    logging.getLogger("bs4.dammit").disabled = True  # it warns of every empty file
     decoded = UnicodeDammit(
         data, user_encodings=["utf-8", charset], exclude_encodings=_EXCLUDED.split(), is_html=is_html
     )

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
-from markdown_it import MarkdownIt
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
 
 _HEADING = re.compile(r" {0,3}(#{1,6})(?:[ \t]+(.*))?")
 _BULLET = re.compile(r"\s*(?:[-*+]|\d{1,3}[.)])\s")
@@ -54,6 +56,8 @@ def new_parser(*, html: bool = False, inline: bool = True) -> MarkdownIt:
     HTML is plain text unless `html` is set. `inline=False` finds only the blocks, which is faster.
     Link definitions are off, so a line such as `[claim_3]: ...` stays text and makes no citation a link.
     """
+    from markdown_it import MarkdownIt  # slow to import, and `status` and `search` parse nothing
+
     parser = MarkdownIt("commonmark", {"html": html}).enable(["table", "strikethrough"]).disable("reference")
     if not inline:
         parser.disable("inline")

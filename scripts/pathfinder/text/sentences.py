@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 
-from pathfinder.text import boundaries
 from pathfinder.text.normalize import fold
 
 MAX_LENGTH = 1200
@@ -71,6 +70,8 @@ def _trim_and_divide(text: str, start: int, end: int) -> Iterator[tuple[int, int
 
 def _best_cut(text: str, start: int) -> int:
     """Choose where to divide an overlong sentence: as late as possible, and where a quotation may begin."""
+    from pathfinder.text import boundaries  # its patterns are slow to compile, and few sentences need them
+
     for mark in ("\n", "; ", ", ", " ", "，", "、"):
         limit = start + MAX_LENGTH
         while (limit := text.rfind(mark, start + MAX_LENGTH // 2, limit)) > 0:

@@ -1,13 +1,17 @@
 """Split a Markdown text into statements: the sentences, table cells and headings that can each be checked."""
 
+from __future__ import annotations
+
 import re
 from dataclasses import dataclass
 from enum import StrEnum
-
-from markdown_it.token import Token
+from typing import TYPE_CHECKING
 
 from pathfinder.text import sentences
 from pathfinder.text.markdown import new_parser
+
+if TYPE_CHECKING:
+    from markdown_it.token import Token
 
 CODE_SPAN = re.compile(r"(`+)(?!`).+?(?<!`)\1(?!`)", re.DOTALL)
 _LINE_END = re.compile(r"\r\n|\r|\n")

@@ -15,6 +15,7 @@ from pathfinder.research.cycle import (
     stages,
     writing,
 )
+from pathfinder.research.cycle.completion import completion
 from pathfinder.research.cycle.pages import MAX_BYTES
 from pathfinder.research.cycle.steps import Action, Step
 from pathfinder.research.ledger import agenda
@@ -25,12 +26,10 @@ from pathfinder.research.reading import history
 from pathfinder.research.reading.access import SourceAccess
 from pathfinder.research.reading.replies import NOTICE
 from pathfinder.research.reading.source_loader import open_snapshot_store
-from pathfinder.research.report import formats
 from pathfinder.search.ranking import rank
 from pathfinder.store import Json
 from pathfinder.text.truncate import fit, shorten, size
 
-DONE = "<complete>DONE</complete>"
 # An explorer needs only the claims near its hole. With a depth, the writer is the one who sees them all.
 _RELATED_CLAIM_BYTES = 2500
 _ANGLES = "definition, scope, comparison, cases, limits and application"
@@ -97,16 +96,6 @@ def step_subject(ledger: Ledger, step: Step) -> str:
     """Return the question that the step is about: its hole's, or else the session's."""
     hole = _hole(ledger, step)
     return hole.question if hole else ledger.question
-
-
-def completion(ledger: Ledger) -> Json:
-    """Describe a completed session: why it stopped, where its reports are, and the completion marker."""
-    return {
-        "stop_reason": ledger.state.meta.get("stop_reason"),
-        "report": formats.path(ledger.session, "md"),
-        "report_html": formats.path(ledger.session, "html"),
-        "marker": DONE,
-    }
 
 
 def _hole(ledger: Ledger, step: Step) -> Hole | None:

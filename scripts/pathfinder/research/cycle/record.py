@@ -7,7 +7,6 @@ from pathfinder.core.errors import Problem, Refusal
 from pathfinder.core.strings import clip
 from pathfinder.research.answer import checks
 from pathfinder.research.cycle import (
-    briefing,
     findings,
     holes,
     progress,
@@ -18,6 +17,7 @@ from pathfinder.research.cycle import (
     steps,
     submission,
 )
+from pathfinder.research.cycle.completion import completion
 from pathfinder.research.cycle.finding_recorder import FindingRecorder
 from pathfinder.research.cycle.recording import HANDLERS, CheckedQuotes, Recording, add_findings
 from pathfinder.research.cycle.steps import Action, Step
@@ -84,7 +84,7 @@ def _record(session: Session, submitted: Submission) -> Json:
         reply = _apply(ledger, submitted, quotes)
         loader.store_opened()
     if ledger.status == "completed":
-        reply |= briefing.completion(ledger)
+        reply |= completion(ledger)
     return reply
 
 

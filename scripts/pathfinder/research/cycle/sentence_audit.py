@@ -8,7 +8,7 @@ from pathfinder.core.errors import Problem, Refusal
 from pathfinder.core.strings import clip, one_line
 from pathfinder.research.answer import checks, sentences
 from pathfinder.research.answer.sentences import Sentence
-from pathfinder.research.cycle import evidence_view, findings, stages
+from pathfinder.research.cycle import evidence_view, stages
 from pathfinder.research.cycle.submission import VerdictSubmission, problems_at
 from pathfinder.research.ledger.audit import Judgement
 from pathfinder.research.ledger.ledger import Ledger
@@ -52,6 +52,8 @@ def find_quotes(
     loader: SourceLoader, verdicts: Mapping[int, VerdictSubmission], problems: list[Problem]
 ) -> dict[int, list[Json]]:
     """Find in its source each quotation that a verdict gives. Return them by the verdict's position."""
+    from pathfinder.research.cycle import findings  # it loads every reader, which `status` has no use for
+
     found: dict[int, list[Json]] = {}
     for position, verdict in verdicts.items():
         for index, given in enumerate(verdict.quotes):
