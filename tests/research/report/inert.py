@@ -3,15 +3,17 @@
 import re
 
 from hypothesis import strategies as st
+from markdown_it import MarkdownIt
 from selectolax.lexbor import LexborHTMLParser
 
-from pathfinder.research.report import bibtex, html, view
+from pathfinder.research.report import bibtex, html, markdown, view
 from tests.research.report import sample
 
 _PIECES = [
     *"<>\"'`&{}\\%#@[]()!*_|~^$,= \n\0\u202e\ud800가",
     *("<script>", "</script>", "<img src=x onerror=y>", "<!--", "&lt;", "{{ 1 }}", "\n\n", "```", " and "),
-    *("[claim_1]", "claim_2", "](", "![", "javascript:x", "https://other.example/", sample.MANUAL, "|-|\n"),
+    *("[claim_1]", "claim_2", "[^1]", ":", "⸤0⸥", "&#11812;0&#11813;", "~~~"),
+    *("](", "![", "javascript:x", "https://other.example/", sample.MANUAL, "|-|\n"),
 ]
 TEXTS = st.lists(st.sampled_from(_PIECES) | st.text(max_size=3), min_size=1, max_size=20).map("".join)
 ADDRESSES = st.builds(str.__add__, st.sampled_from(["https://", "https://a.example/", "data:", ""]), TEXTS)
@@ -19,10 +21,26 @@ _LIVE = "img, iframe, object, embed, form, link, base, video, audio, use, image"
 
 
 def check(project, text, address):
-    report = view.build(sample.with_text_everywhere(project, text, address))
+    ledger = sample.with_text_everywhere(project, text, address)
+    report = view.build(ledger)
     check_page(html.render(report))
+    ledger.set(depth="quick")
+    ledger.agenda.explored[0].missing = text
+    sample.judge(ledger, ledger.answer_text, {"": ("unsupported", text)})
+    audited = view.build(ledger)
+    check_page(html.render(audited))
+    check_markdown(markdown.render(audited))
     entries = bibtex_entries(bibtex.render(report))
     assert len(entries) == len(report["sources"])
+
+
+def check_markdown(text):
+    """Nothing is live but the links in references, and nothing swallows the references."""
+    page = LexborHTMLParser(MarkdownIt("commonmark").enable("table").render(text))
+    assert not page.css(f"{_LIVE}, script, style")
+    assert page.css("h2")[-1].text() in ("References", "참고 자료", "How this was checked", "검증 방법")
+    for link in page.css("a"):
+        assert link.parent.text().startswith("[^")
 
 
 def check_page(text):

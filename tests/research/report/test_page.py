@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from selectolax.lexbor import LexborHTMLParser
 
-from pathfinder.research.ledger.models import Claim, Evidence, Link
+from pathfinder.research.ledger.models import Claim, Evidence, Link, Quote
 from pathfinder.research.report import charts, html, view
 from tests.research.report import inert, sample
 
@@ -35,7 +35,8 @@ def test_the_page_says_all_that_the_ledger_knows(project):
         "#claim_3": ["No weight: it did not hold in the audit; about the dashboard", "The dashboard is"],
         "#claim_4": ["the quotation is not checked; it was not found", "no counter-search"],
         "#gaps": ["Who maintains it?", "What does it cost? (nothing new)"],
-        "#checks": ["in their source7 of 8"],
+        "#checks": ["in their sourceFailed in: 4 7 of 8", "that it coversFailed in: 3 5 of 7"],
+        "#source_1": ["Claims: 1 2"],
         "#source_2": ["Müller, Ada", "published 2023-07-15", "abstract only"],
         "#growth": ["Is order kept?34"],
     }
@@ -101,15 +102,22 @@ def test_the_answers_headings_go_under_the_pages_and_korean_bold_ends(project):
     assert prose.css_first("strong").text().startswith("WAL(로그)")
 
 
-def test_a_large_picture_keeps_the_claims_of_the_answer(project):
+def checked(claim):
+    return {"quotes": (Quote("Words.", seal="sealed"),), "links": (Link(claim, "NEW"),)}
+
+
+def test_a_large_picture_keeps_the_claims_of_the_answer_and_those_in_doubt(project):
     ledger = sample.ledger(project, answer="So [claim_69].")
     for n in range(10, 70):
         ledger.put(Claim(f"claim_{n}", f"Statement {n}"))
-        ledger.put(Evidence(f"ev_{n}", f"https://s{n}.example/", links=(Link(f"claim_{n}", "NEW"),)))
+        ledger.put(Evidence(f"ev_{n}", f"https://s{n}.example/", authority=0.9, **checked(f"claim_{n}")))
     drawn = charts.support(view.build(ledger))
     assert len(drawn["works"]) == charts.MAX_ROWS
     assert drawn["partial"]
-    assert "claim_69" in {line["claim"] for line in drawn["lines"]}
+    assert {"claim_69", "claim_2", "claim_3", "claim_4"} <= {line["claim"] for line in drawn["lines"]}
+    ledger.answer = ledger.answer.changed(" ".join(f"So [claim_{n}]." for n in range(10, 70)))
+    drawn = charts.support(view.build(ledger))
+    assert (len(drawn["claims"]), len(drawn["works"])) == (63, 63)
 
 
 def test_long_context_is_cut_at_a_word_on_the_far_side(project):
@@ -145,3 +153,27 @@ def test_any_text_stays_text(tmp_path_factory, text, address):
 def test_the_check_for_live_markup_notices_some(markup):
     with pytest.raises(AssertionError):
         inert.check_page(f"<style></style><script></script><body>{markup}")
+
+
+def test_claims_are_in_numerical_order_whatever_their_standing(project):
+    ledger = sample.ledger(project)
+    ledger.put(Claim("claim_10", "It is small."))
+    ledger.put(Evidence("ev_10", "https://s.example/", authority=0.9, **checked("claim_10")))
+    assert [node.id for node in parsed(ledger).css(".claim")] == [f"claim_{n}" for n in (1, 2, 3, 4, 10)]
+
+
+def test_a_row_is_shown_as_a_table_under_its_header(project):
+    ledger = sample.ledger(project)
+    row = Quote("9 ms", r"| Heron |  | 9 ms \| cold |", seal="sealed", columns=("Queue", "Size", "Delay"))
+    ledger.put(replace(ledger.evidence["ev_1"], quotes=(row,)))
+    rows = [[cell.text() for cell in row.css("th, td")] for row in parsed(ledger).css("#claim_1 tr")]
+    assert rows == [["Queue", "Size", "Delay"], ["Heron", "", "9 ms | cold"]]
+
+
+def test_a_page_with_only_passages_says_how_to_get_an_answer(project):
+    ledger = replace(sample.ledger(project, answer=""), claims={})
+    ledger.evidence = {"ev_1": replace(ledger.evidence["ev_1"], links=())}
+    page = parsed(ledger)
+    assert words(page, "#answer code") == f"pathfinder run --resume {ledger.session.id}"
+    assert "claims so far" not in words(page, "main")
+    assert words(page, "#passages .evidence").startswith("The Heron manual 2021-03-04")

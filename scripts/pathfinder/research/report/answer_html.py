@@ -1,130 +1,110 @@
-"""The model's answer as HTML.
-
-The model has read untrusted pages, and an image or a link of its own could carry text away. So raw HTML
-and images stay text, and a link is live only when it leads to one of the report's sources.
-"""
+"""A report's answers as HTML. Citations lead to its evidence, and links only to its sources."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from html import escape
-from itertools import zip_longest
-from typing import TYPE_CHECKING
 from urllib.parse import unquote
 
 from pathfinder.documents.web.deep_links import deep_link
-from pathfinder.research.answer.checks import BRACKETS, CITATION, CLAIM_ID, cited_claims
-from pathfinder.research.report.models import (
-    Report,
-)
+from pathfinder.research.answer.checks import CITATION, CLAIM_ID, cited_claims
+from pathfinder.research.report import brief
+from pathfinder.research.report.models import Report, SentenceRow
+from pathfinder.research.report.references import References
+from pathfinder.verify.page import marked_text
+from pathfinder.verify.page.marked_text import MarkedStatement
+from pathfinder.verify.verdicts import SentenceVerdict
 
-if TYPE_CHECKING:
-    from markdown_it.rules_inline import StateInline
-    from markdown_it.token import Token
-
-# CommonMark does not end bold between a bracket and a letter, as in `**WAL(로그)**은`. A joiner lets it.
-_BOLD_BEFORE_PARTICLE = re.compile(r"(?<=[)\]%.!?`”’\"'。」])(?=\*\*[가-힣ぁ-ヿ一-鿿])")
-# The page has the first two levels.
-_TOP_HEADING = 3
+_SPACED_CITATION = re.compile(rf" ?{CITATION.pattern}")
 
 
-def render(report: Report, label: Mapping[str, str]) -> str:
-    """Return the answer as HTML, with each citation linked to its claim."""
-    if not report["answer"]:
-        return ""
-    from pathfinder.text.markdown import new_parser
+@dataclass(frozen=True)
+class SentenceNote:
+    """What the page says of one audited sentence, with the ids of the references that it rests on."""
 
-    parser = new_parser().disable("image")
-    parser.inline.ruler.before("link", "citation", _take_citation)
-    tokens = parser.parse(_BOLD_BEFORE_PARTICLE.sub("\u2060", report["answer"]))
-    _adjust_blocks(tokens)
-    renderer = _InlineRenderer(report, label)
-    for token in tokens:
-        if token.children:
-            token.children = list(renderer.inline(token.children))
-    html: str = parser.renderer.render(tokens, parser.options, {})
-    return html.replace("<table>", '<div class="scrolls" tabindex="0"><table>').replace(
-        "</table>", "</table></div>"
-    )
+    id: str
+    text: str
+    verdict: SentenceVerdict
+    reason: str
+    evidence: list[str]
 
 
-def _take_citation(state: "StateInline", silent: bool) -> bool:
-    match = BRACKETS.match(state.src, state.pos, state.posMax)
-    if not match or not cited_claims(match[0]):
-        return False
-    if not silent:
-        state.push("citation", "", 0).content = match[0]
-    state.pos = match.end()
-    return True
-
-
-def _adjust_blocks(tokens: list["Token"]) -> None:
-    """Move headings below the page's own levels, and turn column alignment into classes."""
-    headings = [token for token in tokens if token.type in ("heading_open", "heading_close")]
-    highest = min((int(token.tag[1]) for token in headings), default=0)
-    for token in headings:
-        token.tag = f"h{min(6, int(token.tag[1]) - highest + _TOP_HEADING)}"
-    for token in tokens:
-        # The page's policy forbids style attributes, which is how a column's alignment arrives.
-        if style := token.attrs.pop("style", None):
-            token.attrs["class"] = str(style).removeprefix("text-align:")
-
-
-def _page_of(address: str) -> str:
-    return unquote(address.partition("#")[0])
-
-
-class _InlineRenderer:
-    """Renders citations and links, which may lead only to the report's claims and sources."""
+class AnswerRenderer:
+    """Renders the answer and follow-ups of one report, and keeps their references and sentences."""
 
     def __init__(self, report: Report, label: Mapping[str, str]) -> None:
+        self.references = References(report)
         self._label = label
+        self._is_brief = brief.is_brief(report)
         self._replaced = report["replaced"]
         self._standings = {claim["id"]: claim["standing"] for claim in report["claims"]}
         addresses = (source["address"] for source in report["sources"])
         self._links = {_page_of(address): deep_link(address, "", None) for address in addresses}
+        self._audited: dict[str, SentenceRow] = {}
 
-    def inline(self, tokens: list["Token"]) -> Iterator["Token"]:
-        closing = ""
-        for token, following in zip_longest(tokens, tokens[1:]):
-            if token.type == "citation":
-                yield _raw(token, self._citation(token.content))
-            elif following and following.type == "citation" and _ends_in_space(token):
-                # A citation never begins a line, away from the words that it backs.
-                yield token.copy(type="text", content=token.content.rstrip(" ") + "\u00a0")
-            elif token.type == "link_open":
-                address = str(token.attrs["href"])
-                # The source's own address is used, since the model's could have text added after a `#`.
-                if link := self._links.get(_page_of(address)):
-                    closing = "</a>"
-                    yield _raw(token, f'<a href="{escape(link)}" target="_blank" rel="noreferrer">')
-                else:
-                    closing = "" if token.markup == "autolink" else f" ({escape(address)})"
-            elif token.type == "link_close":
-                yield _raw(token, closing)
-            else:
-                yield token
+    def render(self, answer: str, sentences: Sequence[SentenceRow], id_prefix: str = "") -> str:
+        """Return an answer as HTML. If it was audited, each of its sentences can be selected."""
+        statements = []
+        for row in sentences if brief.was_audited(sentences) else ():
+            name = id_prefix + row["id"]
+            self._audited[name] = row
+            statements.append(
+                MarkedStatement(name, row["start"], row["end"], SentenceVerdict(row["verdict"]))
+            )
+        return marked_text.render(
+            answer, statements, self._label, link_target=self._link_target, citation_html=self._citation
+        )
 
-    def _citation(self, brackets: str) -> str:
+    def notes(self) -> list[SentenceNote]:
+        """Return a note for each audited sentence of the answers that have been rendered."""
+        return [
+            SentenceNote(
+                name,
+                marked_text.plain_text(_SPACED_CITATION.sub("", row["text"])),
+                SentenceVerdict(row["verdict"]),
+                CLAIM_ID.sub(self._in_reason, self.references.with_titles(row["reason"])),
+                [self._target(claim)[0] for claim in row["claims"]],
+            )
+            for name, row in self._audited.items()
+        ]
+
+    def _link_target(self, address: str) -> str | None:
+        # The source's own address is used, since the model's could have text added after a `#`.
+        return self._links.get(_page_of(address))
+
+    def _citation(self, brackets: str) -> str | None:
         if CITATION.fullmatch(brackets):
-            return " ".join(map(self._marks, cited_claims(brackets)))
-        return CLAIM_ID.sub(lambda match: self._marks(match[0]), escape(brackets))
+            return "".join(map(self._marks, cited_claims(brackets)))
+        if cited_claims(brackets):
+            return " " + CLAIM_ID.sub(lambda match: self._marks(match[0]), escape(brackets))
+        return None
 
     def _marks(self, name: str) -> str:
-        return " ".join(map(self._mark, self._replaced.get(name) or [name]))
+        return "".join(map(self._mark, self._replaced.get(name) or [name]))
 
     def _mark(self, name: str) -> str:
         if name not in self._standings:
-            return f'<span class="cite missing">{escape(self._label["flag_missing"].format(name))}</span>'
-        standing, number = self._standings[name], name.removeprefix("claim_")
-        # Doubt is spelled out, so that it doesn't depend on colour.
-        shown = number if standing == "supported" else f"{number} {self._label[standing].lower()}"
-        spoken = f"{self._label['html_claim'].format(number)}, {self._label[standing]}"
-        return f'<a class="cite {standing}" href="#{name}" aria-label="{spoken}">{shown}</a>'
+            return f' <span class="caveat">{escape(self._label["flag_missing"].format(name))}</span>'
+        standing = self._standings[name]
+        target, number = self._target(name)
+        spoken = self._label["html_reference" if self._is_brief else "html_claim"].format(number)
+        shown = number
+        if standing != "supported":
+            # Doubt is spelled out, so that it doesn't depend on colour.
+            shown = f"{number} {self._label[standing].lower()}"
+            spoken = f"{spoken}, {self._label[standing]}"
+        return f'<a class="cite {standing}" href="#{target}" aria-label="{spoken}"><span>{shown}</span></a>'
+
+    def _target(self, claim: str) -> tuple[str, str]:
+        """Return the id and number of what a claim's citation opens: a reference in a brief, or the claim."""
+        if not self._is_brief:
+            return claim, claim.removeprefix("claim_")
+        [reference] = self.references.cite(claim)
+        return f"reference_{reference.number}", str(reference.number)
+
+    def _in_reason(self, match: re.Match[str]) -> str:
+        return f"[{self._target(match[0])[1]}]" if match[0] in self._standings else match[0]
 
 
-def _ends_in_space(token: "Token") -> bool:
-    return token.type == "softbreak" or (token.type == "text" and token.content.endswith(" "))
-
-
-def _raw(token: "Token", html: str) -> "Token":
-    return token.copy(type="html_inline", content=html)
+def _page_of(address: str) -> str:
+    return unquote(address.partition("#")[0])

@@ -6,11 +6,13 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from pathfinder.core.strings import one_line
-from pathfinder.research.report.models import Report, SentenceRow
+from pathfinder.research.report.models import CheckRow, Report, SentenceRow
 from pathfinder.text import sentences
 from pathfinder.text.terms import term_set
 from pathfinder.verify.verdicts import SentenceVerdict
 
+# The checks that code makes of an answer. Where its sentences have verdicts, those say more.
+ANSWER_CHECKS = ("citations", "paragraphs", "answer_numbers")
 _TITLE_LENGTH = 120
 _GAP_LENGTH = 200
 _MAX_GAPS = 5
@@ -98,6 +100,26 @@ def further_unknowns(report: Report, label: Mapping[str, str]) -> list[str]:
     if len(gaps) > _MAX_GAPS:
         lines.append(label["more"].format(len(gaps) - _MAX_GAPS))
     return list(dict.fromkeys(lines))
+
+
+def open_questions(report: Report, label: Mapping[str, str]) -> list[tuple[str, str]]:
+    """List every question that the research left open, each with what came of it."""
+    questions = {}
+    for gap in report["gaps"]:
+        outcome = label["nothing_new"] if gap["explored"] else label["not_explored"]
+        questions[gap["id"]] = (gap["question"], outcome)
+    for unknown in report["unknowns"]:
+        outcome = label["not_fully_answered"]
+        if unknown["missing"]:
+            outcome = label["progress_missing"].format(unknown["missing"])
+        questions[unknown["id"]] = (unknown["question"], outcome)
+    return list(questions.values())
+
+
+def ledger_checks(report: Report) -> list[CheckRow]:
+    """Return the checks that had something to check, except those that the audit of sentences replaces."""
+    replaced = ("audits", *ANSWER_CHECKS) if report["depth"] else ()
+    return [row for row in report["checks"] if row["total"] and row["check"] not in replaced]
 
 
 def _first_sentence(text: str) -> str:

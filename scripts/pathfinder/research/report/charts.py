@@ -13,34 +13,34 @@ from pathfinder.research.report.models import (
 )
 from pathfinder.store import Json
 
-# With more rows than this, the lines between them can no longer be followed.
+# With more rows than this, the lines between them are hard to follow.
 MAX_ROWS = 30
 
 
 def support(report: Report) -> Json:
     """Lay out the chart that joins works on one side to the claims that they are linked to on the other.
 
-    A large report shows the claims that its answer cites, and their works, before any others.
+    Every claim that the answer cites or that is in doubt is drawn, with all its works. Others fill up.
     """
-    answered = {
-        now for name in cited_claims(report["answer"]) for now in report["replaced"].get(name, [name])
-    }
+    cited = {now for name in cited_claims(report["answer"]) for now in report["replaced"].get(name, [name])}
     linked = [claim for claim in report["claims"] if claim["evidence"]]
-    chosen = {claim["id"] for claim in sorted(linked, key=lambda c: c["id"] not in answered)[:MAX_ROWS]}
-    claims = [claim for claim in linked if claim["id"] in chosen]
+    needed = {claim["id"] for claim in linked if claim["id"] in cited or claim["standing"] != "supported"}
+    claims = sorted(linked, key=lambda claim: claim["id"] not in needed)[: max(MAX_ROWS, len(needed))]
     lines = _lines(report, claims)
     reached = defaultdict(list)
     for work, row, _ in lines:
         reached[work].append(row)
-    of_answer = {work for work, row, _ in lines if claims[row]["id"] in answered}
-    kept = sorted(reached, key=lambda work: (work not in of_answer, -len(reached[work]), work))[:MAX_ROWS]
+    needed_works = {work for work, row, _ in lines if claims[row]["id"] in needed}
+    ranked = sorted(reached, key=lambda work: (work not in needed_works, -len(reached[work]), work))
+    kept = ranked[: max(MAX_ROWS, len(needed_works))]
     # Each work sits level with its claims, so that few lines cross.
     works = sorted(kept, key=lambda work: (fmean(reached[work]), work))
     # And each claim level with its works.
+    level_of = {work: level for level, work in enumerate(works)}
     levels: dict[int, list[int]] = defaultdict(list)
     for work, row, _ in lines:
-        if work in works:
-            levels[row].append(works.index(work))
+        if work in level_of:
+            levels[row].append(level_of[work])
     rows = sorted(levels, key=lambda row: (fmean(levels[row]), row))
     return {
         "claims": [claims[row] for row in rows],
@@ -50,10 +50,10 @@ def support(report: Report) -> Json:
                 "work": work,
                 "claim": claims[row]["id"],
                 "kind": kind,
-                "path": _curve(_middle(works.index(work), len(works)), _middle(rows.index(row), len(rows))),
+                "path": _curve(_middle(level_of[work], len(works)), _middle(rows.index(row), len(rows))),
             }
             for work, row, kind in lines
-            if work in works
+            if work in level_of
         ],
         "partial": len(rows) < len(linked) or len(works) < len(reached),
     }

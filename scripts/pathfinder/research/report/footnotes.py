@@ -110,7 +110,7 @@ class Footnotes:
         if source["title"] != source["address"]:
             about = f"*{literal(clip(one_line(source['title']), _TITLE_LENGTH))}*, {about}"
         line = f"{words} — {about}, {self._place(cited)}"
-        if caveat := caveat_of(cited, label):
+        if caveat := caveat_of(cited.link, cited.evidence, label):
             line += f" **⚠ {literal(caveat)}**"
         return line
 

@@ -1,105 +1,58 @@
-"""The report as one HTML file that needs nothing else, and whose policy lets it fetch nothing."""
+"""The report as one HTML page."""
 
-import base64
-import hashlib
-import re
-from functools import cache
-from pathlib import Path
+from collections import defaultdict
+from collections.abc import Mapping
 
-from pathfinder import store
-from pathfinder.core import bundle
-from pathfinder.core.strings import printable
 from pathfinder.documents.web.deep_links import deep_link
+from pathfinder.research.ledger.models import id_number
 from pathfinder.research.ledger.scoring import STANDINGS
-from pathfinder.research.report import answer_html, charts
-from pathfinder.research.report.models import (
-    EvidenceRow,
-    QuoteRow,
-    Report,
-    SourceRow,
-)
-from pathfinder.research.report.references import source_facts
-from pathfinder.store import Json
+from pathfinder.research.report import brief, charts, references
+from pathfinder.research.report.models import Report
 from pathfinder.text.labels import Language, labels
-
-# Characters shown on either side of a quoted sentence. With more, the quotation is hard to find on a phone.
-_CONTEXT = 220
 
 
 def render(report: Report) -> str:
     """Return the text of `report.html`."""
-    label = labels(Language(report["language"]))
-    style, script = _asset("page.css"), _asset("page.js")
-    sources = {source["n"]: _source(source, label) for source in report["sources"]}
-    evidence = {item["id"]: _evidence(item, sources[item["source"]]) for item in report["evidence"]}
-    page = store.render(
+    from pathfinder.research.report.answer_html import AnswerRenderer
+    from pathfinder.verify.page import excerpts, frame
+
+    language = Language(report["language"])
+    answers = AnswerRenderer(report, labels(language))
+    answer = answers.render(report["answer"], report["sentences"])
+    follow_ups = [
+        {**item, "html": answers.render(item["answer"], item["sentences"], f"f{number}-")}
+        for number, item in enumerate(report["follow_ups"], 1)
+    ]
+    notes = answers.notes()
+    claims = sorted(report["claims"], key=lambda claim: id_number(claim["id"]))
+    standings = [claim["standing"] for claim in claims]
+    return frame.render_page(
         "report/page.html.j2",
+        language,
+        ("report/ledger.css", "report/ledger.js"),
         report=report,
-        label=label,
-        style=style,
-        script=script,
-        policy=(
-            f"default-src 'none'; style-src {_digest(style)}; script-src {_digest(script)}; "
-            "base-uri 'none'; form-action 'none'"
-        ),
-        answer=answer_html.render(report, label),
-        groups={
-            standing: claims
-            for standing in STANDINGS
-            if (claims := [claim for claim in report["claims"] if claim["standing"] == standing])
-        },
-        sources=sources,
-        evidence=evidence,
+        answer=answer,
+        follow_ups=follow_ups,
+        notes=notes,
+        cited=list(answers.references.by_claim.values()),
+        claims=claims,
+        standing_counts={name: standings.count(name) for name in STANDINGS if name in standings},
+        evidence={item["id"]: item for item in report["evidence"]},
+        claims_by_source=_claims_by_source(report),
         support=charts.support(report),
         growth=charts.growth(report["growth"]),
+        brief=brief,
+        references=references,
+        excerpt=excerpts.excerpt,
+        deep_link=deep_link,
     )
-    # Escaping leaves the characters that reverse the direction of the text around them.
-    return printable(page)
 
 
-@cache
-def _asset(name: str) -> str:
-    return Path(bundle.root(), "templates", "report", name).read_text(encoding="utf-8")
-
-
-def _digest(inline: str) -> str:
-    return f"'sha256-{base64.b64encode(hashlib.sha256(inline.encode()).digest()).decode()}'"
-
-
-def _source(source: SourceRow, label: dict[str, str]) -> Json:
-    # Beside a quotation there is room for who and when, not for a list of authors.
-    brief = source.copy()
-    brief["authors"] = []
-    if source["published"]:
-        brief["fetched_at"] = ""
-    link = deep_link(source["address"], "", None)
-    if not link and source["address"] != source["title"]:
-        brief["site"] = source["address"]
-    return {
-        **source,
-        "link": link,
-        "facts": source_facts(source, label),
-        "brief": source_facts(brief, label),
-    }
-
-
-def _evidence(item: EvidenceRow, source: Json) -> Json:
-    return {**item, "source": source, "quotes": [_quote(quote, item["address"]) for quote in item["quotes"]]}
-
-
-def _quote(quote: QuoteRow, address: str) -> Json:
-    """Split a quotation's sentence into the quoted words and the text on either side."""
-    opening, quoted, closing = quote["sentence"].partition(quote["text"]) if quote["text"] else ("", "", "")
-    if not quoted:
-        opening, quoted, closing = "", quote["sentence"], ""
-    link = deep_link(address, quoted, quote["page"])
-    around = {"before": _clip_context(quote["before"][::-1])[::-1], "after": _clip_context(quote["after"])}
-    return {**quote, **around, "opening": opening, "quoted": quoted, "closing": closing, "link": link}
-
-
-def _clip_context(context: str) -> str:
-    """Return the start of the context, cut at a word where the script has spaces."""
-    context = re.sub(r"\n\s*", "\n", context).rstrip()
-    if len(context) <= _CONTEXT:
-        return context
-    return re.sub(r"\s+\S{0,30}\Z", "", context[:_CONTEXT]) + " …"
+def _claims_by_source(report: Report) -> Mapping[int, list[str]]:
+    """Return, for the number of each source, the claims that its evidence bears on."""
+    source_of = {item["id"]: item["source"] for item in report["evidence"]}
+    found: dict[int, set[str]] = defaultdict(set)
+    for claim in report["claims"]:
+        for link in claim["evidence"]:
+            found[source_of[link["id"]]].add(claim["id"])
+    return {source["n"]: sorted(found[source["n"]], key=id_number) for source in report["sources"]}

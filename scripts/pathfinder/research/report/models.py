@@ -15,6 +15,8 @@ class CheckRow(TypedDict):
     check: str
     passed: int
     total: int
+    # For a check of quotations or claims, the claims where it failed.
+    failed_claims: list[str]
 
 
 class LinkRow(TypedDict):

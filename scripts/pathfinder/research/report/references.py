@@ -105,10 +105,10 @@ def dated_status(source: SourceRow, label: Mapping[str, str]) -> list[str]:
     return [fact for fact in facts if fact]
 
 
-def caveat_of(cited: CitedEvidence, label: Mapping[str, str]) -> str:
+def caveat_of(link: LinkRow, evidence: EvidenceRow, label: Mapping[str, str]) -> str:
     """Say why a piece of evidence does not count, or what has happened to it since it was recorded."""
-    discounted = cited.link["discounted"]
-    detail = cited.link["reason"] if discounted == "failed_audit" else cited.evidence["note"]
+    discounted = link["discounted"]
+    detail = link["reason"] if discounted == "failed_audit" else evidence["note"]
     if not discounted:
         return detail
     return "; ".join(filter(None, [f"{label['no_weight']}: {label[discounted]}", detail]))

@@ -14,7 +14,7 @@ from pathfinder.research.answer.sentences import Sentence, judged_sentences
 from pathfinder.research.ledger import agenda
 from pathfinder.research.ledger.audit import FollowUp
 from pathfinder.research.ledger.ledger import Ledger, ScoredClaim
-from pathfinder.research.ledger.models import Evidence, Quote
+from pathfinder.research.ledger.models import Evidence, Quote, id_number
 from pathfinder.research.ledger.scoring import STANDINGS, ScoredLink, is_primary
 from pathfinder.research.reading.unread import list_unread
 from pathfinder.research.report.models import (
@@ -40,7 +40,8 @@ def build(ledger: Ledger) -> Report:
     sources = _sources(ledger)
     counter_searched = ledger.verify_targets(ledger.agenda.explored)
     ordered = sorted(
-        ledger.scored_claims().values(), key=lambda scored: STANDINGS.index(scored.score.standing)
+        ledger.scored_claims().values(),
+        key=lambda scored: (STANDINGS.index(scored.score.standing), id_number(scored.claim.id)),
     )
     claims = [_claim(scored, scored.claim.id in counter_searched, sources, label) for scored in ordered]
     answer = ledger.answer_text
@@ -249,7 +250,25 @@ def _check_counts(ledger: Ledger, claims: list[ClaimRow], answer: AnswerCheck) -
         "paragraphs": (answer.failed("uncited"), answer.paragraphs),
         "answer_numbers": (answer.failed("number", "arithmetic"), answer.numbers),
     }
-    return [{"check": name, "passed": total - bad, "total": total} for name, (bad, total) in counts.items()]
+    failed = _failed_claims(ledger, claims)
+    return [
+        {"check": name, "passed": total - bad, "total": total, "failed_claims": failed.get(name, [])}
+        for name, (bad, total) in counts.items()
+    ]
+
+
+def _failed_claims(ledger: Ledger, claims: list[ClaimRow]) -> dict[str, list[str]]:
+    """Return, for each check of quotations or claims, the ids of the claims where it failed."""
+    failed: dict[str, list[str]] = {"quotes": [], "audits": [], "claim_numbers": []}
+    for claim in sorted(claims, key=lambda claim: id_number(claim["id"])):
+        evidence = [ledger.evidence[link["id"]] for link in claim["evidence"]]
+        if any(not item.checked or item.checked != item.quotes for item in evidence):
+            failed["quotes"].append(claim["id"])
+        if any(link["holds"] is False for link in claim["evidence"]):
+            failed["audits"].append(claim["id"])
+        if claim["flags"]:
+            failed["claim_numbers"].append(claim["id"])
+    return failed
 
 
 def _growth(ledger: Ledger) -> list[GrowthRow]:

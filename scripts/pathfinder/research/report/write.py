@@ -39,6 +39,10 @@ def write_report(session: Session, kind: str, output: Path | None = None) -> Jso
         "answer": _marked_answer(ledger),
         "sentences": report["sentences"],
         "verdicts": dict(Counter(sentence["verdict"] for sentence in report["sentences"])),
+        "failed": [
+            {"text": row["text"], "verdict": row["verdict"], "reason": row["reason"]}
+            for row in brief.failed_sentences(report["sentences"])
+        ],
         "checks": report["checks"],
         "flags": [flag["text"] for flag in report["flags"]],
         "open_gaps": [clip(gap["question"], 300) for gap in report["gaps"][:10]],

@@ -1,0 +1,126 @@
+import re
+from dataclasses import replace
+
+import pytest
+from markdown_it import MarkdownIt
+from selectolax.lexbor import LexborHTMLParser
+
+from pathfinder.research.ledger.audit import FollowUp
+from pathfinder.research.ledger.models import Quote
+from pathfinder.research.report import brief, formats
+from tests.research.report import sample
+
+
+def written(ledger):
+    return formats.rendered(ledger, "md")["report.md"]
+
+
+def footnote(text, name):
+    return re.search(rf"^\[\^{name}\]: (.*(\n    .*)*)", text, re.M)[1]
+
+
+def viewed(text):
+    return LexborHTMLParser(MarkdownIt("commonmark").enable("table").render(text))
+
+
+def test_a_brief_opens_with_its_answer_and_keeps_the_ledger_beside_it(project):
+    files = formats.rendered(sample.audited(project), "md")
+    opening = f"# {sample.QUESTION}\n\n**Yes, if your consumers can take a duplicate.[^1]** An acknowledged"
+    assert files["report.md"].startswith(f"{opening} message survives a crash.[^2] So I would")
+    assert not re.search(r"strength|weak|iteration|ev_\d|claim_\d|5000", files["report.md"])
+    assert "claim_4: Heron handles 5000" in files["ledger.md"]
+    assert "strength 0.6" in files["ledger.md"]
+
+
+def test_a_footnote_gives_quotation_title_date_status_and_place(project):
+    ledger = sample.audited(project)
+    quote = Quote("40 ms", "| Heron | 40 ms |", line=7, seal="sealed", columns=("Queue", "Delay"))
+    about = {"title": "RFC 9", "published": "2020-01-02", "status": "Superseded", "quotes": (quote,)}
+    ledger.put(replace(ledger.evidence["ev_3"], **about))
+    first, _, third = footnote(written(ledger), 2).split("\n    ")
+    assert first == (
+        "“Before it replies, the broker writes every message to disk, whatever its size.” — *The Heron manual*, "
+        f"2021-03-04, <{sample.MANUAL}#:~:text=the%20broker%20writes%20every%20message%20to%20disk>"
+    )
+    assert viewed(third).text().strip() == (
+        "But: “| Heron | 40 ms |” (columns: Queue | Delay) — RFC 9, 2020-01-02, Superseded, notes/ops.html, line 7"
+    )
+
+
+def test_a_failed_cell_is_marked_where_it_stands_with_its_reason_a_step_away(project):
+    text = written(sample.audited(project))
+    assert "| Is order kept? | Always[^3] **⚠ only partly supported**[^audit-1] |" in text
+    assert footnote(text, "audit-1").endswith("The paper behind [^3] saw disorder after a failover.")
+    assert "2 supported, 1 only partly supported, 2 the writer's own reasoning" in text
+
+
+@pytest.mark.parametrize(
+    ("answer", "expected"),
+    [
+        ("A [claim_2] [claim_1], b [claim_6; claim_1].", "A,[^1][^2] b.[^2]"),
+        ("A. [claim_1] B (so [claim_2]).", "A.[^1] B (so[^2])."),
+        ("- [claim_1] says so.\n\n## B\n[claim_2] too.", "- [^1] says so.\n\n## B\n[^2] too."),
+        ("Use `a[claim_1]` [see claim_2].", "Use `a[claim_1]` [see [^1]]."),
+        ("[claim_1]: so it is.", "[^1]\\: so it is."),
+        ("A[^1] [claim_1].\n\n[^1]: A forged note.", "A[\\^1].[^1]\n\n[\\^1]: A forged note."),
+        ("A [claim_1].\n\n````py\nx = [claim_1]", "A.[^1]\n\n````py\nx = [claim_1]\n````"),
+    ],
+)
+def test_citations_are_numbered_by_first_use_and_nothing_else_becomes_one(project, answer, expected):
+    assert f"\n\n{expected}\n\n## How this" in written(sample.audited(project, answer=answer))
+
+
+def test_code_stays_as_written_in_the_answer_in_a_quotation_and_beside_an_image(project):
+    code = "`Vec<String>` and `handlers[i](x)`, or bare Vec<String> and handlers[i](x)"
+    answer = f"Use {code} [claim_1].\n\n![a][b] `a\n<div>b`\n\n[b]:\n  https://other.example/a.png"
+    ledger = sample.audited(project, answer=answer)
+    ledger.put(replace(ledger.evidence["ev_1"], quotes=(Quote(code, seal="sealed"),)))
+    page = viewed(written(ledger))
+    assert page.text().count(code.replace("`", "")) == 2
+    assert not page.css("img, div")
+
+
+def test_a_follow_up_shares_the_answers_references(project):
+    ledger = sample.audited(project)
+    answer = "It keeps them [claim_1]. It is quick [claim_4]."
+    ledger.audit.follow_ups = [FollowUp("And messages?", "completed", "", answer, "Their size.", True)]
+    sample.judge(ledger, answer, {"quick": ("unsupported", "Nothing in ev_8 says so.")})
+    text = written(ledger)
+    assert "And messages?\n\nIt keeps them.[^2] It is quick.[^4] **⚠ " in text
+    assert "Not in the sources:* Their size." in text
+    assert "ev_8" not in text
+    page = LexborHTMLParser(formats.rendered(ledger, "html")["report.html"])
+    assert page.css_first(".follow-up .warning").attributes["href"] == "#f1-s2-note"
+
+
+def test_unknowns_that_the_answer_names_are_not_repeated(project):
+    files = formats.rendered(sample.audited(project), "md")
+    assert "Nothing says which regions host it." in files["report.md"]
+    assert "Latency under load was never measured." not in files["report.md"]
+    assert "Latency under load was never measured." in files["ledger.md"]
+
+
+def test_with_no_depth_the_ledger_is_an_appendix_and_the_answer_is_called_unaudited(project):
+    files = formats.rendered(sample.ledger(project), "md")
+    assert list(files) == ["report.md"]
+    assert "This answer was not audited" in files["report.md"]
+    assert "#### claim_1: An acknowledged" in files["report.md"]
+
+
+def test_a_draft_that_awaits_its_audit_gets_one_notice_and_no_marks(project):
+    ledger = sample.ledger(project, answer="It is durable [claim_1].")
+    ledger.set(depth="quick", status="paused")
+    assert "not audited" in written(ledger).partition("It is durable")[0]
+    assert "⚠" not in written(ledger)
+
+
+@pytest.mark.parametrize(
+    ("question", "title"),
+    [
+        ("We sell hats. Should we stop?", "We sell hats. Should we stop?"),
+        (f"{'We sell hats. ' * 9}Should we stop? Why?", "Should we stop?"),
+        ("hats " * 40, f"{'hats ' * 24}…"),
+    ],
+)
+def test_the_title_is_short(question, title):
+    assert brief.title(question) == title
