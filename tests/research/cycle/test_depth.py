@@ -1,6 +1,7 @@
 """A session with a depth: the outline, the writer, the review and the audit of sentences."""
 
 import json
+from urllib.parse import urlsplit
 
 import pytest
 
@@ -216,6 +217,25 @@ def test_a_strike_unsettles_exactly_its_sentences_and_restoring_settles_them(fin
     assert list(sentences(finished).values()) == ["supported", "unchecked"]
     finished.cli("steer", "--restore", facts[1][0])
     assert list(sentences(finished).values()) == ["supported", "supported"]
+
+
+def test_every_report_that_exists_follows_a_strike_in_a_reopened_session(finished, facts):
+    finished.cli("report", "--format", "json")
+    finished.cli("steer", "--add", "And checkpoints?", "--strike", facts[1][0])
+    assert finished.status()["status"] == "paused"
+    assert "Writers never wait.[^2] **⚠ unchecked**" in finished.text("report.md")
+    assert '"verdict": "unchecked"' in finished.text("report.json")
+    for name in ("report.md", "ledger.md", "report.html"):
+        assert "the source was struck" in finished.text(name)
+
+
+def test_the_reports_follow_a_refresh_that_reopens_the_session(finished, facts, site):
+    site.article(urlsplit(facts[1][0]).path, "This page now speaks of something else, at some length.")
+    finished.cli("refresh")
+    assert finished.status()["status"] == "paused"
+    assert "Readers never wait.[^1] Writers never wait.[^2] **⚠ unchecked**" in finished.text("report.md")
+    for name in ("report.md", "ledger.md", "report.html"):
+        assert "no longer in the source" in finished.text(name)
 
 
 def test_an_edited_sentence_is_unchecked_and_resuming_audits_it_alone(finished):

@@ -109,7 +109,7 @@ def with_text_everywhere(project, text, address="https://heron.example/other"):
     return made
 
 
-BRIEF = """**Yes, if your consumers can take a duplicate [claim_3].** An acknowledged message survives a crash
+BRIEF = """**Yes, though exactly-once is a myth [claim_3].** An acknowledged message survives a crash
 [claim_1]. So I would make each payment idempotent.
 
 | Question | Answer |
@@ -124,7 +124,7 @@ I found no measurement of latency under load.
 _VERDICTS = {
     "So I would": ("reasoning", ""),
     "Always": ("partly", "The paper behind claim_2 saw disorder after a failover."),
-    "Yes, if": ("reasoning", ""),
+    "Yes, though": ("reasoning", ""),
 }
 
 

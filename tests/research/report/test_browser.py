@@ -188,7 +188,7 @@ def test_any_sentence_shows_its_verdict_and_the_buttons_walk_through_them(show, 
     page.keyboard.press("Enter")
     assert page.locator("dialog .said").inner_text() == "An acknowledged message survives a crash."
     page.keyboard.press("Enter")
-    assert page.locator("dialog .said").inner_text() == "Yes, if your consumers can take a duplicate."
+    assert page.locator("dialog .said").inner_text() == "Yes, though exactly-once is a myth."
     page.locator(".prose .warning").click()
     assert "saw disorder after a failover" in page.locator("dialog .reason").inner_text()
     assert "some messages arrived out of order" in page.locator("dialog .rebuts mark").inner_text()

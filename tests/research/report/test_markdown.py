@@ -7,6 +7,7 @@ from selectolax.lexbor import LexborHTMLParser
 
 from pathfinder.research.ledger.audit import FollowUp
 from pathfinder.research.ledger.models import Quote
+from pathfinder.research.reading import unread
 from pathfinder.research.report import brief, formats
 from tests.research.report import sample
 
@@ -25,7 +26,7 @@ def viewed(text):
 
 def test_a_brief_opens_with_its_answer_and_keeps_the_ledger_beside_it(project):
     files = formats.rendered(sample.audited(project), "md")
-    opening = f"# {sample.QUESTION}\n\n**Yes, if your consumers can take a duplicate.[^1]** An acknowledged"
+    opening = f"# {sample.QUESTION}\n\n**Yes, though exactly-once is a myth.[^1]** An acknowledged"
     assert files["report.md"].startswith(f"{opening} message survives a crash.[^2] So I would")
     assert not re.search(r"strength|weak|iteration|ev_\d|claim_\d|5000", files["report.md"])
     assert "claim_4: Heron handles 5000" in files["ledger.md"]
@@ -39,11 +40,13 @@ def test_a_footnote_gives_quotation_title_date_status_and_place(project):
     ledger.put(replace(ledger.evidence["ev_3"], **about))
     first, _, third = footnote(written(ledger), 2).split("\n    ")
     assert first == (
-        "“Before it replies, the broker writes every message to disk, whatever its size.” — *The Heron manual*, "
-        f"2021-03-04, <{sample.MANUAL}#:~:text=the%20broker%20writes%20every%20message%20to%20disk>"
+        "“Before it replies, the broker writes every message to disk, whatever its size.” — "
+        f"*The Heron manual*, 2021-03-04, <{sample.MANUAL}"
+        "#:~:text=the%20broker%20writes%20every%20message%20to%20disk>"
     )
     assert viewed(third).text().strip() == (
-        "But: “| Heron | 40 ms |” (columns: Queue | Delay) — RFC 9, 2020-01-02, Superseded, notes/ops.html, line 7"
+        "But: “| Heron | 40 ms |” (columns: Queue | Delay) — "
+        "RFC 9, 2020-01-02, Superseded, notes/ops.html, line 7"
     )
 
 
@@ -67,7 +70,9 @@ def test_a_failed_cell_is_marked_where_it_stands_with_its_reason_a_step_away(pro
     ],
 )
 def test_citations_are_numbered_by_first_use_and_nothing_else_becomes_one(project, answer, expected):
-    assert f"\n\n{expected}\n\n## How this" in written(sample.audited(project, answer=answer))
+    ledger = sample.ledger(project, answer=answer)
+    ledger.set(depth="quick")
+    assert f"\n\n{expected}\n\n## How this" in written(ledger)
 
 
 def test_code_stays_as_written_in_the_answer_in_a_quotation_and_beside_an_image(project):
@@ -124,3 +129,17 @@ def test_a_draft_that_awaits_its_audit_gets_one_notice_and_no_marks(project):
 )
 def test_the_title_is_short(question, title):
     assert brief.title(question) == title
+
+
+def test_files_that_were_not_read_are_grouped_in_the_brief_and_all_named_beside_it(project):
+    ledger = sample.audited(project)
+    ledger.session.folder.mkdir(parents=True)
+    unread.note(
+        ledger.session, {f"docs/{n}.png": "It is a picture." for n in range(9)} | {"a.bin": "Unknown."}
+    )
+    files = formats.rendered(ledger, "md", "html")
+    assert (
+        "- `a.bin`: Unknown.\n- `docs/0.png`, `docs/1.png` and 7 more: It is a picture." in files["report.md"]
+    )
+    assert "docs/8.png" in files["ledger.md"]
+    assert "docs/8.png" in files["report.html"]

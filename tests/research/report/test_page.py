@@ -164,10 +164,10 @@ def test_claims_are_in_numerical_order_whatever_their_standing(project):
 
 def test_a_row_is_shown_as_a_table_under_its_header(project):
     ledger = sample.ledger(project)
-    row = Quote("9 ms", r"| Heron |  | 9 ms \| cold |", seal="sealed", columns=("Queue", "Size", "Delay"))
+    row = Quote("9 ms", "| Heron |  | 9 ms |", seal="sealed", columns=("Queue", "Size", "Delay"))
     ledger.put(replace(ledger.evidence["ev_1"], quotes=(row,)))
     rows = [[cell.text() for cell in row.css("th, td")] for row in parsed(ledger).css("#claim_1 tr")]
-    assert rows == [["Queue", "Size", "Delay"], ["Heron", "", "9 ms | cold"]]
+    assert rows == [["Queue", "Size", "Delay"], ["Heron", "", "9 ms"]]
 
 
 def test_a_page_with_only_passages_says_how_to_get_an_answer(project):

@@ -116,6 +116,14 @@ def open_questions(report: Report, label: Mapping[str, str]) -> list[tuple[str, 
     return list(questions.values())
 
 
+def unread_by_reason(report: Report) -> dict[str, list[str]]:
+    """Group the sources that were not read, or not in full, by the reason."""
+    groups: dict[str, list[str]] = {}
+    for row in report["unread"]:
+        groups.setdefault(row["reason"], []).append(row["source"])
+    return groups
+
+
 def ledger_checks(report: Report) -> list[CheckRow]:
     """Return the checks that had something to check, except those that the audit of sentences replaces."""
     replaced = ("audits", *ANSWER_CHECKS) if report["depth"] else ()

@@ -4,7 +4,6 @@ import re
 from collections.abc import Mapping, Sequence
 
 from pathfinder.core.strings import clip, one_line, printable
-from pathfinder.documents.web.deep_links import deep_link
 from pathfinder.research.answer.checks import BRACKETS, CITATION, CLAIM_ID, cited_claims
 from pathfinder.research.report import brief
 from pathfinder.research.report.answer_markdown import code_span, literal, make_inert, replace_outside_code
@@ -16,6 +15,7 @@ from pathfinder.research.report.references import (
     caveat_of,
     dated_status,
     place_of,
+    quotation_link,
     quoted_words,
 )
 
@@ -116,7 +116,6 @@ class Footnotes:
 
     def _place(self, cited: CitedEvidence) -> str:
         address, quotes = cited.source["address"], cited.evidence["quotes"]
-        words, page = (quotes[0]["text"], quotes[0]["page"]) if quotes else ("", None)
-        link = deep_link(address, words, page)
+        link = quotation_link(cited.source, next(iter(quotes), None))
         places = dict.fromkeys(literal(place_of(quote, self._label)) for quote in quotes)
         return ", ".join(filter(None, [f"<{link}>" if link else code_span(address), *places]))

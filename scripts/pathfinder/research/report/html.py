@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Mapping
 
-from pathfinder.documents.web.deep_links import deep_link
 from pathfinder.research.ledger.models import id_number
 from pathfinder.research.ledger.scoring import STANDINGS
 from pathfinder.research.report import brief, charts, references
@@ -44,7 +43,6 @@ def render(report: Report) -> str:
         brief=brief,
         references=references,
         excerpt=excerpts.excerpt,
-        deep_link=deep_link,
     )
 
 

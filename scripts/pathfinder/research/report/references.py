@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from pathfinder.documents.web.deep_links import deep_link
 from pathfinder.research.report.models import ClaimRow, EvidenceRow, LinkRow, QuoteRow, Report, SourceRow
 
 # A reference shows this many pieces of evidence for a claim, and as many against it. The ledger has them all.
@@ -89,7 +90,9 @@ def quoted_words(quote: QuoteRow) -> str:
 
 
 def place_of(quote: QuoteRow, label: Mapping[str, str]) -> str:
-    """Say where in its source a quotation stands, such as "p. 3" or "line 120"."""
+    """Say where in its source a quotation stands, such as "p. 3", "slide 2" or "line 120"."""
+    if quote["place"]:
+        return quote["place"]
     if quote["page"]:
         return label["page"].format(quote["page"])
     if quote["line"]:
@@ -99,10 +102,23 @@ def place_of(quote: QuoteRow, label: Mapping[str, str]) -> str:
 
 def dated_status(source: SourceRow, label: Mapping[str, str]) -> list[str]:
     """List what decides how far a source can be relied on today: its date, its status and any caveat."""
-    facts = [source["published"] or label["undated"], source["status"]]
+    return [source["published"] or label["undated"], *status_of(source, label)]
+
+
+def status_of(source: SourceRow, label: Mapping[str, str]) -> list[str]:
+    """List what a source says of itself, such as "Draft", and whether only a copy or a part was read."""
+    facts = [source["status"], source["via"]]
     if source["abstract_only"]:
         facts.append(label["abstract_only"])
     return [fact for fact in facts if fact]
+
+
+def quotation_link(source: SourceRow, quote: QuoteRow | None) -> str | None:
+    """Return a link that opens the copy that was read, at a quotation. A local file has none."""
+    address = source["read_at"] or source["address"]
+    if quote is None:
+        return deep_link(address, "", None)
+    return deep_link(address, quote["text"], quote["page"])
 
 
 def caveat_of(link: LinkRow, evidence: EvidenceRow, label: Mapping[str, str]) -> str:
@@ -117,11 +133,11 @@ def caveat_of(link: LinkRow, evidence: EvidenceRow, label: Mapping[str, str]) ->
 def source_facts(source: SourceRow, label: Mapping[str, str]) -> list[str]:
     """List what a bibliography says of a source besides its title: who, when, and any caveat."""
     published = label["published"].format(source["published"]) if source["published"] else label["undated"]
-    facts = ["; ".join(source["authors"]), source["site"], published, source["status"]]
+    facts = ["; ".join(source["authors"]), source["site"], published, *status_of(source, label)]
+    if source["supplied"]:
+        facts.append(label["supplied_by_worker"])
     if source["fetched_at"]:
         facts.append(label["fetched"].format(source["fetched_at"][:10]))
-    if source["abstract_only"]:
-        facts.append(label["abstract_only"])
     if source["struck"]:
         facts.append(label["struck"])
     if source["work"] != source["n"]:

@@ -4,9 +4,10 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from pathfinder.documents.formats import tables
+
 # Characters shown on either side of a quoted sentence. With more, the quotation is hard to find on a phone.
 _CONTEXT = 180
-_CELL_EDGE = re.compile(r"(?<!\\)\|")
 
 
 @dataclass(frozen=True)
@@ -30,13 +31,9 @@ def excerpt(text: str, sentence: str, before: str, after: str, columns: Sequence
         opening, quoted, closing = sentence.partition(text)
     lines = sentence.splitlines()
     is_table = all(line.startswith("|") and line.endswith("|") for line in lines)
-    rows = [_cells(line) for line in lines] if is_table else []
+    rows = [tables.cells(line) for line in lines] if is_table else []
     before = _clip_context(before[::-1])[::-1]
     return Excerpt(before, opening, quoted, closing, _clip_context(after), columns, rows)
-
-
-def _cells(row: str) -> list[str]:
-    return [cell.strip().replace(r"\|", "|") for cell in _CELL_EDGE.split(row)[1:-1]]
 
 
 def _clip_context(context: str) -> str:
