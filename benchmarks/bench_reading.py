@@ -54,7 +54,7 @@ def fts5_seconds(paths: list[Path], database_path: Path) -> float:
 
 def first_search(project: Path, session: str, corpus: Path, label: str) -> None:
     paths = folders.files_under(corpus)
-    baseline = fts5_seconds(paths, project / "baseline.sqlite")
+    baseline = min(fts5_seconds(paths, project / f"baseline-{run}.sqlite") for run in range(3))
     reports = []
     call = Call(project, on_progress=lambda done, total: reports.append(done))
     seconds = []
@@ -74,7 +74,7 @@ def first_search(project: Path, session: str, corpus: Path, label: str) -> None:
 
 
 def key_facts(project: Path, session: str, path: Path) -> None:
-    """Count the facts whose phrase is in the first reply to their query. Only even rows were tuned on."""
+    """Count the facts whose phrase is in the first reply to their query. Every other row was tuned on."""
     rows = [line.split("\t") for line in path.read_text(encoding="utf-8").splitlines()]
     for label, half in (("untouched", rows[0::2]), ("tuning", rows[1::2])):
         by_query = by_phrase = characters = 0
@@ -93,8 +93,10 @@ def key_facts(project: Path, session: str, path: Path) -> None:
 
 
 def shows(reply: dict, file: str, phrase: str) -> bool:
+    rendered = phrase.replace("*", "").replace("`", "")
     return any(
-        hit["source"].endswith(file) and phrase in " ".join(hit["text"].split()) for hit in reply["passages"]
+        hit["source"].endswith(file) and rendered in " ".join(hit["text"].split())
+        for hit in reply["passages"]
     )
 
 

@@ -171,3 +171,22 @@ def test_an_unattended_runs_server_has_only_the_workers_tools_for_its_session(pr
 @given(streams)
 def test_no_input_stops_the_server_or_spoils_its_replies(stream):
     check(stream)
+
+
+def test_a_client_that_asks_is_told_how_far_indexing_has_come(project, call):
+    (project / "docs").mkdir()
+    for n in range(60):
+        (project / "docs" / f"{n}.txt").write_text(f"Note {n} is about locks.\n")
+    session = call("start", question="Locks?", sources=["docs"], depth="quick")["session"]
+    server = StdioServerParameters(command=str(LAUNCHER), args=["serve"], env=dict(os.environ), cwd=project)
+    reports = []
+
+    async def on_progress(done, total, message):
+        reports.append((done, total))
+
+    async def converse():
+        async with Client(server) as client:
+            await client.call_tool("next", {"session": session}, progress_callback=on_progress)
+
+    asyncio.run(converse())
+    assert reports == [(1, 60), (50, 60), (60, 60)]

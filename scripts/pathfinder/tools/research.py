@@ -65,7 +65,7 @@ def next(call: Call, args: Json) -> Json:
     extra = {}
     if step.action in (research.Action.SPAWN, research.Action.EXPLORE):
         extra["earlier"] = related_claims.for_step(ledger, research.step_subject(ledger, step))
-    return research.brief(ledger, step, extra, args.get("page", 1))
+    return research.brief(ledger, step, extra, args.get("page", 1), call.on_progress)
 
 
 def read(call: Call, args: Json) -> Json:

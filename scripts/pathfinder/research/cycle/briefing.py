@@ -26,6 +26,7 @@ from pathfinder.research.reading import history
 from pathfinder.research.reading.access import SourceAccess
 from pathfinder.research.reading.replies import NOTICE
 from pathfinder.research.reading.source_loader import open_snapshot_store
+from pathfinder.search.index import Progress
 from pathfinder.search.ranking import rank
 from pathfinder.store import Json
 from pathfinder.text.truncate import fit, shorten, size
@@ -41,7 +42,9 @@ _SEARCH_ADVICE = {
 }
 
 
-def brief(ledger: Ledger, step: Step, extra: Json, page: int = 1) -> Json:
+def brief(
+    ledger: Ledger, step: Step, extra: Json, page: int = 1, on_progress: Progress | None = None
+) -> Json:
     """Build the reply to `next`: the step's instructions, its background, and as many claims as fit.
 
     `extra` holds fields from other parts of Pathfinder. Each is added if there is space for it.
@@ -74,6 +77,8 @@ def brief(ledger: Ledger, step: Step, extra: Json, page: int = 1) -> Json:
     if step.action is Action.REPORT and stages.audits_sentences(ledger):
         return writing.writer_pages(ledger, reply, opening).page(page)
     reply |= opening | _INSTRUCTIONS[step.action](ledger, step)
+    if step.action is Action.SPAWN and planning.is_due(ledger):
+        reply |= planning.sources_overview(ledger, on_progress)
     if step.action is not Action.REPORT:
         extra = extra | _background(ledger)
     for key, value in extra.items():

@@ -69,4 +69,6 @@ def _promise(hit: Hit, question: str) -> float:
     title = set(terms(hit.source.title, language))
     on_topic = len(title & asked) / max(len(title), 1)
     is_prose = _SENTENCE_END.search(text) and not _TABLE_OR_INDENTED.search(text.partition("\n\n")[0])
+    if hit.passage.n == 1:
+        on_topic *= 2  # such a document usually opens with its answer
     return hit.score * (1 + on_topic) * (1 if is_prose else 0.5)

@@ -3,6 +3,7 @@
 from pathfinder.research.ledger import agenda
 from pathfinder.research.ledger.ledger import Ledger
 from pathfinder.research.reading.listing import overview
+from pathfinder.search.index import Progress
 from pathfinder.store import Json
 
 # A longer run asks the rest later, when it knows more.
@@ -14,11 +15,15 @@ def is_due(ledger: Ledger) -> bool:
     return ledger.depth is not None and not ledger.agenda.explored and not ledger.agenda.outline
 
 
+def sources_overview(ledger: Ledger, on_progress: Progress | None) -> Json:
+    """Return an `overview` of the sources that the user named, if any. This indexes them."""
+    return {"overview": overview(ledger, on_progress)} if ledger.state_list("sources") else {}
+
+
 def instructions(ledger: Ledger) -> Json:
-    """Return what the planner is asked for, and an overview of the sources that the user named."""
+    """Return what the planner is asked for."""
     count = min(_MAX_PLANNED_HOLES, max(1, agenda.explorable(ledger) - len(ledger.agenda.pending)))
-    sources = {"overview": overview(ledger)} if ledger.state_list("sources") else {}
-    return sources | {
+    return {
         "do": "`record` the `outline` of a complete answer, and one of `holes` for each entry of `wanted`.",
         "wanted": ["explore"] * count,
     }

@@ -14,6 +14,7 @@ from pathfinder.documents.snapshot import Snapshot
 from pathfinder.research.ledger import scope
 from pathfinder.research.reading import passage_index, unread, user_sources
 from pathfinder.research.reading.passage_index import PassageIndex, SourceVersion
+from pathfinder.research.reading.skimming import TextFile
 from pathfinder.research.reading.source_loader import SourceLoader
 from pathfinder.search.index import Progress
 from pathfinder.store import Json
@@ -46,8 +47,9 @@ class Corpus:
             index = PassageIndex(database)
             index.update(current, drop_others=not self._within, on_progress=self._on_progress)
             database.commit()  # kept even if `work` refuses
+            result = work(index)
             self._note_unread(index)
-            return work(index)
+            return result
 
         cache = project.project_cache(self._loader.session.folder)
         path = Path(cache, f"passages-{bundle.version()}", passage_index.FILE_NAME)
@@ -97,7 +99,9 @@ class Corpus:
             for path in listing.files:
                 address = user_sources.address_of(loader.session.project, path)
                 read = partial(reader.read_file, path, address, fingerprint=False)
-                current[address] = SourceVersion(files.change_stamp(path.stat()), read)
+                current[address] = SourceVersion(
+                    files.change_stamp(path.stat()), read, TextFile(path, address)
+                )
         for snapshot in loader.snapshots.latest():
             current[snapshot.address] = _stored(snapshot)
         self._skipped = {

@@ -12,7 +12,9 @@ from pathfinder.research.reading.passage_index import IndexedSource, Match, Pass
 _ALIKE = ("'‘’", '"“”', "-‐‑–")
 # Any white space, with the marks of code or emphasis that may touch it.
 _GAP = r"[`*]*\s+[`*]*"
+_MARKED = re.compile(r"(?<![\w*])(`+|\*+)(\w(?:[^`*]*[^`*\s])?)\1(?!\w)")
 _CONTEXT = 80
+_SIEVE_WORDS = 5
 
 
 @dataclass
@@ -27,11 +29,16 @@ class Occurrences:
 def find_exact(index: PassageIndex, literal: str, topic: str) -> Occurrences:
     """Find every occurrence of `literal`, whatever its case. Passages closest to `topic` come first."""
     literal = unicodedata.normalize("NFC", literal)
-    pattern = re.compile(_GAP.join(map(_word_pattern, literal.split())), re.IGNORECASE)
-    longest_word = max(re.findall(r"[A-Za-z0-9]+", literal), key=len, default="")
-    closeness = {(match.source.id, match.n): match.score for match in index.matches(f"{literal} {topic}")}
+    # The marks of code and emphasis are gone from the text of a document that has been rendered.
+    spellings = dict.fromkeys([literal, _MARKED.sub(r"\2", literal)])
+    patterns = [_GAP.join(map(_word_pattern, spelling.split())) for spelling in spellings]
+    pattern = re.compile("|".join(patterns), re.IGNORECASE)
+    longest_words = sorted(re.findall(r"[A-Za-z0-9]+", literal), key=len, reverse=True)[:_SIEVE_WORDS]
+    candidates = list(index.texts_holding(longest_words))
+    ranked = index.rough_matches(f"{literal} {topic}")
+    closeness = {(match.source.id, match.n): match.score for match in ranked}
     found = Occurrences()
-    for source, text in index.texts_holding(longest_word):
+    for source, text in candidates:
         spans = [match.span() for match in pattern.finditer(text)]
         if not spans:
             continue

@@ -1,16 +1,22 @@
-"""The passages of a session's sources in SQLite, for searching them. It is a cache."""
+"""The passages of a session's sources in SQLite, for searching them. It is a cache.
+
+The text files of a large folder are only skimmed at first. Each is read in full when a search needs it.
+"""
 
 import json
 import os
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache, partial
 from operator import attrgetter
 from typing import Any
 
-from pathfinder.core.errors import explain
+from pathfinder.core.errors import Refusal, explain
 from pathfinder.documents.passages import Passage, passages
 from pathfinder.documents.snapshot import Snapshot
+from pathfinder.research.reading.skimming import TextFile, rough_passages, rough_title
 from pathfinder.research.reading.unread import parts_of
 from pathfinder.search.index import Progress
 from pathfinder.search.ranking import TOKENIZER, match_expression
@@ -19,10 +25,14 @@ from pathfinder.text.stemming import ENGLISH
 from pathfinder.text.terms import joined_terms
 
 # Raise the number when the tables, the cutting of passages or the making of terms change.
-FILE_NAME = "passages-2.sqlite"
+FILE_NAME = "passages-4.sqlite"
 
 _MIN_SOURCES_FOR_PROGRESS = 50
+_MIN_SOURCES_FOR_SKIMMING = 300
+# A search reads in full at least this many of the sources that match it best.
+_BEST_SOURCES = 25
 _MAX_MATCHES = 3000
+_INSERT_TERMS = "INSERT INTO terms(rowid, title, heading, body) VALUES (?, ?, ?, ?)"
 # A passage's row is its source's id times this, plus its number.
 _ROWS_PER_SOURCE = 1 << 24
 _COLUMNS = ("n", "text", "page", "line", "heading", "start", "end", "section", "place")
@@ -46,6 +56,7 @@ class SourceVersion:
 
     version: str
     read: Callable[[], Snapshot]
+    file: TextFile | None = None
 
 
 @dataclass(frozen=True)
@@ -61,6 +72,7 @@ class IndexedSource:
     passage_count: int = 0
     problem: str = ""
     unread: str = ""  # the parts that were not read
+    skimmed: bool = False  # if so, only its address and its language are sure
 
 
 @dataclass(frozen=True)
@@ -77,9 +89,15 @@ class PassageIndex:
 
     def __init__(self, database: sqlite3.Connection) -> None:
         self._database = database
-        self.sources: list[IndexedSource] = []
+        self._current: Mapping[str, SourceVersion] = {}
+        self._sources: dict[str, IndexedSource] = {}
         for statement in _TABLES:
             database.execute(statement)
+
+    @property
+    def sources(self) -> list[IndexedSource]:
+        """The sources, in the order of their addresses."""
+        return list(self._sources.values())
 
     def update(
         self, current: Mapping[str, SourceVersion], *, drop_others: bool, on_progress: Progress | None
@@ -96,11 +114,41 @@ class PassageIndex:
             else:
                 self._remove(source)
         missing = sorted(current.keys() - kept.keys())
+        is_large = len(missing) >= _MIN_SOURCES_FOR_SKIMMING
         for done, address in enumerate(missing, 1):
             if on_progress and len(missing) >= _MIN_SOURCES_FOR_PROGRESS:
                 on_progress(done, len(missing))
-            kept[address] = self._add(address, current[address])
-        self.sources = [kept[address] for address in sorted(kept)]
+            skimmed = self._skim(address, current[address]) if is_large else None
+            kept[address] = skimmed or self._add(address, current[address])
+        self._current = current
+        self._sources = dict(sorted(kept.items()))
+
+    def read_in_full(self, source: IndexedSource) -> IndexedSource:
+        """Return a source with its passages and its head, reading it now if it was only skimmed."""
+        source = self._sources[source.address]
+        if source.skimmed:
+            self._remove(source)
+            source = self._sources[source.address] = self._add(source.address, self._current[source.address])
+        return source
+
+    def published(self, source: IndexedSource) -> str:
+        """Return a source's date, without reading more of a skimmed one than its head."""
+        file = self._current[source.address].file
+        if source.skimmed and file:
+            return file.published()
+        return source.published
+
+    def _skim(self, address: str, current: SourceVersion) -> IndexedSource | None:
+        text = ""
+        with suppress(Refusal, OSError):  # reading it in full will say what is wrong
+            text = current.file.text() if current.file else ""
+        if not text:
+            return None
+        about = {"title": rough_title(text), "language": written_language.detect(text), "skimmed": True}
+        source = self._add_source(address, current.version, about)
+        self._database.execute("INSERT INTO texts VALUES (?, ?)", (source.id, text))
+        self._database.executemany(_INSERT_TERMS, _term_rows(source, rough_passages(text)))
+        return source
 
     def _add(self, address: str, current: SourceVersion) -> IndexedSource:
         try:
@@ -122,9 +170,7 @@ class PassageIndex:
             f"INSERT INTO passages VALUES (?{', ?' * len(_COLUMNS)})",
             [(_row(source, passage.n), *_column_values(passage)) for passage in found],
         )
-        self._database.executemany(
-            "INSERT INTO terms(rowid, title, heading, body) VALUES (?, ?, ?, ?)", _term_rows(source, found)
-        )
+        self._database.executemany(_INSERT_TERMS, _term_rows(source, _headed_texts(found)))
         return source
 
     def _add_source(self, address: str, version: str, about: dict[str, Any]) -> IndexedSource:
@@ -135,10 +181,15 @@ class PassageIndex:
         return IndexedSource(cursor.lastrowid or 0, address, **about)
 
     def _remove(self, source: IndexedSource) -> None:
+        if source.skimmed:
+            (text,) = self._database.execute("SELECT text FROM texts WHERE id = ?", (source.id,)).fetchone()
+            indexed = list(rough_passages(text))
+        else:
+            indexed = _headed_texts(self.passages(source))
         # A full-text table that keeps no text must be told the terms that it is to forget.
         self._database.executemany(
             "INSERT INTO terms(terms, rowid, title, heading, body) VALUES ('delete', ?, ?, ?, ?)",
-            _term_rows(source, self.passages(source)),
+            _term_rows(source, indexed),
         )
         rows = _row(source, 1), _row(source, source.passage_count)
         self._database.execute("DELETE FROM passages WHERE id BETWEEN ? AND ?", rows)
@@ -154,7 +205,18 @@ class PassageIndex:
         return [Passage(**dict(zip(_COLUMNS, row, strict=True))) for row in rows]
 
     def matches(self, query: str) -> list[Match]:
-        """Return the passages that share words with a query, best first.
+        """Return the passages that share words with a query, best first, reading the best sources in full."""
+        while True:
+            found = self.rough_matches(query)
+            ranked = {match.source.address: match.source for match in found}
+            skimmed = [source for source in list(ranked.values())[:_BEST_SOURCES] if source.skimmed]
+            if not skimmed:
+                return [match for match in found if not match.source.skimmed]
+            for source in skimmed:
+                self.read_in_full(source)
+
+    def rough_matches(self, query: str) -> list[Match]:
+        """Return the matches for a query, best first. Those of a skimmed source are not real passages.
 
         The query is stemmed once for each language that the sources are written in.
         """
@@ -168,23 +230,33 @@ class PassageIndex:
                     found.append(Match(by_id[id], n, score))
         return sorted(found, key=lambda match: -match.score)
 
-    def texts_holding(self, ascii_word: str) -> Iterator[tuple[IndexedSource, str]]:
-        """Yield each source whose text holds these letters or digits in any case, with that text."""
+    def texts_holding(self, ascii_words: Sequence[str]) -> Iterator[tuple[IndexedSource, str]]:
+        """Yield each source whose text holds all these runs of letters or digits, with that text."""
+        query = "SELECT text FROM texts WHERE id = ?" + " AND text LIKE ?" * len(ascii_words)
+        patterns = [f"%{word}%" for word in ascii_words]
         for source in self.sources:
-            query = "SELECT text FROM texts WHERE id = ? AND text LIKE ?"
-            for (text,) in self._database.execute(query, (source.id, f"%{ascii_word}%")):
-                yield source, text
+            row = self._database.execute(query, (source.id, *patterns)).fetchone()
+            if row and source.skimmed:
+                source = self.read_in_full(source)
+                row = self._database.execute(query, (source.id, *patterns)).fetchone()
+            if row:
+                yield source, row[0]
 
 
 def _row(source: IndexedSource, n: int) -> int:
     return source.id * _ROWS_PER_SOURCE + n
 
 
-def _term_rows(source: IndexedSource, found: Sequence[Passage]) -> Iterable[tuple[int, str, str, str]]:
-    language = source.language
-    title = joined_terms(source.title, language)
-    headings = {heading: joined_terms(heading, language) for heading in {each.heading for each in found}}
+def _term_rows(source: IndexedSource, texts: Iterable[tuple[str, str]]) -> list[tuple[int, str, str, str]]:
+    """Make the full-text rows of a source's passages, each given as its heading and its text."""
+    to_terms = partial(joined_terms, language=source.language)
+    heading_terms = cache(to_terms)
+    title = to_terms(source.title)
     return [
-        (_row(source, passage.n), title, headings[passage.heading], joined_terms(passage.text, language))
-        for passage in found
+        (_row(source, n), title, heading_terms(heading), to_terms(text))
+        for n, (heading, text) in enumerate(texts, 1)
     ]
+
+
+def _headed_texts(found: Iterable[Passage]) -> list[tuple[str, str]]:
+    return [(passage.heading, passage.text) for passage in found]

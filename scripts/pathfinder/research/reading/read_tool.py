@@ -42,7 +42,7 @@ def _read_many(loader: SourceLoader, corpus: Corpus, request: ReadRequest, quest
     def search_or_list(index: PassageIndex) -> Json:
         if request.is_search:
             return searching.search(index, request, question)
-        listed = listing.list_sources(index, loader, request, question)
+        listed = listing.list_sources(index, loader, request)
         if (request.page or 1) > 1:
             return listed | {"passages": []}
         by_question = replace(request, find=(question,), size=_QUESTION_HITS_BYTES)

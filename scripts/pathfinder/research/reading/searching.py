@@ -47,7 +47,7 @@ def search(index: PassageIndex, request: ReadRequest, question: str, *, name_sou
     if has_more:
         reply["next_page"] = page + 1
     answered = {queries[position] for position, _ in shown}
-    unmatched = [query for query in request.find if query not in answered and not index.matches(query)]
+    unmatched = [query for query in request.find if query not in answered and not index.rough_matches(query)]
     if unmatched and len(queries) > 1:
         reply["no_match"] = unmatched
     if not shown and not any(found.counts for found in occurrences.values()):
