@@ -54,7 +54,7 @@ def places(reply):
 
 
 def test_a_hit_shows_its_sources_title_date_and_status(read):
-    hit = read(find="timeout")["passages"][0]
+    hit = read(find="timeout in seconds")["passages"][0]
     assert (hit["title"], hit["published"], hit["status"]) == ("Lock design", "2024-03-05", "Superseded")
     assert hit["heading"] == "Locks › Timeouts"
 

@@ -45,7 +45,7 @@ def overview(ledger: Ledger, on_progress: Progress | None = None) -> Json:
 
 
 def list_sources(index: PassageIndex, loader: SourceLoader, request: ReadRequest) -> Json:
-    """Return one page of the sources, in the order of their addresses. The first page sums up their folders."""
+    """Return one page of the sources, by address. The first page sums up their folders."""
     session = loader.session
     # A named page is stored by the first search, so that alone doesn't show that anyone has read it.
     stored = {snapshot.address for snapshot in loader.snapshots.latest()} - set(loader.listed)
