@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from pathfinder.code_research.workflow.start_request import StartRequest
     from pathfinder.code_research.workflow.steps import (
         finish_research,
+        list_usages,
         record_decision,
         review_research,
         run_cross_reviews,
@@ -28,6 +29,7 @@ __all__ = [
     "find_if_code",
     "finish_research",
     "is_stale",
+    "list_usages",
     "readable",
     "record_decision",
     "review_research",

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
+from pathfinder.codebase.generated_code import is_generated_or_minified
 from pathfinder.core.project import project_cache
 from pathfinder.core.sqlite_cache import with_database
 from pathfinder.filetree.source_text import UnreadableFile, read_source
@@ -17,7 +18,7 @@ from pathfinder.languages.parsed_file import Import, ImportKind, ParsedFile, Sym
 Progress = Callable[[int, int], object]
 
 # Raise the number when a parser learns something new, so that old results are not used.
-_DATABASE = "parsed-files-1.sqlite"
+_DATABASE = "parsed-files-2.sqlite"
 _SCHEMA = "CREATE TABLE IF NOT EXISTS files (path TEXT PRIMARY KEY, stamp, parsed)"
 _FILES_PER_COMMIT = 1000
 _MIN_FILES_FOR_PROGRESS = 100
@@ -76,9 +77,12 @@ def parse_project(
 
 def _read_and_parse(root: Path, path: str) -> ParsedFile:
     try:
-        return parse_file(path, read_source(root, path))
+        text = read_source(root, path)
     except UnreadableFile as error:
         return ParsedFile(problem=str(error))
+    parsed = parse_file(path, text)
+    parsed.generated = is_generated_or_minified(text)
+    return parsed
 
 
 def _from_json(data: str) -> ParsedFile:

@@ -16,6 +16,7 @@ __all__ = [
     "SyntaxSpan",
     "all_languages",
     "comment_and_string_spans",
+    "family_of",
     "find_symbols",
     "language_of",
     "parse_file",
@@ -28,6 +29,14 @@ def language_of(path: str) -> "ProgrammingLanguage | None":
     if entry is None or entry.module is None:
         return None
     return _load(entry.module)
+
+
+def family_of(path: str) -> str:
+    """Name the languages whose definitions a file can use, or return "" if its own is not parsed."""
+    language = language_of(path)
+    if language is None:
+        return ""
+    return language.family or language.name
 
 
 def all_languages() -> "list[ProgrammingLanguage]":

@@ -4,6 +4,7 @@ To have a language parsed, write a module in this package that defines `LANGUAGE
 the language's line. The table imports no parser, so looking up a file's type is cheap.
 """
 
+from collections.abc import Iterable
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -125,6 +126,14 @@ def is_parsed(path: str) -> bool:
     """Return whether a file is in a language that has a module here."""
     entry = file_type(path)
     return entry is not None and entry.module is not None
+
+
+def unparsed_languages(paths: Iterable[str]) -> list[str]:
+    """List the programming languages of some files that have no module here, in alphabetical order."""
+    entries = {file_type(path) for path in paths}
+    return sorted(
+        each.name for each in entries if each and each.category is Category.CODE and not each.module
+    )
 
 
 def parsed_language_names() -> list[str]:

@@ -35,6 +35,19 @@ def _symbol_name(node: Node) -> str:
     return name
 
 
+_BINDINGS = """
+(parameter_declaration name: (identifier) @local)
+(variadic_parameter_declaration name: (identifier) @local)
+(short_var_declaration left: (expression_list (identifier) @local))
+(range_clause left: (expression_list (identifier) @local))
+(var_spec name: (identifier) @variable)
+(const_spec name: (identifier) @variable)
+(field_declaration name: (field_identifier) @member)
+(method_elem name: (field_identifier) @member)
+(import_spec name: (package_identifier) @imported)
+(import_spec !name path: (_) @imported)
+(package_clause (package_identifier) @unrelated)
+"""
 _GRAMMAR = Grammar(
     load=tree_sitter_go.language,
     definitions={
@@ -49,6 +62,8 @@ _GRAMMAR = Grammar(
     comments=("comment",),
     strings=("interpreted_string_literal", "raw_string_literal", "rune_literal"),
     symbol_name=_symbol_name,
+    bindings=_BINDINGS,
+    blocks=frozenset({"block", "if_statement", "for_statement", "function_type", "method_elem"}),
 )
 
 

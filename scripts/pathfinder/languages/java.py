@@ -6,7 +6,13 @@ from collections.abc import Mapping
 import tree_sitter_java
 
 from pathfinder.filetree.paths import join, shared_depth
-from pathfinder.languages.language import Ecosystem, ImportTarget, ProgrammingLanguage, TestConventions
+from pathfinder.languages.language import (
+    Ecosystem,
+    ImportTarget,
+    ProgrammingLanguage,
+    Scoping,
+    TestConventions,
+)
 from pathfinder.languages.manifests import Manifests
 from pathfinder.languages.parsed_file import ALL_NAMES, INLINE_USE, Import, ImportKind, ParsedFile
 from pathfinder.languages.syntax import Grammar, SyntaxTree, field_text, node_text, start_line
@@ -22,6 +28,20 @@ _TYPE_USE_QUERY = """
 (annotation name: (identifier) @node)
 """
 _TYPE_NAME = re.compile(r"(?:[a-z_][\w$]*\.)*[A-Z][\w$]*")
+_BINDINGS = """
+(formal_parameter name: (identifier) @local)
+(catch_formal_parameter name: (identifier) @local)
+(local_variable_declaration declarator: (variable_declarator name: (identifier) @local))
+(enhanced_for_statement name: (identifier) @local)
+(resource name: (identifier) @local)
+(lambda_expression parameters: [(identifier) @local (inferred_parameters (identifier) @local)])
+(field_declaration declarator: (variable_declarator name: (identifier) @member))
+(record_declaration parameters: (formal_parameters (formal_parameter name: (identifier) @member)))
+(enum_constant name: (identifier) @member)
+(annotation_type_element_declaration name: (identifier) @member)
+(element_value_pair key: (identifier) @label)
+(import_declaration (scoped_identifier name: (identifier) @imported))
+"""
 _GRAMMAR = Grammar(
     load=tree_sitter_java.language,
     definitions={
@@ -37,6 +57,11 @@ _GRAMMAR = Grammar(
     functions=frozenset({"constructor_declaration", "method_declaration"}),
     comments=("line_comment", "block_comment"),
     strings=("string_literal", "character_literal"),
+    bindings=_BINDINGS,
+    blocks=frozenset(
+        {"block", "catch_clause", "enhanced_for_statement", "for_statement", "lambda_expression"}
+    ),
+    calls_skip_locals=True,
 )
 
 
@@ -167,4 +192,6 @@ LANGUAGE = ProgrammingLanguage(
         path_pattern=r"[a-z0-9](Tests?|IT)\.java$",
     ),
     ecosystem=Ecosystem("jvm_", _MANIFESTS, dependencies),
+    scoping=Scoping(implicit_self=True),
+    family="jvm",
 )

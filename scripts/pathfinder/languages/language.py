@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple, Protocol
 
 from pathfinder.languages.manifests import Manifests
@@ -59,6 +59,20 @@ class Ecosystem:
 
 
 @dataclass(frozen=True)
+class Scoping:
+    """How a name in the code finds its definition."""
+
+    # Whether a name from another file is visible only after an import of it.
+    needs_imports: bool = False
+    # Whether other files can import the new name that an import gives something.
+    exports_aliases: bool = False
+    # Whether a method can use its type's members without writing `self` or `this`.
+    implicit_self: bool = False
+    # Whether a project can add methods to the types of a library.
+    has_extensions: bool = False
+
+
+@dataclass(frozen=True)
 class ProgrammingLanguage:
     """Everything that is particular to one programming language."""
 
@@ -66,10 +80,13 @@ class ProgrammingLanguage:
     # Both take a file's path and its text.
     syntax_tree: Callable[[str, str], SyntaxTree]
     parse: Callable[[str, str], ParsedFile]
-    # Takes the project and its parsed files in this language.
+    # Takes the project and its parsed files in this language and its family.
     create_resolver: Callable[[Manifests, Mapping[str, ParsedFile]], Resolver]
     tests: TestConventions
     ecosystem: Ecosystem
+    scoping: Scoping = field(default_factory=Scoping)
+    # Languages of one family, such as Java and Kotlin, use each other's definitions.
+    family: str = ""
     # The endings of files that only declare types, and so never run their imports.
     declaration_suffixes: tuple[str, ...] = ()
     # Whether an import from one file to another stays inside one unit, and so closes no cycle.

@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 # In `Import.names`, this stands for every name of the module.
 ALL_NAMES = "*"
+# In `Import.names`, this marks `export * from`, which passes names on without using them.
+REEXPORT_ALL = "**"
 # In `Import.names`, this marks a name that is used in the code without an import statement.
 INLINE_USE = "<inline>"
 
@@ -60,3 +62,4 @@ class ParsedFile:
     exports: list[str] = field(default_factory=list)
     package: str = ""
     problem: str = ""
+    generated: bool = False

@@ -68,6 +68,16 @@ class Grammar:
     symbol_name: Callable[[Node], str] = declared_name
     # Corrects the kind that `definitions` gives a node, or gives "" if the node defines nothing after all.
     symbol_kind: Callable[[Node, str], str] = lambda node, kind: kind
+    # A query that marks where names are bound. `occurrences.py` lists its captures.
+    bindings: str = ""
+    # The node types, besides functions, that end the scope of a local variable.
+    blocks: frozenset[str] = frozenset()
+    # The node types that hold a name, besides those that end in `identifier`.
+    identifiers: tuple[str, ...] = ()
+    # Whether `name(` calls a method even where a local variable has that name.
+    calls_skip_locals: bool = False
+    # Given a node, the source and an offset, tells whether that is code which the grammar leaves as text.
+    is_unparsed_code: Callable[[Node, bytes, int], bool] = lambda node, source, offset: False
 
 
 class SyntaxTree:
@@ -75,19 +85,19 @@ class SyntaxTree:
 
     def __init__(self, grammar: Grammar, text: str) -> None:
         self.grammar = grammar
-        self._source = text.encode(errors="replace")
-        self.root = tree_sitter.Parser(_load(grammar)).parse(self._source).root_node
+        self.source = text.encode(errors="replace")
+        self.root = tree_sitter.Parser(_load(grammar)).parse(self.source).root_node
 
     def capture(self, query: str) -> list[Node]:
         """List the nodes that a query captures as @node, in the order they start, outer before inner."""
-        return sorted(self._captures(query).get("node", []), key=_position)
+        return sorted(self.captures(query).get("node", []), key=_position)
 
     def capture_within(self, query: str, containers: Iterable[str]) -> Iterator[tuple[Node, list[Node]]]:
         """Yield each @node of a query with its ancestors of the `containers` types, outermost first.
 
         tree-sitter finds a parent by descending from the root, so climbing is slow in a deep tree.
         """
-        captures = self._captures(f"{query}\n{self._any_of(containers)} @container")
+        captures = self.captures(f"{query}\n{self._any_of(containers)} @container")
         # Of a node that is both, the capture comes first, so that it is not its own ancestor.
         events = [(node, False) for node in captures.get("node", [])]
         events += [(node, True) for node in captures.get("container", [])]
@@ -102,15 +112,16 @@ class SyntaxTree:
 
     def start_parsed_file(self) -> ParsedFile:
         """Return the definitions and any syntax error. The language's module adds imports and exports."""
-        return ParsedFile(symbols=self._symbols(), problem=self._syntax_error())
+        symbols = [symbol for _, symbol in self.definitions()]
+        return ParsedFile(symbols=symbols, problem=self._syntax_error())
 
     def comment_and_string_spans(self) -> list[SyntaxSpan]:
         """List the comments and string literals in order, as offsets into the text."""
         spans = []
         byte_offset = offset = 0
         for kind, start_byte, end_byte in self._comment_and_string_bytes():
-            start = offset + len(self._source[byte_offset:start_byte].decode())
-            offset = start + len(self._source[start_byte:end_byte].decode())
+            start = offset + len(self.source[byte_offset:start_byte].decode())
+            offset = start + len(self.source[start_byte:end_byte].decode())
             byte_offset = end_byte
             spans.append(SyntaxSpan(kind, start, offset))
         return spans
@@ -132,14 +143,14 @@ class SyntaxTree:
             close_nodes_before(node.start_byte)
             open_nodes.append(node)
             boundaries.append((node.start_byte, kinds[node.type]))
-        close_nodes_before(len(self._source))
+        close_nodes_before(len(self.source))
         for (start, kind), (end, _) in pairwise(boundaries):
             if kind is not None and start < end:
                 yield kind, start, end
 
-    def _symbols(self) -> list[Symbol]:
+    def definitions(self) -> Iterator[tuple[Node, Symbol]]:
+        """Yield each definition with its node, in the order they start, outer before inner."""
         grammar = self.grammar
-        symbols = []
         enclosing: list[tuple[Node, Symbol]] = []
         query = f"{self._any_of(grammar.definitions)} @node"
         for node, functions in self.capture_within(query, grammar.functions):
@@ -157,9 +168,8 @@ class SyntaxTree:
                 if kind == "function" and outer.kind in _KINDS_WITH_METHODS:
                     kind = "method"
             symbol = Symbol(name, kind, self._first_line(node), node.end_point[0] + 1)
-            symbols.append(symbol)
+            yield node, symbol
             enclosing.append((node, symbol))
-        return symbols
 
     def _first_line(self, definition: Node) -> int:
         if definition.parent and definition.parent.type in self.grammar.wrappers:
@@ -178,7 +188,8 @@ class SyntaxTree:
         line = start_line(node)
         return f"syntax error near line {line}, or syntax newer than the parser; read as far as possible"
 
-    def _captures(self, query: str) -> dict[str, list[Node]]:
+    def captures(self, query: str) -> dict[str, list[Node]]:
+        """Run a query, and return its nodes by the name of their capture."""
         return tree_sitter.QueryCursor(_compile(self.grammar, query)).captures(self.root)
 
     def _any_of(self, node_types: Iterable[str]) -> str:

@@ -6,6 +6,7 @@ from pathfinder.store import Json
 from pathfinder.tools.table import Call
 
 _OPTIONS = ("team_mode", "cross_model", "worktree_path", "project_type", "model")
+_USAGES = 40
 
 
 def code_start(call: Call, args: Json) -> Json:
@@ -19,6 +20,11 @@ def code_start(call: Call, args: Json) -> Json:
 def code_verify(call: Call, args: Json) -> Json:
     """Verify one worker's file."""
     return api.verify_document(call.project, args["session"], args["document"])
+
+
+def code_usages(call: Call, args: Json) -> Json:
+    """Find where a name is defined and used."""
+    return api.list_usages(call.project, args["session"], args["name"], args.get("limit", _USAGES))
 
 
 def code_finish(call: Call, args: Json) -> Json:

@@ -9,6 +9,8 @@ import click
 from pathfinder.cli import output
 from pathfinder.codebase.imports import graph
 from pathfinder.core.errors import Refusal
+from pathfinder.core.strings import counted
+from pathfinder.languages.file_types import unparsed_languages
 from pathfinder.languages.parsed_file import ImportKind
 
 _SHOWN = 10
@@ -20,8 +22,8 @@ _SHOWN = 10
 def command(path: Path | None, as_json: bool) -> None:
     """Show which files import which, and the import cycles.
 
-    With PATH, a file or folder of the project, lists the imports that lead into or out of it. Reads Python,
-    JavaScript, TypeScript, Go, Rust and Java. Type-only and in-function imports close no cycle.
+    With PATH, a file or folder of the project, lists the imports that lead into or out of it. Type-only and
+    in-function imports close no cycle. Languages that are not parsed are named as not checked.
     """
     root = output.project_root()
     inside = os.path.relpath(path.resolve(), root) if path else "."
@@ -42,10 +44,16 @@ def _as_json(imports: graph.Graph) -> dict[str, object]:
         "external": {file: sorted(names) for file, names in imports.external.items()},
         "unresolved": [entry._asdict() for entry in imports.unresolved],
         "skipped": [{"what": file, "reason": reason} for file, reason in imports.skipped.items()],
+        "not_checked": unparsed_languages(imports.unparsed),
     }
 
 
 def _show(imports: graph.Graph, *, list_edges: bool) -> None:
+    if imports.unparsed:
+        languages = ", ".join(unparsed_languages(imports.unparsed))
+        output.say(f"Not checked: the imports of {counted(len(imports.unparsed), 'file')} in {languages}.")
+    if imports.unparsed and not imports.edges and not imports.parsed:
+        return
     if list_edges:
         rows = [(f"{edge.source}:{edge.line}", edge.target, edge.kind) for edge in imports.edges]
         output.table(["File", "Imports", "Kind"], rows)

@@ -49,6 +49,13 @@ def verify_document(project: Path, session_id: str, path: str) -> Json:
     return {"document": name, "holds": True, "warnings": warnings}
 
 
+def list_usages(project: Path, session_id: str, name: str, limit: int) -> Json:
+    """Find a name's definitions and references in the source that a session works on."""
+    from pathfinder.codebase.usages.search import find_usages
+
+    return find_usages(lookup.find(project, session_id).source_root(), name).as_json(limit)
+
+
 def finish_research(project: Path, session_id: str) -> Json:
     """Merge, verify and save what the workers wrote."""
     from pathfinder.code_research.workflow import finish

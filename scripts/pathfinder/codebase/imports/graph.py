@@ -1,17 +1,17 @@
 """The project's import graph, between files."""
 
-from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
 from pathfinder.codebase.imports.cycles import find_cycles
+from pathfinder.codebase.imports.resolved import ResolvedImports
 from pathfinder.codebase.parse_cache import Progress, parse_project
 from pathfinder.filetree import project_files
 from pathfinder.languages.api import language_of
-from pathfinder.languages.language import ImportTarget, Resolver
+from pathfinder.languages.file_types import is_code
 from pathfinder.languages.manifests import Manifests
-from pathfinder.languages.parsed_file import Import, ImportKind, ParsedFile
+from pathfinder.languages.parsed_file import ImportKind
 
 _STRONGEST_FIRST: tuple[ImportKind, ...] = (ImportKind.RUNTIME, ImportKind.FUNCTION, ImportKind.TYPE)
 
@@ -47,6 +47,9 @@ class Graph:
     skipped: dict[str, str]
     # Enough short import cycles to show every file that is on one.
     cycles: list[list[str]]
+    # The files of code whose language is not parsed, so that their imports are unknown.
+    unparsed: list[str]
+    parsed: list[str]
 
     def around(self, path: str) -> "Graph":
         """Keep only what leads into or out of a file or a folder."""
@@ -60,6 +63,8 @@ class Graph:
             external={file: names for file, names in self.external.items() if is_within(file)},
             unresolved=[entry for entry in self.unresolved if is_within(entry.file)],
             skipped={file: reason for file, reason in self.skipped.items() if is_within(file)},
+            unparsed=list(filter(is_within, self.unparsed)),
+            parsed=list(filter(is_within, self.parsed)),
         )
 
 
@@ -77,15 +82,16 @@ def can_close_cycle(edge: Edge) -> bool:
 def build(root: Path, progress: Progress | None = None) -> Graph:
     """Build a project's import graph, parsing only the files that have changed since the last time."""
     stamps = project_files.stamp_files(root)
-    return connect(Manifests(root, stamps), parse_project(root, stamps, progress))
+    return connect(ResolvedImports(Manifests(root, stamps), parse_project(root, stamps, progress)))
 
 
-def connect(project: Manifests, parsed_files: Mapping[str, ParsedFile]) -> Graph:
+def connect(imports: ResolvedImports) -> Graph:
     """Build the import graph of files that are already parsed."""
+    project, parsed_files = imports.project, imports.parsed_files
     edges: dict[tuple[str, str], Edge] = {}
     external: dict[str, set[str]] = {}
     unresolved = []
-    for source, imported, target in _resolve_imports(project, parsed_files):
+    for source, imported, target in imports:
         for file in target.files:
             if file == source:
                 continue
@@ -100,25 +106,9 @@ def connect(project: Manifests, parsed_files: Mapping[str, ParsedFile]) -> Graph
     skipped = {path: parsed.problem for path, parsed in parsed_files.items() if parsed.problem}
     cycles = find_cycles(pair for pair, edge in edges.items() if can_close_cycle(edge))
     sorted_edges = [edges[pair] for pair in sorted(edges)]
-    return Graph(sorted_edges, external, unresolved, skipped | project.problems, cycles)
-
-
-def _resolve_imports(
-    project: Manifests, parsed_files: Mapping[str, ParsedFile]
-) -> Iterator[tuple[str, Import, ImportTarget]]:
-    """Yield every import with the file that it is in and where it leads."""
-    resolvers: dict[str, Resolver] = {}
-    for source, parsed in parsed_files.items():
-        language = language_of(source)
-        if language is None:
-            continue
-        if language.name not in resolvers:
-            own_files = {path: parsed_files[path] for path in parsed_files if language_of(path) is language}
-            resolvers[language.name] = language.create_resolver(project, own_files)
-        for imported in parsed.imports:
-            if source.endswith(language.declaration_suffixes):
-                imported = imported._replace(kind=ImportKind.TYPE)
-            yield source, imported, resolvers[language.name].resolve(source, imported)
+    unparsed = sorted(filter(is_code, project.files - parsed_files.keys()))
+    skipped |= project.problems
+    return Graph(sorted_edges, external, unresolved, skipped, cycles, unparsed, list(parsed_files))
 
 
 def _merge_edges(first: Edge, second: Edge) -> Edge:

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 
-from pathfinder.codebase.survey.project import Project
+from pathfinder.codebase.project import Project
 from pathfinder.filetree.paths import extension, file_name, parent
 from pathfinder.filetree.source_text import read_sources
 from pathfinder.languages.api import all_languages, language_of

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
 
 from pathfinder import git
-from pathfinder.codebase.survey.project import Project, json_object
+from pathfinder.codebase.project import Project, json_object
 from pathfinder.codebase.survey.results import CheckStatus, not_checked
 from pathfinder.core import clock, dates, files
 from pathfinder.core.errors import Refusal

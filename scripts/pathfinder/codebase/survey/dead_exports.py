@@ -4,17 +4,16 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from pathfinder.codebase.survey.project import Project
+from pathfinder.codebase.project import Project
 from pathfinder.codebase.survey.results import CheckStatus, issue_list, not_checked
 from pathfinder.core.errors import Refusal, explain
 from pathfinder.filetree.paths import parent
 from pathfinder.filetree.source_text import read_sources
 from pathfinder.languages import javascript
 from pathfinder.languages.api import language_of
-from pathfinder.languages.javascript.parser import REEXPORT_ALL
 from pathfinder.languages.javascript.resolver import ENTRY_FIELDS, JavaScriptResolver
 from pathfinder.languages.manifests import Table, strings_in
-from pathfinder.languages.parsed_file import ALL_NAMES
+from pathfinder.languages.parsed_file import ALL_NAMES, REEXPORT_ALL
 
 IGNORE_FILE = ".deep-work/health-ignore.json"
 MAX_ITEMS = 200

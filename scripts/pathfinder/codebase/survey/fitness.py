@@ -3,8 +3,8 @@
 from collections import Counter
 from pathlib import Path
 
+from pathfinder.codebase.project import Project, json_object
 from pathfinder.codebase.survey import rules
-from pathfinder.codebase.survey.project import Project, json_object
 from pathfinder.codebase.survey.results import CheckStatus, not_checked
 from pathfinder.core import files
 from pathfinder.core.errors import Refusal, explain

@@ -4,7 +4,7 @@ from collections import Counter
 from itertools import combinations
 
 from pathfinder import git
-from pathfinder.codebase.survey.project import Project
+from pathfinder.codebase.project import Project
 from pathfinder.core.errors import Refusal
 from pathfinder.filetree.source_text import read_sources
 from pathfinder.languages.manifests import Table

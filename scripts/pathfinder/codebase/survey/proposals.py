@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from wcmatch import glob
 
-from pathfinder.codebase.survey.project import Project
+from pathfinder.codebase.project import Project
 from pathfinder.codebase.survey.topology import Package
 from pathfinder.filetree.paths import extension, folders_above, join, parent
 from pathfinder.languages import javascript

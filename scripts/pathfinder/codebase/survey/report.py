@@ -6,6 +6,7 @@ from typing import TypeVar
 
 from pathfinder import git
 from pathfinder.codebase.parse_cache import Progress
+from pathfinder.codebase.project import Project
 from pathfinder.codebase.survey import (
     conventions,
     coverage,
@@ -17,7 +18,6 @@ from pathfinder.codebase.survey import (
     topology,
     vulnerabilities,
 )
-from pathfinder.codebase.survey.project import Project
 from pathfinder.codebase.survey.results import CheckStatus, issue_list, not_checked
 from pathfinder.codebase.survey.summary import summary
 from pathfinder.core import clock

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from pathfinder.codebase.imports.cycles import find_cycles
 from pathfinder.codebase.imports.graph import can_close_cycle
+from pathfinder.codebase.project import Project
 from pathfinder.codebase.survey import patterns
-from pathfinder.codebase.survey.project import Project
 from pathfinder.core.redact import redact
 from pathfinder.core.strings import clip
 from pathfinder.filetree.paths import parent

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import yaml
 
-from pathfinder.codebase.survey.project import Project
+from pathfinder.codebase.project import Project
 from pathfinder.codebase.survey.results import CheckStatus, issue_list, not_checked
 from pathfinder.filetree.paths import folders_above, join, parent
 from pathfinder.languages.javascript import npm

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from pathfinder.codebase import roles
-from pathfinder.codebase.survey.project import Project, json_object
+from pathfinder.codebase.project import Project, json_object
 from pathfinder.core import bundle, files, settings
 from pathfinder.core.errors import Refusal, explain
 from pathfinder.filetree.paths import extension, folders_above, join, parent

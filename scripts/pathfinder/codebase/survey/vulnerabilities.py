@@ -9,7 +9,7 @@ import shutil
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
-from pathfinder.codebase.survey.project import Project
+from pathfinder.codebase.project import Project
 from pathfinder.codebase.survey.results import CheckStatus, not_checked
 from pathfinder.core import process
 from pathfinder.core.redact import redact

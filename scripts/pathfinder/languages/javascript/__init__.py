@@ -5,7 +5,7 @@ from collections import Counter
 from pathfinder.filetree.paths import parent
 from pathfinder.languages.javascript import grammar, npm, parser
 from pathfinder.languages.javascript.resolver import DECLARATION_SUFFIXES, JavaScriptResolver
-from pathfinder.languages.language import Ecosystem, ProgrammingLanguage, TestConventions
+from pathfinder.languages.language import Ecosystem, ProgrammingLanguage, Scoping, TestConventions
 from pathfinder.languages.manifests import Manifests
 
 _FRAMEWORKS = {
@@ -34,5 +34,6 @@ LANGUAGE = ProgrammingLanguage(
     create_resolver=lambda project, parsed_files: JavaScriptResolver(project),
     tests=TestConventions(_FRAMEWORKS, r"[-_]spec\.[jt]s$", _implied_frameworks),
     ecosystem=Ecosystem("", ("package.json",), npm.dependencies),
+    scoping=Scoping(needs_imports=True, exports_aliases=True),
     declaration_suffixes=DECLARATION_SUFFIXES,
 )

@@ -42,6 +42,59 @@ _TYPESCRIPT_DEFINITIONS = {
     "enum_declaration": "enum",
     "internal_module": "module",
 }
+_SHARED_BINDINGS = """
+(variable_declarator name: (identifier) @variable)
+(array_pattern (identifier) @variable)
+(object_pattern (shorthand_property_identifier_pattern) @variable)
+(object_assignment_pattern left: (shorthand_property_identifier_pattern) @variable)
+(pair_pattern value: (identifier) @variable)
+(rest_pattern (identifier) @local)
+(arrow_function parameter: (identifier) @local)
+(catch_clause parameter: (identifier) @local)
+(for_in_statement left: (identifier) @local)
+(assignment_expression left: (member_expression object: (this) property: (_) @member))
+(pair key: (property_identifier) @label)
+(pair_pattern key: (property_identifier) @label)
+(import_clause (identifier) @imported @default_import)
+(namespace_import (identifier) @imported)
+(import_specifier name: (identifier) @imported !alias)
+(import_specifier alias: (identifier) @alias)
+(export_specifier alias: (_) @alias)
+(export_statement (export_clause (export_specifier name: (identifier) @imported)) source: (_))
+(export_statement "default" [(identifier) @default_export (_ name: (_) @default_export)])
+(assignment_expression left: (member_expression) @target right: (identifier) @default_export
+  (#eq? @target "module.exports"))
+(variable_declarator
+  name: [(identifier) @imported @default_import
+         (object_pattern (shorthand_property_identifier_pattern) @imported)
+         (object_pattern (pair_pattern value: (identifier) @alias))]
+  value: [(call_expression function: (_) @loader) (await_expression (call_expression function: (_) @loader))]
+  (#any-of? @loader "require" "import"))
+"""
+_JAVASCRIPT_BINDINGS = """
+(formal_parameters (identifier) @local)
+(assignment_pattern left: (identifier) @local)
+"""
+_TYPESCRIPT_BINDINGS = """
+(required_parameter pattern: (identifier) @local)
+(optional_parameter pattern: (identifier) @local)
+(required_parameter [(accessibility_modifier) "readonly"] pattern: (identifier) @member)
+(public_field_definition name: (_) @member)
+(property_signature name: (property_identifier) @member)
+(method_signature name: (property_identifier) @member)
+(enum_body name: (property_identifier) @member)
+(enum_assignment name: (property_identifier) @member)
+"""
+_BLOCKS = frozenset(
+    {"statement_block", "for_statement", "for_in_statement", "catch_clause"}
+    | {
+        "function_type",
+        "function_signature",
+        "method_signature",
+        "abstract_method_signature",
+        "call_signature",
+    }
+)
 
 
 def _symbol_kind(node: Node, kind: str) -> str:
@@ -80,11 +133,15 @@ _JAVASCRIPT = Grammar(
     decorators=("decorator",),
     symbol_name=_symbol_name,
     symbol_kind=_symbol_kind,
+    bindings=_SHARED_BINDINGS + _JAVASCRIPT_BINDINGS,
+    blocks=_BLOCKS,
+    identifiers=("shorthand_property_identifier_pattern", "default"),
 )
 _TYPESCRIPT = replace(
     _JAVASCRIPT,
     load=tree_sitter_typescript.language_typescript,
     definitions=_SHARED_DEFINITIONS | _TYPESCRIPT_DEFINITIONS,
+    bindings=_SHARED_BINDINGS + _TYPESCRIPT_BINDINGS,
 )
 _TSX = replace(_TYPESCRIPT, load=tree_sitter_typescript.language_tsx)
 

@@ -7,11 +7,8 @@ from tree_sitter import Node
 
 from pathfinder.filetree.paths import extension
 from pathfinder.languages.javascript.grammar import FUNCTIONS, TYPESCRIPT_EXTENSIONS, syntax_tree
-from pathfinder.languages.parsed_file import ALL_NAMES, Import, ImportKind, ParsedFile
+from pathfinder.languages.parsed_file import ALL_NAMES, REEXPORT_ALL, Import, ImportKind, ParsedFile
 from pathfinder.languages.syntax import field_text, node_text, start_line
-
-# Marks `export * from`, which passes names on without using them.
-REEXPORT_ALL = "**"
 
 _QUERY = """
 [(import_statement) (export_statement)] @node

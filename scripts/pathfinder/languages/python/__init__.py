@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from pathfinder.languages.language import Ecosystem, ProgrammingLanguage, TestConventions
+from pathfinder.languages.language import Ecosystem, ProgrammingLanguage, Scoping, TestConventions
 from pathfinder.languages.manifests import Manifests
 from pathfinder.languages.python import parser, requirements
 from pathfinder.languages.python.resolver import PythonResolver
@@ -28,5 +28,6 @@ LANGUAGE = ProgrammingLanguage(
     ecosystem=Ecosystem(
         "python_", requirements.MANIFESTS, requirements.dependencies, requirements.normalize_name
     ),
+    scoping=Scoping(needs_imports=True, exports_aliases=True),
     declaration_suffixes=(".pyi",),
 )

@@ -11,8 +11,36 @@ from pathfinder.languages.syntax import Grammar, SyntaxTree, field_text, node_te
 
 _BLOCK_FIELDS = ("body", "handlers", "cases", "orelse", "finalbody")
 _STATEMENTS_WITHOUT_DEFINITIONS = (ast.Expr, ast.Return, ast.Raise, ast.Pass, ast.AugAssign, ast.Assert)
-
-
+_BINDINGS = """
+(parameters (identifier) @local)
+(lambda_parameters (identifier) @local)
+(typed_parameter . (identifier) @local)
+(default_parameter name: (identifier) @local)
+(typed_default_parameter name: (identifier) @local)
+(list_splat_pattern (identifier) @local)
+(dictionary_splat_pattern (identifier) @local)
+(for_in_clause left: (identifier) @local)
+(for_in_clause left: (_ (identifier) @local))
+(assignment left: (identifier) @variable)
+(assignment left: [(pattern_list (identifier) @variable) (tuple_pattern (identifier) @variable)])
+(for_statement left: [(identifier) @variable (pattern_list (identifier) @variable)])
+(as_pattern_target (identifier) @variable)
+(named_expression name: (identifier) @variable)
+(assignment left: (attribute object: (identifier) @self attribute: (identifier) @member) (#eq? @self "self"))
+(global_statement (identifier) @global)
+(keyword_argument name: (identifier) @label)
+(import_statement name: (dotted_name . (identifier) @imported))
+(import_from_statement name: (dotted_name (identifier) @imported))
+(import_from_statement module_name: (dotted_name (identifier) @unrelated))
+(relative_import (dotted_name (identifier) @unrelated))
+(aliased_import alias: (identifier) @alias)
+"""
+_COMPREHENSIONS = (
+    "list_comprehension",
+    "set_comprehension",
+    "dictionary_comprehension",
+    "generator_expression",
+)
 _GRAMMAR = Grammar(
     load=tree_sitter_python.language,
     definitions={"function_definition": "function", "class_definition": "class"},
@@ -22,6 +50,8 @@ _GRAMMAR = Grammar(
     interpolations=("interpolation",),
     wrappers=("decorated_definition",),
     decorators=("decorator",),
+    bindings=_BINDINGS,
+    blocks=frozenset({"lambda", *_COMPREHENSIONS}),
 )
 
 

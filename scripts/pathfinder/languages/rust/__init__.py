@@ -1,6 +1,6 @@
 """Rust."""
 
-from pathfinder.languages.language import Ecosystem, ProgrammingLanguage, TestConventions
+from pathfinder.languages.language import Ecosystem, ProgrammingLanguage, Scoping, TestConventions
 from pathfinder.languages.rust import parser, resolver
 
 LANGUAGE = ProgrammingLanguage(
@@ -15,5 +15,6 @@ LANGUAGE = ProgrammingLanguage(
         found_by_name=False,
     ),
     ecosystem=Ecosystem("rust_", ("Cargo.toml",), resolver.dependencies),
+    scoping=Scoping(exports_aliases=True, has_extensions=True),
     is_internal_import=resolver.contains_module,
 )

@@ -41,6 +41,16 @@ def _symbol_name(node: Node) -> str:
     return declared_name(node)
 
 
+_BINDINGS = """
+(parameter pattern: (identifier) @local)
+(let_declaration pattern: [(identifier) @local (tuple_pattern (identifier) @local)])
+(for_expression pattern: (identifier) @local)
+(closure_parameters (identifier) @local)
+(field_declaration name: (field_identifier) @member)
+(enum_variant name: (identifier) @member)
+(field_initializer field: (field_identifier) @label)
+(use_as_clause alias: (identifier) @alias)
+"""
 _GRAMMAR = Grammar(
     load=tree_sitter_rust.language,
     definitions={
@@ -62,6 +72,9 @@ _GRAMMAR = Grammar(
     strings=("string_literal", "raw_string_literal", "char_literal"),
     decorators=("attribute_item",),
     symbol_name=_symbol_name,
+    bindings=_BINDINGS,
+    blocks=frozenset({"block", "closure_expression", "for_expression", "function_signature_item"}),
+    calls_skip_locals=True,
 )
 
 

@@ -1,11 +1,12 @@
-"""What every part of a survey looks at, read once and only when needed."""
+"""What surveys and searches look at, read once and only when needed."""
 
 import os
 from functools import cached_property
 from pathlib import Path
 
-from pathfinder.codebase import roles
+from pathfinder.codebase import generated_code, roles
 from pathfinder.codebase.imports.graph import Graph, connect
+from pathfinder.codebase.imports.resolved import ResolvedImports
 from pathfinder.codebase.parse_cache import Progress, parse_project
 from pathfinder.core import files
 from pathfinder.core.errors import Refusal
@@ -15,7 +16,7 @@ from pathfinder.languages.parsed_file import ParsedFile
 
 
 class Project(Manifests):
-    """A project under survey. Its roles, parsed files and import graph are worked out on first use."""
+    """A project's files. Its roles, parsed files and import graph are worked out on first use."""
 
     def __init__(self, root: Path, progress: Progress | None = None) -> None:
         self._stamps = project_files.stamp_files(root)
@@ -24,8 +25,18 @@ class Project(Manifests):
 
     @cached_property
     def roles(self) -> dict[str, roles.Role]:
-        """The role of every file, by path."""
-        return {path: roles.role_of(path) for path in self._stamps}
+        """The role of every file, by path. Generated code counts as vendored."""
+        by_path = {path: roles.role_of(path) for path in self._stamps}
+        generated = [path for path, parsed in self.parsed_files.items() if parsed.generated]
+        for path in [*generated, *generated_code.marked_by_attributes(self)]:
+            if by_path[path] in ("source", "example"):
+                by_path[path] = "vendored"
+        return by_path
+
+    @cached_property
+    def own_files(self) -> list[str]:
+        """The files that are neither vendored nor generated."""
+        return [path for path, role in self.roles.items() if role != "vendored"]
 
     @cached_property
     def parsed_files(self) -> dict[str, ParsedFile]:
@@ -33,9 +44,14 @@ class Project(Manifests):
         return parse_project(self.root, self._stamps, self._progress)
 
     @cached_property
+    def imports(self) -> ResolvedImports:
+        """Where each import of each parsed file leads."""
+        return ResolvedImports(self, self.parsed_files)
+
+    @cached_property
     def graph(self) -> Graph:
         """The imports between the project's files."""
-        return connect(self, self.parsed_files)
+        return connect(self.imports)
 
     def exists(self, path: str) -> bool:
         """Return whether a path is on disk inside the project, whether or not git ignores it."""
