@@ -60,7 +60,7 @@ def _best_hits(index: PassageIndex, question: str) -> list[Hit]:
 
 
 def _promise(hit: Hit, question: str) -> float:
-    """Rate a hit as an answer for a person to read: prose, from a document that is about the question."""
+    """Rate a hit as an answer for a person to read: prose with much of the question, in a document on it."""
     text = hit.passage.text
     if len(text.encode()) < _SHORTEST_BYTES:
         return 0
@@ -68,7 +68,8 @@ def _promise(hit: Hit, question: str) -> float:
     asked = set(terms(question, language))
     title = set(terms(hit.source.title, language))
     on_topic = len(title & asked) / max(len(title), 1)
+    covered = len(set(terms(text, language)) & asked) / max(len(asked), 1)
     is_prose = _SENTENCE_END.search(text) and not _TABLE_OR_INDENTED.search(text.partition("\n\n")[0])
     if hit.passage.n == 1:
         on_topic *= 2  # such a document usually opens with its answer
-    return hit.score * (1 + on_topic) * (1 if is_prose else 0.5)
+    return hit.score * (1 + on_topic) * (1 + covered) * (1 if is_prose else 0.5)

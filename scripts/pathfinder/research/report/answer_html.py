@@ -7,7 +7,7 @@ from html import escape
 from urllib.parse import unquote
 
 from pathfinder.documents.web.deep_links import deep_link
-from pathfinder.research.answer.checks import CITATION, CLAIM_ID, cited_claims
+from pathfinder.research.answer.citations import CITATION, CLAIM_ID, cited_claims
 from pathfinder.research.report import brief
 from pathfinder.research.report.models import Report, SentenceRow
 from pathfinder.research.report.references import References

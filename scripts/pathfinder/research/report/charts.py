@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from statistics import fmean
 from typing import Literal
 
-from pathfinder.research.answer.checks import cited_claims
+from pathfinder.research.answer.citations import cited_claims
 from pathfinder.research.report.models import (
     ClaimRow,
     GrowthRow,

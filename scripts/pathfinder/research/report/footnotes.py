@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 
 from pathfinder.core.strings import clip, one_line, printable
-from pathfinder.research.answer.checks import BRACKETS, CITATION, CLAIM_ID, cited_claims
+from pathfinder.research.answer.citations import BRACKETS, CITATION, CLAIM_ID, cited_claims
 from pathfinder.research.report import brief
 from pathfinder.research.report.answer_markdown import code_span, literal, make_inert, replace_outside_code
 from pathfinder.research.report.models import Report, SentenceRow

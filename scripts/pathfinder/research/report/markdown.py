@@ -7,7 +7,7 @@ from urllib.parse import quote
 from pathfinder import store
 from pathfinder.core.addresses import is_web
 from pathfinder.core.strings import printable
-from pathfinder.research.answer.checks import CITATION, cited_claims
+from pathfinder.research.answer.citations import CITATION, cited_claims
 from pathfinder.research.ledger.scoring import STANDINGS
 from pathfinder.research.report import brief, references
 from pathfinder.research.report.answer_markdown import code_span, literal, make_inert, replace_outside_code

@@ -6,7 +6,7 @@ from pathlib import Path
 from pathfinder.core import files
 from pathfinder.core.errors import Refusal
 from pathfinder.core.strings import clip, one_line
-from pathfinder.research.answer import checks, marks, sentences
+from pathfinder.research.answer import citations, marks, sentences
 from pathfinder.research.ledger import load
 from pathfinder.research.ledger.ledger import Ledger
 from pathfinder.research.report import brief, formats, markdown, view
@@ -63,7 +63,7 @@ def cited_sources(report: Report, answer: str) -> list[Json]:
     claims = {claim["id"]: claim for claim in report["claims"]}
     evidence = {item["id"]: item for item in report["evidence"]}
     sources: dict[int, Json] = {}
-    for name in dict.fromkeys(checks.cited_claims(answer)):
+    for name in dict.fromkeys(citations.cited_claims(answer)):
         current = [claims[now] for now in report["replaced"].get(name, [name]) if now in claims]
         for link in (link for claim in current for link in claim["evidence"] if not link["discounted"]):
             source = report["sources"][evidence[link["id"]]["source"] - 1]

@@ -8,6 +8,8 @@ from pathfinder.documents.formats import tables
 
 # Characters shown on either side of a quoted sentence. With more, the quotation is hard to find on a phone.
 _CONTEXT = 180
+# A long line of prose that goes on in the next was only wrapped. Commands, items and rows keep theirs.
+_WRAPPED_LINE = re.compile(r"^(?![$|]|  )(.{50,})\n(?![\n|•*$-]|\d+\. |\Z)", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -26,14 +28,23 @@ class Excerpt:
 
 def excerpt(text: str, sentence: str, before: str, after: str, columns: Sequence[str] = ()) -> Excerpt:
     """Split a quotation's sentence around the quoted `text`, and cut its context to what a panel can show."""
-    opening, quoted, closing = "", sentence, ""
-    if text and text in sentence:
-        opening, quoted, closing = sentence.partition(text)
     lines = sentence.splitlines()
     is_table = all(line.startswith("|") and line.endswith("|") for line in lines)
     rows = [tables.cells(line) for line in lines] if is_table else []
-    before = _clip_context(before[::-1])[::-1]
-    return Excerpt(before, opening, quoted, closing, _clip_context(after), columns, rows)
+    # Unwrapping keeps every offset, so the quoted words are where they were.
+    start = sentence.find(text) if text else -1
+    start, end = (start, start + len(text)) if start >= 0 else (0, len(sentence))
+    sentence = _unwrap(sentence)
+    before = _clip_context(_unwrap(before)[::-1])[::-1]
+    after = _clip_context(_unwrap(after))
+    pieces = (sentence[:start], sentence[start:end], sentence[end:])
+    opening, quoted, closing = (re.sub(r"\n{3,}", "\n\n", piece) for piece in pieces)
+    return Excerpt(before, opening, quoted, closing, after, columns, rows)
+
+
+def _unwrap(text: str) -> str:
+    """Join the lines of paragraphs that their file wraps at a fixed width."""
+    return _WRAPPED_LINE.sub(r"\1 ", text)
 
 
 def _clip_context(context: str) -> str:
