@@ -3,6 +3,7 @@
 import os
 import re
 import stat
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -14,7 +15,7 @@ from pathfinder.documents.formats import detection, metadata
 from pathfinder.documents.formats.extraction import Extract, RawDocument, check_length
 from pathfinder.documents.formats.table import FORMATS, Format
 from pathfinder.documents.head.describe import with_head
-from pathfinder.documents.identity import canonical, fingerprints
+from pathfinder.documents.identity import canonical, fingerprints, local_files
 from pathfinder.documents.limits import MAX_BYTES, inflate
 from pathfinder.documents.snapshot import (
     Snapshot,
@@ -68,7 +69,10 @@ def read_file(path: Path, address: str, *, fingerprint: bool = True) -> Snapshot
         raise Gone(f"{address}: there is no such file. Check the name.") from error
     except OSError as error:
         raise Unreadable(f"{address} can't be read: {error.strerror}.") from error
-    return read_bytes(data, address, name=path.name, fingerprint=fingerprint)
+    snapshot = read_bytes(data, address, name=path.name, fingerprint=fingerprint)
+    if fingerprint:
+        return _in_manual(snapshot, local_files.manual_key(path, address))
+    return snapshot
 
 
 def read_bytes(
@@ -118,7 +122,7 @@ def _snapshot(
     if not site and publisher != identity.LOCAL:
         site = publisher
     main_text = text if extract.main_text is None else extract.main_text
-    return Snapshot(
+    snapshot = Snapshot(
         id=version_id(address, sha256),
         address=address,
         final_address=final_address,
@@ -140,3 +144,11 @@ def _snapshot(
         struck=joined.struck,
         element_boundaries=joined.element_boundaries,
     )
+    return _in_manual(snapshot, extract.manual)
+
+
+def _in_manual(snapshot: Snapshot, manual_key: str) -> Snapshot:
+    """Make a page a part of its manual, unless a byline and a date show it to be a work of its own."""
+    if not manual_key or (snapshot.authors and snapshot.published):
+        return snapshot
+    return replace(snapshot, works=(*snapshot.works, manual_key))

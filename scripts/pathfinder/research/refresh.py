@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathfinder.core.errors import Refusal
 from pathfinder.core.strings import clip
 from pathfinder.documents.errors import Gone
+from pathfinder.documents.head.statuses import is_retracted
 from pathfinder.documents.snapshot import Snapshot
 from pathfinder.research import steer
 from pathfinder.research.cycle import saving
@@ -62,9 +63,14 @@ def _update_evidence(ledger: Ledger, evidence: Evidence, page: Snapshot | Refusa
     """Bring one piece of evidence up to date with the page, and return its state, one of `STATES`."""
     if isinstance(page, Refusal):
         # A page that is down, walled or ruled out says nothing about the quotation.
-        if not isinstance(page, Gone):
+        # Nor does a dead one, if it was already dead when a copy of it was quoted.
+        if not isinstance(page, Gone) or evidence.via:
             return "unreachable"
         return "vanished" if evidence.checked else "not_found"
+    # A retraction counts even where the page has lost the quotation, and a failed lookup doesn't undo one.
+    if page.status and page.status != evidence.status and not is_retracted(evidence.status):
+        evidence = replace(evidence, status=page.status)
+        ledger.put(evidence)
     if page.sha256 == evidence.sha256 and evidence.checked == evidence.quotes:
         ledger.put(replace(evidence, fetched_at=page.fetched_at, note=""))
         return "unchanged"
@@ -79,6 +85,8 @@ def _update_evidence(ledger: Ledger, evidence: Evidence, page: Snapshot | Refusa
         return "not_found"
     fresh = with_quotes(evidence, page, [match for match in matches if match])
     fresh = replace(fresh, quotes=(*fresh.quotes, *lost))
+    if is_retracted(evidence.status):
+        fresh = replace(fresh, status=evidence.status)
     if len(fresh.checked) > len(evidence.checked):
         ledger.put(replace(fresh, links=tuple(link.without_audit() for link in fresh.links)))
         return "verified"

@@ -38,6 +38,7 @@ class Extract:
     links: tuple[str, ...] = ()
     canonical: str = ""  # the address that the document gives as its own
     identifiers: tuple[str, ...] = ()  # keys of its DOI and its arXiv id
+    manual: str = ""  # the identity key of the manual that it is a page of
     abstract_only: bool = False
     unread: tuple[str, ...] = ()  # each part that was not read, with the reason, as a sentence
     forwards_to: str = ""  # an address to read instead of this document

@@ -10,7 +10,12 @@ from pathfinder.documents.blocks import ExtractedBlock, strip_invisible
 _MOST_AUTHORS = 30
 _SECTION_NAME = re.compile(
     r"(?:\d+\.? +)?(?:abstract|introduction|summary|background|(?:table of )?contents|preface|preamble|"
-    r"motivation|status(?: of this memo)?|untitled|초록|서론|목차):?",
+    r"motivation|status(?: of this memo)?|초록|서론|목차):?",
+    re.I,
+)
+_PLACEHOLDER_TITLE = re.compile(
+    r"untitled.{0,15}|no title|title|(?:word )?document ?\d*|(?:powerpoint )?presentation ?\d*|slide \d+|"
+    r"microsoft (?:word|powerpoint) - .*|.+\.(?:docx?|pptx?|xlsx?|dvi|tex|pdf|indd|qxd|rtf)|제목 없음",
     re.I,
 )
 
@@ -35,6 +40,11 @@ def clean_label(text: str) -> str:
 def is_section_name(text: str) -> bool:
     """Tell whether a heading is one that any document may have, such as "Abstract", and so is no title."""
     return bool(_SECTION_NAME.fullmatch(text))
+
+
+def is_placeholder_title(text: str) -> bool:
+    """Tell whether a title is one that a program gives by default, such as "Untitled" or a file's name."""
+    return bool(_PLACEHOLDER_TITLE.fullmatch(text))
 
 
 def clean_authors(names: Iterable[str]) -> tuple[str, ...]:

@@ -3,8 +3,6 @@
 import re
 import tomllib
 
-import yaml
-
 from pathfinder.core import frontmatter
 from pathfinder.documents.head.fields import Fields, field_name
 
@@ -22,6 +20,8 @@ def split(text: str) -> tuple[Fields, str]:
     header, body = frontmatter.split(text, allow_dots=True)
     if header is None or not _FIELD_LINE.search(header):
         return {}, text
+    import yaml
+
     try:
         data = yaml.load(header, yaml.BaseLoader)  # this loader builds only strings
     except (yaml.YAMLError, RecursionError):

@@ -72,12 +72,14 @@ def _whole_date(line: str) -> str:
 
 def _paragraphs(body: str) -> list[list[str]]:
     """Split the first paragraphs into lines, leaving out comments and decoration."""
-    paragraphs = []
+    paragraphs: list[list[str]] = []
     for paragraph in re.split(r"\n\s*\n", _COMMENT.sub("", body)):
+        if len(paragraphs) == _MOST_PARAGRAPHS:
+            break
         lines = [line.rstrip() for line in paragraph.split("\n") if line.strip()]
         if lines and not _DECORATION.match(lines[0].strip()):
             paragraphs.append(lines)
-    return paragraphs[:_MOST_PARAGRAPHS]
+    return paragraphs
 
 
 def _heading(paragraph: list[str]) -> str:

@@ -2,6 +2,8 @@
 
 import re
 
+from pathfinder.text.negation import negations
+
 DRAFT = "Draft"
 SUPERSEDED = "Superseded"
 RETRACTED = "Retracted"
@@ -49,6 +51,14 @@ def from_notice(paragraph: str) -> str:
     """Return the status that a banner or a notice such as "This article has been retracted" gives, or ""."""
     match = _BANNER.fullmatch(paragraph) or _NOTICE.match(paragraph)
     return _WORDS[match[1].split()[-1].lower()] if match else ""
+
+
+def from_words(words: str) -> str:
+    """Return the one status that some words of a document name, or "" if they name none, or deny it."""
+    named = {_WORDS[word] for word in re.findall(r"\w+", words.lower()) if word in _WORDS}
+    if len(named) != 1 or negations(words):
+        return from_notice(words)
+    return named.pop()
 
 
 def from_title(title: str) -> str:

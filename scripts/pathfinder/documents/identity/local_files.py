@@ -1,11 +1,22 @@
-"""Who stands behind a file on this machine."""
+"""Who stands behind a file on this machine, and which manual it is a part of."""
 
 from collections.abc import Sequence
-from pathlib import PurePosixPath
+from itertools import islice
+from pathlib import Path, PurePosixPath
 
 from pathfinder.documents.identity.addresses import LOCAL, publisher
 
 _OTHER_KEYS = ("file:", "doi:", "arxiv:", "manual:")
+_MANUAL_SETTINGS = (
+    "mkdocs.yml",
+    "mkdocs.yaml",
+    "book.toml",
+    "antora.yml",
+    "docusaurus.config.js",
+    "docusaurus.config.ts",
+)
+_TEXT_FOLDERS = ("docs", "doc", "src", "modules")
+_MANUAL_DEPTH = 6
 
 
 def publisher_of_file(
@@ -29,3 +40,19 @@ def publisher_of_file(
         if below:
             return f"{below[0]}/"
     return authors[0] if authors else LOCAL
+
+
+def manual_key(path: Path, address: str) -> str:
+    """Return an identity key that the source files of one manual share, or "" for any other file.
+
+    A manual is known by the settings of the program that builds it.
+    """
+    folders = zip(path.parents, PurePosixPath(address).parents, strict=False)
+    below = ""
+    for folder, name in islice(folders, _MANUAL_DEPTH):
+        is_sphinx = (folder / "conf.py").is_file() and (folder / "index.rst").is_file()
+        has_settings = below in _TEXT_FOLDERS and any((folder / each).is_file() for each in _MANUAL_SETTINGS)
+        if is_sphinx or has_settings:
+            return f"manual:{name}"
+        below = folder.name
+    return ""

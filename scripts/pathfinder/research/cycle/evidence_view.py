@@ -16,6 +16,8 @@ def source_line(evidence: Evidence) -> str:
     facts = [clip(evidence.source, 300), clip(evidence.title, 120), evidence.published or "undated"]
     if evidence.status:
         facts.append(evidence.status)
+    if evidence.via:
+        facts.append(f"read from: {evidence.via}")
     if evidence.abstract_only:
         facts.append("abstract only")
     return " | ".join(fact for fact in facts if fact)

@@ -4,6 +4,8 @@ from collections import defaultdict
 from dataclasses import replace
 
 from pathfinder.core.strings import clip, one_line
+from pathfinder.documents.head.statuses import is_retracted
+from pathfinder.research.cycle import source_details
 from pathfinder.research.cycle.submission import EvidenceSubmission, Verdict
 from pathfinder.research.ledger.ledger import Ledger
 from pathfinder.research.ledger.models import (
@@ -105,6 +107,10 @@ class FindingRecorder:
     def _add_evidence(self, evidence: Evidence, link: Link) -> Json:
         """Store the evidence with its link, unless the ledger already has the same."""
         others = [self.ledger.evidence[name] for name in self._evidence_by_source[evidence.source]]
+        for other in others:
+            evidence = source_details.inherit(evidence, other)
+            if (completed := source_details.inherit(other, evidence)) is not other:
+                self.ledger.put(completed)
         key = _duplicate_key(evidence, link)
         for other in others:
             if any(old.claim == link.claim and _duplicate_key(other, old) == key for old in other.links):
@@ -116,6 +122,8 @@ class FindingRecorder:
         if not evidence.checked:
             return {"evidence": name, "unverified": evidence.note}
         self.new_evidence_count += 1
+        if is_retracted(evidence.status):
+            return {"evidence": name, "no_weight": "the work was retracted"}
         return {"evidence": name}
 
 

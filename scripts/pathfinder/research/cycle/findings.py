@@ -8,6 +8,7 @@ from pathfinder.core.errors import Problem, Refusal
 from pathfinder.core.strings import clip, one_line
 from pathfinder.documents.errors import Unreadable
 from pathfinder.documents.snapshot import Snapshot
+from pathfinder.research.cycle import source_details
 from pathfinder.research.cycle.submission import EvidenceSubmission, Verdict, problems_at
 from pathfinder.research.ledger.models import Evidence, Quote
 from pathfinder.research.ledger.scoring import MIN_AUTHORITY
@@ -36,6 +37,7 @@ def with_quotes(evidence: Evidence, snapshot: Snapshot, matches: Sequence[Match]
         authors=snapshot.authors,
         published=snapshot.published,
         status=snapshot.status,
+        supplied=(),
         via=snapshot.via,
         site=snapshot.site,
         final_address="" if snapshot.final_address == evidence.source else snapshot.final_address,
@@ -96,7 +98,8 @@ def verify(loader: SourceLoader, finding: EvidenceSubmission) -> Evidence | None
     except Refusal as refusal:
         raise Refusal(Problem("source_refused", ("source",), str(refusal))) from None
     match = find_quote(snapshot, quote, finding.passage)
-    return with_quotes(replace(draft, source=snapshot.address), snapshot, [match])
+    evidence = with_quotes(replace(draft, source=snapshot.address), snapshot, [match])
+    return source_details.with_supplied(evidence, snapshot, finding.about)
 
 
 def _require_fields(finding: EvidenceSubmission) -> None:

@@ -1,7 +1,7 @@
 """What a worker sends to `record`, as typed values. Field names are those of the tool's schema."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from enum import StrEnum
 from typing import Any, TypeVar
 
@@ -36,6 +36,8 @@ class EvidenceSubmission:
     source_type: str = ""
     authority: float | None = None
     summary: str = ""
+    # The source's own words for its `title`, `published` or `status`.
+    about: dict[str, str] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         self.verdict = Verdict(self.verdict)
@@ -151,7 +153,7 @@ def parse(arguments: Json, malformed: Sequence[Problem] = ()) -> Submission:
 
 def _typed(entry_type: type[Item], entries: dict[int, Json]) -> dict[int, Item]:
     """Build a dataclass from each entry. The schema lets an entry have other keys, which mean nothing."""
-    names = {field.name for field in fields(entry_type)}  # type: ignore[arg-type]
+    names = {each.name for each in fields(entry_type)}  # type: ignore[arg-type]
     typed = {}
     for position, entry in entries.items():
         typed[position] = entry_type(**{name: entry[name] for name in names & entry.keys()})

@@ -8,11 +8,19 @@ from pathfinder.core.addresses import is_web
 from pathfinder.core.errors import Problem, Refusal
 from pathfinder.core.strings import clip, one_line
 from pathfinder.documents import identity
+from pathfinder.documents.head.statuses import is_retracted
 from pathfinder.research.ledger import scope
 from pathfinder.research.ledger.audit import Audit
 from pathfinder.research.ledger.depth import DEFAULT_WORKERS, DEPTHS, Depth
 from pathfinder.research.ledger.models import Agenda, Claim, Evidence, Hole, Link, checksum
-from pathfinder.research.ledger.scoring import STANDINGS, ClaimScore, ScoredLink, score_claim, score_link
+from pathfinder.research.ledger.scoring import (
+    STANDINGS,
+    ClaimScore,
+    ScoredLink,
+    discount_superseded,
+    score_claim,
+    score_link,
+)
 from pathfinder.sessions.catalog import Session
 from pathfinder.store import Document
 from pathfinder.text.labels import Language
@@ -45,8 +53,8 @@ class ScoredClaim(NamedTuple):
         return self.claim.statement
 
 
-# What a link's score depends on: its evidence, itself, the number of its work, and whether that is struck.
-_LinkInput = tuple[Evidence, Link, int, bool]
+# What a link's score depends on: its evidence, itself, the number of its work, and why that is ruled out.
+_LinkInput = tuple[Evidence, Link, int, str]
 # A step changes a few claims of hundreds, so each claim's last score is kept with what it was made from.
 _score_cache: dict[str, tuple[list[_LinkInput], ScoredClaim]] = {}
 
@@ -57,9 +65,10 @@ def _score(claim: Claim, inputs: list[_LinkInput]) -> ScoredClaim:
         if cached.claim is claim and cached_inputs == inputs:
             return cached
     links = [
-        score_link(evidence, _without_stale_audit(link, claim), work, struck)
-        for evidence, link, work, struck in inputs
+        score_link(evidence, _without_stale_audit(link, claim), work, ruled_out)
+        for evidence, link, work, ruled_out in inputs
     ]
+    links = discount_superseded(links)
     scored = ScoredClaim(claim, links, score_claim(links))
     _score_cache[claim.id] = (inputs, scored)
     return scored
@@ -217,12 +226,17 @@ class Ledger:
         if self._scored is None:
             inputs: dict[str, list[_LinkInput]] = {claim.id: [] for claim in self.current_claims()}
             any_struck = bool(self.state.meta.get("struck"))
-            for name, work in self.work_numbers().items():
+            works = self.work_numbers()
+            with_status = [evidence for evidence in self.evidence.values() if evidence.status]
+            retracted = {works[evidence.id] for evidence in with_status if is_retracted(evidence.status)}
+            for name, work in works.items():
                 evidence = self.evidence[name]
-                struck = any_struck and self.is_struck(evidence)
+                ruled_out = "retracted" if work in retracted else ""
+                if any_struck and self.is_struck(evidence):
+                    ruled_out = "struck"
                 for link in evidence.links:
                     if link.claim in inputs:
-                        inputs[link.claim].append((evidence, link, work, struck))
+                        inputs[link.claim].append((evidence, link, work, ruled_out))
             ranked = [_score(self.claims[name], links) for name, links in inputs.items()]
             ranked.sort(key=lambda scored: (-scored.score.tenths, STANDINGS.index(scored.score.standing)))
             self._scored = {scored.claim.id: scored for scored in ranked}

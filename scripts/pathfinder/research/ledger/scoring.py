@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from pathfinder.documents.head.statuses import is_superseded
 from pathfinder.research.ledger.models import SUPPORTING, Evidence, Link
 
 MIN_AUTHORITY = 0.3
@@ -24,16 +25,41 @@ class ScoredLink(NamedTuple):
     discounted: str
 
 
-def score_link(evidence: Evidence, link: Link, work: int, struck: bool = False) -> ScoredLink:
-    """Work out which side of its claim a link is on, and whether it counts."""
+def score_link(evidence: Evidence, link: Link, work: int, ruled_out: str = "") -> ScoredLink:
+    """Work out which side of its claim a link is on, and whether it counts.
+
+    `ruled_out` is `struck` or `retracted` if the whole work has no weight.
+    """
     if link.verdict in SUPPORTING:
         side = "supports"
     elif link.verdict == "REBUTS" and not link.condition:
         side = "rebuts"
     else:
         side = "qualifies"
-    discounted = "struck" if struck else _discount_reason(evidence, link)
+    discounted = ruled_out or _discount_reason(evidence, link)
     return ScoredLink(evidence, link, work, side, discounted)
+
+
+def discount_superseded(links: list[ScoredLink]) -> list[ScoredLink]:
+    """Take the weight from a superseded document where a current one is on the same side of the claim.
+
+    A successor repeats its forerunner, so the two are not independent. Where only superseded documents are
+    on a side, the weightiest of them counts.
+    """
+    old = [link for link in links if link.evidence.status and is_superseded(link.evidence.status)]
+    if not old:
+        return links
+    counted_work: dict[str, int] = {}
+    for link in sorted(links, key=lambda link: (link in old, not is_primary(link.evidence))):
+        if not link.discounted:
+            counted_work.setdefault(link.side, link.work)
+    result = []
+    for link in links:
+        adds_a_work = (
+            link.side != "qualifies" and not link.discounted and link.work != counted_work[link.side]
+        )
+        result.append(link._replace(discounted="superseded") if adds_a_work and link in old else link)
+    return result
 
 
 def _discount_reason(evidence: Evidence, link: Link) -> str:

@@ -2,8 +2,12 @@
 
 import re
 
+from selectolax.lexbor import LexborHTMLParser
+
 _SHORT_PAGE = 1200
 _NEARLY_EMPTY = 300
+_LONGEST_CONSENT_PAGE = 5000
+_SENTENCE_LENGTH = 80
 
 _BOT_TITLE = re.compile(
     r"\A(?:just a moment|attention required|access (?:to this page has been )?denied|"
@@ -35,15 +39,39 @@ _SCRIPT = re.compile(
 _WAITING = re.compile(
     r"\W*(?:(?:loading|please wait|redirecting|로딩 ?중|読み込み中|加载中)\b[\w ]{0,25}\W*)*", re.I
 )
+_DOWNLOAD = re.compile(
+    r"preparing (?:to|your|the) download|download (?:will|should) (?:start|begin) "
+    r"(?:shortly|automatically|in (?:a|\d))|you (?:are being|will be) (?:automatically )?redirected",
+    re.I,
+)
+_CONSENT_TITLE = re.compile(
+    r"(?:before you continue|bevor sie|avant d.accéder|antes de (?:ir|continuar))\b.*|cookie (?:consent|wall)|"
+    r"consent|your privacy(?: choices)?|we (?:value|care about|respect) your privacy|.*privacy gate|"
+    r".* is part of the \w+ family of brands",
+    re.I,
+)
+_COOKIES = re.compile(
+    r"cookie|consent|privacy|personal(?: data|i[sz]ed)|our partners|einwillig|zustimm|쿠키|クッキー", re.I
+)
+_AGREE = re.compile(
+    r"\b(?:accept|agree|allow all|reject all|akzeptieren|zustimmen|accepter|aceptar|accetta)\b|동의|同意",
+    re.I,
+)
 
 
-def obstacle(title: str, body: str, asks_password: bool, has_scripts: bool) -> str | None:
-    """Name the bot check, login wall or empty shell that a page is, or return None for a real page.
+def obstacle(tree: LexborHTMLParser, title: str, body: str) -> str | None:
+    """Name the wall, waiting page or empty shell that a page is, or return None for a real page.
 
     `body` is the page's text without its headings and menus.
     """
+    if len(body) <= _LONGEST_CONSENT_PAGE and _is_consent_form(tree, title, body):
+        return "a consent page"
     if len(body) > _SHORT_PAGE:
         return None
+    asks_password = tree.css_first("input[type=password i]") is not None
+    has_scripts = tree.css_first("script:not([type*=json])") is not None
+    if _DOWNLOAD.match(title) or (len(body) <= _NEARLY_EMPTY and _DOWNLOAD.search(body)):
+        return "a waiting page, shown in the place of the document"
     if _BOT_TITLE.search(title) or (len(body) <= 2 * _NEARLY_EMPTY and _BOT.search(body)):
         return "a bot check"
     asks_to_log_in = _LOGIN.search(f"{title}\n{body}")
@@ -56,3 +84,18 @@ def obstacle(title: str, body: str, asks_password: bool, has_scripts: bool) -> s
     if has_scripts and (_WAITING.fullmatch(body) or (len(body) <= _NEARLY_EMPTY and _SCRIPT.search(body))):
         return "an empty shell that only a browser's scripts would fill"
     return None
+
+
+def _is_consent_form(tree: LexborHTMLParser, title: str, body: str) -> bool:
+    """Tell whether a page only asks for consent. An article under a banner speaks of other things too."""
+    paragraphs = body.split("\n")
+    on_cookies = [paragraph for paragraph in paragraphs if _COOKIES.search(paragraph)]
+    if not on_cookies:
+        return False
+    if _CONSENT_TITLE.fullmatch(title) and re.search("cookie", body, re.I):
+        return True
+    controls = tree.css("button, input[type=submit i], a[role=button], form a")
+    can_agree = any(_AGREE.search(f"{node.text()} {node.attributes.get('value')}") for node in controls)
+    others = [text for text in paragraphs if text not in on_cookies and not _AGREE.search(text)]
+    has_own_prose = any(len(text) > _SENTENCE_LENGTH or text.endswith((".", "。")) for text in others)
+    return can_agree and len(body) <= _SHORT_PAGE and not has_own_prose

@@ -8,9 +8,16 @@ from typing import Any
 
 from selectolax.lexbor import LexborHTMLParser
 
+from pathfinder.core.addresses import is_web
 from pathfinder.core.dates import find_date
-from pathfinder.documents.formats.metadata import clean_authors, clean_label, split_byline
-from pathfinder.documents.identity import doi_key
+from pathfinder.documents.formats.html import titles
+from pathfinder.documents.formats.metadata import (
+    clean_authors,
+    clean_label,
+    is_placeholder_title,
+    split_byline,
+)
+from pathfinder.documents.identity import doi_key, publisher
 
 _ARTICLE = re.compile(r"Article|Posting|Report|Review|Book|Thesis")
 _DATE_NAMES = (
@@ -23,7 +30,8 @@ _DATE_NAMES = (
 class MetaTags:
     """A page's meta tags and its JSON-LD article. Scholarly tags are trusted first, as libraries do."""
 
-    def __init__(self, tree: LexborHTMLParser) -> None:
+    def __init__(self, tree: LexborHTMLParser, address: str) -> None:
+        self._address = address
         self._tree = tree
         self._values: dict[str, list[str]] = {}
         for node in tree.css("meta[content]"):
@@ -40,18 +48,49 @@ class MetaTags:
         return [value for name in names.split() for value in self._values.get(name, [])]
 
     def title(self) -> str:
-        """Return the work's title, preferring one that is not just the site's name."""
-        elements = [
-            node.text()
-            for selector in ("title:not(svg title)", "h1")
-            if (node := self._tree.css_first(selector))
-        ]
+        """Return the work's title, without the site's name."""
+        if scholarly := self.values("citation_title"):
+            return clean_label(scholarly[0])
+        headings = [clean_label(node.text()).rstrip("¶#\uf0c1 ") for node in self._tree.css("h1")[:5]]
+        headlines = self._names(self._article.get("headline"))
+        # Wikipedia gives a description as the headline, so one that the page doesn't show comes late.
+        on_page = " ".join([self._window_title(), *headings]).casefold()
         stated = [
-            *self.values("citation_title dc.title og:title"),
-            *self._names(self._article.get("headline")),
+            *self.values("dc.title og:title"),
+            *(headline for headline in headlines if headline.casefold() in on_page),
+            self._window_title(),
+            *headlines,
         ]
-        titles = [title for title in map(clean_label, [*stated, *elements]) if title]
-        return next((title for title in titles if title != self.site()), titles[0] if titles else "")
+        usable = [title for title in map(clean_label, stated) if title and not is_placeholder_title(title)]
+        return titles.choose(usable, list(filter(None, headings)), self._site_names())
+
+    def title_suffix(self) -> str:
+        """Return what the window's title adds to the work's own, which is usually the site's name."""
+        return titles.site_part(self._window_title(), self.title())
+
+    def article_body(self) -> str:
+        """Return the article's text as the JSON-LD gives it, which may hold HTML, or ""."""
+        body = self._article.get("articleBody")
+        parts = body if isinstance(body, list) else [body]
+        return "\n".join(part for part in parts if isinstance(part, str))
+
+    def is_paywalled(self) -> bool:
+        """Tell whether the page declares that its article is not free to read."""
+        declared = str(self._article.get("isAccessibleForFree")).lower() == "false"
+        return declared or "locked" in self.values("article:content_tier")
+
+    def _window_title(self) -> str:
+        node = self._tree.css_first("title:not(svg title)")
+        return clean_label(node.text()) if node else ""
+
+    def _site_names(self) -> list[str]:
+        """List the names that the site may go by, its domain among them."""
+        names = [self.site(), *self.values("og:site_name application-name")]
+        names += self._names(self._article.get("publisher"))
+        for address in filter(is_web, [self._address, *self.values("og:url")]):
+            domain = publisher(address)
+            names += [domain, domain.partition(".")[0]]
+        return names
 
     def authors(self) -> tuple[str, ...]:
         """Return the authors from the most exact convention that the page follows."""

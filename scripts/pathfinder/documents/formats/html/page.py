@@ -7,15 +7,16 @@ from urllib.parse import urljoin, urlsplit
 from selectolax.lexbor import LexborHTMLParser
 
 from pathfinder.core.addresses import is_web
-from pathfinder.documents.blocks import ExtractedBlock
+from pathfinder.documents.blocks import ExtractedBlock, strip_invisible
 from pathfinder.documents.errors import Unreadable, Walled
 from pathfinder.documents.formats.extraction import Extract, RawDocument
-from pathfinder.documents.formats.html import blocked_pages, hidden
+from pathfinder.documents.formats.html import blocked_pages, hidden, manuals, teasers
 from pathfinder.documents.formats.html.blocks import BlockCollector, PageBlock
 from pathfinder.documents.formats.html.meta_tags import MetaTags
 
 _MOST_LINKS = 5000
 _MENU_ENTRIES = 4
+_DATA_REGION = -1  # of no column on the page, so that no quotation runs from one into the JSON-LD
 _LABEL_LENGTH = 120
 _SUBSTANTIAL_LENGTH = 500
 _MAX_DEPTH = 10_000
@@ -40,7 +41,7 @@ def extract(document: RawDocument) -> Extract:
             f"{address} is unreadable: it nests over {_MAX_DEPTH:,} elements. Use another source."
         )
     tree = LexborHTMLParser(markup)
-    tags = MetaTags(tree)
+    tags = MetaTags(tree, address)
     declared = tree.css_first("base[href]")
     base = (declared and _resolve_link(address, declared.attributes["href"])) or address
     items = _visible_blocks(tree, address)
@@ -53,19 +54,23 @@ def extract(document: RawDocument) -> Extract:
         fallback = _visible_blocks(tree, address)
         if len(_body_text(fallback)) > len(body) + _SUBSTANTIAL_LENGTH:
             items, body = fallback, _body_text(fallback)
-    asks_password = tree.css_first("input[type=password i]") is not None
-    has_scripts = tree.css_first("script:not([type*=json])") is not None
-    if obstacle := blocked_pages.obstacle(tags.title(), body, asks_password, has_scripts):
+    title = tags.title()
+    main = _main_blocks(items)
+    paragraphs = teasers.paragraphs_only_in_data(tags, _text_of(main))
+    from_data = [ExtractedBlock(strip_invisible(paragraph), region=_DATA_REGION) for paragraph in paragraphs]
+    main += from_data
+    if not from_data and (obstacle := blocked_pages.obstacle(tree, title, body)):
         raise Walled(f"{address} is unreadable: it is {obstacle}. Use another source.")
     canonical = tree.css_first("link[rel=canonical i][href]")
     targets = [node.attributes["href"] for node in tree.css("a[href]")] + tags.values("citation_pdf_url")
     links = dict.fromkeys(_resolve_link(base, target) for target in dict.fromkeys(targets))
-    main = _main_blocks(items)
+    blocks = _mark_boilerplate(items) + from_data
     is_paper = bool(tags.values("citation_title citation_doi"))
     return Extract(
-        blocks=_mark_boilerplate(items),
-        main_text="\n".join(block.text for block in main),
-        title=tags.title(),
+        blocks=blocks,
+        main_text=_text_of(main),
+        title=title,
+        manual=manuals.manual_key(tree, address, tags.title_suffix(), " ".join(tags.values("generator"))),
         authors=tags.authors(),
         published=tags.published(),
         site=tags.site(),
@@ -73,6 +78,7 @@ def extract(document: RawDocument) -> Extract:
         canonical=_resolve_link(base, canonical.attributes["href"]) if canonical else "",
         identifiers=tags.identifiers(),
         abstract_only=bool(_ABSTRACT_ADDRESS.search(address)) or (is_paper and _lacks_full_text(main)),
+        unread=() if from_data else teasers.unread_parts(tree, tags, _text_of(main), _text_of(blocks)),
     )
 
 
@@ -151,6 +157,10 @@ def _main_blocks(items: list[PageBlock]) -> list[ExtractedBlock]:
         if _size(narrower) > min(2 * _LABEL_LENGTH, _size(chosen) / 10):
             chosen = narrower
     return [item.block for item in chosen]
+
+
+def _text_of(blocks: list[ExtractedBlock]) -> str:
+    return "\n".join(block.text for block in blocks)
 
 
 def _size(items: list[PageBlock]) -> int:

@@ -1,0 +1,57 @@
+"""A PDF's title, authors, date and identifiers, from its first page and its properties."""
+
+import re
+from dataclasses import replace
+
+from pathfinder.core.dates import find_date
+from pathfinder.documents.blocks import ExtractedBlock
+from pathfinder.documents.formats import metadata
+from pathfinder.documents.formats.extraction import Extract
+from pathfinder.documents.identity import doi_key
+
+# The day on which the file was made says nothing of when the work was published, so it is not asked for.
+PROPERTY_NAMES = ("Title", "Author", "Subject", "doi")
+
+_ARXIV_STAMP = re.compile(r"arXiv:(\d{4}\.\d{4,5})v\d+ +\[[\w.-]+\](?: +(\d\d? \w{3} \d{4}))?")
+_PUBLISHED = re.compile(
+    r"\b(?:Published(?: online| on)?|Available online|Date of publication):? +(\S.{6,19})"
+)
+_BLOCKS_ABOVE_TITLE = 8
+_TITLE_LENGTH = 250
+
+
+def with_metadata(extract: Extract, properties: dict[str, str], first_page: list[ExtractedBlock]) -> Extract:
+    """Return the extract with what the PDF says about itself."""
+    text = "\n".join(block.text for block in first_page)
+    stamp = _ARXIV_STAMP.search(text)
+    dates = [match[1] for match in _PUBLISHED.finditer(text)]
+    identifiers = [doi_key(f"{properties.get('doi', '')} {properties.get('Subject', '')}")]
+    if stamp:
+        dates.insert(0, stamp[2] or "")
+        identifiers.insert(0, f"arxiv:{stamp[1]}")
+    stated = metadata.clean_label(properties.get("Title", ""))
+    if metadata.is_placeholder_title(stated):
+        stated = ""
+    return replace(
+        extract,
+        title=stated or _largest_heading(first_page),
+        authors=metadata.clean_authors(metadata.split_byline(properties.get("Author", ""))),
+        published=next(filter(None, map(find_date, dates)), ""),
+        identifiers=tuple(filter(None, identifiers)),
+    )
+
+
+def _largest_heading(first_page: list[ExtractedBlock]) -> str:
+    """Return the first page's largest heading, if it stands where a title would."""
+    blocks = [block for block in first_page if not _ARXIV_STAMP.match(block.text)]
+    headings = [block for block in blocks if block.kind == "heading"]
+    if not headings:
+        return ""
+    largest = min(headings, key=lambda block: block.level)
+    above = blocks[: blocks.index(largest)]
+    title = metadata.clean_label(largest.text)
+    follows_prose = any(block.kind == "text" and len(block.text) > _TITLE_LENGTH for block in above)
+    is_numbered_section = re.match(r"\d{1,2}(?:\.\d+)*\.? ", title)
+    if follows_prose or is_numbered_section or len(above) > _BLOCKS_ABOVE_TITLE or len(title) > _TITLE_LENGTH:
+        return ""
+    return title if re.search(r"[^\W\d]{2}", title) else ""
