@@ -94,7 +94,7 @@ class SourceLoader:
             try:
                 snapshot = self._read_page_or_copy(address) if is_web(address) else self.read_afresh(address)
             except (Unreachable, Unreadable) as refusal:
-                unread.note(self.session, {address: str(refusal)})
+                unread.note_failure(self.session, address, str(refusal))
                 raise
         self._unstored.append(snapshot)
         return snapshot
@@ -138,7 +138,9 @@ class SourceLoader:
 
     def store_opened(self) -> None:
         """Store the pages that `open` has read. A refused call never gets here, so it stores nothing."""
+        parts = {}
         while self._unstored:
             snapshot = self._unstored.pop()
             self.snapshots.put(snapshot)
-            unread.note(self.session, {snapshot.address: unread.parts_of(snapshot)})
+            parts[snapshot.address] = unread.parts_of(snapshot)
+        unread.note(self.session, parts)

@@ -27,21 +27,23 @@ def note(session: Session, reasons: Mapping[str, str], *, listed_anew: Iterable[
     What was recorded under the folders in `listed_anew` is dropped first.
     """
     prefixes = [PurePosixPath(name) for name in listed_anew]
+    with _locked(session):
+        kept = {source: why for source, why in _read(session).items() if not _is_under(source, prefixes)}
+        merged = kept | {source: _tidy(reason) for source, reason in reasons.items()}
+        updated = {source: reason for source, reason in merged.items() if reason}
+        if updated != _read_file(_record_path(session)):
+            _write_file(_record_path(session), updated)
+        _failures_path(session).unlink(missing_ok=True)
 
-    def updated(recorded: dict[str, str]) -> dict[str, str]:
-        kept = {source: reason for source, reason in recorded.items() if not _is_under(source, prefixes)}
-        merged = kept | {source: clip(one_line(reason), _MAX_REASON) for source, reason in reasons.items()}
-        return {source: reason for source, reason in sorted(merged.items()) if reason}
 
-    recorded = _read(session)
-    if updated(recorded) == recorded:
-        return
-    # A lock of its own, so that a caller may be holding the session's.
-    guard = Path(project_cache(session.folder), "unread")
-    guard.mkdir(parents=True, exist_ok=True)
-    with lock.locked(guard):
-        text = json.dumps(updated(_read(session)), indent=1)
-        files.replace(files.inside(session.folder, UNREAD_FILE), f"{text}\n")
+def note_failure(session: Session, source: str, reason: str) -> None:
+    """Remember that a source could not be opened. It waits in the cache until the next call of `note`.
+
+    The call that asked for the source is about to be refused, and a refused call changes no session's files.
+    """
+    with _locked(session):
+        path = _failures_path(session)
+        _write_file(path, _read_file(path) | {source: _tidy(reason)})
 
 
 def note_folders(session: Session, sources: Iterable[str]) -> None:
@@ -65,7 +67,9 @@ def list_unread(ledger: Ledger) -> list[dict[str, str]]:
     """List each `source` that was not read in full with its `reason`."""
     struck = ledger.state_list("struck")
     reasons = _closed(ledger)
-    for source, reason in _read(ledger.session).items():
+    with _locked(ledger.session):
+        recorded = _read(ledger.session)
+    for source, reason in recorded.items():
         if not (struck and scope.covers(struck, source)):
             reasons.setdefault(source, reason)
     return as_rows(reasons)
@@ -98,11 +102,37 @@ def _is_under(source: str, prefixes: list[PurePosixPath]) -> bool:
     return not is_web(source) and any(map(PurePosixPath(source).is_relative_to, prefixes))
 
 
+def _tidy(reason: str) -> str:
+    return clip(one_line(reason), _MAX_REASON) if reason else ""
+
+
+def _record_path(session: Session) -> Path:
+    return Path(files.inside(session.folder, UNREAD_FILE))
+
+
+def _failures_path(session: Session) -> Path:
+    return Path(project_cache(session.folder), "unread", "failures.json")
+
+
+def _locked(session: Session) -> lock.locked:
+    """Return the list's own lock, so that a caller may be holding the session's."""
+    folder = _failures_path(session).parent
+    folder.mkdir(parents=True, exist_ok=True)
+    return lock.locked(folder)
+
+
 def _read(session: Session) -> dict[str, str]:
-    path = Path(files.inside(session.folder, UNREAD_FILE))
+    return _read_file(_record_path(session)) | _read_file(_failures_path(session))
+
+
+def _read_file(path: Path) -> dict[str, str]:
     if not path.exists():
         return {}
     recorded = files.read_json(path)
     if not isinstance(recorded, dict) or not all(isinstance(reason, str) for reason in recorded.values()):
         raise Refusal(f"{path} should map each source to a reason. Correct it, or delete it.")
     return recorded
+
+
+def _write_file(path: Path, reasons: Mapping[str, str]) -> None:
+    files.replace(path, json.dumps(reasons, indent=1, sort_keys=True) + "\n")

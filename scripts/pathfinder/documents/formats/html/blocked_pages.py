@@ -45,7 +45,8 @@ _DOWNLOAD = re.compile(
     re.I,
 )
 _CONSENT_TITLE = re.compile(
-    r"(?:before you continue|bevor sie|avant d.accéder|antes de (?:ir|continuar))\b.*|cookie (?:consent|wall)|"
+    r"(?:before you continue|bevor sie|avant d.accéder|antes de (?:ir|continuar))\b.*|"
+    r"cookie (?:consent|wall)|"
     r"consent|your privacy(?: choices)?|we (?:value|care about|respect) your privacy|.*privacy gate|"
     r".* is part of the \w+ family of brands",
     re.I,
