@@ -6,7 +6,7 @@ from markdown_it import MarkdownIt
 from selectolax.lexbor import LexborHTMLParser
 
 from pathfinder.research.ledger.audit import FollowUp
-from pathfinder.research.ledger.models import Quote
+from pathfinder.research.ledger.models import Claim, Evidence, Link, Quote
 from pathfinder.research.reading import unread
 from pathfinder.research.report import brief, formats
 from tests.research.report import sample
@@ -143,3 +143,18 @@ def test_files_that_were_not_read_are_grouped_in_the_brief_and_all_named_beside_
     )
     assert "docs/8.png" in files["ledger.md"]
     assert "docs/8.png" in files["report.html"]
+
+
+def test_claims_that_rest_on_one_sentence_share_a_tidy_reference(project):
+    ledger = sample.ledger(project, answer="It is small [claim_10]. It is quick [claim_11].")
+    ledger.set(depth="quick")
+    quotes = (Quote("• It takes <5 ms.", line=3, seal="sealed"), Quote("| a | b |", line=9, seal="sealed"))
+    for number in (10, 11):
+        links = (Link(f"claim_{number}", "NEW"),)
+        ledger.put(Claim(f"claim_{number}", f"Statement {number}"))
+        ledger.put(
+            Evidence(f"ev_{number}", "a/b.md", authority=0.9, title="b.md", quotes=quotes, links=links)
+        )
+    text = written(ledger)
+    assert "It is small.[^1] It is quick.[^1]" in text
+    assert text.endswith("\n\n[^1]: “It takes <5 ms.” “| a | b |” — undated, `a/b.md`, lines 3, 9\n")

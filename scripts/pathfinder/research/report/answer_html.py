@@ -74,7 +74,7 @@ class AnswerRenderer:
 
     def _citation(self, brackets: str) -> str | None:
         if CITATION.fullmatch(brackets):
-            return "".join(map(self._marks, cited_claims(brackets)))
+            return "".join(dict.fromkeys(map(self._marks, cited_claims(brackets))))
         if cited_claims(brackets):
             return " " + CLAIM_ID.sub(lambda match: self._marks(match[0]), escape(brackets))
         return None

@@ -25,6 +25,9 @@ _CODE = ("fence", "code_block", "code_inline")
 _LIVE = ("html_block", "html_inline", "link_open", "image")
 # The parser gives no offsets within a line, so each match is tagged with its own before parsing.
 _OFFSET_TAG = re.compile("\ue000([0-9]{1,9})\ue001")
+# Outside a table a bar is plain, and so is `<` as in "< 3.1" or "<5 ms". Other escapes are kept.
+_NEEDLESS_ESCAPE = re.compile(r"\\.|&lt;(?==? |=?[0-9.]+[ )])")
+_UNESCAPED = {"\\|": "|", "&lt;": "<"}
 _CODE_SPAN = re.compile(r"(?<!`)(`+)(?!`).+?(?<!`)\1(?!`)")
 
 
@@ -43,7 +46,7 @@ def make_inert(answer: str) -> str:
 
 
 def literal(text: str) -> str:
-    """Escape a quotation, title or statement as one line that shows as written, keeping its code spans."""
+    """Escape a quotation, title or statement as one line, not of a table, and keep its code spans."""
     text = one_line(text)
     pieces, position = [], 0
     for span in _CODE_SPAN.finditer(text):
@@ -103,7 +106,8 @@ def _escape_if_live(text: str) -> str:
 
 def _escape_between_spans(text: str) -> str:
     """Escape a piece of a line, and keep the spaces at its ends."""
-    return text.replace(text.strip(), markdown_text(text), 1)
+    escaped = _NEEDLESS_ESCAPE.sub(lambda match: _UNESCAPED.get(match[0], match[0]), markdown_text(text))
+    return text.replace(text.strip(), escaped, 1)
 
 
 def _top_blocks(text: str) -> list[str]:

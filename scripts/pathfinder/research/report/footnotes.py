@@ -14,7 +14,7 @@ from pathfinder.research.report.references import (
     References,
     caveat_of,
     dated_status,
-    place_of,
+    places_of,
     quotation_link,
     quoted_words,
 )
@@ -55,7 +55,7 @@ class Footnotes:
     def definitions(self) -> list[str]:
         """Return the footnotes: the reasons of failed sentences, then the references."""
         reasons = [f"[^audit-{number}]: {self._reason(row)}" for number, row in enumerate(self._failed, 1)]
-        references = self._references.by_claim.values()
+        references = self._references.cited
         return [*reasons, *(f"[^{item.number}]: {self._reference(item)}" for item in references)]
 
     def _citations(self, match: re.Match[str]) -> str:
@@ -107,7 +107,7 @@ class Footnotes:
         if cited.link["side"] != "supports":
             words = f"{label['side_' + cited.link['side']]}: {words}"
         about = ", ".join(map(literal, dated_status(source, label)))
-        if source["title"] != source["address"]:
+        if not source["address"].endswith(source["title"]):
             about = f"*{literal(clip(one_line(source['title']), _TITLE_LENGTH))}*, {about}"
         line = f"{words} — {about}, {self._place(cited)}"
         if caveat := caveat_of(cited.link, cited.evidence, label):
@@ -117,5 +117,5 @@ class Footnotes:
     def _place(self, cited: CitedEvidence) -> str:
         address, quotes = cited.source["address"], cited.evidence["quotes"]
         link = quotation_link(cited.source, next(iter(quotes), None))
-        places = dict.fromkeys(literal(place_of(quote, self._label)) for quote in quotes)
-        return ", ".join(filter(None, [f"<{link}>" if link else code_span(address), *places]))
+        places = literal(places_of(quotes, self._label))
+        return ", ".join(filter(None, [f"<{link}>" if link else code_span(address), places]))

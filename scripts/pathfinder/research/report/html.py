@@ -33,7 +33,7 @@ def render(report: Report) -> str:
         answer=answer,
         follow_ups=follow_ups,
         notes=notes,
-        cited=list(answers.references.by_claim.values()),
+        cited=answers.references.cited,
         claims=claims,
         standing_counts={name: standings.count(name) for name in STANDINGS if name in standings},
         evidence={item["id"]: item for item in report["evidence"]},

@@ -1,7 +1,7 @@
-"""The references of a brief: one for each cited claim, numbered in the order of first use."""
+"""The references of a brief: the evidence of each cited claim, numbered in the order of first use."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from pathfinder.documents.web.deep_links import deep_link
@@ -41,15 +41,21 @@ class References:
         self._report = report
         self._claims = {claim["id"]: claim for claim in report["claims"]}
         self._evidence = {item["id"]: item for item in report["evidence"]}
-        self.by_claim: dict[str, Reference] = {}
+        self._by_content: dict[object, Reference] = {}
+
+    @property
+    def cited(self) -> list[Reference]:
+        """The references that have been handed out, in the order of their numbers."""
+        return list(self._by_content.values())
 
     def cite(self, name: str) -> list[Reference]:
         """Return the references of a claim, or of those that replaced it. An unknown claim has none."""
         current = [now for now in self._report["replaced"].get(name, [name]) if now in self._claims]
+        references = []
         for now in current:
-            if now not in self.by_claim:
-                self.by_claim[now] = self._reference(self._claims[now])
-        return [self.by_claim[now] for now in current]
+            reference = self._reference(self._claims[now])
+            references.append(self._by_content.setdefault(_content(reference), reference))
+        return references
 
     def with_titles(self, text: str) -> str:
         """Return a worker's words with each evidence id replaced by the title of its source."""
@@ -71,17 +77,29 @@ class References:
             for link in [link for link in links if link["side"] == side][:_MAX_PER_SIDE]:
                 evidence = self._evidence[link["id"]]
                 shown.append(CitedEvidence(link, evidence, self._source_of(evidence)))
-        return Reference(len(self.by_claim) + 1, claim, shown, len(links) - len(shown))
+        return Reference(len(self._by_content) + 1, claim, shown, len(links) - len(shown))
 
     def _source_of(self, evidence: EvidenceRow) -> SourceRow:
         return self._report["sources"][evidence["source"] - 1]
+
+
+def _content(reference: Reference) -> object:
+    """Return what a reference shows, so that claims which rest on the same sentences share one number."""
+    if reference.omitted or not all(cited.evidence["quotes"] for cited in reference.shown):
+        return reference.claim["id"]
+    shown = tuple(
+        (cited.source["n"], cited.link["side"], cited.link["discounted"], quoted_words(quote))
+        for cited in reference.shown
+        for quote in cited.evidence["quotes"]
+    )
+    return reference.claim["standing"], shown
 
 
 def quoted_words(quote: QuoteRow) -> str:
     """Return a quotation in its whole sentence or, if that is very long, with ellipses for the rest."""
     opening, quoted, closing = quote["sentence"].partition(quote["text"] or quote["sentence"] or " ")
     if not quoted or len(opening) + len(closing) <= _MAX_ADDED:
-        return quote["sentence"]
+        return quote["sentence"].removeprefix("• ")
     if opening:
         quoted = f"… {quoted}"
     if closing:
@@ -98,6 +116,16 @@ def place_of(quote: QuoteRow, label: Mapping[str, str]) -> str:
     if quote["line"]:
         return label["line"].format(quote["line"])
     return ""
+
+
+def places_of(quotes: Sequence[QuoteRow], label: Mapping[str, str]) -> str:
+    """Say where several quotations of one source stand, such as "lines 12, 40"."""
+    places = list(dict.fromkeys(filter(None, (place_of(quote, label) for quote in quotes))))
+    if len(places) > 1 and all(
+        quote["line"] and not quote["place"] and not quote["page"] for quote in quotes
+    ):
+        return label["lines"].format(", ".join(dict.fromkeys(str(quote["line"]) for quote in quotes)))
+    return ", ".join(places)
 
 
 def dated_status(source: SourceRow, label: Mapping[str, str]) -> list[str]:

@@ -34,9 +34,11 @@ def excerpt(text: str, sentence: str, before: str, after: str, columns: Sequence
     # Unwrapping keeps every offset, so the quoted words are where they were.
     start = sentence.find(text) if text else -1
     start, end = (start, start + len(text)) if start >= 0 else (0, len(sentence))
-    sentence = _unwrap(sentence)
-    before = _clip_context(_unwrap(before)[::-1])[::-1]
-    after = _clip_context(_unwrap(after))
+    whole = _unwrap(before + sentence + after)
+    first, last = len(before), len(before) + len(sentence)
+    before = _clip_context(whole[:first][::-1])[::-1]
+    sentence = whole[first:last]
+    after = _clip_context(whole[last:])
     pieces = (sentence[:start], sentence[start:end], sentence[end:])
     opening, quoted, closing = (re.sub(r"\n{3,}", "\n\n", piece) for piece in pieces)
     return Excerpt(before, opening, quoted, closing, after, columns, rows)
