@@ -21,13 +21,17 @@ _BUILD_FILES = ("cmakelists.txt", "requirements.txt")
 _TEST = re.compile(
     r"(^|/)((\w+[-_])?tests?|specs?|e2e|testdata|testsuite|__tests__|__mocks__|cypress)/"
     r"|(^|/)(test_[^/]*|tests?\.\w+)$"
-    r"|([-_.]tests?|\.spec|\.cy)\.\w+$|[-_]spec\.(rb|lua)$"
-    r"|[a-z0-9](Tests?|IT)\.(kt|scala|cs|php|swift|groovy)$"
+    r"|([-_.]tests?|\.spec|\.cy)\.\w+$|[-_]spec\.lua$"
+    r"|[a-z0-9](Tests?|IT)\.(scala|groovy)$"
+    r"|(^|/)([\w.]*[a-zI.])?Tests/|\.(Test|Specs)/|(^|/)src/[a-z]+Test/"
 )
-_EXAMPLE = re.compile(r"(^|/)(examples?|samples?|demos?|bench|benches|benchmarks?|docs?|fixtures)/")
+_EXAMPLE = re.compile(
+    r"(^|/)(examples?|samples?|demos?|bench|benches|benchmarks?|docs?|fixtures|Examples|Samples)/"
+)
 _VENDORED = re.compile(
-    r"(^|/)(_?vendor(ed)?|third[-_]?party|dist|generated|__generated__)/|^(build|target|out|coverage)/"
+    r"(^|/)(_?vendor(ed)?|(third|3rd)[-_]?party|Pods|Carthage|dist|generated|__generated__)/|^(build|target|out|coverage|deps|extern)/"
     r"|[-.](min|bundle|generated|gen|pb)\.\w+$|_pb2(_grpc)?\.pyi?$"
+    r"|\.([dD]esigner|g|g\.i)\.cs$|(^|/)obj/(Debug|Release)/"
 )
 _NOT_WORTH_READING = re.compile(r"[-.]lock\.(json|yaml)$|\.min\.(js|css)$|\.egg-info/|shrinkwrap\.json$")
 # Folders that mislead. Below a JVM source root they spell a package name, such as com/example. And a Python

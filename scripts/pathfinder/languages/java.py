@@ -5,7 +5,8 @@ from collections.abc import Mapping
 
 import tree_sitter_java
 
-from pathfinder.filetree.paths import join, shared_depth
+from pathfinder.filetree.paths import file_name, join, shared_depth
+from pathfinder.languages.declared_names import first_uses
 from pathfinder.languages.language import (
     Ecosystem,
     ImportTarget,
@@ -95,18 +96,18 @@ def _used_types(tree: SyntaxTree) -> list[Import]:
 
     No import names the types of the same package, those behind a `*`, or those written in full.
     """
-    first_lines: dict[str, int] = {}
+    uses = []
     read_up_to = 0
     for node in tree.capture(_TYPE_USE_QUERY):
         if node.start_byte < read_up_to:
             continue
         written = node_text(node)
         if type_name := _TYPE_NAME.match(written):
-            first_lines.setdefault(type_name[0], start_line(node))
+            uses.append((type_name[0], start_line(node)))
             # In `Map.Entry`, the later part is no type of this package.
             if written.replace(".", "_").isidentifier():
                 read_up_to = node.end_byte
-    return [Import(name, (INLINE_USE,), ImportKind.RUNTIME, line) for name, line in first_lines.items()]
+    return first_uses(uses)
 
 
 def dependencies(project: Manifests, folder: str) -> dict[str, str]:
@@ -130,6 +131,8 @@ class JavaResolver:
             for symbol in parsed.symbols:
                 if "." not in symbol.name:
                     package.setdefault(symbol.name, []).append(path)
+            if path.endswith(".kt"):  # Java sees a Kotlin file's functions in a class named after the file.
+                package.setdefault(file_name(path).removesuffix(".kt") + "Kt", []).append(path)
 
     def resolve(self, source: str, imported: Import) -> ImportTarget:
         """Find where an import or a type's name in the file `source` leads."""
@@ -149,7 +152,7 @@ class JavaResolver:
                 return ImportTarget(files)
         if ".".join(parts[:-1]) in self._types:
             return ImportTarget(missing=True)
-        if parts[0] in ("java", "jdk", "sun"):
+        if parts[0] in ("java", "jdk", "kotlin", "sun"):
             return ImportTarget()
         return ImportTarget(library=".".join(part for part in parts[:3] if part.islower()))
 

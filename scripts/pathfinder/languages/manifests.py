@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from pathfinder.filetree.paths import file_name
+from pathfinder.filetree.paths import extension, file_name
 from pathfinder.filetree.source_text import UnreadableFile, read_source
 
 Table = dict[str, Any]
@@ -53,9 +53,10 @@ class Manifests:
         self._by_name: dict[str, list[str]] = {}
         for path in sorted(self.files):
             self._by_name.setdefault(file_name(path), []).append(path)
+            self._by_name.setdefault(f"*.{extension(path)}", []).append(path)
 
     def named(self, *names: str) -> list[str]:
-        """List the project's files that have any of these names, in any folder."""
+        """List the project's files that have any of these names, in any folder. `*.ext` is any of a type."""
         return [path for name in names for path in self._by_name.get(name, [])]
 
     def text(self, path: str) -> str:

@@ -87,6 +87,11 @@ class FileNames:
                 yield Occurrence(
                     start_line(node), "", import_lines=lines, is_import=True, alias=node_text(node)
                 )
+        short_name = name.removesuffix(self._grammar.attribute_suffix)
+        if short_name != name:
+            for node in self._tree.capture("(attribute name: (identifier) @node)"):
+                if node_text(node) == short_name:
+                    yield Occurrence(start_line(node), self._within(_ancestors(node)))
         for match in re.finditer(whole_word(name).encode(), self._tree.source):
             node = self._tree.root.descendant_for_byte_range(*match.span())
             if node is None:

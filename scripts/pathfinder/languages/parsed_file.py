@@ -61,5 +61,7 @@ class ParsedFile:
     imports: list[Import] = field(default_factory=list)
     exports: list[str] = field(default_factory=list)
     package: str = ""
+    # The full names by which other files use its definitions, in languages that need no import for that.
+    declares: list[str] = field(default_factory=list)
     problem: str = ""
     generated: bool = False

@@ -10,7 +10,7 @@ from tree_sitter import Node
 
 from pathfinder.languages.parsed_file import ParsedFile, SpanKind, Symbol, SyntaxSpan
 
-_KINDS_WITH_METHODS = frozenset({"class", "impl", "trait"})
+_KINDS_WITH_METHODS = frozenset({"class", "enum", "extension", "impl", "interface", "struct", "trait"})
 
 
 def node_text(node: Node | None) -> str:
@@ -76,6 +76,8 @@ class Grammar:
     identifiers: tuple[str, ...] = ()
     # Whether `name(` calls a method even where a local variable has that name.
     calls_skip_locals: bool = False
+    # The ending that a type's name may drop where the type is used as an attribute.
+    attribute_suffix: str = ""
     # Given a node, the source and an offset, tells whether that is code which the grammar leaves as text.
     is_unparsed_code: Callable[[Node, bytes, int], bool] = lambda node, source, offset: False
 
@@ -167,7 +169,7 @@ class SyntaxTree:
                 name = f"{outer.name}.{name}"
                 if kind == "function" and outer.kind in _KINDS_WITH_METHODS:
                     kind = "method"
-            symbol = Symbol(name, kind, self._first_line(node), node.end_point[0] + 1)
+            symbol = Symbol(name, kind, self._first_line(node), _last_line(node))
             yield node, symbol
             enclosing.append((node, symbol))
 
@@ -207,6 +209,12 @@ def _load(grammar: Grammar) -> tree_sitter.Language:
 @cache
 def _compile(grammar: Grammar, query: str) -> tree_sitter.Query:
     return tree_sitter.Query(_load(grammar), query)
+
+
+def _last_line(node: Node) -> int:
+    """Return the line on which a node ends, not counting the line break that closes a `#define`."""
+    row, column = node.end_point
+    return row + 1 if column else max(row, start_line(node))
 
 
 def _position(node: Node) -> tuple[int, int]:

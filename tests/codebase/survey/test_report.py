@@ -302,7 +302,8 @@ def test_an_audit_runs_only_when_asked(report, auditor):
             1,
             "advisory",
         ),
-        ("go.mod", "govulncheck", {"finding": {"trace": [{"module": "x"}]}}, 0, "advisory"),
+        ("go.mod", "govulncheck", {"finding": {"trace": [{"module": "x", "function": "F"}]}}, 0, "advisory"),
+        ("go.mod", "govulncheck", {"finding": {"trace": [{"module": "x", "package": "x/y"}]}}, 0, "pass"),
         ("go.mod", "govulncheck", {"config": {}}, 1, "error"),
     ],
 )

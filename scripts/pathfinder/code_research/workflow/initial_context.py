@@ -13,9 +13,10 @@ from pathfinder.code_research.context.memory_brief import MemoryBrief
 from pathfinder.code_research.context.reports import Advice
 from pathfinder.code_research.session import CodeSession
 from pathfinder.code_research.state import StateChanges
-from pathfinder.codebase.imports import graph
 from pathfinder.codebase.locate import ranking
+from pathfinder.codebase.project import Project
 from pathfinder.codebase.survey.report import summary, survey
+from pathfinder.codebase.usages.neighbours import describe_users
 from pathfinder.core.errors import explain
 
 _FILES = 15
@@ -33,6 +34,8 @@ class InitialContext:
     files: dict[str, object] = field(default_factory=dict)
     """The ranked paths, each with why it ranks."""
     libraries: list[str] = field(default_factory=list)
+    users: list[str] = field(default_factory=list)
+    """Lines on who uses and tests the best files, and their names that fit the task."""
     survey: list[str] = field(default_factory=list)
     state: StateChanges = field(default_factory=lambda: StateChanges())
     """The keys that the state file gets."""
@@ -54,11 +57,9 @@ def gather(session: CodeSession) -> InitialContext:
         "Ranking the files", lambda: ranking.locate(root, session.task, limit=_FILES), context.warnings
     )
     context.files = {hit.path: hit.why for hit in hits or ()}
-    if context.files and (
-        imports := try_step("Reading the imports", lambda: graph.build(root), context.warnings)
-    ):
-        context.libraries = sorted(
-            {name for path in context.files for name in imports.external.get(path, ())}
+    if context.files:
+        try_step(
+            "Reading the imports", lambda: _add_neighbours(root, session.task, context), context.warnings
         )
     return context
 
@@ -70,6 +71,13 @@ def try_step(step: str, work: Callable[[], _Result], warnings: list[str]) -> _Re
     except Exception as error:
         warnings.append(f"{step} was skipped: {' '.join(explain(error))}")
         return None
+
+
+def _add_neighbours(root: Path, task: str, context: InitialContext) -> None:
+    project = Project(root)
+    external = project.graph.external
+    context.libraries = sorted({name for path in context.files for name in external.get(path, ())})
+    context.users = describe_users(project, task, list(context.files))
 
 
 def _add_survey(root: Path, context: InitialContext) -> None:

@@ -19,7 +19,7 @@ from pathfinder.languages.file_types import is_code, is_parsed
 from pathfinder.languages.parsed_file import Symbol
 
 # Raise the number when terms, passages or tables change, so that an older index is not used.
-DATABASE = "locate-3.sqlite"
+DATABASE = "locate-4.sqlite"
 
 _SCHEMA = (
     "CREATE TABLE IF NOT EXISTS files (id INTEGER PRIMARY KEY, path UNIQUE, stamp, role, length)",

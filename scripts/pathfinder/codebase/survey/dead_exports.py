@@ -11,6 +11,7 @@ from pathfinder.filetree.paths import parent
 from pathfinder.filetree.source_text import read_sources
 from pathfinder.languages import javascript
 from pathfinder.languages.api import language_of
+from pathfinder.languages.file_types import unparsed_languages
 from pathfinder.languages.javascript.resolver import ENTRY_FIELDS, JavaScriptResolver
 from pathfinder.languages.manifests import Table, strings_in
 from pathfinder.languages.parsed_file import ALL_NAMES, REEXPORT_ALL
@@ -35,6 +36,10 @@ def check(project: Project) -> Table:
         if project.roles[path] == "source" and not _LOADED_BY_NAME.search(path)
         for name in dict.fromkeys(parsed.exports)
     ]
+    sources = [path for path, role in project.roles.items() if role == "source"]
+    unparsed = ", ".join(unparsed_languages(sources))
+    if unparsed and project.parsed_files.keys().isdisjoint(sources):
+        return issue_list([]) | not_checked(f"no parser for {unparsed}")
     if not project.parsed_files:
         return issue_list([]) | not_checked(
             "no file in a language that is parsed", CheckStatus.NOT_APPLICABLE
@@ -44,7 +49,10 @@ def check(project: Project) -> Table:
     ignored = _ignored(project)
     dead = sorted([*_never_imported(project, in_javascript), *_never_mentioned(project, others)])
     items = [{"file": path, "name": name} for path, name in dead if f"{path}:{name}" not in ignored]
-    return issue_list(items) | {"items": items[:MAX_ITEMS]}
+    result = issue_list(items) | {"items": items[:MAX_ITEMS]}
+    if unparsed:
+        result["note"] = f"not checked: the files in {unparsed}"
+    return result
 
 
 def _ignored(project: Project) -> set[str]:

@@ -22,6 +22,7 @@ from pathfinder.codebase.survey.results import CheckStatus, issue_list, not_chec
 from pathfinder.codebase.survey.summary import summary
 from pathfinder.core import clock
 from pathfinder.core.errors import explain
+from pathfinder.languages.file_types import unparsed_languages
 from pathfinder.languages.manifests import Table
 
 __all__ = ["FITNESS_FILE", "has_unmet_requirements", "save_coverage_baseline", "summary", "survey"]
@@ -87,6 +88,7 @@ def survey(
         "unresolved_required_issues": _unmet_requirements(rules, drift["dependency_vuln"]),
         "proposals": proposed,
         "cycles": runner.listing("imports", lambda: project.graph.cycles),
+        "not_checked": runner.listing("languages", lambda: unparsed_languages(project.own_files)),
         "tests": runner.listing("tests", lambda: conventions.describe(project)),
         "hotspots": runner.listing("hotspots", lambda: history.hotspots(project, changes)),
         "co_change": history.co_change(changes),

@@ -31,6 +31,8 @@ def _lines(report: Table) -> Iterator[str]:
         )
     if cycles := report["cycles"]:
         yield f"Import cycles: {len(cycles)}, such as {' -> '.join(min(cycles, key=len))} and back"
+    if languages := report["not_checked"]:
+        yield f"Not checked: definitions, imports and test frameworks in {', '.join(languages)}"
     yield f"Dead exports: {_describe_issues(drift['dead_exports'], '{file}:{name}')}"
     yield f"Stale config: {_describe_issues(drift['stale_config'], '{file} {field} {value}')}"
     yield f"Vulnerabilities: {_describe_issues(drift['dependency_vuln'], '{name} ({severity})')}"
@@ -72,6 +74,8 @@ def _describe_fitness(rules: Table) -> str:
 def _describe_issues(check: Table, form: str) -> str:
     shown = ", ".join(form.format_map(item) for item in check["items"][:3])
     examples = f"{check.get('count', len(check['items']))} found: {shown}" if shown else ""
+    if check["status"] == "pass" and "note" in check:
+        return f"{check['note']}; 0 found in the rest"
     return "; ".join(filter(None, [examples, check.get("note")])) or "none"
 
 

@@ -11,19 +11,22 @@ from pathfinder.core.errors import Refusal, explain
 from pathfinder.filetree.paths import extension, folders_above, join, parent
 from pathfinder.languages import python
 from pathfinder.languages.api import all_languages
+from pathfinder.languages.javascript import npm
 from pathfinder.languages.javascript.resolver import ENTRY_FIELDS
+from pathfinder.languages.language import Ecosystem
 from pathfinder.languages.manifests import Table, strings_in, table_at
 
 PROJECT_FOLDER = ".pathfinder/topologies"
 
 _ECOSYSTEMS = {language.ecosystem.topology_prefix: language.ecosystem for language in all_languages()}
+_ECOSYSTEMS["runtime_"] = Ecosystem("runtime_", (), npm.runtime_dependencies)
 _DEPENDENCY_KEYS = {
     form.format(prefix): (prefix, wanted)
     for prefix in _ECOSYSTEMS
     for form, wanted in (("{}deps", "all"), ("{}deps_any", "any"), ("exclude_{}deps", "none"))
 }
-_KEYS = {"marker_files", "marker_dirs", "python_project", "always", *_DEPENDENCY_KEYS}
-_UNPARSED_MANIFESTS = ("Gemfile", "composer.json", "mix.exs", "pubspec.yaml")
+_KEYS = {"marker_files", "marker_dirs", "python_project", "source_files", "always", *_DEPENDENCY_KEYS}
+_UNPARSED_MANIFESTS = ("mix.exs", "pubspec.yaml")
 _MANIFESTS = [name for ecosystem in _ECOSYSTEMS.values() for name in ecosystem.manifests]
 
 
@@ -83,7 +86,8 @@ def find_packages(project: Project) -> list[Package]:
             code[next(each for each in folders_above(path) if each in folders)][extension(path)] += 1
     packages = [_classify_package(project, folder, known, code[folder]) for folder in sorted(folders)]
     root = packages[0]
-    is_bare = root.topology.id == "generic" or not code[""] or _only_holds_workspaces(project, root)
+    has_own_code = any(code[""][ending] for ending in root.topology.extensions or code[""])
+    is_bare = root.topology.id == "generic" or not has_own_code or _only_holds_workspaces(project, root)
     if is_bare and len(packages) > 1:
         return packages[1:]
     return packages
@@ -114,7 +118,7 @@ def _classify_package(project: Project, folder: str, known: list[Topology], code
     declared = {prefix: ecosystem.dependencies(project, folder) for prefix, ecosystem in _ECOSYSTEMS.items()}
     matches = []
     for topology in known:
-        evidence = _evidence(topology.detect, project, folder, declared)
+        evidence = _evidence(topology.detect, project, folder, declared, code)
         if evidence is not None:
             file_count = sum(code[ending] for ending in topology.extensions)
             matches.append(_TopologyMatch(topology, evidence, file_count))
@@ -133,7 +137,7 @@ def _classify_package(project: Project, folder: str, known: list[Topology], code
 
 
 def _evidence(
-    detect: Table, project: Project, folder: str, declared: dict[str, dict[str, str]]
+    detect: Table, project: Project, folder: str, declared: dict[str, dict[str, str]], code: Counter[str]
 ) -> list[str] | None:
     """List the facts that meet a topology's `detect` conditions, or return None if one is not met."""
     evidence = []
@@ -150,17 +154,28 @@ def _evidence(
                 holds = bool(matches) or not names
             else:
                 holds = not matches
+        elif key == "source_files":
+            matches, holds = [], any(code[name.lstrip(".")] for name in names)
         elif key == "always":
             matches, holds = ["no more specific topology fits"], bool(value)
         else:
             if key == "python_project" and value:
                 names = list(python.LANGUAGE.ecosystem.manifests)
-            matches = [f"{join(folder, name)} exists" for name in names if project.exists(join(folder, name))]
+            matches = [f"{path} exists" for name in names for path in _markers(project, folder, name)]
             holds = bool(matches) or not names
         if not holds:
             return None
         evidence += matches
     return evidence
+
+
+def _markers(project: Project, folder: str, name: str) -> list[str]:
+    """List what a folder holds under a marker's name. `*.csproj` stands for any name with that ending."""
+    if not name.startswith("*"):
+        return list(filter(project.exists, [join(folder, name)]))
+    inside = (path.removeprefix(f"{folder}/") for path in project.files if folder in folders_above(path))
+    entries = {path.partition("/")[0] for path in inside}
+    return sorted(join(folder, entry) for entry in entries if entry.endswith(name[1:]))
 
 
 def _load_topologies(project: Project) -> list[Topology]:

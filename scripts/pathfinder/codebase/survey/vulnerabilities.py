@@ -6,16 +6,20 @@ the user asks.
 
 import json
 import shutil
+import tempfile
 from collections.abc import Callable, Iterator
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from pathfinder.codebase.project import Project
 from pathfinder.codebase.survey.results import CheckStatus, not_checked
 from pathfinder.core import process
+from pathfinder.core.errors import Refusal
 from pathfinder.core.redact import redact
 from pathfinder.core.strings import clip, one_line
 from pathfinder.filetree.paths import join
 from pathfinder.languages.manifests import Table
+from pathfinder.languages.python import locks as python_locks
 
 AUDIT_SECONDS = 120
 UNKNOWN: Table = {"critical": None, "high": None, "items": []}
@@ -45,7 +49,9 @@ def _read_govulncheck(output: str) -> _Vulnerabilities:
         message, end = decoder.raw_decode(rest)
         messages.append(message)
         rest = rest[end:].lstrip()
-    return ((each["finding"]["trace"][0]["module"], "unknown") for each in messages if "finding" in each)
+    frames = [each["finding"]["trace"][0] for each in messages if "finding" in each]
+    # A finding that names no function is in a module or package whose vulnerable code is never called.
+    return ((frame["module"], "unknown") for frame in frames if frame.get("function"))
 
 
 class _Auditor(NamedTuple):
@@ -55,9 +61,13 @@ class _Auditor(NamedTuple):
     read: Callable[[str], _Vulnerabilities]
 
 
+# pip-audit reads hardly any lock file, so their pins are given to it in a requirements file at this place.
+_PINS_FILE = "<pins>"
+_AUDIT_PINS = ("pip-audit", "-f", "json", "--no-deps", "--disable-pip", "-r", _PINS_FILE)
 _AUDITORS = (
     _Auditor("npm", "pnpm-lock.yaml", ("pnpm", "audit", "--json"), _read_npm),
     _Auditor("npm", "package.json", ("npm", "audit", "--json"), _read_npm),
+    *(_Auditor("pypi", name, _AUDIT_PINS, _read_pip_audit) for name in python_locks.LOCK_FILES),
     _Auditor(
         "pypi", "requirements.txt", ("pip-audit", "-f", "json", "-r", "requirements.txt"), _read_pip_audit
     ),
@@ -73,7 +83,7 @@ def audit(project: Project, folders: list[str]) -> Table:
     items = []
     for folder, auditor in _plan_audits(project, folders):
         outcome, vulnerable = _run_auditor(project, folder, auditor)
-        runs.append({"path": folder or ".", "tool": auditor.command[0]} | outcome)
+        runs.append({"path": folder or ".", "tool": auditor.command[0], "read": auditor.marker} | outcome)
         items += [
             {"name": name, "severity": severity, "ecosystem": auditor.ecosystem, "path": folder or "."}
             for name, severity in vulnerable
@@ -114,7 +124,30 @@ def _run_auditor(project: Project, folder: str, auditor: _Auditor) -> tuple[Tabl
     program = shutil.which(name)
     if program is None:
         return not_checked(f"{name} is not installed"), []
-    result = process.run([program, *arguments], cwd=project.root / folder, timeout=AUDIT_SECONDS)
+    if _PINS_FILE not in arguments:
+        return _run_command(project, folder, auditor, [program, *arguments])
+    lock_file = join(folder, auditor.marker)
+    try:
+        batches = python_locks.pinned_requirements(lock_file, project.unlisted_text(lock_file))
+    except (ValueError, Refusal, OSError) as error:
+        return not_checked(f"{lock_file} can't be read: {error}", CheckStatus.ERROR), []
+    vulnerable: list[tuple[str, str]] = []
+    with tempfile.TemporaryDirectory() as scratch:
+        pins = Path(scratch, "requirements.txt")
+        for batch in batches:
+            pins.write_text("\n".join(batch) + "\n", encoding="utf-8")
+            outcome, found = _run_command(project, folder, auditor, [program, *arguments[:-1], str(pins)])
+            vulnerable += [each for each in found if each not in vulnerable]
+            if "note" in outcome:
+                return outcome, vulnerable
+    return {"status": "advisory" if vulnerable else "pass"}, vulnerable
+
+
+def _run_command(
+    project: Project, folder: str, auditor: _Auditor, command: list[str]
+) -> tuple[Table, list[tuple[str, str]]]:
+    name = auditor.command[0]
+    result = process.run(command, cwd=project.root / folder, timeout=AUDIT_SECONDS)
     if result.timed_out:
         return not_checked(f"{name} took over {AUDIT_SECONDS} s", CheckStatus.TIMEOUT), []
     try:

@@ -103,8 +103,12 @@ class UsageFinder:
     def _files_with(self, name: str, usages: Usages) -> list[str]:
         """List the parsed files that hold a word, those that define it first. Note the others in `usages`."""
         pattern = re.compile(whole_word(name))
-        paths = [path for path, text in self._texts.items() if name in text and pattern.search(text)]
-        usages.unparsed_mentions += [path for path in paths if not is_parsed(path)]
+        short_name = name.removesuffix("Attribute") or name  # C# writes `[Audit]` for `AuditAttribute`.
+        paths = [path for path, text in self._texts.items() if short_name in text]
+        if short_name == name:
+            paths = [path for path in paths if pattern.search(self._texts[path])]
+        unparsed = [path for path in paths if not is_parsed(path)]
+        usages.unparsed_mentions += [path for path in unparsed if pattern.search(self._texts[path])]
 
         def order(path: str) -> tuple[bool, bool]:
             symbols = self._project.parsed_files[path].symbols

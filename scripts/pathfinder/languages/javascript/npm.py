@@ -13,6 +13,12 @@ def all_dependencies(project: Manifests, folder: str) -> list[str]:
     return names
 
 
+def runtime_dependencies(project: Manifests, folder: str) -> dict[str, str]:
+    """Map each package that the one in a folder needs when it runs to its `package.json`."""
+    path = join(folder, "package.json")
+    return dict.fromkeys(table_at(project.load(path), "dependencies"), path)
+
+
 def dependencies(project: Manifests, folder: str) -> dict[str, str]:
     """Map each package that the one in a folder is built on to its `package.json`.
 
@@ -21,5 +27,5 @@ def dependencies(project: Manifests, folder: str) -> dict[str, str]:
     path = join(folder, "package.json")
     manifest = project.load(path)
     if not manifest.get("private") and {"exports", "module", "types"} & manifest.keys():
-        return dict.fromkeys(table_at(manifest, "dependencies"), path)
+        return runtime_dependencies(project, folder)
     return dict.fromkeys(all_dependencies(project, folder), path)
