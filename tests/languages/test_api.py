@@ -37,7 +37,7 @@ CASES = {
         "class Cart {\n  int size;\n  @Override\n  int total() { int x = 1; return x; }\n}\n",
         [("Cart", "class", 1, 5), ("Cart.size", "variable", 2, 2), ("Cart.total", "method", 3, 4)],
     ),
-    "a.rb": ("def total\nend\n", []),
+    "a.lua": ("function total()\nend\n", []),
 }
 
 

@@ -35,7 +35,8 @@ SHOPS = {
     ),
     "cpp": Shop(
         {
-            "src/cart.h": "namespace shop {\nclass SHOP_EXPORT Cart {\n public:\n  int total() { return 1; }\n};\n}\n",
+            "src/cart.h": "namespace shop {\nclass SHOP_EXPORT Cart {\n public:\n"
+            "  int total() { return 1; }\n};\n}\n",
             "src/checkout.cc": '#include "cart.h"\nint pay(shop::Cart* cart) {\n  auto s = R"(total)";\n'
             "  return cart->total(); // USE\n}\n",
             "src/cart_test.cc": '#include "gtest/gtest.h"\n#include "src/cart.h"\n'
@@ -84,12 +85,12 @@ SHOPS = {
     ),
     "kotlin": Shop(
         {
-            "src/main/kotlin/Cart.kt": "package shop.models\nclass Cart\n  private constructor(\n  n: Int\n) {\n"
-            "  fun total() = 1\n}\n",
+            "src/main/kotlin/Cart.kt": "package shop.models\nclass Cart\n  private constructor(\n"
+            "  n: Int\n) {\n  fun total() = 1\n}\n",
             "src/main/java/Checkout.java": "package shop;\nimport shop.models.Cart;\n"
             "class Checkout { int pay(Cart cart) { return cart.total(); } } // USE\n",
-            "src/test/kotlin/CartTest.kt": "package shop.models\nimport kotlin.test.Test\nfun a(cart: Cart) {\n"
-            '  println("total")\n  println("${cart.total()}") // USE\n}\n',
+            "src/test/kotlin/CartTest.kt": "package shop.models\nimport kotlin.test.Test\n"
+            'fun a(cart: Cart) {\n  println("total")\n  println("${cart.total()}") // USE\n}\n',
             "build.gradle.kts": "",
         },
         "jvm-project",

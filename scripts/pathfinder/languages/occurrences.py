@@ -52,6 +52,8 @@ class Occurrence(NamedTuple):
     import_lines: tuple[int, ...] = ()
     is_import: bool = False
     is_label: bool = False
+    # Whether it is written `#name`, which in JavaScript is another name than `name`.
+    is_private: bool = False
     # The name that an import or export gives it here.
     alias: str = ""
 
@@ -112,10 +114,14 @@ class FileNames:
         marks = self._marks.get(node, set())
         ancestors = _ancestors(node)
         place = Occurrence(start_line(node), self._within(ancestors), alias=self._alias(node, ancestors))
+        if node.type == "private_property_identifier":
+            place = place._replace(is_private=True, receiver=("this",))
         if not marks & {"imported", "alias"} and (
             definition := self._definition(node, name, ancestors, place)
         ):
-            return definition
+            return definition._replace(receiver=self._receiver(node, ancestors))
+        if place.is_private:
+            return place
         if marks & {"unrelated", "alias"}:
             return None
         if "imported" in marks or (place.alias and not marks & {"default_export"}):
@@ -256,10 +262,12 @@ def _bound_name(node: Node) -> str:
 
 
 def _ancestors(node: Node) -> list[Node]:
+    """List what encloses a node, innermost first."""
     ancestors = []
-    while node.parent is not None:
-        node = node.parent
-        ancestors.append(node)
+    parent = node.parent
+    while parent is not None:
+        ancestors.append(parent)
+        parent = parent.parent
     return ancestors
 
 

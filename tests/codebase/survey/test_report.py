@@ -146,7 +146,7 @@ def test_rules_that_cannot_run_never_pass_and_never_stop_the_others(report, monk
             {"type": "forbidden-pattern", "pattern": "x", "include": "{1..999999}"},
             {"type": "file-metric", "check": "line-count", "max": 9},
         )
-        | {"a.rb": "a" * 80 + "!"}
+        | {"a.lua": "a" * 80 + "!"}
     )
     fitness = found["health"]["fitness"]
     statuses = [rule["status"] for rule in fitness["rules"]]

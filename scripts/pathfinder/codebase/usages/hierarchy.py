@@ -19,6 +19,7 @@ class TypeHierarchy:
     def __init__(self, project: Project) -> None:
         self._project = project
         self._types: dict[str, list[tuple[str, Symbol]]] = {}
+        self._direct_bases: dict[str, list[str]] = {}
         self._lineages: dict[str, list[str]] = {}
         for path, parsed in project.parsed_files.items():
             for symbol in parsed.symbols:
@@ -38,6 +39,11 @@ class TypeHierarchy:
         return self._lineages[name]
 
     def _bases(self, name: str) -> list[str]:
+        if name not in self._direct_bases:
+            self._direct_bases[name] = self._read_bases(name)
+        return self._direct_bases[name]
+
+    def _read_bases(self, name: str) -> list[str]:
         bases = []
         for path, symbol in self._types.get(name, []):
             lines = self._project.text(path).split("\n")[symbol.start - 1 : symbol.end]

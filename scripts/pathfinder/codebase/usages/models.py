@@ -15,6 +15,7 @@ class Definition(NamedTuple):
     name: str
     kind: str
     is_member: bool = False
+    is_private: bool = False
 
     @property
     def owner(self) -> str:

@@ -68,6 +68,11 @@ class UsageFinder:
         found = self._occurrences(query.name, self._files_with(query.name, usages), usages)
         definitions = _definitions(found)
         usages.definitions = [each for each in definitions.values() if self._is_asked_for(query, each)]
+        exact = [
+            each for each in usages.definitions if each.name == ".".join((*query.qualifiers, query.name))
+        ]
+        if query.path and exact:
+            usages.definitions = exact
         if definitions and not usages.definitions and query.path:
             known = ", ".join(f"{each.path}:{each.name}" for each in list(definitions.values())[:5])
             raise Refusal(f"{query.path} does not define {query.name}. Try one of: {clip(known, 600)}")
@@ -160,6 +165,8 @@ class UsageFinder:
         for use in uses:
             resolver = resolvers.get(family_of(use.path))
             meaning = resolver.resolve(use.path, use.occurrence) if resolver else Meaning()
+            if not any(each.is_private == use.occurrence.is_private for each in wanted):
+                continue
             if not wanted_set.isdisjoint(meaning.certain):
                 yield use, True
             elif not wanted_set.isdisjoint(meaning.possible):
@@ -257,7 +264,12 @@ def _definitions(found: list[_Found]) -> dict[_Found, Definition]:
                 continue
             variables.add((each.path, symbol.name))
             definitions[each] = Definition(
-                each.path, each.occurrence.line, symbol.name, symbol.kind, each.occurrence.is_member
+                each.path,
+                each.occurrence.line,
+                symbol.name,
+                symbol.kind,
+                each.occurrence.is_member,
+                each.occurrence.is_private,
             )
     proper = {each.name for each in definitions.values() if not _restates(each)}
     return {
