@@ -25,9 +25,36 @@ class Unreadable(Refusal):
     """Something arrived, but it can't be read: a login wall, an empty shell, a corrupt or binary file."""
 
 
-class TooLarge(Exception):
-    """A part of a document is past a limit. `reader` adds the document's name, and refuses it."""
-
-
 class Walled(Unreadable):
     """A login, a bot check, a consent form or an empty shell arrived in the place of the page."""
+
+
+class ReaderError(Exception):
+    """Why a format's reader gave up. `reader` adds the document's name and the `advice`, and refuses it."""
+
+    advice = ""
+
+
+class TooLarge(ReaderError):
+    """A part of a document is past a limit."""
+
+    advice = "Give a part of it."
+
+
+class Damaged(ReaderError):
+    """A document is broken, or is not what its name says."""
+
+    advice = "Use another copy."
+
+
+class Encrypted(ReaderError):
+    """A document needs a password or a key."""
+
+    advice = "Save a copy without the protection."
+
+    def __str__(self) -> str:
+        return "it is encrypted, or locked with a password"
+
+
+class Unsupported(ReaderError):
+    """A document is of a kind that is not read. The message says what to do."""

@@ -4,6 +4,11 @@ import zlib
 
 MAX_BYTES = 30_000_000
 MAX_CHARACTERS = 8_000_000
+MAX_UNPACKED_BYTES = 100_000_000  # all the members of an archive
+# For the readers that run in a process of their own.
+MAX_MEMORY_BYTES = 1_000_000_000
+MAX_SECONDS = 90
+MAX_OCR_SECONDS = 60
 
 
 def inflate(data: bytes, max_bytes: int) -> bytes | None:

@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING
 from pathfinder.core import clock
 from pathfinder.documents import identity
 from pathfinder.documents.blocks import join_blocks
-from pathfinder.documents.errors import Gone, TooLarge, Unreachable, Unreadable
+from pathfinder.documents.errors import Gone, ReaderError, Unreachable, Unreadable
 from pathfinder.documents.formats import detection, metadata
 from pathfinder.documents.formats.extraction import Extract, RawDocument, check_length
-from pathfinder.documents.formats.table import FORMATS, Format
+from pathfinder.documents.formats.table import Format
 from pathfinder.documents.head.describe import with_head
 from pathfinder.documents.identity import canonical, fingerprints, local_files
 from pathfinder.documents.limits import MAX_BYTES, inflate
@@ -91,15 +91,12 @@ def _extract(data: bytes, address: str, content_type: str, name: str = "") -> tu
         content_type = ""
     if len(data) > MAX_BYTES:
         raise Unreachable(f"{address} is larger than {MAX_BYTES / 1e6:g} MB. Give a part of it.")
-    document_format = detection.detect(name or file_name(address), content_type, data[:2048])
-    if document_format is None:
-        *others, last = (entry.label for entry in FORMATS.values())
-        raise Unreadable(f"{address} is unreadable: it is binary. {', '.join(others)} and {last} are read.")
     document = RawDocument(data, address, detection.declared_charset(content_type))
     try:
+        document_format = detection.choose(name or file_name(address), content_type, data)
         extract = document_format.extract(document)
-    except TooLarge as error:
-        raise Unreadable(f"{address} is unreadable: {error}. Give a part of it.") from error
+    except ReaderError as error:
+        raise Unreadable(f"{address} is unreadable: {error}. {error.advice}".strip()) from error
     except RecursionError as error:
         raise Unreadable(f"{address} is unreadable: it nests too deeply. Use another source.") from error
     return document_format, with_head(extract, document, document_format.name, name or file_name(address))

@@ -4,18 +4,33 @@ import re
 from fnmatch import fnmatchcase
 from pathlib import PurePosixPath
 
+from pathfinder.documents.errors import Damaged, Unsupported
+from pathfinder.documents.formats import containers
 from pathfinder.documents.formats.table import FORMATS, Format
 
 # Files with no text that can be read, unless a format in the table claims the suffix.
 _BINARY_SUFFIXES = (
     "png jpg jpeg gif webp ico bmp tif tiff svg mp3 mp4 mov avi wav ogg webm woff woff2 ttf otf eot "
-    "zip tar tgz bz2 xz zst 7z jar whl epub doc docx xls xlsx ppt pptx odt hwp exe dll so dylib o a "
+    "zip tar tgz bz2 xz zst 7z jar whl doc ppt xlsb msg pages hwp exe dll so dylib o a "
     "pyc class wasm db sqlite bin ps dvi"
 )
 _BINARY_MEDIA_TYPES = ("image/", "audio/", "video/", "font/")
 _HTML_START = re.compile(
     rb"\s*(?:<\?xml[^>]*>\s*)?(?:<!--.*?-->\s*)?<(?:!doctype html|html|head|body)", re.I | re.S
 )
+
+
+def choose(name: str, content_type: str, data: bytes) -> Format:
+    """Return a document's format, going by its content before its name, or raise the reason for none."""
+    if shown := containers.format_name(data):
+        return FORMATS[shown]
+    claimed = detect(name, content_type, data[:2048])
+    if claimed is None:
+        *others, last = dict.fromkeys(entry.label for entry in FORMATS.values())
+        raise Unsupported(f"it is binary. {', '.join(others)} and {last} are read")
+    if claimed.name in containers.FORMAT_NAMES and not data.startswith(b"PK"):
+        raise Damaged(f"it is mislabelled or damaged: it is named as {claimed.label}, but is something else")
+    return claimed
 
 
 def detect(name: str, content_type: str, start: bytes) -> Format | None:

@@ -1,11 +1,16 @@
 """What a format's reader is given, and what it returns."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from pathfinder.documents.blocks import ExtractedBlock
 from pathfinder.documents.errors import Unreachable, Unreadable
 from pathfinder.documents.limits import MAX_CHARACTERS
 from pathfinder.text import decoding
+
+# Stands where a formula could not be read, so that no quotation runs over the gap.
+UNREAD_FORMULA = "[formula]"
+_MOST_NAMED = 20
 
 
 @dataclass(frozen=True)
@@ -42,6 +47,14 @@ class Extract:
     abstract_only: bool = False
     unread: tuple[str, ...] = ()  # each part that was not read, with the reason, as a sentence
     forwards_to: str = ""  # an address to read instead of this document
+
+
+def name_parts(reason: str, parts: Sequence[object]) -> tuple[str, ...]:
+    """Return an entry for `Extract.unread` that lists some parts after a reason, or none for no parts."""
+    if not parts:
+        return ()
+    more = f" and {len(parts) - _MOST_NAMED} more" if len(parts) > _MOST_NAMED else ""
+    return (f"{reason}: {', '.join(str(part)[:100] for part in parts[:_MOST_NAMED])}{more}.",)
 
 
 def check_length(text: str, address: str) -> None:

@@ -45,7 +45,10 @@ class Markup:
 
 # For any format whose reader writes the bullets, list numbers and table bars itself.
 RENDERED = Markup(rf"{_NOTE}|{_BULLET}", has_table_rows=True)
-PRINTED = Markup(rf"{_NOTE}|^•")
+PRINTED = Markup(rf"{_NOTE}|^•", has_table_rows=True)
+# A number format may add separators that the number was typed without.
+SHEET = Markup(r"~~|(?<=\d),(?=\d{3}(?!\d))", has_table_rows=True)
+LATEX = Markup(r"~~|^•|\[(?:cite|ref|note): (?:[^\[\]]|\[[^\[\]]*\])*\]", has_table_rows=True)
 TEXT = Markup(rf"{_NOTE}|{_EMPHASIS}|^ *>+(?= \D)")
 # Sources with line numbers, in which a note's number stands after a space.
 LIGHT_MARKUP = Markup(rf"{_NOTE}|{_NOTE_NUMBER}|{_BULLET}", has_table_rows=True)

@@ -35,21 +35,41 @@ class Format:
     media_types: str = ""  # shell patterns for the Content-Type, separated by spaces
     signature: bytes = b""  # first bytes that prove the format, whatever the name and the server say
     is_binary: bool = False
+    is_isolated: bool = False  # read in a process of its own, under limits on memory and time
 
     def extract(self, document: RawDocument) -> Extract:
         """Read a document of this format, importing its reader on first use."""
-        reader = import_module(f"{__package__}.{self.module}")
-        extract: Extract = reader.extract(document)
+        module = f"{__package__}.{self.module}"
+        if self.is_isolated:
+            from pathfinder.documents.formats import isolation
+
+            return isolation.extract(module, document)
+        extract: Extract = import_module(module).extract(document)
         return extract
 
     def render_quote(self, quote: str) -> str:
         """Remove this format's markup from a quotation, if its reader has a function of this name."""
+        if self.is_binary:
+            return quote
         reader = import_module(f"{__package__}.{self.module}")
         return str(reader.render_quote(quote)) if hasattr(reader, "render_quote") else quote
 
 
+def _binary(name: str, label: str, module: str, suffixes: str, media_types: str, marks: Markup) -> Format:
+    place = PlaceKind.HEADING
+    return Format(name, label, module, place, marks, suffixes, media_types, is_binary=True, is_isolated=True)
+
+
+def _encoded(
+    name: str, label: str, module: str, suffixes: str, media_types: str, signature: bytes = b""
+) -> Format:
+    """Describe a format that is text, but not text that a person reads as it is."""
+    place, marks = PlaceKind.HEADING, markup.LIGHT_MARKUP
+    return Format(name, label, module, place, marks, suffixes, media_types, signature, is_isolated=True)
+
+
 _CODE_SUFFIXES = " ".join(entry.extensions for entry in FILE_TYPES if entry.category is not Category.PROSE)
-_TEXT_SUFFIXES = "txt text adoc asciidoc org tex log srt vtt eml"
+_TEXT_SUFFIXES = "txt text adoc asciidoc org log"
 _MARKDOWN_SUFFIXES = "md markdown mdown mkd rmd qmd"
 
 # The first entry that claims a suffix or a media type gets it, so text and code stay last.
@@ -65,6 +85,23 @@ _TABLE = (
         "application/pdf",
         signature=b"%PDF-",
         is_binary=True,
+        is_isolated=True,
+    ),
+    _binary("docx", "Word", "office.word", "docx docm dotx", "*wordprocessingml*", markup.LIGHT_MARKUP),
+    _binary("pptx", "PowerPoint", "office.powerpoint", "pptx pptm ppsx", "*presentationml*", markup.RENDERED),
+    _binary("xlsx", "Excel", "sheets.xlsx", "xlsx xlsm xltx", "*spreadsheetml*", markup.SHEET),
+    _binary("xls", "Excel", "sheets.xls", "xls", "", markup.SHEET),
+    _binary("odf", "OpenDocument", "office.open_document", "odt ods odp", "*opendoc*", markup.LIGHT_MARKUP),
+    _binary("epub", "EPUB", "epub", "epub", "application/epub+zip", markup.RENDERED),
+    _binary("image", "scans", "image", "", "", markup.PRINTED),
+    _encoded("rtf", "RTF", "rtf", "rtf", "*/rtf", signature=b"{\\rtf"),
+    _encoded("mail", "e-mail", "mail", "eml mht mhtml", "message/rfc822 multipart/related *mimearchive"),
+    _encoded("notebook", "notebooks", "notebook", "ipynb", "*ipynb*"),
+    _encoded("subtitles", "subtitles", "subtitles", "srt vtt", "text/vtt *subrip"),
+    _encoded("jats", "JATS", "jats", "nxml jats", "*jats*"),
+    Format("latex", "LaTeX", "latex", PlaceKind.LINE, markup.LATEX, "tex ltx", "*/x-*tex", is_isolated=True),
+    Format(
+        "csv", "CSV", "sheets.delimited", PlaceKind.LINE, markup.RENDERED, "csv tsv", "text/csv text/tab-*"
     ),
     Format(
         "markdown", "Markdown", "markdown", PlaceKind.LINE, markup.MARKDOWN, _MARKDOWN_SUFFIXES, "*markdown*"

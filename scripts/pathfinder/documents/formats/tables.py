@@ -15,7 +15,7 @@ _WIDEST_SPAN = 1000
 _LONGEST_LABEL = 150
 _MOST_HEADER_ROWS = 3
 _NUMBER = re.compile(r"[-+−(<>~$€£¥₩ ]*\d[\d.,:/ -]*[%)$€]?")
-_YEAR = re.compile(r"(?:19|20)\d\d")
+_PERIOD = re.compile(r"(?:19|20)\d\d(?:[-/]\d\d(?:\d\d|-01)?)?")  # a year, a season or a month
 
 Grid = list[list[str]]
 
@@ -50,10 +50,10 @@ def expand_spans(rows: Iterable[Sequence[Cell]]) -> Grid:
                 if cell.rows > 1:
                     hanging[column] = cell.text, number + cell.rows - 1
                 column += 1
-            _check_size(size + column)
+            check_size(size + column)
         grid.append([texts.get(column, "") for column in range(max(texts, default=-1) + 1)])
         size += sum(len(text) + 2 for text in grid[-1])
-        _check_size(size)
+        check_size(size)
     return grid
 
 
@@ -65,7 +65,7 @@ def to_blocks(grid: Grid, header_rows: int | None = None) -> list[ExtractedBlock
     if header_rows is None:
         header_rows = count_header_rows(grid)
     width = max(map(len, grid), default=0)
-    _check_size(width * len(grid))
+    check_size(width * len(grid))
     blocks = []
     number = 0
     for index, row in enumerate(grid):
@@ -88,6 +88,12 @@ def row_text(row: Iterable[str]) -> str:
     return " ".join(words)
 
 
+def cell_text(blocks: Iterable[ExtractedBlock]) -> str:
+    """Join the paragraphs of a cell, or the rows of a table inside it, with dots between them."""
+    texts = (block.text.strip("| \n") if block.row else block.text.strip() for block in blocks)
+    return " · ".join(filter(None, texts))
+
+
 def cells(row: str) -> list[str]:
     """Split the text of a row into its cells."""
     inner = row.strip().removeprefix("|").removesuffix("|")
@@ -100,12 +106,15 @@ def column_names(header: Sequence[str]) -> tuple[str, ...]:
     return tuple(" / ".join(dict.fromkeys(filter(None, column))) for column in columns)
 
 
-def count_header_rows(grid: Grid) -> int:
-    """Infer how many rows at the top are the header. A row with a spanning cell has another below it."""
+def count_header_rows(grid: Grid, *, is_styled: bool = False) -> int:
+    """Infer how many rows at the top are the header. A row with a spanning cell has another below it.
+
+    `is_styled` says that the first row looks like a header, or that the format nearly always has one.
+    """
     if len(grid) < 2 or not is_labels(grid[0]):
         return 0
     # Two columns of words are as often a list of names and values.
-    if len(grid[0]) == 2 and grid[0][0].strip() and not any(map(_has_number, grid[1:3])):
+    if not is_styled and len(grid[0]) == 2 and grid[0][0].strip() and not any(map(_has_number, grid[1:3])):
         return 0
     count = 1
     while (
@@ -116,11 +125,16 @@ def count_header_rows(grid: Grid) -> int:
 
 
 def is_labels(row: Sequence[str]) -> bool:
-    """Tell whether a row could name columns: its cells are short, and none is a number other than a year."""
+    """Tell whether a row could name columns: its cells are short, and its only numbers are periods."""
     texts = [text.strip() for text in row if text.strip()]
     if not texts or max(map(len, texts)) > _LONGEST_LABEL:
         return False
-    return not any(_NUMBER.fullmatch(text) and not _YEAR.fullmatch(text) for text in texts)
+    return not any(_NUMBER.fullmatch(text) and not _PERIOD.fullmatch(text) for text in texts)
+
+
+def is_number(text: str) -> bool:
+    """Tell whether a cell is a number, an amount, a date or a time."""
+    return bool(_NUMBER.fullmatch(text))
 
 
 def _has_number(row: Sequence[str]) -> bool:
@@ -131,6 +145,7 @@ def _spans(row: Sequence[str]) -> bool:
     return any(left.strip() and left == right for left, right in pairwise(row))
 
 
-def _check_size(characters: int) -> None:
+def check_size(characters: int) -> None:
+    """Refuse a table that its spans, repeats or empty cells have made too large."""
     if characters > MAX_CHARACTERS:
         raise TooLarge(f"a table in it has more than {MAX_CHARACTERS:,} characters")

@@ -3,10 +3,9 @@
 from selectolax.lexbor import LexborNode
 
 from pathfinder.documents.blocks import strip_invisible
-from pathfinder.documents.formats.scripts import format_script
+from pathfinder.documents.formats.extraction import UNREAD_FORMULA
+from pathfinder.documents.formats.scripts import format_script, grouped
 
-# Stands where a formula could not be read, so that no quotation runs over the gap.
-UNREAD_FORMULA = "[formula]"
 # MathJax, KaTeX and MediaWiki draw a formula in pieces, and hide its MathML beside them.
 _WRAPPER_CLASSES = frozenset(["MathJax", "MathJax_SVG", "MathJax_CHTML", "katex", "mwe-math-element"])
 _MAX_DEPTH = 50
@@ -49,11 +48,7 @@ def _symbols(node: LexborNode, depth: int) -> str:
     if tag == "msubsup" and len(parts) == 3:
         return parts[0] + format_script("sub", parts[1], "x") + format_script("sup", parts[2], "x")
     if tag == "mfrac":
-        return "/".join(map(_grouped, parts))
+        return "/".join(map(grouped, parts))
     if tag == "msqrt":
-        return "√" + _grouped(" ".join(parts))
+        return "√" + grouped(" ".join(parts))
     return " ".join(filter(None, parts))
-
-
-def _grouped(part: str) -> str:
-    return f"({part})" if " " in part else part

@@ -1,42 +1,81 @@
 """Read a PDF: its paragraphs with their page numbers, and its metadata."""
 
-import threading
+import time
 from typing import Any
 
 import pypdfium2
 
 from pathfinder.documents.blocks import ExtractedBlock
-from pathfinder.documents.errors import Unreadable
-from pathfinder.documents.formats.extraction import Extract, RawDocument
-from pathfinder.documents.formats.pdf import front_page
-from pathfinder.documents.formats.pdf.lines import read_lines
+from pathfinder.documents.errors import Damaged, Encrypted, TooLarge, Unsupported
+from pathfinder.documents.formats import ocr
+from pathfinder.documents.formats.extraction import Extract, RawDocument, name_parts
+from pathfinder.documents.formats.pdf import front_page, layout, scans
+from pathfinder.documents.formats.pdf.grids import NOT_REBUILT
+from pathfinder.documents.formats.pdf.lines import PdfLine, read_lines
 from pathfinder.documents.formats.pdf.paragraphs import to_blocks
 from pathfinder.documents.formats.text import links_in
+from pathfinder.documents.limits import MAX_OCR_SECONDS
 
-# PDFium keeps global state and may be used by one thread at a time.
-_PDFIUM_LOCK = threading.Lock()
+MAX_PAGES = 3000
 
 
 def extract(document: RawDocument) -> Extract:
     """Read a PDF's text and metadata. One that is locked, corrupt or without text is refused."""
-    address = document.address
     try:
-        with _PDFIUM_LOCK, pypdfium2.PdfDocument(document.data) as pdf:
-            lines = list(read_lines(pdf, address))
+        with pypdfium2.PdfDocument(document.data) as pdf:
+            lines, recognised, unread = _read_pages(pdf)
             properties = _properties(pdf)
     except pypdfium2.PdfiumError as error:
-        fault = "locked with a password" if "password" in str(error).lower() else "corrupt or cut short"
-        raise Unreadable(f"{address} is unreadable: the PDF is {fault}. Use another copy.") from error
+        if "password" in str(error).lower():
+            raise Encrypted from error
+        if b"%PDF" not in document.data[:1024]:
+            raise Damaged("it is mislabelled or corrupt: it is named as a PDF, but is not one") from error
+        raise Damaged("the PDF is corrupt or cut short") from error
     if not lines:
-        raise Unreadable(
-            f"{address} is unreadable: the PDF has no text, and may be a scan. Run OCR on it first."
-        )
+        advice = "OCR found none either" if ocr.is_installed() else "Install tesseract to read it by OCR"
+        raise Unsupported(f"the PDF has no text, and may be a scan. {advice}")
     blocks = to_blocks(lines)
+    for index, block in enumerate(blocks):
+        if block.page in recognised:
+            blocks[index] = block._replace(place=f"page {block.page}, {ocr.PLACE}")
     first_page = [block for block in blocks if block.page == 1]
     if lines[-1].page > 2:
         blocks = _demote_title_page_headings(blocks)
+    loose_tables = dict.fromkeys(block.page for block in blocks if block.text == NOT_REBUILT)
+    unread += name_parts("Tables on these pages could not be rebuilt", list(loose_tables))
     links = links_in("\n".join(block.text for block in blocks))
-    return front_page.with_metadata(Extract(blocks=blocks, links=links), properties, first_page)
+    return front_page.with_metadata(
+        Extract(blocks=blocks, links=links, unread=unread), properties, first_page
+    )
+
+
+def _read_pages(pdf: Any) -> tuple[list[PdfLine], set[int], tuple[str, ...]]:
+    """Return the lines of all pages, the pages that OCR read, and why any other image was not read."""
+    if len(pdf) > MAX_PAGES:
+        raise TooLarge(f"the PDF has over {MAX_PAGES} pages")
+    deadline = time.monotonic() + MAX_OCR_SECONDS
+    lines = []
+    recognised = set()
+    images: dict[str, list[int]] = {}  # by the reason why they were not read
+    for number, page in enumerate(pdf, 1):
+        own = read_lines(page, number)
+        if scans.is_picture(page, own):
+            seconds = deadline - time.monotonic()
+            if not ocr.is_installed():
+                images.setdefault("tesseract is not installed for OCR", []).append(number)
+            elif seconds > 0 and (scanned := scans.read_lines(page, number, seconds)):
+                own = scanned
+                recognised.add(number)
+            elif time.monotonic() > deadline:
+                images.setdefault(f"OCR stops after {MAX_OCR_SECONDS} seconds", []).append(number)
+            else:
+                images.setdefault("OCR found no legible text", []).append(number)
+        lines += layout.arrange(own)
+        page.close()
+    unread: tuple[str, ...] = ()
+    for reason, numbers in images.items():
+        unread += name_parts(f"Of its {len(pdf)} pages, these are images, and {reason}", numbers)
+    return lines, recognised, unread
 
 
 def _properties(pdf: Any) -> dict[str, str]:

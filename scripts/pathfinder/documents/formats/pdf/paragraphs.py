@@ -17,16 +17,19 @@ def to_blocks(lines: list[PdfLine]) -> list[ExtractedBlock]:
     """Group lines into blocks. Short paragraphs in larger type than the body become headings."""
     sizes: Counter[float] = Counter()
     for line in lines:
-        sizes[line.size] += len(line.text)
+        sizes[line.size] += 1 if line.table else len(line.text)
     body_size = sizes.most_common(1)[0][0]
     heading_sizes = sorted((size for size in sizes if size > 1.12 * body_size), reverse=True)
-    running = _headers_and_footers(lines)
+    running = _headers_and_footers([line for line in lines if not line.table])
     words = set(re.findall(r"\w+(?:-\w+)*", " ".join(line.text for line in lines).casefold()))
-    blocks = []
+    blocks: list[ExtractedBlock] = []
     for paragraph in _defer_footnotes(
         _paragraphs([line for line in lines if line not in running]), body_size
     ):
         first = paragraph[0]
+        if first.table:
+            blocks += _rows(first, blocks[-1] if blocks else None)
+            continue
         text = _HYPHENATED.sub(
             lambda match: _rejoin_word(match, words), "\n".join(line.text for line in paragraph)
         )
@@ -44,6 +47,16 @@ def to_blocks(lines: list[PdfLine]) -> list[ExtractedBlock]:
                 ExtractedBlock(text, kind, boilerplate=bool(_DOT_LEADER.search(text)), page=first.page)
             )
     return blocks
+
+
+def _rows(line: PdfLine, previous: ExtractedBlock | None) -> list[ExtractedBlock]:
+    """Return a table's rows. One that goes on from the page before, with no header, is the same table."""
+    first = line.table[0]
+    rows_before = 0
+    if previous and previous.page != line.page and previous.kind == first.kind == "row":
+        is_as_wide = previous.text.count("|") == first.text.count("|")
+        rows_before = previous.row if is_as_wide else 0
+    return [row._replace(page=line.page, row=row.row + rows_before) for row in line.table if row.text]
 
 
 def _headers_and_footers(lines: list[PdfLine]) -> set[PdfLine]:
@@ -112,7 +125,7 @@ def _defer_footnotes(paragraphs: Iterator[list[PdfLine]], body_size: float) -> I
 
 
 def _starts_paragraph(above: PdfLine, line: PdfLine, leading: float) -> bool:
-    if above.page != line.page or _DOT_LEADER.search(above.text):
+    if above.page != line.page or above.table or line.table or _DOT_LEADER.search(above.text):
         return True
     if above.text.endswith("-") and line.text[0].islower():
         return False

@@ -3,11 +3,10 @@
 import csv
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 
 from pathfinder.documents.blocks import ExtractedBlock
 from pathfinder.documents.formats import tables
-from pathfinder.documents.formats.extraction import Extract, RawDocument
+from pathfinder.documents.formats.extraction import Extract, RawDocument, name_parts
 from pathfinder.documents.formats.rst import layout
 from pathfinder.documents.formats.rst.inline import InlineRenderer
 from pathfinder.documents.formats.rst.layout import BULLET, FIELD, Lines
@@ -41,12 +40,8 @@ def extract(document: RawDocument) -> Extract:
     text = visible_text(document)
     reader = _Reader(_inline_renderer(text))
     blocks = list(reader.blocks(Lines([line.rstrip() for line in text.expandtabs().split("\n")], 1)))
-    extract = Extract(blocks=blocks, links=links_in(text))
-    if reader.included:
-        return replace(
-            extract, unread=(f"Included files are not followed: {', '.join(reader.included[:10])}.",)
-        )
-    return extract
+    unread = name_parts("Included files are not followed", reader.included)
+    return Extract(blocks=blocks, links=links_in(text), unread=unread)
 
 
 def render_quote(quote: str) -> str:
