@@ -48,7 +48,9 @@ def judge(path: Path, titles: list[str]) -> tuple[str, str]:
     found = snapshot.title if snapshot.has_title else ""
     if not found:
         return "unknown", found
-    return "right" if letters(found) in map(letters, titles) else "wrong", found
+    if letters(found) in map(letters, titles):
+        return "right", found
+    return "wrong", found
 
 
 def main() -> None:

@@ -16,6 +16,10 @@ _ARXIV_STAMP = re.compile(r"arXiv:(\d{4}\.\d{4,5})v\d+ +\[[\w.-]+\](?: +(\d\d? \
 _PUBLISHED = re.compile(
     r"\b(?:Published(?: online| on)?|Available online|Date of publication):? +(\S.{6,19})"
 )
+_FILE_NAME = re.compile(r"[a-z\d.-]+|\S*_\S*")
+# Six words with no number among them, or a clause in a script without spaces.
+_RUNNING_TEXT = re.compile(r"(?:\b[^\W\d]{2,20},? ){6}|[，。]")
+_WORDS_OF_A_SURE_TITLE = 3
 _BLOCKS_ABOVE_TITLE = 8
 _TITLE_LENGTH = 250
 
@@ -29,16 +33,33 @@ def with_metadata(extract: Extract, properties: dict[str, str], first_page: list
     if stamp:
         dates.insert(0, stamp[2] or "")
         identifiers.insert(0, f"arxiv:{stamp[1]}")
-    stated = metadata.clean_label(properties.get("Title", ""))
-    if metadata.is_placeholder_title(stated):
-        stated = ""
+    is_figure = extract.blocks[-1].page == 1 and not _RUNNING_TEXT.search(text)
+    heading = "" if is_figure else _largest_heading(first_page)
     return replace(
         extract,
-        title=stated or _largest_heading(first_page),
+        title=_title(metadata.clean_label(properties.get("Title", "")), heading, text),
         authors=metadata.clean_authors(metadata.split_byline(properties.get("Author", ""))),
         published=next(filter(None, map(find_date, dates)), ""),
         identifiers=tuple(filter(None, identifiers)),
     )
+
+
+def _title(stated: str, heading: str, page_text: str) -> str:
+    """Choose between the title in the properties and the first page's largest heading.
+
+    A stated title that the page doesn't show is often left over from a template or from an earlier draft.
+    """
+    if not stated or metadata.is_placeholder_title(stated):
+        return heading
+    if _letters(stated) in _letters(page_text):
+        return stated
+    if len(heading.split()) >= _WORDS_OF_A_SURE_TITLE or _FILE_NAME.fullmatch(stated):
+        return heading
+    return stated
+
+
+def _letters(text: str) -> str:
+    return re.sub(r"[\W_]+", "", text.casefold())
 
 
 def _largest_heading(first_page: list[ExtractedBlock]) -> str:
