@@ -16,7 +16,8 @@ _SECTION_NAME = re.compile(
 _PLACEHOLDER_TITLE = re.compile(
     r"untitled.{0,15}|\(?(?:no title|anonymous|unspecified)\)?|title|"
     r"(?:word )?document ?\d*|(?:powerpoint )?presentation ?\d*|slide \d+|"
-    r"microsoft (?:word|powerpoint) - .*|.+\.(?:docx?|pptx?|xlsx?|dvi|tex|pdf|indd|qxd|rtf|od[stp])|제목 없음",
+    r"microsoft (?:word|powerpoint) - .*|"
+    r".+\.(?:docx?|pptx?|xlsx?|dvi|tex|pdf|indd|qxd|rtf|od[stp])|제목 없음",
     re.I,
 )
 
