@@ -1,0 +1,123 @@
+"""What a sentence asks for and what it forbids, so that two can be found to agree or to conflict."""
+
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+
+from pathfinder.text.negation import CHINESE_NEGATION, KOREAN_NEGATION, NEGATORS
+from pathfinder.text.terms import term_set, terms
+
+# Programs that do one job, so that asking for one rules out the others.
+RIVALS = (("npm", "pnpm", "yarn", "bun"), ("pip", "uv", "poetry", "pipenv"), ("docker", "podman"))
+_ADDRESS = re.compile(r"https?://\S+")
+_OPENING_NO = re.compile(r"^\W*(?:no+|nope|nein|non|não|нет|아니[야요]?|いや|不对|不)\s*[,.!:、，-]+")
+_CLAUSE_END = re.compile(
+    r"[,;!?，、。；]|[.:](?:\s|$)| [-–—] |\b(?:but|because|since|so|sondern|mais|sino)\b"
+    r"|(?<=말고)|(?<=대신)|(?<=ではなく)|(?<=じゃなく)|(?=\b(?:before|after|unless|until)\b)"
+)
+_FORBIDS_WHAT_FOLLOWS = re.compile(
+    rf"(?<![\w-])(?:{NEGATORS}|don['’]?t|\w+n['’]t|avoid|stop|instead of|rather than|(?:an)?statt|au lieu d"
+    rf"|en (?:vez|lugar) de|вместо|jangan)(?![\w-])|\bn['’]|{CHINESE_NEGATION}"
+)
+_FORBIDS_ITS_CLAUSE = re.compile(rf"{KOREAN_NEGATION}|지 ?[마말]|말고|대신|금지|ないで|ではなく|じゃなく|禁止$")
+_NOT_FORBIDDING = re.compile(r"(?:don['’]?t|do not|never) forget|잊지 ?[마말]\w*|忘れないで")
+_FILLER_WORDS = """please pls let lets ok okay yes yeah yep no not never don dont t ll d m re ve just also too
+    again always remember make sure use using used prefer instead rather want like need must now here all any
+    some me my us them one go ahead hmm oh ah thanks thank well really actually maybe still only ever told said
+    get got about up out more other same way thing stop avoid every time project repo cool great good sorry wait
+    fix continue keep going done sounds looks lgtm right hi hello try bitte immer nicht nie toujours jamais pas
+    siempre nunca der die das und le la les de el en que не и всегда 항상 절대 앞으로 사용해 써줘 해줘 주세요 말고
+    대신 하지 마세요 계속 진행"""
+
+
+@dataclass(frozen=True)
+class Stance:
+    """The search terms of what a sentence asks for, and of what it forbids."""
+
+    wanted: frozenset[str]
+    forbidden: frozenset[str]
+
+    @property
+    def terms(self) -> frozenset[str]:
+        return self.wanted | self.forbidden
+
+
+def split_by_stance(sentence: str) -> tuple[list[str], list[str]]:
+    """Split a sentence into the parts that ask for something and those that forbid something."""
+    # Lower-casing first would lose the spelling of paths.
+    lowered = "".join(character.lower()[0] for character in sentence)
+    opening = _OPENING_NO.match(lowered)
+    start = opening.end() if opening else 0
+    wanted, forbidden = [], []
+    ends = [match.span() for match in _CLAUSE_END.finditer(lowered, start)]
+    for end, next_start in [*ends, (len(sentence), 0)]:
+        clause = lowered[start:end]
+        negator = _FORBIDS_WHAT_FOLLOWS.search(clause)
+        if _NOT_FORBIDDING.search(clause):
+            boundary = end
+        elif _FORBIDS_ITS_CLAUSE.search(clause):
+            boundary = start
+        else:
+            boundary = start + negator.start() if negator else end
+        wanted.append(sentence[start:boundary])
+        forbidden.append(sentence[boundary:end])
+        start = next_start
+    return wanted, forbidden
+
+
+@lru_cache(maxsize=1 << 16)
+def stance_of(sentence: str) -> Stance:
+    """Return what a sentence asks for and forbids. A term that stands on both sides counts as asked for."""
+    wanted, forbidden = (
+        frozenset(content_terms(" ".join(parts))) for parts in split_by_stance(_ADDRESS.sub("", sentence))
+    )
+    return Stance(wanted, forbidden - wanted)
+
+
+def content_terms(text: str) -> list[str]:
+    """Return a text's search terms in order, without those that any instruction might have."""
+    fillers = term_set(_FILLER_WORDS)
+    return [term for term in terms(text) if term not in fillers]
+
+
+def agree(one: Stance, other: Stance) -> bool:
+    """Return whether two sentences give the same instruction, perhaps one of them with more words."""
+    shared = len(one.terms & other.terms)
+    shorter, longer = sorted([len(one.terms), len(other.terms)])
+    if not shared or _opposed_terms(one, other):
+        return False
+    if set(filter(str.isdigit, one.terms)) != set(filter(str.isdigit, other.terms)):
+        return False  # "use port 80" is not "use port 81"
+    if shared == 1:
+        return longer == 1 or _names_one_program(one, other)
+    return shared / shorter >= 0.75 and shared / longer >= 0.5 or (shared >= 3 and shared == shorter)
+
+
+def conflict(one: Stance, other: Stance) -> bool:
+    """Return whether one sentence forbids what the other asks for, and they are otherwise about the same."""
+    opposed = _opposed_terms(one, other)
+    if not opposed:
+        return False
+    rest, other_rest = one.terms - other.terms - opposed, other.terms - one.terms - opposed
+    # Words that only one of them has may be a condition, under which both can hold.
+    return len(rest | other_rest) <= len(one.terms & other.terms | opposed) // 2
+
+
+def _opposed_terms(one: Stance, other: Stance) -> frozenset[str]:
+    """Return the terms that one sentence asks for and the other forbids, or replaces with a rival."""
+    opposed = one.wanted & other.forbidden | one.forbidden & other.wanted
+    for rivals in map(_rival_terms, RIVALS):
+        chosen, other_chosen = one.wanted & rivals, other.wanted & rivals
+        if chosen and other_chosen and chosen.isdisjoint(other_chosen):
+            opposed |= (one.terms | other.terms) & rivals
+    return opposed
+
+
+def _names_one_program(one: Stance, other: Stance) -> bool:
+    """Return whether two short sentences both ask for the same one of some rival programs."""
+    is_short = len(one.terms) <= 3 and len(other.terms) <= 3
+    return is_short and any(one.wanted & other.wanted & _rival_terms(rivals) for rivals in RIVALS)
+
+
+def _rival_terms(rivals: tuple[str, ...]) -> frozenset[str]:
+    return term_set(" ".join(rivals))
