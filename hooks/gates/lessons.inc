@@ -1,5 +1,5 @@
-# Shared by the recall and warn gates, with builtins only. It leaves when the project has no memory folder.
-# Python sums the lessons up in $summary (see memory/lessons/cards.py).
+# Shared by the recall, warn and write_guard gates. It leaves when the project has no memory folder.
+# Python sums the lessons up in $summary (see memory/lessons/recall_index.py).
 # shellcheck shell=sh disable=SC2034,SC2154,SC3013
 
 here=${CLAUDE_PROJECT_DIR-}
@@ -32,4 +32,21 @@ is_summed_up() {
     done
 }
 
+# Succeeds when the event holds every word of some line of a summary, after its first.
+holds_a_line_of() {
+    all=''
+    # shellcheck disable=SC2013
+    for word in $(cat "$1"); do
+        if [ "$word" = ";" ]; then
+            [ -n "$all" ] && return 0
+            all=yes
+        elif [ -n "$all" ]; then
+            case $event in *"$word"*) ;; *) all= ;; esac
+        fi
+    done
+    return 1
+}
+
+# In any other locale, bash decodes the whole event again for each pattern.
+LC_ALL=C
 for_every_folder false && exit 0

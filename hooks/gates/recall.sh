@@ -6,7 +6,12 @@ event=$(cat)
 case $event in
     *'"PostToolUseFailure"'* | *'"<tool_use_error>'*) ;;
     *'"Bash"'*)
-        case ${event%\"tool_response\"*} in *[\|\;]* | *\\n*) ;; *) exit 0 ;; esac
+        if [ "${#event}" -lt 4000 ]; then
+            case ${event%\"tool_response\"*} in *[\|\;]* | *\\n*) ;; *) exit 0 ;; esac
+        else
+            # Cutting a string takes bash quadratic time, so for a long one a process is cheaper.
+            printf '%s\n' "$event" | grep -E '"command": ?"([^"\\]|\\.)*([|;]|\\n)' >/dev/null || exit 0
+        fi
         # A pipe may have hidden the exit status, so the words must tell: those of memory/parsing/errorline.py,
         # without a first letter that may be a capital.
         case $event in

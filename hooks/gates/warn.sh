@@ -6,15 +6,5 @@ if for_every_folder is_summed_up; then
     read -r kinds <"$summary"
     case $kinds in *commands*) ;; *) exit 0 ;; esac
     event=$(cat)
-    all='' fits=''
-    # shellcheck disable=SC2013
-    for word in $(cat "$summary"); do
-        if [ "$word" = ";" ]; then
-            [ -n "$all" ] && fits=yes && break
-            all=yes
-        elif [ -n "$all" ]; then
-            case $event in *"$word"*) ;; *) all= ;; esac
-        fi
-    done
-    [ -n "$fits" ] || exit 0
+    holds_a_line_of "$summary" || exit 0
 fi

@@ -1,9 +1,12 @@
+import json
+import os
 import subprocess
 
 import pytest
 
 from pathfinder.hooks import capture
 from tests.memory.transcripts import failed
+from tests.rig.host import LAUNCHER
 
 
 @pytest.fixture
@@ -38,7 +41,7 @@ def teach(stop, call):
 
     def write(command="gh pr diff 7 --stat", output="unknown flag: --stat", **words):
         stop(failed(command, output, session="a"), failed(command, output, session="b"))
-        candidates = call("memory_scan")["candidates"]
+        candidates = call("memory_scan", all=True)["candidates"]
         cluster = next(one["id"] for one in candidates if one["examples"][0].startswith(command[:50]))
         lesson = {
             "clusters": [cluster],
@@ -51,3 +54,24 @@ def teach(stop, call):
         return call("memory_write", lessons=[lesson | words])["written"][0]
 
     return write
+
+
+@pytest.fixture
+def hook(project):
+    """Fires a hook as the host does, and gives what it tells the model."""
+
+    def fire(name, event, root=project, env=None, **fields):
+        done = subprocess.run(
+            [LAUNCHER, "hook", name],
+            input=json.dumps({"hook_event_name": event, "session_id": "s", "tool_name": "Bash", **fields}),
+            env={**os.environ, "CLAUDE_PROJECT_DIR": str(root), "LANG": "C", **(env or {})},
+            capture_output=True,
+            encoding="utf-8",
+            check=True,
+        )
+        assert done.stderr == ""
+        answer = json.loads(done.stdout or "{}").get("hookSpecificOutput", {})
+        assert "permissionDecision" not in answer
+        return answer.get("additionalContext", "")
+
+    return fire

@@ -3,36 +3,13 @@
 import json
 import os
 import shutil
-import subprocess
 import time
 
 import pytest
 
 from pathfinder.memory.parsing import errorline
 from tests.memory.transcripts import failed, recorded
-from tests.rig.host import LAUNCHER
 from tests.rig.model import ApiError, ours, tool
-
-
-@pytest.fixture
-def hook(project):
-    """Fires a hook as the host does, and gives what it tells the model."""
-
-    def fire(name, event, root=project, env=None, **fields):
-        done = subprocess.run(
-            [LAUNCHER, "hook", name],
-            input=json.dumps({"hook_event_name": event, "session_id": "s", "tool_name": "Bash", **fields}),
-            env={**os.environ, "CLAUDE_PROJECT_DIR": str(root), "LANG": "C", **(env or {})},
-            capture_output=True,
-            encoding="utf-8",
-            check=True,
-        )
-        assert done.stderr == ""
-        answer = json.loads(done.stdout or "{}").get("hookSpecificOutput", {})
-        assert "permissionDecision" not in answer
-        return answer.get("additionalContext", "")
-
-    return fire
 
 
 def fail(hook, command="gh pr diff 12 --stat", error="Exit code 1\nunknown flag: --stat", **fields):

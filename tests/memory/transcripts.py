@@ -23,6 +23,14 @@ def exchange(tool, given, output="", *, error=False, session="one", when=None, *
     return "".join(f"{json.dumps(record)}\n" for record in records).encode()
 
 
+def said(text, *, session="one", when=None, **extra):
+    """The line of one prompt."""
+    number = next(_numbers)
+    stamp = when or f"{_START + timedelta(seconds=number):%Y-%m-%dT%H:%M:%S}.000Z"
+    record = {"type": "user", "uuid": f"u{number}", "sessionId": session, "timestamp": stamp, **extra}
+    return f"{json.dumps({**record, 'message': {'role': 'user', 'content': text}})}\n".encode()
+
+
 def ran(command, output="", **options):
     return exchange("Bash", {"command": command}, output, **options)
 

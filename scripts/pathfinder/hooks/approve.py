@@ -40,6 +40,8 @@ def handle(event: dict[str, object]) -> dict[str, object] | None:
     risky = spec.get("ask_if")
     if isinstance(risky, list) and any(arguments.get(field) for field in risky):
         return None
+    if spec["name"] == "memory_remember" and str(arguments.get("rule")) not in typed:
+        return None
     sources = _sources_to_approve(str(spec["name"]), arguments)
     if all(_was_typed(source, typed) for source in sources):
         return _decision("allow")

@@ -18,6 +18,7 @@ JOBS = {
     "deep-research": "codebase",
     "handoff": "memory",
     "memory-distill": "memory",
+    "remember": "memory",
     "research-branch": "branches",
 }
 

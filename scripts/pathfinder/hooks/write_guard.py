@@ -12,6 +12,18 @@ _ONLY_YOUR_OWN = "Research changes no source file. Write only the `output` that 
 
 
 def handle(event: dict[str, object]) -> dict[str, object] | None:
+    """Decide on a research's write. For any other, show the lessons that name the file.
+
+    One hook does both, since a second would start another shell at every edit.
+    """
+    if decision := _guard(event):
+        return decision
+    from pathfinder.memory import hook_api
+
+    return hook_api.recall_for_edit(hook_api.HookEvent(event))
+
+
+def _guard(event: dict[str, object]) -> dict[str, object] | None:
     """Allow or deny a Write or Edit, or return None to leave it to Claude Code's own prompt."""
     given = event.get("tool_input")
     tool_input = given if isinstance(given, dict) else {}

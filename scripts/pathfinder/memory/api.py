@@ -11,8 +11,11 @@ if TYPE_CHECKING:
     from pathfinder.memory.distillation.candidates import (
         candidate_details,
         candidate_page,
+        count_routine,
         describe_clusters,
+        instruction_page,
         open_candidates,
+        open_instructions,
     )
     from pathfinder.memory.distillation.decisions import Decisions
     from pathfinder.memory.distillation.scan import (
@@ -24,12 +27,12 @@ if TYPE_CHECKING:
         scan_totals,
     )
     from pathfinder.memory.distillation.usefulness import IDLE_DAYS, lesson_usage
-    from pathfinder.memory.distillation.workflow import hand_off, write_lessons
+    from pathfinder.memory.distillation.workflow import hand_off, remember, write_lessons
     from pathfinder.memory.lessons.lesson_store import (
         lesson_files,
         lesson_problems,
         list_lessons,
-        load_lessons,
+        load_whole,
         searchable_files,
     )
     from pathfinder.memory.lessons.saving import undo_rebuild
@@ -52,15 +55,19 @@ __all__ = [
     "candidate_details",
     "candidate_page",
     "capture_status",
+    "count_routine",
     "describe_clusters",
     "describe_result",
     "hand_off",
+    "instruction_page",
     "lesson_files",
     "lesson_problems",
     "lesson_usage",
     "list_lessons",
-    "load_lessons",
+    "load_whole",
     "open_candidates",
+    "open_instructions",
+    "remember",
     "scan",
     "scan_preview",
     "scan_totals",

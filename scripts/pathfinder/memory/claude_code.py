@@ -65,6 +65,14 @@ class HookEvent:
         tool_input = self._fields.get("tool_input")
         return _string(tool_input.get("command")) if isinstance(tool_input, dict) else None
 
+    def edited_path(self) -> str | None:
+        """Return the file that is about to be written, if the event has one."""
+        tool_input = self._fields.get("tool_input")
+        if not isinstance(tool_input, dict):
+            return None
+        path = _string(tool_input.get("file_path") or tool_input.get("notebook_path"))
+        return os.path.join(_string(self._fields.get("cwd")) or "", path) if path else None
+
     def finished_calls(self) -> Iterator[tuple[ToolUse, str, bool]]:
         """Yield each call that the event reports, with its output and whether it was reported as failed.
 

@@ -5,11 +5,13 @@ Each function imports what it uses, because a hook pays for every module that it
 
 from __future__ import annotations
 
+import os
+
 from pathfinder.core import project
 from pathfinder.memory.claude_code import HookEvent, ToolUse
 from pathfinder.memory.storage import paths
 
-__all__ = ["HookEvent", "capture", "recall_for_command", "recall_for_failure"]
+__all__ = ["HookEvent", "capture", "recall_for_command", "recall_for_edit", "recall_for_failure"]
 
 
 def capture(event: HookEvent) -> dict[str, object] | None:
@@ -40,10 +42,8 @@ def recall_for_failure(event: HookEvent) -> dict[str, object] | None:
         return None
     matching = []
     for tool_use, output, is_error in event.finished_calls():
-        template, subject = _failure_signature(tool_use, output, is_error)
-        for lesson in recall.for_failure(lessons, template, subject):
-            if lesson not in matching:
-                matching.append(lesson)
+        for template, subject in _failure_signatures(tool_use, output, is_error):
+            matching += [one for one in recall.for_failure(lessons, template, subject) if one not in matching]
     return event.reply(to_model=recall.show_once(matching, "failure", _conversation_id(event)))
 
 
@@ -59,6 +59,21 @@ def recall_for_command(event: HookEvent) -> dict[str, object] | None:
         return None
     matching = recall.for_command(lessons, command)
     return event.reply(to_model=recall.show_once(matching, "command", _conversation_id(event)))
+
+
+def recall_for_edit(event: HookEvent) -> dict[str, object] | None:
+    """Show the model the lessons that name a file which it is about to write."""
+    from pathfinder.memory import recall
+    from pathfinder.memory.lessons import recall_index
+
+    root = project.root()
+    lessons = recall_index.active_lessons(root)
+    edited = event.edited_path()
+    if not lessons or edited is None or not paths.is_enabled(root):
+        return None
+    path = os.path.relpath(os.path.realpath(os.path.join(root, edited)), os.path.realpath(root))
+    matching = [] if path.startswith("../") else recall.for_edit(lessons, path)
+    return event.reply(to_model=recall.show_once(matching, "edit", _conversation_id(event)))
 
 
 def _record_new_calls(root: str, event: HookEvent) -> str:
@@ -91,11 +106,11 @@ def _lessons_at_start(root: str, event: HookEvent) -> str:
     return "" if event.continues_conversation else recall.list_at_start(lessons)
 
 
-def _failure_signature(tool_use: ToolUse, output: str, is_error: bool) -> tuple[str, str]:
-    """Return the template and subject that capture would give this call; both are "" for a success."""
+def _failure_signatures(tool_use: ToolUse, output: str, is_error: bool) -> list[tuple[str, str]]:
+    """Return the templates and subjects that a lesson about this call may have; "" for a success."""
     from pathfinder.memory.capture import observe
     from pathfinder.memory.parsing import errorline
-    from pathfinder.memory.parsing.signature import signature
+    from pathfinder.memory.parsing.signature import signature, wording_signature
 
     call = observe.pending_call(tool_use)
     command = observe.shell_command(call)
@@ -103,7 +118,7 @@ def _failure_signature(tool_use: ToolUse, output: str, is_error: bool) -> tuple[
         line = errorline.error_line(observe.scrub(output), call["tool"])
     else:
         line = observe.hidden_failure(command, output)
-    return signature(call["tool"], line, command)
+    return [signature(call["tool"], line, command), wording_signature(call["tool"], line, command)]
 
 
 def _conversation_id(event: HookEvent) -> str | None:

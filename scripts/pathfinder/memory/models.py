@@ -42,6 +42,7 @@ class Cursor(TypedDict):
     offset: int
     before: int  # a checksum of the bytes just before the offset
     waiting: dict[str, PendingCall]
+    listed: NotRequired[bool]  # whether the list of transcripts has it
     read: list[int] | None  # the file's size and time, if it was read to its end
 
 
@@ -61,17 +62,19 @@ class CaptureStatus(TypedDict):
 
 
 class ErrorSignature(TypedDict):
-    """An error that recalls a lesson. Without a subject, it stands for every error of the template."""
+    """An error that recalls a lesson. With no subjects, or "*", it stands for every error of the template."""
 
     template: str
     subject: NotRequired[str]
+    subjects: NotRequired[list[str]]
 
 
 class RecallRules(TypedDict):
-    """A lesson's `recall:` line: the errors and the command triggers that bring the lesson back."""
+    """A lesson's `recall:` line: the errors, command triggers and edited paths that bring the lesson back."""
 
     errors: list[ErrorSignature]
     commands: list[str]
+    paths: NotRequired[list[str]]
 
 
 class LessonSummary(RecallRules):
@@ -80,6 +83,7 @@ class LessonSummary(RecallRules):
     id: str
     path: str
     active: bool
+    is_rule: bool
     weight: int
     title: str
     fix: str
@@ -105,6 +109,9 @@ class LessonUsage(TypedDict):
     after: int
     last_seen: str | None
     idle: bool
+    # Only for a rule, whose `before` and `after` count how often the user said it.
+    said_again: NotRequired[int]
+    contradicted: NotRequired[bool]
 
 
 class PromotionCandidate(TypedDict):

@@ -56,6 +56,11 @@ def transaction(folder: Path) -> Iterator[Save]:
         commit(save)
 
 
+def is_unfinished(folder: Path) -> bool:
+    """Return whether a save is under way in the folder, or was interrupted."""
+    return os.path.lexists(folder / _STAGE)
+
+
 def commit(save: Save) -> None:
     """Write the changes. The caller holds the folder's lock."""
     if not save.changes:

@@ -6,17 +6,22 @@ from pathfinder.tools.table import Call
 
 
 def memory_scan(call: Call, args: Json) -> Json:
-    """Return a page of candidate lessons, or the details of one cluster."""
+    """Return a page of instructions and candidate lessons, or the details of one cluster."""
     scanned = memory.scan(call.project, _selection(args))
     if "cluster" in args:
         return memory.candidate_details(scanned, args["cluster"])
-    return memory.candidate_page(scanned, args.get("page", 1))
+    page = args.get("page", 1)
+    return {
+        **memory.instruction_page(scanned, page),
+        **memory.candidate_page(scanned, page, with_routine=args.get("all", False)),
+    }
 
 
 def memory_write(call: Call, args: Json) -> Json:
     """Save the lessons, rejections, merges and replacements that the model decided on."""
     decisions = memory.Decisions(
         lessons=args.get("lessons", ()),
+        rules=args.get("rules", ()),
         reject=args.get("reject", ()),
         merge=args.get("merge", ()),
         supersede=args.get("supersede", ()),
@@ -24,6 +29,11 @@ def memory_write(call: Call, args: Json) -> Json:
     return memory.write_lessons(
         call.project, _selection(args), decisions, rebuilding=args.get("rebuild", False)
     )
+
+
+def memory_remember(call: Call, args: Json) -> Json:
+    """Save a rule that the user has just given."""
+    return memory.remember(call.project, args)
 
 
 def memory_handoff(call: Call, args: Json) -> Json:

@@ -25,7 +25,7 @@ def lost(stop, folders):
 
 
 def offered(call, **flags):
-    return {one.get("subject", ""): one for one in call("memory_scan", **flags)["candidates"]}
+    return {one.get("subject", ""): one for one in call("memory_scan", all=True, **flags)["candidates"]}
 
 
 def decide(call, how, cluster, **flags):
@@ -63,8 +63,9 @@ def test_wording_one_subject_leaves_the_draft_of_its_pool(project, stop, call, c
 
 def test_lessons_that_match_the_same_error_are_pointed_out(stop, call):
     lost(stop, "aacd")
-    for cluster in offered(call).values():
-        decide(call, "lessons", cluster)
+    for name, cluster in offered(call).items():
+        lesson = {**WORDS, "title": cluster["id"], "clusters": [cluster["id"]], "any_subject": not name}
+        call("memory_write", lessons=[lesson])
     general, special = call("memory_scan")["lessons"]
     assert (general.get("overlaps"), special["overlaps"]) == (None, [general["id"]])
 
@@ -81,14 +82,14 @@ def test_one_sequence_is_one_cluster_under_any_flags(stop, call, how):
     work(stop, 3, "mise run test", "mise run lint")
     work(stop, 4, "mise run lint", "mise run test:ci")
     work(stop, 5, "buf generate", "mise run test")
-    habit, other = call("memory_scan")["candidates"]
+    habit, other = call("memory_scan", all=True)["candidates"]
     assert (habit["count"], len(habit["variants"])) == (6, 2)
     assert other["template"] == "buf generate → mise run test"
     decide(call, how, habit)
     assert {one["id"] for flags in FLAGS for one in offered(call, **flags).values()} == {other["id"]}
     for day in range(10, 16):
         work(stop, day, "mise run test", "mise run lint")
-    assert [one["id"] for one in call("memory_scan")["candidates"]] == [other["id"]]
+    assert [one["id"] for one in call("memory_scan", all=True)["candidates"]] == [other["id"]]
 
 
 def test_corrected_commands_come_before_slips_and_compile_errors(stop, call):
@@ -102,7 +103,9 @@ def test_corrected_commands_come_before_slips_and_compile_errors(stop, call):
     stop(failed("pytest", "Error: no venv", session="e"))
     twice(stop, "unknown flag: --stat", "gh pr diff --stat")
     answer = call("memory_handoff", title="T", state="S", context="C", next_steps=["N"])
-    assert [one["template"][:9] for one in answer["candidates"]] == [
+    everything = call("memory_scan", all=True)["candidates"]
+    assert (answer["candidates"], answer["routine_left_out"]) == (everything[:3], {"error": 2})
+    assert [one["template"][:9] for one in everything] == [
         "Error: no",
         "gh pr dif",
         "Error: th",

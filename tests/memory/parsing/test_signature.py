@@ -42,7 +42,8 @@ CAUSES = [
         "TypeError: Cannot read properties of undefined (reading 'map')",
     ),
     ("TypeError: foo is not a function", "TypeError: a.map is not a function"),
-    ("ReferenceError: window is not defined", "ReferenceError: myVar is not defined"),
+    ("ReferenceError: total is not defined", "ReferenceError: myVar is not defined"),
+    ("ReferenceError: window is not defined", "ReferenceError: document is not defined"),
     (
         "Error: listen EADDRINUSE: address already in use :::3000",
         "Error: listen EADDRINUSE: address already in use 127.0.0.1:80",

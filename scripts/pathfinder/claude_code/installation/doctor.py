@@ -181,7 +181,7 @@ def _check_sessions(project: Path, find_legacy_sessions: LegacyFinder) -> CheckL
 
 
 def _check_lessons(project: Path) -> CheckLines:
-    loaded = memory.load_lessons(project)
+    loaded = memory.load_whole(project)
     if loaded.unreadable:
         raise Refusal(*loaded.unreadable)
     yield "ok", f"{len(loaded.lessons):,} in {loaded.folder}"

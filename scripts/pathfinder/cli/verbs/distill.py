@@ -12,8 +12,10 @@ from pathfinder.core.strings import clip, counted
 
 if TYPE_CHECKING:
     from pathfinder.memory.api import Scan
+    from pathfinder.store import Json
 
 _MAX_ROWS_PER_SIGNAL = 8
+_MAX_INSTRUCTIONS = 15
 
 
 @click.command()
@@ -34,6 +36,7 @@ _MAX_ROWS_PER_SIGNAL = 8
     show_default=True,
     help="The fewest occurrences that make a cluster. Retries in a row count once.",
 )
+@click.option("--all", "with_routine", is_flag=True, help="Also list the clusters that look routine.")
 @output.json_option
 def command(
     scanning: bool,
@@ -43,12 +46,13 @@ def command(
     kind: str,
     since: str | None,
     min_cluster: int,
+    with_routine: bool,
     as_json: bool,
 ) -> None:
-    """Group captured tool calls into candidate lessons.
+    """Offer your repeated instructions, and groups of captured tool calls, as lessons.
 
-    With no model to word them, --apply writes drafts, which are never recalled. /memory-distill in Claude
-    Code takes the same flags and writes finished lessons.
+    With no model to word them, --apply writes drafts, which are never recalled and never quote you.
+    /memory-distill in Claude Code takes the same flags and writes finished lessons.
     """
     from pathfinder.memory import api as memory
 
@@ -57,19 +61,24 @@ def command(
     if undo:
         return _undo(as_json)
     scanned = memory.scan(output.project_root(), memory.Selection(kind, since, min_cluster))
-    problems = list(scanned.logs.problems)
+    problems = [*scanned.logs.problems, *scanned.said.problems]
     if not rebuild:  # a rebuild refuses, and names them itself
         problems += scanned.lesson_store.unreadable
     for problem in problems:
         output.note(problem)
+    instructions = memory.open_instructions(scanned)
     data: dict[str, object] = {
+        "instructions": instructions,
+        "transcripts": {"read": scanned.said.read, "gone": scanned.said.gone},
         "totals": memory.scan_totals(scanned),
         "skipped": scanned.logs.skipped,
         "problems": problems,
     }
     if not applying and not rebuild:
         return output.emit(
-            as_json, {**data, "clusters": memory.describe_clusters(scanned)}, lambda: _show(scanned)
+            as_json,
+            {**data, "clusters": memory.describe_clusters(scanned)},
+            lambda: _show(scanned, instructions, with_routine),
         )
 
     result = memory.apply_decisions(scanned, memory.Decisions(), rebuilding=rebuild, drafts=True)
@@ -101,22 +110,36 @@ def _undo(as_json: bool) -> None:
     output.emit(as_json, {"restored": paths}, "\n".join([opening, *lines]))
 
 
-def _show(scanned: Scan) -> None:
-    """Print a scan's totals and its most promising new clusters."""
+def _show_instructions(instructions: list[Json], limit: int) -> None:
+    """Print the first of the user's instructions that have no lesson."""
+    rows = [(one["times"], one["sessions"], one["text"]) for one in instructions[:limit]]
+    output.table(("Times", "Conversations", "You said"), rows)
+    if len(instructions) > limit:
+        output.say(f"and {len(instructions) - limit:,} more (--all lists them)")
+    output.say('`pathfinder remember "RULE"` keeps one.\n')
+
+
+def _show(scanned: Scan, instructions: list[Json], with_routine: bool) -> None:
+    """Print a scan's totals, the user's instructions and the most promising new clusters."""
     from collections import Counter
 
     from pathfinder.memory import api as memory
 
     output.say(memory.scan_preview(scanned))
+    if instructions:
+        _show_instructions(instructions, len(instructions) if with_routine else _MAX_INSTRUCTIONS)
+    elif scanned.logs.observations and not scanned.said.read:
+        output.say("No transcript was read for your instructions. `pathfinder backfill` finds past ones.")
     if not scanned.logs.observations:
         output.say("There are no observations to distil. `pathfinder backfill` reads past conversations.")
         return
-    new = [candidate.cluster for candidate in memory.open_candidates(scanned) if candidate.lesson is None]
+    candidates = memory.open_candidates(scanned, with_routine=with_routine)
+    new = [candidate.cluster for candidate in candidates if candidate.lesson is None]
     shown = []
     counts: Counter[str] = Counter()
     for cluster in new:
         counts[cluster.signal] += 1
-        if counts[cluster.signal] <= _MAX_ROWS_PER_SIGNAL:
+        if with_routine or counts[cluster.signal] <= _MAX_ROWS_PER_SIGNAL:
             shown.append(cluster)
     if shown:
         rows = [
@@ -125,6 +148,11 @@ def _show(scanned: Scan) -> None:
         ]
         output.table(("Signal", "Times", "Candidate", "Fix seen"), rows)
     if len(new) > len(shown):
-        output.say(f"and {len(new) - len(shown):,} more (--json lists them all)")
+        output.say(f"and {len(new) - len(shown):,} more (--all lists them)")
+    if not with_routine and (routine := memory.count_routine(scanned)):
+        kinds = ", ".join(f"{count} {signal}" for signal, count in routine.items())
+        output.say(
+            f"Left out as routine: {counted(sum(routine.values()), 'cluster')} ({kinds}). --all lists them."
+        )
     output.say("\n/memory-distill --apply    writes lessons (here, --apply writes drafts)")
     output.say("/memory-distill --rebuild  rebuilds the existing ones too")

@@ -37,6 +37,13 @@ def _show(rows: "list[LessonUsage]", idle_days: int) -> None:
     )
     output.say("\nBefore, After: how often its error or sequence occurred here before the lesson, and since.")
     output.say("A trap's After should stay low; a pattern's should grow.")
+    if any("said_again" in row for row in rows):
+        output.say("For a rule, they count how often you said it.")
+    for row in rows:
+        if row.get("said_again") and row["status"] == "active":
+            output.say(f"You had to say {row['id']} again. If it came too late, remember it with --general.")
+        if row.get("contradicted"):
+            output.say(f"You have since said the opposite of {row['id']}. /memory-distill can supersede it.")
     if idle := [row["id"] for row in rows if row["idle"]]:
         import shlex
 

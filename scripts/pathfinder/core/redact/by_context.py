@@ -83,11 +83,25 @@ _CONTEXT_PATTERNS = (
     (("fm2_",), r"(fm2_[\w+/=]{40,}+)"),
     ((":aa",), r"\d{8}:(AA[\w-]{30,}+)"),
 )
+_PGPASS_LINE = (
+    r"(?<![^\s\"'→>])[\w./*-]{1,200}+:(?:\d{4,5}|\*):(?:[A-Za-z_][\w.-]{0,99}+|\*):(?:[A-Za-z_][\w.@-]{0,99}+|\*):"
+    r"([^\s\"']++)"
+)
 _PATTERNS_BY_CUE = [(cue, pattern) for cues, pattern in _CONTEXT_PATTERNS for cue in cues]
+
+
+def _pgpass_passwords(text: str) -> Iterator[Span]:
+    """Yield the span of the password in each `host:port:database:user:password`, as `.pgpass` has them."""
+    for match in re.finditer(_PGPASS_LINE, text):
+        # MAC and IPv6 addresses have this shape too.
+        if match[0].strip("0123456789abcdefABCDEF:/") and not is_placeholder(match[1]):
+            yield match.span(1)
 
 
 def find_secrets(text: str, lowered: str) -> Iterator[Span]:
     """Yield the span of each secret that its context gives away. `lowered` is `text` in lower case."""
+    if text.count(":") >= 4 and any(line.count(":") >= 4 for line in text.split("\n")):
+        yield from _pgpass_passwords(text)
     for pattern in {pattern for cue, pattern in _PATTERNS_BY_CUE if cue in lowered}:
         for match in re.finditer(pattern, text):
             if not is_placeholder(match[1].strip("\"'")):

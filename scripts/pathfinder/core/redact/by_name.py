@@ -53,6 +53,8 @@ _NOT_VALUES = """true false null nil none undefined yes no str string int bool b
 _VALUE_FIELD = r"""\\*+["']?,?\s++\\*+["']?value\\*+["']?[:=] ?|","value":"""
 _STRING_ON_NEXT_LINE = r"""\(?\n[ \t]++(?=["'][^\n"']*+["'],?\n|["'][^\n"']*+["']\)?$)"""
 _UNQUOTED_VALUE = r"""(?:[^\s"'`&;,\\]|\\[^nrt"\s]|[&;,](?![\w.-]{1,40}=|[\s&"']|$))*+"""
+# An indented line below a key is its value, unless it is a key, a list item or a comment.
+_BEFORE_YAML_VALUE_BELOW = r"\r?\n[ \t]++(?![-#])(?=[^\s]++[ \t]*+(?: #.*|\r)?(?:\n|\Z))(?!\S*:\s|\S*:\Z)"
 _YAML_BLOCK = r".*\n([ \t]+).*(?:\n\1.*)*+"
 _YAML_PLAIN_VALUE = r"""(?:(?! #|\\n)[^\r\n"'])*+"""
 # What joins a name to its value. `close` is the quote that ends a quoted name, and `sign` the operator.
@@ -193,6 +195,8 @@ def _value_at(text: str, at: int, secrecy: str, sign: str) -> Span | None:
     """
     if text.startswith(("\n", "(\n"), at) and secrecy == "always":  # a formatter moved it to the next line
         at += len(match_at(_STRING_ON_NEXT_LINE, text, at))
+    if sign == "yaml" and secrecy in ("always", "literal") and text.startswith(("\n", "\r\n"), at):
+        at += len(match_at(_BEFORE_YAML_VALUE_BELOW, text, at))
     is_raw_string = secrecy == "always" and text.startswith(('r"', "r'"), at)
     if is_raw_string or text.startswith(('["', "['", 'b"', "b'"), at):
         at += 1

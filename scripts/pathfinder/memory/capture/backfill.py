@@ -2,6 +2,7 @@
 
 import os
 import re
+import unicodedata
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -10,7 +11,8 @@ from pathfinder import git
 from pathfinder.core import claude_program, project, settings
 from pathfinder.core.errors import Refusal, explain
 from pathfinder.core.strings import counted
-from pathfinder.memory.capture import log, status
+from pathfinder.memory import claude_code
+from pathfinder.memory.capture import log, status, transcript_list
 from pathfinder.memory.capture.transcript import TranscriptReader
 from pathfinder.memory.storage import paths
 
@@ -37,11 +39,14 @@ def backfill(root: Path, source: Path | None, on_progress: Callable[[int, int], 
         )
     if source is not None and not source.exists():
         raise Refusal(f"{source} does not exist. Name a folder of Claude Code transcripts (*.jsonl).")
-    sources = [source] if source else _transcript_folders(root)
-    transcripts = [
-        path for top in sources for path in ([top] if top.is_file() else sorted(top.rglob("*.jsonl")))
-    ]
     result = BackfillResult()
+    if source is None:
+        transcripts = _own_transcripts(root, result.problems)
+    else:
+        transcripts = [source] if source.is_file() else sorted(source.rglob("*.jsonl"))
+    listed = set(transcript_list.read(root))
+    conversations = [str(path.absolute()) for path in transcripts if "subagents" not in path.parts[-4:]]
+    transcript_list.add(root, [path for path in conversations if path not in listed and os.path.isfile(path)])
     for number, path in enumerate(transcripts, 1):
         _record_transcript(root, path, result)
         on_progress(number, len(transcripts))
@@ -76,18 +81,28 @@ def _record_transcript(root: Path, path: Path, result: BackfillResult) -> None:
         result.problems.append(f"{path}: skipped the last line, which is cut short.")
 
 
-def _transcript_folders(root: Path) -> list[Path]:
-    """Return the folders in which Claude Code keeps the transcripts of this project and its worktrees."""
+def _own_transcripts(root: Path, problems: list[str]) -> list[Path]:
+    """Return the transcripts of this project and its worktrees, and name in `problems` those of others.
+
+    `app/web` and `app-web` share a folder, as do any two names in another script that are equally long. So
+    each conversation must itself say where it ran.
+    """
     projects = Path(claude_program.config_folder(), "projects")
     checkouts = {str(root), project.main_checkout(root)}
     if project.git_top(root) == str(root):
         checkouts |= {str(worktree.path) for worktree in git.list_worktrees(root)}
-    folders = []
+    names = {_folder_name(unicodedata.normalize(form, path)) for path in checkouts for form in ("NFC", "NFD")}
+    transcripts = []
     for folder in sorted(projects.iterdir()) if projects.is_dir() else ():
-        named = [path for path in checkouts if folder.name.startswith(_folder_name(path)[:_LONGEST_NAME])]
-        if named and _belongs(folder, named):
-            folders.append(folder)
-    return folders
+        if not any(folder.name.startswith(name[:_LONGEST_NAME]) for name in names):
+            continue
+        for path in sorted(folder.glob("*.jsonl")):
+            ran_in = _first_folder(path)
+            if _is_within(ran_in, checkouts) if ran_in else folder.name in names:
+                transcripts += [path, *sorted(path.with_suffix("").rglob("*.jsonl"))]
+            elif folder.name in names:
+                problems.append(f"{path}: skipped, as it is from another project, {ran_in}.")
+    return transcripts
 
 
 def _folder_name(path: str) -> str:
@@ -95,16 +110,22 @@ def _folder_name(path: str) -> str:
     return re.sub(r"[^A-Za-z0-9]", lambda match: "--" if ord(match[0]) > 0xFFFF else "-", path)
 
 
-def _belongs(folder: Path, checkouts: list[str]) -> bool:
-    """Return whether a folder of transcripts is that of one of these checkouts.
+def _first_folder(transcript: Path) -> str:
+    """Return the folder in which a conversation began, or "" if its transcript doesn't say."""
+    if not transcript.is_file() or not os.access(transcript, os.R_OK):
+        return ""
+    with transcript.open("rb") as file:
+        for line in file:
+            record = claude_code.parse_line(line) if b'"cwd"' in line else None
+            if record and isinstance(record.get("cwd"), str):
+                return str(record["cwd"])
+    return ""
 
-    `app/web` and `app-web` get the same name, so unless the name is exact, the transcripts must say where
-    they ran.
-    """
-    if any(folder.name == _folder_name(path) for path in checkouts):
-        return True
-    for transcript in filter(Path.is_file, folder.glob("*.jsonl")):
-        with transcript.open("rb") as file:
-            if match := re.search(rb'"cwd": ?"([^"]*)"', file.read(1_000_000)):
-                return any(Path(os.fsdecode(match[1])).is_relative_to(path) for path in checkouts)
-    return False
+
+def _is_within(folder: str, checkouts: set[str]) -> bool:
+    """Return whether a folder is in one of the checkouts, however links and Unicode spell the two."""
+
+    def real(path: str) -> Path:
+        return Path(unicodedata.normalize("NFC", os.path.realpath(path.replace("\0", ""))))
+
+    return any(real(folder).is_relative_to(real(checkout)) for checkout in checkouts)

@@ -10,7 +10,7 @@ import time
 import zlib
 
 from pathfinder.memory import claude_code
-from pathfinder.memory.capture import log
+from pathfinder.memory.capture import log, transcript_list
 from pathfinder.memory.capture.transcript import TranscriptReader
 from pathfinder.memory.storage import json_cache, paths
 
@@ -38,6 +38,8 @@ def capture_new_lines(root: str, transcript: str) -> tuple[int, int]:
         stat = os.stat(name)
         if cursor and cursor.get("read") == [stat.st_size, stat.st_mtime_ns]:
             continue
+        if name == transcript and not (cursor and cursor.get("listed")):
+            transcript_list.add(root, [transcript])
         with open(name, "rb") as file:
             reader = _resume(file, cursor, os.path.basename(transcript).removesuffix(".jsonl"))
             for batch in reader.batches(file):
@@ -47,6 +49,7 @@ def capture_new_lines(root: str, transcript: str) -> tuple[int, int]:
                     "offset": reader.offset,
                     "before": _checksum_before(file, reader.offset),
                     "waiting": reader.waiting,
+                    "listed": True,
                     "read": [stat.st_size, stat.st_mtime_ns] if reader.ended else None,
                 }
                 json_cache.write(path, cursors)

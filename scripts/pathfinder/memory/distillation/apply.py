@@ -44,15 +44,17 @@ class ApplyResult:
 
 
 def apply_decisions(
-    scanned: scan.Scan, decisions: Decisions, *, rebuilding: bool, drafts: bool
+    scanned: scan.Scan, decisions: Decisions, *, rebuilding: bool, drafts: bool, is_distillation: bool = True
 ) -> ApplyResult:
     """Save a model's decisions about a scan in one transaction, and return what changed.
 
     With `drafts`, each cluster that is left over gets a draft. With `rebuilding`, the lessons are also
-    archived, reconciled and renumbered.
+    archived, reconciled and renumbered. Unless `is_distillation`, the reminder to distil keeps counting.
     """
     root, now = scanned.lesson_store.root, clock.now()
     raw_counts = (observations.read(root) if scanned.selection.since else scanned.logs).counts
+    if decisions.reject or any("instructions" in rule for rule in decisions.rules):
+        _ = scanned.said  # read the transcripts before the lock is taken
     with store.transaction(root) as save:
         # Grouping is slow and is done unlocked, so the lessons are read again now.
         before = lesson_store.load_lessons(root)
@@ -85,7 +87,8 @@ def apply_decisions(
         if raw_counts:
             # Lessons are about to be committed, and logs that mnemo left may hold secrets.
             log.keep_out_of_git(paths.log_folder(root))
-    status.note_distilled(root)
+    if is_distillation:
+        status.note_distilled(root)
     return _summarize(before, lessons, editor, list(archived), sorted(changes))
 
 

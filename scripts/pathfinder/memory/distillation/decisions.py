@@ -3,15 +3,15 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from pathfinder.core.errors import Refusal
-from pathfinder.memory.distillation import ownership, scan
+from pathfinder.memory.distillation import offers, ownership, rule_requests, scan
 from pathfinder.memory.grouping.cluster import Cluster
-from pathfinder.memory.lessons import builder, lesson_store, rebuild
-from pathfinder.memory.lessons.lesson import Lesson
+from pathfinder.memory.instructions.ranking import Saying
+from pathfinder.memory.lessons import builder, lesson_store, rebuild, rules
+from pathfinder.memory.lessons.lesson import Lesson, digest
 from pathfinder.store import Json
-
-_NOT_LITERAL = set("*?|()[]{}^$\\<>;&\"'`")
 
 
 @dataclass(frozen=True)
@@ -19,6 +19,7 @@ class Decisions:
     """The lists of the `memory_write` tool."""
 
     lessons: Sequence[Json] = ()
+    rules: Sequence[Json] = ()
     reject: Sequence[Json] = ()
     merge: Sequence[Json] = ()
     supersede: Sequence[Json] = ()
@@ -37,12 +38,14 @@ class LessonEditor:
         self._rejected = set(scanned.rejected)
         self._highest = dict(before.highest)
         self._now = now
+        self._scanned = scanned
         self._problems: list[str] = []
 
     def decide(self, decisions: Decisions) -> None:
         """Carry out every decision, and then refuse with all the problems that were met, if any."""
         steps = {
             "lessons": self._write,
+            "rules": self._write_rule,
             "reject": self._reject,
             "merge": self._merge,
             "supersede": self._supersede,
@@ -66,6 +69,33 @@ class LessonEditor:
                     )
                 )
 
+    def _write_rule(self, request: Json) -> None:
+        """Add a rule unless it is there already, and supersede the earlier ones that say the opposite."""
+        sayings = self._sayings if "instructions" in request else {}
+        new = rule_requests.lesson_for(request, sayings, self._now)
+        active = [lesson for lesson in self.lessons if lesson.is_rule and lesson.status == "active"]
+        outdated = [lesson_store.find(self.lessons, name) for name in request.get("supersedes", ())]
+        same = [rule for rule in active if rules.rule_of(rule).casefold() == rules.rule_of(new).casefold()]
+        for rule in active:
+            if rule in outdated or rule in same or not rules.is_contrary(rule, rules.stances_of(new)[0]):
+                continue
+            if rules.have_separate_paths(rule, new):
+                continue
+            if rules.given_at(rule) > rules.given_at(new):
+                raise Refusal(
+                    f'the user has since said the opposite, in {rule.id} "{rule.title}". Leave it out.'
+                )
+            outdated.append(rule)
+        unchanged = next((rule for rule in same if rule.recall == new.recall), None)
+        new = unchanged or self._add(new)
+        for old in [*outdated, *same]:
+            if old is not new:
+                self._replace(old, rebuild.supersede(old, new))
+
+    @cached_property
+    def _sayings(self) -> dict[str, list[Saying]]:
+        return offers.sayings_by_id(self._scanned.said)
+
     @contextmanager
     def _collecting_problems(self, where: str) -> Iterator[None]:
         try:
@@ -75,11 +105,7 @@ class LessonEditor:
 
     def _write(self, request: Json) -> None:
         """Add the lesson that the model wrote, in place of the unedited drafts of its clusters."""
-        problems = [
-            f'the trigger "{trigger}" must be literal words, a program first, like "git push --force"'
-            for trigger in request.get("triggers", ())
-            if _NOT_LITERAL & set(trigger) or not trigger.split() or trigger.lstrip().startswith("-")
-        ]
+        problems = rule_requests.trigger_problems(request.get("triggers", []))
         problems += [
             self._unknown_cluster_problem(name) for name in request["clusters"] if name not in self._clusters
         ]
@@ -88,7 +114,7 @@ class LessonEditor:
         clusters = [self._clusters[name] for name in dict.fromkeys(request["clusters"])]
         fields = {
             key: request[key]
-            for key in ("title", "problem", "fix", "lesson", "type", "promotion")
+            for key in ("title", "problem", "fix", "lesson", "type", "promotion", "any_subject")
             if key in request
         }
         text = builder.LessonText(
@@ -120,6 +146,8 @@ class LessonEditor:
             lesson = replace(lesson.changed(id=replaced.id), stem=f"{replaced.number:03}-{lesson.stem}")
         else:
             self._highest[lesson.type] += 1
+            if any(other.id == lesson.id for other in self.lessons):  # a rule that the user returned to
+                lesson = lesson.changed(id=f"l_{digest(lesson.id, self._highest[lesson.type])}")
             lesson = replace(lesson, stem=f"{self._highest[lesson.type]:03}-{lesson.stem}")
         for draft in drafts:
             self.lessons.remove(draft)
@@ -133,7 +161,8 @@ class LessonEditor:
         if name in self._rejected:
             return
         if name not in self._clusters:
-            raise Refusal(self._unknown_cluster_problem(name))
+            self._reject_instruction(name, request["reason"])
+            return
         cluster = self._clusters[name]
         for owner in self._owners([cluster]):
             if owner.status == "active":
@@ -150,6 +179,16 @@ class LessonEditor:
                 "reason": request["reason"],
                 **ownership.scope_fields([cluster], self._siblings),
             }
+        )
+
+    def _reject_instruction(self, name: str, reason: str) -> None:
+        """Record an instruction's rejection by ids alone: its words must not be committed."""
+        if name not in self._sayings:
+            raise Refusal(self._unknown_cluster_problem(name))
+        wordings = sorted({saying.id for saying in self._sayings[name]} - {name})
+        self._rejected |= {name, *wordings}
+        self.rejections.append(
+            {"cluster": name, "about": "an instruction", "reason": reason, "variants": wordings}
         )
 
     def _merge(self, request: Json) -> None:

@@ -3,7 +3,7 @@
 A subject with its own cluster under one threshold is pooled with other rare subjects under another. So a
 lesson or a rejection of a pooled cluster applies to every subject of its template. There are two exceptions:
 subjects that had their own cluster when the decision was made, which are listed under `except`, and subjects
-with a lesson or a rejection of their own.
+with a lesson or a rejection of their own. A lesson that lists its `subjects` applies to those alone.
 """
 
 import json
@@ -89,12 +89,19 @@ def owners(
     owned = {}
     for cluster in clusters if by_cluster else ():
         general = by_cluster.get(cluster.pooled_id, ()) if through_pools and cluster.subject else ()
-        holders = by_cluster.get(cluster.id) or [
-            one for one in general if cluster.id not in one.list_field("except")
-        ]
+        holders = by_cluster.get(cluster.id) or [one for one in general if _covers_subject(one, cluster)]
         if holders:
             owned[cluster.id] = holders[0]
     return owned
+
+
+def _covers_subject(lesson: Lesson, cluster: Cluster) -> bool:
+    """Return whether the lesson of a pooled cluster is also about this cluster's subject."""
+    if cluster.id in lesson.list_field("except"):
+        return False
+    errors = [error for error in lesson.recall["errors"] if error["template"] == cluster.template]
+    subjects = [subject for error in errors for subject in error.get("subjects", ["*"])]
+    return not errors or "*" in subjects or cluster.subject in subjects
 
 
 def without_rejected(
@@ -141,7 +148,7 @@ def overlapping(lessons: list[Lesson]) -> dict[str, list[str]]:
     general = defaultdict(list)
     for lesson in lessons:
         for error in lesson.recall["errors"]:
-            if not error.get("subject"):
+            if not error.get("subject") and "*" in error.get("subjects", ["*"]):
                 general[error["template"]].append(lesson.id)
     return {
         lesson.id: sorted(

@@ -2,16 +2,16 @@
 
 import gc
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from pathfinder import store
 from pathfinder.core import clock, dates
 from pathfinder.core.errors import Refusal
-from pathfinder.memory.claude_code import EDIT_TOOLS
-from pathfinder.memory.distillation import ownership
+from pathfinder.memory.distillation import offers, ownership
 from pathfinder.memory.grouping import observations, signals
 from pathfinder.memory.grouping.cluster import Cluster, confidence
-from pathfinder.memory.lessons import builder, lesson_store
+from pathfinder.memory.lessons import lesson_store
 from pathfinder.memory.lessons.lesson import Lesson
 from pathfinder.memory.lessons.lesson_store import LessonStore
 from pathfinder.memory.storage import paths
@@ -55,6 +55,11 @@ class Scan:
     clusters: list[Cluster]
     rejected: set[str]
 
+    @cached_property
+    def said(self) -> offers.Said:
+        """What the user typed. The transcripts are read only if this is asked for."""
+        return offers.read_said(self.lesson_store.root, self.selection.start)
+
 
 def scan(root: Path, selection: Selection) -> Scan:
     """Read the project's logs, cluster them, and load its lessons. Nothing is written."""
@@ -70,6 +75,11 @@ def scan(root: Path, selection: Selection) -> Scan:
     return _with_lessons(root, selection, logs, clusters)
 
 
+def lessons_only(root: Path) -> Scan:
+    """Return a scan with no clusters, for a save that needs none."""
+    return _with_lessons(root, Selection(), observations.read(root), [])
+
+
 def after_saving(scanned: Scan) -> Scan:
     """Return the scan with its lessons and rejections read again, without clustering again."""
     return _with_lessons(scanned.lesson_store.root, scanned.selection, scanned.logs, scanned.clusters)
@@ -82,29 +92,6 @@ def _with_lessons(root: Path, selection: Selection, logs: observations.Logs, clu
         rejections = ownership.read_rejections(root, f"{lessons.folder}/{ownership.REJECTED}")
     kept, rejected = ownership.without_rejected(clusters, lessons.lessons, rejections, selection.min_cluster)
     return Scan(selection, logs, lessons, kept, rejected)
-
-
-def priority_key(cluster: Cluster) -> tuple[int, int]:
-    """Return a sort key that puts the clusters most likely to teach something first, and then the largest."""
-    return _priority(cluster), -cluster.count
-
-
-def _priority(cluster: Cluster) -> int:
-    """Return a cluster's priority, from 0 (a known fix) to 4 (only a folder in common)."""
-    if builder.suggested_triggers(cluster) or any(fix.startswith("run ") for fix in cluster.fixes):
-        return 0
-    if cluster.signal == "sequence":
-        return 2
-    last = cluster.episodes[-1][0]
-    # Slips of editing, compilers, linters and tests: work in progress, more often than a trap.
-    is_routine = (
-        last.tool in (*EDIT_TOOLS, "Read")
-        or (last.tool == "Bash" and bool(last.raw_file))
-        or last.template.startswith(("test failed: ", "rule "))
-    )
-    if cluster.signal == "area":
-        return 4
-    return 3 if is_routine else 1
 
 
 def scan_totals(scanned: Scan) -> dict[str, Json]:

@@ -5,9 +5,11 @@ from datetime import datetime, timedelta
 from pathlib import Path
 
 from pathfinder.core import clock
+from pathfinder.memory.distillation import offers
 from pathfinder.memory.grouping import observations, signals
 from pathfinder.memory.grouping.cluster import Episode
-from pathfinder.memory.lessons import lesson_store
+from pathfinder.memory.instructions import cues
+from pathfinder.memory.lessons import lesson_store, rules
 from pathfinder.memory.lessons.lesson import Lesson
 from pathfinder.memory.models import LessonUsage
 from pathfinder.memory.parsing import shell
@@ -21,13 +23,17 @@ def lesson_usage(root: Path, now: datetime) -> tuple[list[LessonUsage], list[str
 
     Returns a row for each lesson, and the problems met in reading lessons and logs.
     """
-    stored = lesson_store.load_lessons(root)
+    stored = lesson_store.load_whole(root)
     logs = observations.read(root) if stored.lessons else observations.Logs()
     idle_since = clock.stamp(now - timedelta(days=IDLE_DAYS))
     episodes = _episodes_by_key(logs)
     recent_commands = _commands_by_program(logs, idle_since)
     rows: list[LessonUsage] = []
+    said = offers.read_said(root) if any(lesson.is_rule for lesson in stored.lessons) else offers.Said()
     for lesson in stored.lessons:
+        if lesson.is_rule:
+            rows.append(_rule_usage(lesson, stored.path(lesson), said))
+            continue
         keys = _episode_keys(lesson)
         time_by_id = {episode[0].id: episode[0].timestamp for key in keys for episode in episodes[key]}
         times = list(time_by_id.values())
@@ -53,7 +59,28 @@ def lesson_usage(root: Path, now: datetime) -> tuple[list[LessonUsage], list[str
                 "idle": can_be_idle and not has_recurred and not was_triggered,
             }
         )
-    return rows, [*stored.unreadable, *logs.problems]
+    return rows, [*stored.unreadable, *logs.problems, *said.problems]
+
+
+def _rule_usage(rule: Lesson, path: str, said: offers.Said) -> LessonUsage:
+    """Count how often the user gave a rule before it was written, and how often they had to since."""
+    created = _created_at(rule)
+    times = [saying.timestamp for saying in rules.repetitions(rule, said.sayings)]
+    again = sum(time > created for time in times)
+    later = [one for one in said.sayings if one.timestamp > created and one.score >= cues.STRONG]
+    return {
+        "id": rule.id,
+        "path": path,
+        "title": rule.title,
+        "status": rule.status,
+        # The transcripts that it was made from may be gone, or a teammate's.
+        "before": max(rule.count, len(times) - again),
+        "after": again,
+        "last_seen": max(times, default="")[:10] or None,
+        "idle": False,
+        "said_again": again,
+        "contradicted": rule.status == "active" and any(rules.is_contrary(rule, one.stance) for one in later),
+    }
 
 
 def _episodes_by_key(logs: observations.Logs) -> dict[object, list[Episode]]:
@@ -69,7 +96,11 @@ def _episodes_by_key(logs: observations.Logs) -> dict[object, list[Episode]]:
 
 
 def _episode_keys(lesson: Lesson) -> list[object]:
-    signatures = [(error["template"], error.get("subject", "")) for error in lesson.recall["errors"]]
+    signatures = [
+        (error["template"], "" if subject == "*" else subject)
+        for error in lesson.recall["errors"]
+        for subject in error.get("subjects") or [error.get("subject", "")]
+    ]
     return [*signatures, *lesson.list_field("clusters"), *lesson.list_field("variants")]
 
 

@@ -1,11 +1,15 @@
-"""The steps that a model asks for: write the lessons that it decided on, or hand off a conversation."""
+"""The steps that a model asks for: write lessons, remember a rule, or hand off a conversation."""
 
 from pathlib import Path
 
+from pathfinder.core import clock
 from pathfinder.core.errors import Refusal
-from pathfinder.memory.distillation import apply, candidates, handoff, scan
+from pathfinder.core.redact import redact
+from pathfinder.memory.distillation import apply, candidates, handoff, rule_requests, scan
 from pathfinder.memory.distillation.decisions import Decisions
+from pathfinder.memory.lessons import lesson_store, rules
 from pathfinder.memory.lessons.lesson import Lesson
+from pathfinder.memory.storage import paths
 from pathfinder.store import Json
 
 _MAX_LISTED = 50
@@ -34,6 +38,47 @@ def write_lessons(root: Path, selection: scan.Selection, decisions: Decisions, *
     }
 
 
+def remember(root: Path, request: Json) -> Json:
+    """Save one rule, and report when it will be shown, what it superseded and what other rules there are."""
+    if not paths.is_enabled(root):
+        raise Refusal('Memory is turned off here, so no rule would be shown. Remove "memory": false first.')
+    # A request is checked alone first, so that its problems don't name a place in `memory_write`'s lists.
+    wanted = rule_requests.lesson_for(request, {}, clock.now())
+    result = apply.apply_decisions(
+        scan.lessons_only(root),
+        Decisions(rules=[request]),
+        rebuilding=False,
+        drafts=False,
+        is_distillation=False,
+    )
+    stored = lesson_store.load_whole(root)
+    active = [lesson for lesson in stored.lessons if lesson.is_rule and lesson.status == "active"]
+    saved = next(
+        rule for rule in active if rules.rule_of(rule).casefold() == rules.rule_of(wanted).casefold()
+    )
+    path = stored.path(saved)
+    lines = [
+        f"{'Remembered' if result.written else 'Already remembered'} in {path}: {rules.rule_of(saved)}",
+        f"It is shown {_describe_moments(saved)}.",
+        *(f"It supersedes {old}." for old in result.superseded),
+    ]
+    others = [{"id": rule.id, "rule": redact(rules.rule_of(rule))} for rule in active if rule is not saved]
+    return {
+        "report": "\n".join(lines),
+        "id": saved.id,
+        "path": path,
+        "recall": saved.recall,
+        "superseded": result.superseded,
+        "other_rules": others[-_MAX_LISTED:],
+    }
+
+
+def _describe_moments(rule: Lesson) -> str:
+    moments = [f"at `{trigger}`" for trigger in rule.recall["commands"]]
+    moments += [f"at an edit of `{path}`" for path in rule.recall.get("paths", ())]
+    return ", ".join(moments) or "at the start of each conversation"
+
+
 def hand_off(root: Path, title: str, state: str, context: str, next_steps: list[str]) -> Json:
     """Save a handoff note, rebuild the lessons, and return the first page of what is left to distil."""
     path = handoff.write_note(root, title, state, context, next_steps)
@@ -54,6 +99,8 @@ def hand_off(root: Path, title: str, state: str, context: str, next_steps: list[
 
 def _describe_recall(path: str, lesson: Lesson) -> Json:
     description: Json = {"path": path, **lesson.recall}
-    if not any(lesson.recall.values()):
+    if lesson.is_rule:
+        description["note"] = f"It is shown {_describe_moments(lesson)}."
+    elif not any(lesson.recall.values()):
         description["note"] = _NEVER_MATCHED
     return description

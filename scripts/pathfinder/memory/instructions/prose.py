@@ -10,6 +10,8 @@ _MAX_TYPED_LINES = 12
 _MAX_LINE_LENGTH = 1500
 _FENCED = re.compile(r"(```|~~~|\"\"\").*?(?:\1|\Z)", re.S)
 _BULLET = re.compile(r"\s{0,3}(?:[-*]|\d{1,2}[.)]|[A-Da-d]\))\s+")
+# People who type to an agent seldom open a sentence with a capital.
+_LOWER_CASE_START = re.compile(r"(?<=\w\w[.?!])(?<!etc\.)(?<!vs\.) +(?=[a-z])")
 _PASTED_LINE = re.compile(
     r"""
     \t | \ {2} | \#{1,6}\  | [>$+|{}\[❯⏺⎿│├└•●✖✕×⨯] | // | --- | === | \*\*[^*]+\*\*:?$  # margins and markup
@@ -30,7 +32,8 @@ def typed_sentences(message: str) -> list[str]:
     found = []
     for line in _typed_lines(lines):
         bullet = _BULLET.match(line)
-        found += sentences.split(line[bullet.end() :] if bullet else line)
+        for part in _LOWER_CASE_START.split(line[bullet.end() :] if bullet else line):
+            found += sentences.split(part)
     return [sentence for sentence in found if len(sentence) <= MAX_SENTENCE_LENGTH]
 
 

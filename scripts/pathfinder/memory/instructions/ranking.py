@@ -21,7 +21,7 @@ _INTERRUPTION_WEIGHT = 1.0
 _MAX_COMPARED = 50
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Saying:
     """One sentence that the user typed, without its secrets."""
 
@@ -87,7 +87,7 @@ def _context_score(message: Message) -> float:
 def find_instructions(sayings: list[Saying]) -> list[Instruction]:
     """Group sayings, and return the groups that sound like rules or were repeated, the likeliest first."""
     echoes = _sessions_by_phrase(sayings)
-    groups = sorted(_group(sayings), key=lambda group: (_score(group), group.last_said), reverse=True)
+    groups = sorted(group_sayings(sayings), key=lambda group: (_score(group), group.last_said), reverse=True)
     scored = []
     for group in groups:
         # A phrase that keeps coming up in other words lifts only its best group, or one topic fills the page.
@@ -97,8 +97,8 @@ def find_instructions(sayings: list[Saying]) -> list[Instruction]:
     return [group for score, group in scored if score >= _MIN_SCORE]
 
 
-def _group(sayings: list[Saying]) -> list[Instruction]:
-    """Put each saying with the first one that it agrees with, taking those that sound most like rules first."""
+def group_sayings(sayings: list[Saying]) -> list[Instruction]:
+    """Put each saying with the first one that it agrees with, starting from the best wordings."""
     groups: list[Instruction] = []
     by_term: dict[str, list[int]] = defaultdict(list)
     by_id: dict[str, Instruction] = {}

@@ -19,15 +19,18 @@ _FORBIDS_WHAT_FOLLOWS = re.compile(
     rf"(?<![\w-])(?:{NEGATORS}|don['’]?t|\w+n['’]t|avoid|stop|instead of|rather than|(?:an)?statt|au lieu d"
     rf"|en (?:vez|lugar) de|вместо|jangan)(?![\w-])|\bn['’]|{CHINESE_NEGATION}"
 )
-_FORBIDS_ITS_CLAUSE = re.compile(rf"{KOREAN_NEGATION}|지 ?[마말]|말고|대신|금지|ないで|ではなく|じゃなく|禁止$")
+_FORBIDS_ITS_CLAUSE = re.compile(
+    rf"{KOREAN_NEGATION}|지 ?[마말]|말고|대신|금지|ないで|ではなく|じゃなく|禁止$"
+)
 _NOT_FORBIDDING = re.compile(r"(?:don['’]?t|do not|never) forget|잊지 ?[마말]\w*|忘れないで")
 _FILLER_WORDS = """please pls let lets ok okay yes yeah yep no not never don dont t ll d m re ve just also too
     again always remember make sure use using used prefer instead rather want like need must now here all any
-    some me my us them one go ahead hmm oh ah thanks thank well really actually maybe still only ever told said
-    get got about up out more other same way thing stop avoid every time project repo cool great good sorry wait
-    fix continue keep going done sounds looks lgtm right hi hello try bitte immer nicht nie toujours jamais pas
-    siempre nunca der die das und le la les de el en que не и всегда 항상 절대 앞으로 사용해 써줘 해줘 주세요 말고
-    대신 하지 마세요 계속 진행"""
+    some me my us them one go ahead hmm oh ah thanks thank well really actually maybe still only ever told
+    said get got about up out more other same way thing stop avoid every time project repo cool great good
+    sorry wait fix continue keep going done sounds looks lgtm right hi hello try bitte immer nicht nie
+    toujours jamais pas siempre nunca der die das und le la les de el en que не и всегда 항상 절대 앞으로
+    사용해 써줘 해줘 주세요 말고 대신 하지 마세요 계속 진행 아니
+    switch back anymore longer mind forward"""
 
 
 @dataclass(frozen=True)
@@ -90,17 +93,19 @@ def agree(one: Stance, other: Stance) -> bool:
         return False  # "use port 80" is not "use port 81"
     if shared == 1:
         return longer == 1 or _names_one_program(one, other)
-    return shared / shorter >= 0.75 and shared / longer >= 0.5 or (shared >= 3 and shared == shorter)
+    return (shared / shorter >= 0.75 and shared / longer >= 0.5) or (shared >= 3 and shared == shorter)
 
 
 def conflict(one: Stance, other: Stance) -> bool:
     """Return whether one sentence forbids what the other asks for, and they are otherwise about the same."""
-    opposed = _opposed_terms(one, other)
-    if not opposed:
+    if not _opposed_terms(one, other):
         return False
-    rest, other_rest = one.terms - other.terms - opposed, other.terms - one.terms - opposed
-    # Words that only one of them has may be a condition, under which both can hold.
-    return len(rest | other_rest) <= len(one.terms & other.terms | opposed) // 2
+    programs = frozenset().union(*map(_rival_terms, RIVALS))
+    rest, other_rest = one.terms - other.terms - programs, other.terms - one.terms - programs
+    # A word that only one of them has may be a condition, under which both can hold.
+    if one.wanted & other.forbidden and one.forbidden & other.wanted:
+        return not (rest and other_rest)
+    return not (rest or other_rest)
 
 
 def _opposed_terms(one: Stance, other: Stance) -> frozenset[str]:

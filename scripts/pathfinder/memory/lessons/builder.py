@@ -9,7 +9,7 @@ from pathfinder.memory.grouping.cluster import Cluster, confidence
 from pathfinder.memory.grouping.threads import steps
 from pathfinder.memory.lessons import examples
 from pathfinder.memory.lessons.lesson import Lesson, digest
-from pathfinder.memory.models import Occurrences
+from pathfinder.memory.models import ErrorSignature, Occurrences
 from pathfinder.memory.parsing import errorline
 from pathfinder.store import FORMAT, Document, render
 from pathfinder.text.labels import Language, labels
@@ -43,13 +43,12 @@ class LessonText:
     type: str = ""
     triggers: tuple[str, ...] = ()
     promotion: str = "unclear"
+    any_subject: bool = False
 
 
 def build_lesson(clusters: list[Cluster], text: LessonText, now: str, *, draft: bool = False) -> Lesson:
     """Build an unnumbered lesson from its text and the clusters that are its evidence."""
-    paragraphs = {
-        part: _safe_paragraph(getattr(text, part)) for part in ("title", "problem", "fix", "lesson")
-    }
+    paragraphs = {part: safe_paragraph(getattr(text, part)) for part in ("title", "problem", "fix", "lesson")}
     language = Language.ENGLISH if draft else Language.of(" ".join(paragraphs.values()))
     kind = text.type or _category(clusters[0])
     figures = evidence(clusters)
@@ -60,7 +59,7 @@ def build_lesson(clusters: list[Cluster], text: LessonText, now: str, *, draft: 
         "format": FORMAT,
         "id": identity,
         "status": "draft" if draft else "active",
-        "tags": _tags([_safe_paragraph(tag) for tag in text.tags], clusters),
+        "tags": _tags([safe_paragraph(tag) for tag in text.tags], clusters),
         "type": labels(language)[_CATEGORY_LABELS[kind]],
         "date": now[:10],
         "source": "memory-distill",
@@ -73,7 +72,9 @@ def build_lesson(clusters: list[Cluster], text: LessonText, now: str, *, draft: 
         **examples.files_and_commands(clusters, _EXAMPLES),
         "clusters": [cluster.id for cluster in clusters],
         "recall": {
-            "errors": [_signature(cluster) for cluster in clusters if cluster.signal == "error"],
+            "errors": [
+                _signature(cluster, text.any_subject) for cluster in clusters if cluster.signal == "error"
+            ],
             "commands": [strings.one_line(redact(trigger)) for trigger in text.triggers],
         },
     }
@@ -85,13 +86,19 @@ def build_lesson(clusters: list[Cluster], text: LessonText, now: str, *, draft: 
         is_trap=clusters[0].type == "gotchas",
         examples=examples.related_observations(clusters, _EXAMPLES),
     )
-    plain = re.sub(r"&lt;\w+>|[\W_]", " ", re.sub("['’]", "", paragraphs["title"]))
+    return Lesson(
+        clusters[0].type, file_stem(paragraphs["title"]), Document.new(meta, body)
+    ).with_fingerprint()
+
+
+def file_stem(title: str) -> str:
+    """Return the name, without a number or a suffix, of the file for a lesson with this title."""
+    plain = re.sub(r"&lt;\w+>|[\W_]", " ", re.sub("['’]", "", title))
     slug = (
         _TRAILING_STOP_WORDS.sub("", strings.slug(plain, words=10, separator="-", max_bytes=80)) or "lesson"
     )
     # A slug that opened with digits would be taken for a number.
-    stem = f"lesson-{slug}" if slug[0].isdigit() else slug
-    return Lesson(clusters[0].type, stem, Document.new(meta, body)).with_fingerprint()
+    return f"lesson-{slug}" if slug[0].isdigit() else slug
 
 
 def evidence(clusters: list[Cluster]) -> Occurrences:
@@ -140,14 +147,22 @@ def suggested_triggers(cluster: Cluster) -> list[str]:
     return [f"{cluster.template.partition(': ')[0]} {cluster.subject}"]
 
 
-def _safe_paragraph(markdown: str) -> str:
+def safe_paragraph(markdown: str) -> str:
     """Return Markdown as one line, with secrets removed and HTML outside code escaped."""
     line = strings.one_line(redact(markdown))
     return _CODE_OR_TAG.sub(lambda match: "&lt;" if match[0] == "<" else match[0], line)
 
 
-def _signature(cluster: Cluster) -> dict[str, str]:
-    return {"template": cluster.template, **({"subject": cluster.subject} if cluster.subject else {})}
+def _signature(cluster: Cluster, any_subject: bool) -> ErrorSignature:
+    """Return what recalls a cluster's lesson. A pooled cluster's is kept to its subjects."""
+    if cluster.subject:
+        return {"template": cluster.template, "subject": cluster.subject}
+    subjects = sorted({episode[0].subject for episode in cluster.episodes} - {""})
+    if any_subject:
+        return {"template": cluster.template, "subjects": ["*"]}
+    if subjects:
+        return {"template": cluster.template, "subjects": subjects}
+    return {"template": cluster.template}
 
 
 def _category(cluster: Cluster) -> str:

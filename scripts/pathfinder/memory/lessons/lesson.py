@@ -53,7 +53,7 @@ class Lesson:
         meta: Json = {key: value for key, value in (older | self.document.meta).items() if value is not None}
         for key in {"tags", "clusters", "except", "variants", "files", "commands"} & meta.keys():
             meta[key] = as_list(meta[key])
-        for key in {*_DATES, "created"} & meta.keys():
+        for key in {*_DATES, "created", "last_said"} & meta.keys():
             if moment := dates.parse(str(meta[key])):
                 meta[key] = clock.stamp(moment)[: 10 if key in _DATES else None]
         for key in {"format", "observations", "confidence"} & meta.keys():
@@ -101,6 +101,11 @@ class Lesson:
     def is_current(self) -> bool:
         """Whether the lesson is active or a draft, rather than superseded or retired."""
         return self.status in ("active", "draft")
+
+    @property
+    def is_rule(self) -> bool:
+        """Whether the lesson is a rule that the user gave, rather than one drawn from tool calls."""
+        return self.meta.get("kind") == "rule"
 
     @property
     def count(self) -> int:

@@ -16,8 +16,7 @@ from pathfinder.memory.lessons.lesson import BACKTICK_LINE, LINK, Lesson, split_
 from pathfinder.memory.storage import paths
 from pathfinder.store import FORMAT, Json, frontmatter
 
-_CODE = re.compile(r"```[\s\S]*?```|`[^`\n]*`")
-_CONFLICT = re.compile(r"^<{7} [\s\S]*?^>{7} ", re.M)
+_CODE = re.compile(syntax.CODE)
 _REBUILD_FIXES = "`pathfinder distill --rebuild` mends"
 
 
@@ -56,10 +55,18 @@ def load_lessons(root: Path) -> LessonStore:
     return stored
 
 
+def load_whole(root: Path) -> LessonStore:
+    """Load the lessons, having first finished any save that was cut short. The caller holds no lock."""
+    if not store.is_unfinished(root):
+        return load_lessons(root)
+    with store.reading(root):
+        return load_lessons(root)
+
+
 def _read(root: Path, path: str, kind: str) -> Lesson:
     raw = files.read_bytes(files.inside(root, path), recall_index.MAX_BYTES)
     text = files.decode(raw, path)
-    if _CONFLICT.search(_CODE.sub("", text)):
+    if syntax.has_conflict(text):
         raise Refusal(
             f"{path} holds an unresolved git conflict. Keep one side, or save each as its own file."
         )
@@ -104,7 +111,7 @@ def normalize_name(name: str) -> str:
 
 def list_lessons(root: Path) -> list[Json]:
     """Describe every lesson and every note, without secrets, for searching."""
-    stored = load_lessons(root)
+    stored = load_whole(root)
     with_paths = [(lesson, stored.path(lesson)) for lesson in stored.lessons]
     with_paths += [(note, f"{stored.folder}/{note.type}.md") for note in stored.notes]
     return [
@@ -135,7 +142,7 @@ def _searchable_text(lesson: Lesson) -> str:
 
 def lesson_problems(root: Path) -> list[str]:
     """List unreadable files, bad fields and `recall:` lines, repeated numbers and ids, and broken links."""
-    stored = load_lessons(root)
+    stored = load_whole(root)
     problems = list(stored.unreadable)
     stems = {normalize_name(lesson.stem) for lesson in stored.lessons}
     holders: dict[str, list[str]] = defaultdict(list)

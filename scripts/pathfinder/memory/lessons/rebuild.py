@@ -73,6 +73,8 @@ def merge(kept: Lesson, other: Lesson) -> Lesson:
             "errors": _union(kept.recall["errors"], other.recall["errors"]),
             "commands": _union(kept.recall["commands"], other.recall["commands"]),
         }
+        if paths := _union(kept.recall.get("paths", []), other.recall.get("paths", [])):
+            fields["recall"]["paths"] = paths
     return _with_evidence(kept, evidence).changed(**fields)
 
 
@@ -139,6 +141,8 @@ def _problem_key(lesson: Lesson) -> tuple[str, frozenset[str], str]:
 
 def _topic_keys(lesson: Lesson) -> list[object]:
     """Return the keys under which a lesson may duplicate or contradict another."""
+    if lesson.is_rule:  # one sentence may hold two rules, so only its own words say what a rule is about
+        return [(_normalize(lesson.parts.get("fix") or lesson.title), str(lesson.recall))]
     # A draft's sentences are stock ones, so only its clusters say what it is about.
     is_stock = lesson.is_unedited and lesson.parts.get("lesson") == builder.UNWRITTEN
     return [*lesson.list_field("clusters"), *([] if is_stock else [_problem_key(lesson)])]

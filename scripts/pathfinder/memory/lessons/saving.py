@@ -103,8 +103,8 @@ def archive_changes(stored: LessonStore, lessons: list[Lesson], today: str) -> C
 
 
 def stage(save: store.Save, changes: Changes) -> None:
-    """Add the changes to a save."""
-    for path, data in changes.items():
+    """Add the changes to a save. Deletions go last, so that a hook never finds a renamed lesson missing."""
+    for path, data in sorted(changes.items(), key=lambda change: change[1] is None):
         if data is None:
             save.delete(path)
         else:

@@ -14,9 +14,10 @@ BACKTICK_FIELD = (
     r"(?m)^`(tags|type|date|source|observations|confidence|first_seen|last_seen|superseded-by):"
     r" *([^`\n]*)` *$\n?"
 )
+CODE = r"```[\s\S]*?```|`[^`\n]*`"
 LABELS = {
     "problem": ("trap", "pattern", "problem", "함정", "패턴", "문제"),
-    "fix": ("fix", "how to apply", "해결", "적용", "해결/적용"),
+    "fix": ("fix", "how to apply", "rule", "규칙", "해결", "적용", "해결/적용"),
     "lesson": ("lesson", "교훈"),
 }
 RECALL_SHAPE = (
@@ -48,19 +49,33 @@ def parse_recall(line: str) -> RecallRules | None:
         value = json.JSONDecoder().raw_decode(line)[0]
     except (ValueError, RecursionError):
         return None
-    if not isinstance(value, dict) or not value.keys() <= {"errors", "commands"}:
+    if not isinstance(value, dict) or not value.keys() <= {"errors", "commands", "paths"}:
         return None
-    errors, commands = value.get("errors", []), value.get("commands", [])
-    if not isinstance(errors, list) or not isinstance(commands, list):
+    errors, commands, paths = (value.get(key, []) for key in ("errors", "commands", "paths"))
+    if not (_are_words(commands) and _are_words(paths) and isinstance(errors, list)):
         return None
-    if not all(isinstance(command, str) and command.split() for command in commands):
+    if not all(map(_is_signature, errors)):
         return None
-    for error in errors:
-        if not isinstance(error, dict) or not error.get("template"):
-            return None
-        if not all(isinstance(value, str) for value in error.values()):
-            return None
+    if paths:
+        return {"errors": errors, "commands": commands, "paths": paths}
     return {"errors": errors, "commands": commands}
+
+
+def _are_words(value: object) -> bool:
+    return isinstance(value, list) and all(isinstance(item, str) and item.split() for item in value)
+
+
+def _is_signature(value: object) -> bool:
+    if not isinstance(value, dict) or not value.get("template") or not _are_words(value.get("subjects", [])):
+        return False
+    return all(isinstance(text, str) for key, text in value.items() if key != "subjects")
+
+
+def has_conflict(text: str) -> bool:
+    """Return whether a lesson holds the markers of an unresolved git conflict, outside code."""
+    if "<<<<<<< " not in text:
+        return False
+    return bool(re.search(r"(?m)^<{7} [\s\S]*?^>{7} ", re.sub(CODE, "", text)))
 
 
 def sections(body: str) -> dict[str, str]:

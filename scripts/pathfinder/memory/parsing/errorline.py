@@ -8,6 +8,9 @@ from __future__ import annotations
 
 import re
 
+from pathfinder.memory.parsing import causes
+from pathfinder.memory.parsing.margins import without_margins
+
 NONE, WEAK, PHRASE, LABELLED, TEST, EXCEPTION, DIAGNOSTIC = range(7)
 MAX_LINE_LENGTH = 400
 
@@ -88,6 +91,10 @@ _FAILURE_SUMMARIES = (
     "FAIL\t", "FAIL ", "FAILED ", "make: ***", "npm error", "npm ERR!", "error: could not compile",
     "error: test failed", "test result: FAILED", "BUILD FAILED", "[INFO] BUILD FAILURE",
 )  # fmt: skip
+_MAVEN_HEADINGS = (
+    "[error] compilation error", "[error] to see", "[error] re-run", "[error] for more", "[error] [",
+    "[error] tests run", "[error] failures", "[error] errors",
+)  # fmt: skip
 _TALLIES = ("failed", "failing", "error", "errors")
 _COUNTED = (" failed", " problem", " error", " issue")
 _LOCATION = r"(\S+?\.\w{1,6})(?::\d+:\d+:?|:\d+:|\(\d+,\d+\):) (?:- )?"
@@ -105,7 +112,8 @@ def clean(output: str) -> str:
 def error_line(output: str, tool: str) -> str:
     """Return the line of a failed call's output that names the cause, or "" when none does."""
     if tool == "Bash":
-        return _best_line(output)[1]
+        output = without_margins(output)
+        return _with_known_cause(*_best_line(output), output)
     lines = [line.strip() for line in output.strip().split("\n", 2)[:2]]
     return (" ".join(lines) if lines[0].endswith(":") else lines[0])[:MAX_LINE_LENGTH]
 
@@ -115,6 +123,7 @@ def hidden_error(output: str) -> str:
 
     When the output shows that it failed but not why, the summary line is returned.
     """
+    output = without_margins(output)
     rank, line = _best_line(output)
     lines = output.split("\n")
     closing = [text.strip() for text in lines[-8:]]
@@ -122,10 +131,21 @@ def hidden_error(output: str) -> str:
     if summaries := summaries or list(filter(_is_failure_summary, closing)):
         # Tests log all sorts of phrases, so there it takes more to be named the cause.
         is_cause = rank > PHRASE or (rank == PHRASE and not summaries[0].startswith("FAIL"))
-        return line if is_cause else summaries[0][:MAX_LINE_LENGTH]
+        return _with_known_cause(rank, line, output) if is_cause else summaries[0][:MAX_LINE_LENGTH]
     if rank < PHRASE or (rank <= EXCEPTION and rank != TEST and any(map(_says_passed, lines[-12:]))):
         return ""  # a test that passes may well print the errors that it provokes
-    return line
+    return _with_known_cause(rank, line, output)
+
+
+def _with_known_cause(rank: int, line: str, output: str) -> str:
+    """Return the first line that reports a known cause, unless the best line is surer."""
+    if rank in (EXCEPTION, DIAGNOSTIC) or not causes.may_name_a_cause(output) or causes.known_cause(line):
+        return line
+    # A line that opens with a number or a bar is source code, as test runners quote it.
+    others = (text.strip()[:MAX_LINE_LENGTH] for text in output.split("\n"))
+    return next(
+        (text for text in others if text[:1] not in ">|0123456789" and causes.known_cause(text)), line
+    )
 
 
 def _is_failure_summary(line: str) -> bool:
@@ -184,8 +204,7 @@ def _best_line(output: str) -> tuple[int, str]:
         line = raw[:MAX_LINE_LENGTH].strip().removeprefix("| ").removeprefix("vet: ")
         if not line or line.startswith(("Exit code ", 'File "')):
             continue
-        if line.endswith(":") and " panicked at " in line:  # Rust says why on the next line
-            line = " ".join([line, *lines[index + 1 : index + 2]])[:MAX_LINE_LENGTH]
+        line = _with_continuation(line, lines[index + 1 : index + 5])
         rank = _rank(line, indented=raw[0] in " \t")
         if line.startswith("Traceback (most"):
             in_traceback = True
@@ -201,6 +220,17 @@ def _best_line(output: str) -> tuple[int, str]:
     return (best, chosen) if chosen else (NONE, _opening_sentence(lines))
 
 
+def _with_continuation(line: str, following: list[str]) -> str:
+    """Add to a line the reason that Rust, CMake and javac give below it."""
+    if line.endswith(":") and (" panicked at " in line or line.startswith("CMake Error")):
+        reason = following[:1]
+    elif line.endswith("cannot find symbol"):
+        reason = [text.removeprefix("[ERROR]") for text in following if "symbol:" in text][:1]
+    else:
+        return line
+    return " ".join([line, *map(str.strip, reason)])[:MAX_LINE_LENGTH]
+
+
 def _rank(line: str, indented: bool) -> int:
     """Rank how surely a line names a cause, from NONE to DIAGNOSTIC."""
     lowered = line.lower()
@@ -214,6 +244,10 @@ def _rank(line: str, indented: bool) -> int:
     if lowered.startswith(("npm error", "npm err!")):
         message = lowered[9:].lstrip()
         return LABELLED if " " in message and not message.startswith(_NPM_FIELDS) else NONE
+    if line.startswith("[ERROR] "):  # Maven
+        return NONE if lowered.startswith(_MAVEN_HEADINGS) else LABELLED
+    if line.startswith("CMake Error"):
+        return LABELLED
     if location := split_location(line):
         return _rank_located(line, location[1].lower(), indented)
     words = line.removeprefix("E ").split(None, 2)
@@ -263,7 +297,7 @@ def _is_runner(lowered: str) -> bool:
     """Return whether a line comes from make or a task runner, or is a count of failures."""
     if lowered.startswith("make") and "*** [" in lowered:
         return True
-    if lowered.startswith("[") and ("] $ " in lowered or lowered.endswith("task failed")):
+    if lowered.endswith("error task failed") or " exited with code " in lowered:
         return True
     return lowered.lstrip("=✖ ").partition(" ")[0].isdigit() and any(word in lowered for word in _COUNTED)
 

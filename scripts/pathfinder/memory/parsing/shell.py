@@ -7,6 +7,10 @@ import re
 _TOKEN = (
     r"""\d?[<>]+&?[\d-]?|&>+|&&|\|[|&]?|[;&\n()]|(?:'[^']*+'?|"(?:\\.|[^"\\])*+"?|\\.|[^\s'"\\;&|<>()]++)++"""
 )
+_QUOTING = (
+    r"""(?<!<)<<-? *(?:['"]([A-Za-z_]\w*)['"]|\\?([A-Za-z_]\w*))|\\.|\$?\(\(|\$\(|\)\)?|['"]|(?<!\S)#"""
+)
+_CLOSED_BY = {"'": "'", '"': '"', "$(": ")", "$((": "))", "((": "))"}
 _SEPARATORS = ("&&", "||", ";", "&", "\n", "(", ")")
 _WRAPPERS = (
     "sudo",
@@ -49,15 +53,40 @@ def without_heredocs(command: str, keep_ends: bool = True) -> str:
         return command
     kept: list[str] = []
     closing = None
+    open_quotes: list[str] = []
     for line in command.split("\n"):
         if closing is None:
             kept.append(line)
-            opening = re.search(r"""(?<!<)<<-? ?['"\\]?([A-Za-z_]\w*)""", line)
-            closing = opening[1] if opening else None
+            closing = _heredoc_end(line, open_quotes)
         elif line.strip() == closing:
             kept += [line] if keep_ends else []
             closing = None
     return "\n".join(kept)
+
+
+def _heredoc_end(line: str, open_quotes: list[str]) -> str | None:
+    """Return the word that ends the here-document which a line opens, if it opens one.
+
+    Inside quotes and arithmetic, `<<` opens none. `open_quotes` carries those on to the next line.
+    """
+    closing = None
+    for token in re.finditer(_QUOTING, line):
+        text, inside = token[0], "".join(open_quotes[-1:])
+        if inside and text == _CLOSED_BY[inside]:
+            open_quotes.pop()
+        elif text.startswith("<<") and inside in ("'", '"') and text.endswith(("'", '"')):
+            closing = closing or token[1]  # a quoted script has here-documents of its own
+        elif inside == "'" or (inside == '"' and text not in ("$(", "$((")):
+            continue
+        elif inside == "$(" and text == "))":
+            del open_quotes[-2:]
+        elif text in _CLOSED_BY:
+            open_quotes.append(text)
+        elif text == "#":
+            break
+        elif text.startswith("<<") and not inside.endswith("(("):
+            closing = closing or token[1] or token[2]
+    return closing
 
 
 def pipelines(command: str) -> list[list[list[str]]]:

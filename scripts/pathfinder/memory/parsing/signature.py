@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 
-from pathfinder.memory.parsing import errorline, shell
+from pathfinder.memory.parsing import causes, errorline, shell
+from pathfinder.memory.parsing.margins import without_margins
 
 NAME = "<name>"
 _SHELLS = ("(eval)", "bash", "sh", "zsh", "dash", "-bash", "eval")
@@ -23,6 +24,18 @@ def signature(tool: str, line: str, command: str = "") -> tuple[str, str]:
     """Return the template and the subject of an error line, both "" if it names no cause.
 
     For example, `No module named 'yaml'` gives `No module named <name>` and `yaml`.
+    """
+    if tool == "Bash":
+        line = without_margins(line)
+        if cause := causes.known_cause(line):
+            return cause
+    return wording_signature(tool, line, command)
+
+
+def wording_signature(tool: str, line: str, command: str) -> tuple[str, str]:
+    """Return the signature of a line by its own wording, even if it reports a known cause.
+
+    Lessons from before that cause was known are recalled by this one.
     """
     line = " ".join(line.split("\t")).strip().removeprefix("E ").strip()
     if not line:
@@ -157,6 +170,8 @@ def _usage_signature(line: str, command: str) -> tuple[str, str] | None:
     if not given:
         return None
     flag = given[0].partition("=")[0]
+    # `--cov-report` is unknown because `--cov` is.
+    flag = next((word for word in given if word.startswith("--") and flag.startswith(f"{word}-")), flag)
     stages = shell.stages_of(command)
     typed = {word.partition("=")[0] for words in stages for word in words}
     if phrase.endswith(("flag", "option", "switch", "shorthand", "defined")):
@@ -188,6 +203,8 @@ def _generic_signature(line: str) -> tuple[str, str]:
     line = _first_sentence(line).partition(" imported from ")[0].replace("npm ERR!", "npm error")
     if ": No module named " in line and not line.endswith("'"):  # `python -m` leaves the name unquoted
         return f"ModuleNotFoundError: No module named {NAME}", line.rpartition(" ")[2]
+    if line.startswith("CMake Error at "):
+        line = f"CMake Error: {line.partition('): ')[2] or line}"
     head, colon, tail = line.partition(": ")
     if colon and head.endswith(("Error", "Exception")):  # the class may be dotted, and is no variable
         # JavaScript leaves the name unquoted in `x is not a function`.
