@@ -218,3 +218,33 @@ def test_a_secret_goes_whatever_surrounds_it(before, place, value, after):
 def test_any_text_keeps_its_lines(pieces):
     text = "".join(pieces)
     assert redact(text).count("\n") == text.count("\n")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "db.example.com:5432:shop:app:{}",
+        "# mine\n*:*:*:postgres:{}\n",
+        "echo 'localhost:5432:*:app:{}' >> ~/.pgpass",
+        "db:\n  password:\n    {}\n  port: 5432",
+        "api_key:\r\n  {}\r\n",
+        "token:\n  {} # mine",
+    ],
+)
+def test_pgpass_lines_and_yaml_values_below_their_key_are_redacted(text):
+    assert redact(text.format("swordfish")) == text.format("[REDACTED]")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "password:\n  type: string",
+        "secret:\n  name:\n    a",
+        "password:\nuser: app",
+        "if not password:\n    raise",
+        "fe80:1234:abcd:ef01:2345",
+        "a.py:1234:12:error:bad",
+    ],
+)
+def test_what_only_looks_like_those_is_kept(text):
+    assert redact(text) == text

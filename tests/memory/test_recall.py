@@ -3,12 +3,15 @@
 import json
 import os
 import shutil
+import subprocess
 import time
 
 import pytest
 
-from pathfinder.memory.parsing import errorline
+from pathfinder.memory.parsing import errorline, shell
+from tests.memory.samples import WORDS
 from tests.memory.transcripts import failed, recorded
+from tests.rig.host import LAUNCHER
 from tests.rig.model import ApiError, ours, tool
 
 
@@ -89,6 +92,54 @@ def test_a_trigger_knows_its_program_however_it_is_started(teach, hook, trigger,
     teach(triggers=[trigger])
     hook("capture", "SessionStart")
     assert bool(warn(hook, command)) == warns
+
+
+@pytest.mark.parametrize(
+    ("command", "warns"),
+    [
+        ('python -c "print(1 << bits)"\ngit push', True),
+        ("echo $((1 << bits))\ngit push", True),
+        ("python -c '\nx = 1 << bits\n'\ngit push", True),
+        ("true # see <<EOF\ngit push", True),
+        ("cat <<'EOF'\ngit push\nEOF", False),
+        ("git commit -m \"$(cat <<'EOF'\nIt's done\nEOF\n)\"\ncat <<END\ngit push\nEND", False),
+    ],
+)
+def test_only_a_real_here_document_hides_the_lines_below_it(command, warns):
+    assert shell.matches_trigger("git push", shell.stages_of(command)) == warns
+
+
+@pytest.mark.parametrize("age", ["new", "older", "any subject"])
+def test_a_pooled_lesson_is_recalled_for_its_own_subjects(project, stop, call, hook, age):
+    stop(*(failed(name, f"bash: {name}: command not found", session=name) for name in ("webpack", "biome")))
+    (pool,) = call("memory_scan")["candidates"]
+    lesson = {**WORDS, "clusters": [pool["id"]], "any_subject": age == "any subject"}
+    path = project / call("memory_write", lessons=[lesson])["written"][0]
+    if age == "older":
+        before, _, after = path.read_text().partition(', "subjects": ["biome", "webpack"]')
+        assert after
+        path.write_text(before + after)
+    assert bool(fail(hook, "jq .", "bash: jq: command not found", session_id="t")) == (age == "any subject")
+    assert fail(hook, "biome", "sh: 1: biome: not found") != ""
+
+
+def test_a_lesson_with_conflict_markers_is_silent(project, teach, hook):
+    path = project / teach()
+    path.write_text(f"{path.read_text()}\n<<<<<<< HEAD\na\n=======\nb\n>>>>>>> other\n")
+    assert fail(hook) == ""
+
+
+@pytest.mark.parametrize("program", ["sh", "bash"])
+@pytest.mark.parametrize(("command", "starts"), [('echo "a" && make | tail', True), ("make", False)])
+def test_the_gate_judges_a_long_output_by_its_command(
+    project, tmp_path, teach, env, program, command, starts
+):
+    teach()
+    call = {"tool_name": "Bash", "tool_input": {"command": command}, "tool_response": "error: a; b\n" * 9000}
+    event = json.dumps({"hook_event_name": "PostToolBatch", "tool_calls": [call]}).encode()
+    env = {**os.environ, **env, "CLAUDE_PROJECT_DIR": str(project)}
+    subprocess.run([program, LAUNCHER, "hook", "recall"], input=event, env=env, check=True)
+    assert (tmp_path / "started").exists() == starts
 
 
 def test_a_worktree_has_the_main_checkouts_lessons(tmp_path, git, teach, hook):

@@ -195,3 +195,29 @@ def test_a_save_killed_at_any_step_is_whole_or_absent(project, stop, tmp_path, m
             save(root)
         assert state(root) == after
     assert set(met) == {0, 1}
+
+
+def test_a_killed_rebuild_hides_no_lesson_and_check_finishes_it(project, tmp_path, cli):
+    for number in (4, 5, 6):
+        older(project, f"00{number}-lesson-{number}", trap=f"Trap {number}")
+
+    def rebuild(root):
+        apply.apply_decisions(scan.scan(root, scan.Selection()), Decisions(), rebuilding=True, drafts=False)
+
+    for step in itertools.count():
+        root = shutil.copytree(project, tmp_path / str(step))
+        if not kill_at(step, lambda root=root: rebuild(root)):
+            break
+        names = recall_index.lesson_file_names(str(root / "memory" / "gotchas"))
+        assert {name[-4] for name in names} == set("456")
+        assert lesson_store.lesson_problems(root) == []
+        assert len(lesson_store.lesson_files(root)) == 3
+
+
+def test_routine_clusters_are_counted_and_shown_on_request(stop, cli):
+    twice(stop, "a.go:1:1: undefined: a", "go build")
+    work(stop, 1, "git add .", "git commit")
+    folded, everything = cli("distill").out, cli("distill", "--all").out
+    assert "Left out as routine: 2 clusters" in folded
+    assert ("git add" in folded, "git add" in everything) == (False, True)
+    assert [one["routine"] for one in cli("distill", "--json").json["clusters"]] == [True, True]

@@ -1,10 +1,13 @@
 """Error lines, and the templates and subjects made of them."""
 
+import json
+from pathlib import Path
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pathfinder.memory.parsing.errorline import error_line
+from pathfinder.memory.parsing.errorline import clean, error_line
 from pathfinder.memory.parsing.signature import signature
 
 TRACEBACK = 'Traceback (most recent call last):\n  File "a.py", line 3, in <module>\n    go()\n'
@@ -165,6 +168,26 @@ def test_output_that_names_no_cause_has_no_template(output):
 )
 def test_the_subject_is_what_the_error_is_about(command, output, wanted):
     assert signature("Bash", error_line(output, "Bash"), command) == wanted
+
+
+CASES = [json.loads(line) for line in Path(__file__).with_name("failures.jsonl").read_bytes().splitlines()]
+
+
+@pytest.mark.parametrize("pair", zip(CASES[::2], CASES[1::2], strict=True), ids=lambda pair: pair[0]["cause"])
+def test_real_failures_share_a_signature_just_when_they_share_a_cause(pair):
+    one, other = (signature("Bash", error_line(clean(one["output"]), "Bash"), one["command"]) for one in pair)
+    assert "" not in (one[0], other[0])
+    assert (one == other) == (pair[0]["cause"] == pair[1]["cause"])
+
+
+@pytest.mark.parametrize(
+    "margin",
+    ["[lint:go] ", "[0] ", "web:build: ", "@shop/ui:test:unit: ", "db-1  | ", "#8 0.412 ", "apps/web build: ",
+     "test\tRun tests\t2026-01-02T03:04:05.678Z ", "[ci] web:build: "],
+)  # fmt: skip
+def test_a_task_runners_prefix_changes_no_signature(margin):
+    for output, _ in CAUSES:
+        assert template("\n".join(margin + line for line in output.split("\n"))) == template(output)
 
 
 PIECES = [

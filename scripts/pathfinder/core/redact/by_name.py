@@ -54,7 +54,7 @@ _VALUE_FIELD = r"""\\*+["']?,?\s++\\*+["']?value\\*+["']?[:=] ?|","value":"""
 _STRING_ON_NEXT_LINE = r"""\(?\n[ \t]++(?=["'][^\n"']*+["'],?\n|["'][^\n"']*+["']\)?$)"""
 _UNQUOTED_VALUE = r"""(?:[^\s"'`&;,\\]|\\[^nrt"\s]|[&;,](?![\w.-]{1,40}=|[\s&"']|$))*+"""
 # An indented line below a key is its value, unless it is a key, a list item or a comment.
-_BEFORE_YAML_VALUE_BELOW = r"\r?\n[ \t]++(?![-#])(?=[^\s]++[ \t]*+(?: #.*|\r)?(?:\n|\Z))(?!\S*:\s|\S*:\Z)"
+_BEFORE_YAML_VALUE_BELOW = r"\r?\n[ \t]++(?![-#])(?=[^\s]++[ \t]*+(?:#.*|\r)?(?:\n|\Z))(?!\S*:\s|\S*:\Z)"
 _YAML_BLOCK = r".*\n([ \t]+).*(?:\n\1.*)*+"
 _YAML_PLAIN_VALUE = r"""(?:(?! #|\\n)[^\r\n"'])*+"""
 # What joins a name to its value. `close` is the quote that ends a quoted name, and `sign` the operator.
