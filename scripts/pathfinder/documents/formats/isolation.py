@@ -35,11 +35,11 @@ def extract(module: str, document: RawDocument) -> Extract:
             worker.stdin.flush()
             result: Extract | Exception = pickle.load(worker.stdout)
         except (EOFError, OSError, pickle.UnpicklingError) as error:
-            if _stop() == -signal.SIGALRM:
+            if stop_worker() == -signal.SIGALRM:
                 raise TooLarge(f"reading it takes more than the limit of {MAX_SECONDS} seconds") from error
             raise Damaged(f"it is damaged, or {_OUT_OF_MEMORY}") from error
         except BaseException:
-            _stop()  # its answer would be taken for that of the next document
+            stop_worker()  # its answer would be taken for that of the next document
             raise
     if isinstance(result, Exception):
         raise result
@@ -57,7 +57,7 @@ def _worker() -> "subprocess.Popen[bytes]":
 
 
 @atexit.register
-def _stop() -> int | None:
+def stop_worker() -> int | None:
     """End the worker, if there is one, and return its exit code."""
     worker = _workers.pop(os.getpid(), None)
     if worker is None:
