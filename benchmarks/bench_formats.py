@@ -1,7 +1,8 @@
 """Real files of many formats: true sentences and rows found, edited ones refused, and titles.
 
-The truth is the reference output that the docling project keeps beside its test files, so `docling/` in the data
+The truth is the reference output that the docling project keeps beside its test files: `docling/` in the data
 folder is its `tests/data`. If `MARKITDOWN_PYTHON` names a Python that has markitdown, that is measured too.
+`SHOW_MISSES=1` reads only the tuning half, and prints its failures.
 """
 
 import hashlib
@@ -17,11 +18,12 @@ import unicodedata
 from collections import Counter, defaultdict
 from pathlib import Path
 
-import pathfinder
-from benchmarks.measure import data_folder
+from benchmarks.measure import data_folder, result
 from pathfinder.core.errors import Refusal
+from pathfinder.documents import reader
 from pathfinder.documents.formats import isolation
 from pathfinder.text import sentences
+from pathfinder.verify.quotations import quotes
 
 MOST_PER_FILE = 30  # sentences, and rows, so that no long file decides the result
 WHOLE_SENTENCE = re.compile(r"[A-Z][^$\\<>{}\n]{25,400}[a-z\d)][.?!]")
@@ -95,7 +97,7 @@ def read_all(sources):
     start = cpu_seconds()
     for source in sources:
         try:
-            documents[source] = pathfinder.open_document(source)
+            documents[source] = reader.read_source(source)
         except Refusal:
             documents[source] = None
     isolation.stop_worker()
@@ -108,8 +110,10 @@ def read_with_markitdown(sources):
     if not python:
         return {}, None
     paths = json.dumps([str(source) for source in sources])
-    result = subprocess.run([python, "-c", MARKITDOWN], input=paths, capture_output=True, text=True, check=True)
-    texts, seconds = json.loads(result.stdout)
+    finished = subprocess.run(
+        [python, "-c", MARKITDOWN], input=paths, capture_output=True, text=True, check=True
+    )
+    texts, seconds = json.loads(finished.stdout)
     markup = re.compile(r"!\[[^\]]*\]\([^)]*\)|\]\([^)]*\)|</?\w+>")
     return {Path(path): letters(markup.sub("", text)) for path, text in texts.items()}, seconds
 
@@ -121,14 +125,14 @@ def score(source, reference, document, markdown, show_misses):
     everything = letters("".join(item["text"] for item in [*reference["texts"], *cells]))
     for kind, quotations in true_quotations(reference).items():
         for quotation in quotations:
-            found = bool(document and pathfinder.find_quote(document, quotation))
+            found = bool(document and quotes.find(document, quotation))
             counts.update({kind: 1, f"{kind} found": found, "ours by letters": letters(quotation) in ours})
             counts["markitdown by letters"] += letters(quotation) in markdown
             if show_misses and not found:
                 print("  missed", source.name, repr(quotation))
             # An edit may happen to give something else that the file says.
             for edited in (each for each in edits(kind, quotation) if letters(each) not in everything):
-                accepted = bool(document and pathfinder.find_quote(document, edited))
+                accepted = bool(document and quotes.find(document, edited))
                 counts.update({"edits": 1, "edits found": accepted})
                 if show_misses and accepted:
                     print("  accepted", source.name, repr(edited))
@@ -146,15 +150,22 @@ def score(source, reference, document, markdown, show_misses):
     return counts
 
 
-def describe(counts):
+def report(group, counts):
     total = max(1, counts["sentences"] + counts["rows"])
-    found = counts["sentences found"] + counts["rows found"]
-    return (
-        f"{counts['files']} files; found {found / total:.1%} (sentences {counts['sentences found']}/"
-        f"{counts['sentences']}, rows {counts['rows found']}/{counts['rows']}); edits found "
-        f"{counts['edits found']}/{counts['edits']}; titles right/unknown/wrong {counts['titles right']}/"
-        f"{counts['titles unknown']}/{counts['titles wrong']}; by letters alone {counts['ours by letters'] / total:.1%}"
-    ) + (f", markitdown {counts['markitdown by letters'] / total:.1%}" if "MARKITDOWN_PYTHON" in os.environ else "")
+    share = (counts["sentences found"] + counts["rows found"]) / total
+    parts = [f"{kind} {counts[f'{kind} found']} of {counts[kind]}" for kind in ("sentences", "rows")]
+    result(
+        f"{group} ({counts['files']} files): found", f"{share:.1%}; {', '.join(parts)}", "97%", share >= 0.97
+    )
+    accepted = counts["edits found"]
+    result("  edits found", f"{accepted} of {counts['edits']}", "none", not accepted)
+    titles = [counts[f"titles {verdict}"] for verdict in ("right", "unknown", "wrong")]
+    if any(titles):
+        is_met = titles[0] >= 0.9 * sum(titles) and not titles[2]
+        result("  titles right, unknown, wrong", ", ".join(map(str, titles)), "90%, none wrong", is_met)
+    result("  found by letters alone", f"{counts['ours by letters'] / total:.1%}")
+    if "MARKITDOWN_PYTHON" in os.environ:
+        result("  the same for markitdown", f"{counts['markitdown by letters'] / total:.1%}")
 
 
 def main():
@@ -174,10 +185,10 @@ def main():
         for group in (half, f"{half}, {'PDF' if source.suffix == '.pdf' else 'not PDF'}", source.suffix):
             totals[group].update(counts)
     for group, counts in sorted(totals.items()):
-        print(f"{group}: {describe(counts)}")
-    print(f"CPU to read {len(references)} files: {seconds:.1f} s")
+        report(group, counts)
+    result(f"CPU to read {len(references)} files", f"{seconds:.1f} s")
     if markitdown_seconds:
-        print(f"CPU of markitdown, without its start: {markitdown_seconds:.1f} s")
+        result("CPU of markitdown, without its start", f"{markitdown_seconds:.1f} s")
 
 
 if __name__ == "__main__":

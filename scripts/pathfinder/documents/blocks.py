@@ -10,6 +10,7 @@ from typing import Literal, NamedTuple
 STRIKE_START, STRIKE_END = "\x0e", "\x0f"
 ELEMENT_BOUNDARY = "\x10"  # two elements touch here, with no space between their letters
 STRIKE_MARK = "~~"
+OCR_PLACE = "read by OCR"  # ends the place of a block that was recognised in a picture
 
 # Colour codes, controls, direction overrides and tag characters: no person sees them, but a model would.
 _INVISIBLE = re.compile(

@@ -99,6 +99,7 @@ def _extract(data: bytes, address: str, content_type: str, name: str = "") -> tu
         raise Unreadable(f"{address} is unreadable: {error}. {error.advice}".strip()) from error
     except RecursionError as error:
         raise Unreadable(f"{address} is unreadable: it nests too deeply. Use another source.") from error
+    extract = replace(extract, raw=document)
     return document_format, with_head(extract, document, document_format.name, name or file_name(address))
 
 
@@ -137,6 +138,7 @@ def _snapshot(
         fingerprint=fingerprints.sketch(main_text, title, publisher) if fingerprint else "",
         abstract_only=extract.abstract_only,
         unread=extract.unread,
+        raw=extract.raw,
         blocks=joined.blocks,
         struck=joined.struck,
         element_boundaries=joined.element_boundaries,

@@ -7,6 +7,7 @@ from urllib.parse import unquote, urlsplit
 
 from pathfinder.core.addresses import is_web
 from pathfinder.documents.blocks import Block, Span
+from pathfinder.documents.formats.extraction import RawDocument
 from pathfinder.documents.formats.metadata import clean_label
 from pathfinder.documents.formats.table import FORMATS, Format, PlaceKind
 
@@ -37,6 +38,8 @@ class Snapshot:
     struck: tuple[Span, ...] = ()
     # Where two elements touch. A style sheet may have shown a space there, so a quotation may have one.
     element_boundaries: tuple[int, ...] = field(default=(), repr=False)
+    # What it was read from. This is not stored, so only a snapshot that was just read has it.
+    raw: RawDocument | None = field(default=None, repr=False, compare=False)
 
     @property
     def format(self) -> Format:

@@ -108,7 +108,7 @@ def _serialize(snapshot: Snapshot) -> str:
     data: dict[str, object] = {"format": FORMAT_VERSION}
     for field in fields(snapshot):
         data[field.name] = getattr(snapshot, field.name)
-    del data["text"]
+    del data["text"], data["raw"]
     data["seams"] = data.pop("element_boundaries")
     return json.dumps(data, separators=(",", ":"))
 

@@ -19,7 +19,7 @@ from pathfinder.research.reading.source_loader import SourceLoader
 from pathfinder.sessions.catalog import Session
 from pathfinder.store import Json
 from pathfinder.text.labels import labels
-from pathfinder.verify.quotations import quotes
+from pathfinder.verify.quotations import as_written, quotes
 from pathfinder.verify.quotations.quotes import Match
 
 # Worst first. `verified` and `not_found` are for a quotation that had never been checked.
@@ -76,6 +76,8 @@ def _update_evidence(ledger: Ledger, evidence: Evidence, page: Snapshot | Refusa
         return "unchanged"
     matches = [_find_again(page, quote) for quote in evidence.quotes]
     lost = [quote for quote, match in zip(evidence.quotes, matches, strict=True) if match is None]
+    if lost and all(_stands_as_written(page, quote) for quote in lost):
+        return "unchanged"  # it keeps its stored page, which has the same words
     if any(quote.seal for quote in lost):
         # It keeps its stored page and its weight: the source did say this. A verify hole takes it from here.
         return "changed"
@@ -105,6 +107,15 @@ def _find_again(page: Snapshot, quote: Quote) -> Match | None:
     if same and same.sentence == around.sentence and len(around.sentence) <= len(around.text) + 2:
         return same
     return around if len(around.sentence) <= len(around.text) + 2 else None
+
+
+def _stands_as_written(page: Snapshot, quote: Quote) -> bool:
+    if quote.rendered or not quote.seal:
+        return False
+    around = quotes.find(page, quote.whole)
+    if around and around.struck and not quote.struck_out:
+        return False
+    return as_written.still_stands(page, quote.whole, quote.before, quote.after)
 
 
 def _worst(states: list[str]) -> str:

@@ -46,6 +46,7 @@ class Extract:
     manual: str = ""  # the identity key of the manual that it is a page of
     abstract_only: bool = False
     unread: tuple[str, ...] = ()  # each part that was not read, with the reason, as a sentence
+    raw: RawDocument | None = None  # set by `reader`
     forwards_to: str = ""  # an address to read instead of this document
 
 

@@ -2,7 +2,7 @@
 
 from itertools import groupby
 
-from pathfinder.documents.blocks import ExtractedBlock
+from pathfinder.documents.blocks import OCR_PLACE, ExtractedBlock
 from pathfinder.documents.errors import Unsupported
 from pathfinder.documents.formats import ocr
 from pathfinder.documents.formats.extraction import Extract, RawDocument
@@ -18,4 +18,4 @@ def extract(document: RawDocument) -> Extract:
         raise Unsupported("it is a binary picture in which OCR found no legible text. Use another source")
     paragraphs = groupby(words, key=lambda word: word.line[:3])
     texts = (" ".join(word.text for word in paragraph) for _, paragraph in paragraphs)
-    return Extract(blocks=[ExtractedBlock(text, place=ocr.PLACE) for text in texts])
+    return Extract(blocks=[ExtractedBlock(text, place=OCR_PLACE) for text in texts])

@@ -52,6 +52,9 @@ _RULE = re.compile(
 )
 _SPANNING = re.compile(rf"\\multi(column|row){_OPTION}\s*\{{(\d+)\}}\s*(?:{_ARGUMENT}|\*)", re.S)
 _CELL_PART = re.compile(rf"\\begin\{{tabular\}}.*?\\end\{{tabular\}}|{_ARGUMENT}|\\\\{_OPTION}|\\.|.", re.S)
+_SETTING = re.compile(
+    r"\\(?:looseness|[vh]skip|kern|par(?:indent|skip)|penalty) ?=? ?-?[\d.]+(?: ?(?:in|pt|e[mx]|[cm]m)\b)?"
+)
 _UNKNOWN_NAME = re.compile(r"(?<!\\)\\([a-zA-Z]+)(?=\{\}|\\ |[,.~])")
 # Each command's arguments, and what it shows. Citations and references are numbered only by TeX itself.
 _COMMANDS = {
@@ -66,6 +69,8 @@ _COMMANDS = {
     **dict.fromkeys(["textcolor", "href"], ("{{", "%(2)s")),
     **dict.fromkeys(["url", "texttt", "textsf", "mbox", "author", "date"], ("{", "%(1)s")),
     **dict.fromkeys(["sout", "st"], ("{", f"{STRIKE_START}%(1)s{STRIKE_END}")),
+    "orcidID": ("{", ""),
+    "footnotemark": ("[", ""),
     "caption": ("*[{", "%(3)s"),
     "footnote": ("[{", " [note: %(2)s]"),
     "textsuperscript": ("{", "^%(1)s"),
@@ -90,11 +95,12 @@ def extract(document: RawDocument) -> Extract:
         blocks.insert(0, ExtractedBlock(title, "heading", 1, line=line))
     entries = re.split(r"\\[aA][nN][dD]\b", _argument("author", source)[1:-1])
     names = [_typeset(re.sub(r"\$[^$]*\$", "", entry.partition("\\\\")[0])) for entry in entries]
+    names = [name for each in names for name in metadata.split_byline(each.strip(" ,\n"))]
     included = re.findall(r"\\(?:input|include|subfile)\s*\{([^{}]+)\}", body)
     return Extract(
         blocks=blocks,
         title=title,
-        authors=metadata.clean_authors(name for each in names for name in metadata.split_byline(each)),
+        authors=metadata.clean_authors(name for name in names if not re.search(r"[\d@\\]", name)),
         published=find_date(_typeset(_argument("date", source))),
         links=links_in(source),
         unread=name_parts("Included files are not followed", included),
@@ -198,6 +204,7 @@ def _typeset(source: str) -> str:
         is_known = text_context.get_macro_spec(match[1]) is not None
         return match[0] if is_known else rf"\textbackslash {match[1]}"
 
+    source = _SETTING.sub("", source)
     source = _UNKNOWN_NAME.sub(keep_unknown, re.sub(r"(?<!\\)%\n", "{}\n", source))
     converter = latex2text.LatexNodes2Text(latex_context=text_context, strict_latex_spaces=True)
     try:

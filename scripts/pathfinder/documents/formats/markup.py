@@ -26,7 +26,8 @@ _BULLET = r"^(?:•|\d+\.)(?= )"
 _INLINE_HTML = r"</?(?:b|i|em|strong|code|kbd)>"
 # The bars inside a row, and the dots for line breaks in a cell. The outer bars stay, and keep rows apart.
 _ROW = re.compile(r"^\| .*", re.M)
-_INNER_BAR = re.compile(r"(?<= )[|·](?= )")
+_INNER_BAR = re.compile(r"(?<= )[|·•](?= )")
+_MARK_IN_CELL = re.compile(r"(?<= )[·•](?= )")
 
 
 @dataclass(frozen=True)
@@ -36,10 +37,11 @@ class Markup:
     pattern: str
     has_table_rows: bool = False  # written as `| a | b |`
 
-    def blank_out(self, text: str) -> str:
+    def blank_out(self, text: str, *, keep_bars: bool = False) -> str:
         """Replace each character of markup with one that matching skips, so that offsets stay the same."""
         if self.has_table_rows:
-            text = _ROW.sub(lambda row: _INNER_BAR.sub(SKIPPED, row[0]), text)
+            marks = _MARK_IN_CELL if keep_bars else _INNER_BAR
+            text = _ROW.sub(lambda row: marks.sub(SKIPPED, row[0]), text)
         return re.sub(self.pattern, lambda match: SKIPPED * len(match[0]), text, flags=re.M)
 
 

@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 from pathfinder.core import process
 
-PLACE = "read by OCR"
 _MIN_CONFIDENCE = 55  # out of 100
 _MOST_LANGUAGES = 4
 

@@ -62,6 +62,7 @@ def _quote_of(match: Match) -> Quote:
         struck_out=match.struck,
         heading=clip(match.heading, 300),
         columns=match.columns,
+        rendered=True,
     )
 
 

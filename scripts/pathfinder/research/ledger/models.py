@@ -49,6 +49,8 @@ class Quote:
     columns: tuple[str, ...] = ()
     # In a format without pages or lines: "slide 3", "sheet Sites, row 4", "00:01:05".
     place: str = ""
+    # Taken from the text as a person sees it. Earlier releases quoted a file as it is written.
+    rendered: bool = False
 
     @property
     def whole(self) -> str:

@@ -4,7 +4,7 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from itertools import islice, pairwise
 
-from pathfinder.documents.blocks import TABLE_KINDS, Span
+from pathfinder.documents.blocks import OCR_PLACE, TABLE_KINDS, Span
 from pathfinder.documents.positions import block_at, block_index, sentence_at
 from pathfinder.documents.snapshot import Snapshot
 from pathfinder.text import boundaries
@@ -45,7 +45,10 @@ def find_phrase(
             continue
         if not occurrence.clean_end and end != block_at(snapshot, end - 1).end:
             continue
-        if any(offset not in snapshot.element_boundaries for offset in occurrence.added_spaces):
+        lost_spaces = [
+            offset for offset in occurrence.added_spaces if offset not in snapshot.element_boundaries
+        ]
+        if lost_spaces and OCR_PLACE not in first_block.place:  # OCR often runs two words together
             continue
         if first_block.kind == "row" and _runs_into_next_cell(snapshot, span, phrase):
             continue

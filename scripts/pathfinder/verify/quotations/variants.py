@@ -9,10 +9,12 @@ from pathfinder.text.normalize import Folded
 
 
 def in_order(snapshot: Snapshot) -> Iterator[Folded]:
-    """Yield the text as written, then without markup, then with plain digits for raised ones."""
+    """Yield the text as written, without markup, the same with its rows' bars, and with flat superscripts."""
     yield _as_written(snapshot)
     if blanked_text(snapshot) != snapshot.text:
         yield without_markup(snapshot)
+    if with_bars := _without_markup_in_cells(snapshot):
+        yield with_bars
     if flattened := _with_flat_superscripts(snapshot):
         yield flattened
 
@@ -27,6 +29,12 @@ def blanked_text(snapshot: Snapshot) -> str:
 def without_markup(snapshot: Snapshot) -> Folded:
     """Return the normalised text without its markup."""
     return Folded(blanked_text(snapshot))
+
+
+@lru_cache(maxsize=256)
+def _without_markup_in_cells(snapshot: Snapshot) -> Folded | None:
+    text = snapshot.format.markup.blank_out(snapshot.text, keep_bars=True)
+    return None if text in (snapshot.text, blanked_text(snapshot)) else Folded(text)
 
 
 @lru_cache(maxsize=256)

@@ -9,6 +9,7 @@ from pathfinder.documents.formats import tables
 from pathfinder.documents.formats.tables import Cell
 
 _LONGEST_CELL = 1500
+_LONGEST_RICH_CELL = 150  # one with a heading in it is usually a part of the layout
 _ROWS_TO_THE_END = 65534  # what rowspan="0" means
 # A line break in a cell is a dot, which is kept only between two lines of text.
 _EMPTY_LINE = re.compile(r"\A(?:\s+·(?=\s))+|\s·(?=\s+(?:·\s|\Z))")
@@ -27,9 +28,12 @@ class TableRows:
         cells = _cells(row)
         if len(cells) < 2 and not self._rows:
             return False
-        if row.css_first("table, h1, h2, nav") or (len(cells) < 2 and row.css_first("h3, h4, pre")):
+        if row.css_first("table, h1, nav") or (len(cells) < 2 and row.css_first("h2, h3, h4, pre")):
             return False
-        if any(len(" ".join(cell.text().split())) > _LONGEST_CELL for cell in cells) and not self._rows:
+        length = max(len(" ".join(cell.text().split())) for cell in cells) if cells else 0
+        if row.css_first("h2, h3, h4") and length > _LONGEST_RICH_CELL:
+            return False
+        if length > _LONGEST_CELL and not self._rows:
             return False
         self._rows.append([])
         self._nodes.append(row)

@@ -9,11 +9,7 @@ from pathfinder.documents.formats.archive import Archive
 from pathfinder.documents.formats.xml_tree import text_of
 
 # What programs and templates fill in.
-_DEFAULT_TITLE = re.compile(
-    r"(?:untitled|title|word document|document|powerpoint.*|.*powerpoint|presentation|slide|book|sheet|"
-    r"microsoft word.*|.*template|.*\.\w{3,4}) ?\d*",
-    re.I,
-)
+_DEFAULT_TITLE = re.compile(r"powerpoint.*|.*powerpoint|(?:book|sheet) ?\d*|.*template", re.I)
 _DEFAULT_AUTHOR = re.compile(
     r"python-\w+|openpyxl|steve canny|apache poi|(?:microsoft office |windows )?user|admin(?:istrator)?|"
     r"author|owner|unknown.*|un-named",

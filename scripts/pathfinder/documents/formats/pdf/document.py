@@ -5,7 +5,7 @@ from typing import Any
 
 import pypdfium2
 
-from pathfinder.documents.blocks import ExtractedBlock
+from pathfinder.documents.blocks import OCR_PLACE, ExtractedBlock
 from pathfinder.documents.errors import Damaged, Encrypted, TooLarge, Unsupported
 from pathfinder.documents.formats import ocr
 from pathfinder.documents.formats.extraction import Extract, RawDocument, name_parts
@@ -37,7 +37,7 @@ def extract(document: RawDocument) -> Extract:
     blocks = to_blocks(lines)
     for index, block in enumerate(blocks):
         if block.page in recognised:
-            blocks[index] = block._replace(place=f"page {block.page}, {ocr.PLACE}")
+            blocks[index] = block._replace(place=f"page {block.page}, {OCR_PLACE}")
     first_page = [block for block in blocks if block.page == 1]
     if lines[-1].page > 2:
         blocks = _demote_title_page_headings(blocks)

@@ -15,7 +15,10 @@ NOT_REBUILT = (
 )
 _ROW_GAP = 3.6  # the most that two rows are apart, in sizes of their type
 _LINE_GAP = 1.45  # the same for two lines of one cell
-_FORMULA = re.compile(r"[=∑∫∂∈≤≥{}]")
+_SENTENCE_WORDS = 6
+_DRAWN_RULE = re.compile(r"[-=_ ]{8,}")
+# Formulas and the leaders of a table of contents also leave gaps in their lines.
+_NOT_A_CELL = re.compile(r"[=∑∫∂∈≤≥{}]|\.{6}")
 
 Row = list[Piece]
 Column = tuple[float, float]  # its left and right edges
@@ -33,7 +36,7 @@ class Table:
 
 def find_tables(rows: list[Row]) -> Iterator[Table]:
     """Yield the tables among the rows of one column of a page."""
-    for run in _runs(rows):
+    for run in _runs([row for row in rows if not _DRAWN_RULE.fullmatch(row[0].text)]):
         divided = [row for row in run if len(row) > 1]
         pieces = [piece for row in run for piece in row]
         numbers = sum(tables.is_number(word.text) for piece in pieces for word in piece.words)
@@ -42,10 +45,15 @@ def find_tables(rows: list[Row]) -> Iterator[Table]:
         if (
             not is_large_enough
             or is_code
-            or 4 * sum(bool(_FORMULA.search(each.text)) for each in pieces) > len(pieces)
+            or 4 * sum(bool(_NOT_A_CELL.search(each.text)) for each in pieces) > len(pieces)
         ):
             continue
-        blocks = _rebuild(run)
+        columns = _find_columns(run)
+        lines = [_place(row, columns) for row in run]
+        joined = _join_wrapped(run, lines)
+        if _is_running_text(joined):
+            continue
+        blocks = _to_blocks(joined) if _lines_up(lines, joined) else []
         if blocks or (numbers > len(run) and len(divided) > 2):
             shown = blocks or [ExtractedBlock(NOT_REBUILT)]
             line = run[0][0].line._replace(text="\n".join(block.text for block in shown), table=tuple(shown))
@@ -86,20 +94,24 @@ def _trimmed(run: list[Row]) -> list[Row]:
     return run[:end]
 
 
-def _rebuild(run: list[Row]) -> list[ExtractedBlock]:
-    """Return a table's rows, or none if its pieces do not line up in columns."""
-    columns = _find_columns(run)
-    lines = [_place(row, columns) for row in run]
+def _is_running_text(rows: list[Cells]) -> bool:
+    """Tell whether sentences go on from row to row, as in prose that has something beside it."""
+    continuing = 0
+    for row in rows:
+        firsts = [cell[0] for cell in row if cell]
+        continuing += any(len(each.words) >= _SENTENCE_WORDS and each.text[0].islower() for each in firsts)
+    return len(rows) < 2 or 5 * continuing > len(rows)
+
+
+def _lines_up(lines: list[Cells], rows: list[Cells]) -> bool:
+    """Tell whether most cells are filled, and few lines have several numbers in one column."""
     crowded = sum(any(len(cell) > 1 and any(map(_is_number, cell)) for cell in line) for line in lines)
-    rows = _join_wrapped(run, lines)
     filled = sum(bool(cell) for row in rows for cell in row)
-    if (
-        len(columns) < 2
-        or len(rows) < 2
-        or 8 * crowded > len(lines)
-        or filled < 0.4 * len(rows) * len(columns)
-    ):
-        return []
+    width = len(rows[0])
+    return width > 1 and 8 * crowded <= len(lines) and filled >= 0.5 * len(rows) * width
+
+
+def _to_blocks(rows: list[Cells]) -> list[ExtractedBlock]:
     grid = [[_cell_text(cell) for cell in row] for row in rows]
     header_rows = tables.count_header_rows(grid)
     # A heading that is centred over several columns leaves gaps, which the labels below it fill.
@@ -158,7 +170,7 @@ def _place(row: Row, columns: list[Column]) -> Cells:
             for home, group in groupby(zip(homes, piece.words, strict=True), key=lambda pair: pair[0][0]):
                 cells[home].append(piece_of(piece.index, piece.line, [word for _, word in group]))
         else:
-            for index in touched:
+            for index in touched[:1] if len(piece.words) >= _SENTENCE_WORDS else touched:
                 cells[index].append(piece)
     return cells
 

@@ -14,6 +14,7 @@ from pathfinder.text.normalize import HANGUL, UNSPACED
 _PROSE = re.compile(rf"(?:[^\W\d]+\W+){{2}}[^\W\d]|[{UNSPACED}]{{8}}")
 _CASELESS = re.compile(f"[{UNSPACED}{HANGUL}]")
 _FEWEST_LINES = 3
+_TRANSCRIPT_LINES = range(22, 29)
 _MOST_PIECES = 20_000
 _WHOLE_WIDTH = -1  # the column of a row that is not divided into columns
 
@@ -78,7 +79,10 @@ def _margin_numbers(pieces: list[Piece]) -> set[Piece]:
         is_table = 2 * sum(not all(_PROSE.search(each.text) for each in row[1:]) for row in beside) > len(
             ends
         )
-        if counts_lines and not is_table and _runs_on(prose):
+        # A court's transcript numbers every line of the page, even on its title page.
+        is_transcript = len(ends) in _TRANSCRIPT_LINES and ends[0][0].text == "1"
+        has_prose = _runs_on(prose) or (is_transcript and any(piece.text[0].islower() for piece in prose))
+        if counts_lines and not is_table and has_prose:
             found.update(end for end, _ in ends)
     return found
 

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from pathfinder.documents.formats.pdf.lines import PdfLine, Word
 
-_LIST_MARK = re.compile(r"[^\w$€£%–—-]|\(?\w{1,2}[.)]|\[\d+\]|o")
+_LIST_MARK = re.compile(r"[^\w$€£%–—-]|\(?\w{1,2}[.)]|\[\d+\]|o|(?:\d+\.)+|\.\d")
 _WIDE_GAP = 0.8  # of the type's size
 
 
@@ -46,7 +46,7 @@ def split(lines: Iterable[tuple[int, PdfLine]]) -> list[Piece]:
         words = [line.words[0]]
         for word, gap in zip(line.words[1:], gaps, strict=True):
             is_marked = (
-                words == [line.words[0]] and _LIST_MARK.fullmatch(words[0].text) and gap < 3 * line.size
+                words == [line.words[0]] and _LIST_MARK.fullmatch(words[0].text) and gap < 4 * line.size
             )
             after_stop = (
                 words[-1].text.endswith((".", ":", "?")) and gap < 1.5 * line.size and word.text[0].isalpha()
