@@ -19,7 +19,9 @@ from typing import NamedTuple
 from benchmarks.measure import ROOT, data_folder, result, scratch
 from pathfinder.codebase.project import Project
 from pathfinder.codebase.roles import role_of
+from pathfinder.codebase.usages.models import Reference
 from pathfinder.codebase.usages.search import UsageFinder
+from pathfinder.core.errors import Refusal
 
 ORACLES = ROOT / "benchmarks" / "oracles"
 TOOLS = ROOT / ".tools" / "usages"
@@ -71,6 +73,14 @@ def oracle_rows(subject: Subject, root: Path, files: list[str]) -> list[list[str
     return [row.split("\t") for row in saved.read_text().splitlines()]
 
 
+def look_up(finder: UsageFinder, name: str) -> list[Reference]:
+    """List a definition's references. If `usages` doesn't know the definition, they are all missed."""
+    try:
+        return finder.find(name).references
+    except Refusal:
+        return []
+
+
 def compare(root: Path, files: list[str], rows: list[list[str]], show_misses: bool) -> Counter[str]:
     """Look up a sample of the definitions that the compiler knows uses of, and count lines by outcome."""
     uses: dict[tuple[str, str], set[Line]] = {}
@@ -90,7 +100,7 @@ def compare(root: Path, files: list[str], rows: list[list[str]], show_misses: bo
     for path, name in random.Random(1).sample(sorted(uses), min(SAMPLE, len(uses))):
         word, true = name.rpartition(".")[2], uses[path, name]
         unjudged = unknown.get(word, set()) - true
-        references = [each for each in finder.find(f"{path}:{name}").references if each.path in files]
+        references = [each for each in look_up(finder, f"{path}:{name}") if each.path in files]
         answers = {
             "usages": {(each.path, each.line) for each in references},
             "certain": {(each.path, each.line) for each in references if each.certain},

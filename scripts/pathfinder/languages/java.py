@@ -42,6 +42,9 @@ _BINDINGS = """
 (annotation_type_element_declaration name: (identifier) @member)
 (element_value_pair key: (identifier) @label)
 (import_declaration (scoped_identifier name: (identifier) @imported))
+(package_declaration (scoped_identifier (identifier) @unrelated))
+(scoped_identifier scope: (identifier) @unrelated (#match? @unrelated "^[a-z]"))
+(scoped_identifier scope: (_ name: (identifier) @unrelated) (#match? @unrelated "^[a-z]"))
 """
 _GRAMMAR = Grammar(
     load=tree_sitter_java.language,

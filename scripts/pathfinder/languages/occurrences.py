@@ -7,6 +7,7 @@ A grammar's `bindings` query marks names with these captures:
 - `@member`: a field, an enum's case or the like, which is a definition though not a `Symbol`.
 - `@global`: a name that a function declares not to be local.
 - `@label`: a keyword argument or a key, which can only mean a field.
+- `@injected`: a parameter that a test framework may fill with the fixture of that name.
 - `@unrelated`: a name that never refers to a definition.
 - `@imported`: a name that an import brings in. `@alias` is one that renames its sibling.
 - `@default_export` and `@default_import`: the two ends of a module's default value.
@@ -14,6 +15,7 @@ A grammar's `bindings` query marks names with these captures:
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from tree_sitter import Node
@@ -26,7 +28,7 @@ DEFAULT_EXPORT = "default"
 SELF_WORDS = frozenset({"self", "this", "cls", "Self", "static"})
 
 _NAMING_FIELDS = ("name", "declarator", "key", "property", "left")
-_SEPARATORS = (".", "?.", "&.", "->", "?->", "::", "\\", "optional_chain")
+_SEPARATORS = (".", "?.", "&.", "?->", "::", "\\", "optional_chain")
 _DOTTED = re.compile(r"[$@\\]?\w+(?:[?!]*(?:\.|->|::|\\)\w+)*")
 _TYPE_NAME = re.compile(r"[:\s*&]*(?:\w+(?:\.|::))*([A-Z]\w+)(?:<.*>|\[.+\]|\.new)?\??", re.DOTALL)
 # These say nothing about which members a value has.
@@ -52,6 +54,7 @@ class Occurrence(NamedTuple):
     import_lines: tuple[int, ...] = ()
     is_import: bool = False
     is_label: bool = False
+    is_injected: bool = False
     # Whether it is written `#name`, which in JavaScript is another name than `name`.
     is_private: bool = False
     # The name that an import or export gives it here.
@@ -122,10 +125,13 @@ class FileNames:
             return definition._replace(receiver=self._receiver(node, ancestors))
         if place.is_private:
             return place
-        if marks & {"unrelated", "alias"}:
+        is_keyword = not node.is_named and not place.alias
+        if is_keyword or marks & {"unrelated", "alias"}:
             return None
         if "imported" in marks or (place.alias and not marks & {"default_export"}):
             return place._replace(import_lines=_statement_lines(node), is_import=True)
+        if "injected" in marks:
+            return place._replace(is_injected=True)
         if "label" in marks:
             return place._replace(is_label=True)
         receiver = self._receiver(node, ancestors)
@@ -195,7 +201,7 @@ class FileNames:
         part = node
         for holder in ancestors[:3]:
             separator = part.prev_sibling
-            if separator is not None and separator.type in _SEPARATORS:
+            if separator is not None and _is_member_access(separator, holder):
                 before = separator.prev_named_sibling or holder.prev_named_sibling
                 written = node_text(before) if before and before.end_byte - before.start_byte < 200 else ""
                 return tuple(re.findall(r"\w+", written)) if _DOTTED.fullmatch(written) else ()
@@ -256,6 +262,13 @@ class FileNames:
         return ""
 
 
+def _is_member_access(separator: Node, holder: Node) -> bool:
+    """Return whether a token leads to a member. An arrow may instead lead to a return type."""
+    if separator.type == "->":
+        return holder.type.startswith(("field_", "member_"))
+    return separator.type in _SEPARATORS
+
+
 def _bound_name(node: Node) -> str:
     """Return the name in a node, without a symbol's colon or the folders and version of an import's path."""
     return re.sub(r'^[:#]|/v\d+"$|"$', "", node_text(node)).rpartition("/")[2].lstrip('"')
@@ -277,7 +290,12 @@ def _statement_lines(node: Node) -> tuple[int, ...]:
 
 
 def _declared_type(binding: Node) -> str:
-    for holder in _ancestors(binding)[:2]:
+    holders = (
+        each
+        for each in _ancestors(binding)
+        if each.type not in ("pointer_declarator", "reference_declarator")
+    )
+    for holder in islice(holders, 2):
         if holder.child_by_field_name("body") is not None:
             break
         annotations = [

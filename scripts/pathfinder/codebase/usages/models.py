@@ -22,6 +22,11 @@ class Definition(NamedTuple):
         """The qualified name of what encloses the definition, or "" at the top of a file."""
         return self.name.rpartition(".")[0]
 
+    @property
+    def type_name(self) -> str:
+        """The unqualified name of the type that a member belongs to."""
+        return self.owner.rpartition(".")[2]
+
 
 class Reference(NamedTuple):
     """A line that uses a name.

@@ -9,7 +9,7 @@ from pathfinder.codebase.usages.models import Reference, Usages
 from pathfinder.codebase.usages.search import UsageFinder
 from pathfinder.core.strings import counted
 from pathfinder.filetree.paths import file_name
-from pathfinder.languages.file_types import is_code
+from pathfinder.languages.api import family_of
 from pathfinder.languages.parsed_file import Symbol
 from pathfinder.text.stemming import stem_words
 
@@ -57,7 +57,7 @@ def _tests_named_after(project: Project, path: str) -> Iterator[str]:
         name = file_name(file).rpartition(".")[0]
         if (
             role == "test"
-            and is_code(file)
+            and family_of(file) == family_of(path)
             and name != stem
             and _TEST_AFFIX.sub("", name) == stem.lstrip("_")
         ):
@@ -94,7 +94,7 @@ def _describe_name(name: str, usages: Usages) -> str:
     users = _places([each for each in references if not each.test])
     tests = _places([each for each in references if each.test])
     definition = usages.definitions[0]
-    line = f"`{name}` (`{definition.path}:{definition.line}`): used at {users}; in tests at {tests}."
+    line = f"`{name}` (`{definition.path}:{definition.line}`). Uses: {users}. In tests: {tests}."
     if usages.unparsed_mentions:
         line += f" The word also stands in {_first_few(usages.unparsed_mentions)}."
     return line
@@ -109,7 +109,7 @@ def _places(references: list[Reference]) -> str:
     places = [f"`{each.path}:{each.line}`{'' if each.certain else '?'}" for each in firsts.values()]
     if len(references) > min(len(places), _PLACES):
         return f"{', '.join(places[:_PLACES])} ({len(references):,} lines in {counted(len(counts), 'file')})"
-    return ", ".join(places) or "no place found"
+    return ", ".join(places) or "none found"
 
 
 def _first_few(paths: list[str]) -> str:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from pathfinder.codebase.project import Project
 from pathfinder.codebase.usages.hierarchy import TypeHierarchy
 from pathfinder.codebase.usages.models import Definition
-from pathfinder.filetree.paths import parent
+from pathfinder.filetree.paths import folders_above, join, parent
 from pathfinder.languages.api import language_of
 from pathfinder.languages.language import ProgrammingLanguage
 from pathfinder.languages.occurrences import SELF_WORDS, Occurrence
@@ -40,6 +40,8 @@ class NameResolver:
         """Find what an occurrence in a file can mean."""
         language = language_of(path)
         assert language is not None
+        if occurrence.is_injected:
+            return Meaning(self._fixtures(path))
         if occurrence.is_label:
             return Meaning(possible=[each for each in self._members if each.kind == "variable"])
         if occurrence.receiver is None:
@@ -103,6 +105,13 @@ class NameResolver:
             return Meaning(on_this_line.certain if on_this_line else (), self._members)
         return Meaning(possible=self._definitions)
 
+    def _fixtures(self, path: str) -> list[Definition]:
+        """Find the fixture that pytest passes to a test: in its file, or in the nearest `conftest.py`."""
+        for file in (path, *(join(folder, "conftest.py") for folder in folders_above(path))):
+            if found := [each for each in self._top_level if each.path == file and each.kind == "function"]:
+                return found
+        return []
+
     def _in_scope(self, path: str, occurrence: Occurrence, language: ProgrammingLanguage) -> list[Definition]:
         """List the file's own definitions in the innermost scope around an occurrence that has any."""
         visible = []
@@ -154,15 +163,15 @@ class NameResolver:
     def _of_type(self, name: str, *, skip_own: bool = False) -> Meaning | None:
         """Find the member that a type defines or inherits. A subtype's override of it may be what runs."""
         for owner in self._types.lineage(name)[skip_own:]:
-            if own := [each for each in self._members if _type_name(each) == owner]:
+            if own := [each for each in self._members if each.type_name == owner]:
                 return Meaning(own, () if skip_own else self._overriding(name))
         return None
 
     def _overrides(self, definitions: list[Definition]) -> list[Definition]:
-        return self._overriding(_type_name(definitions[0])) if definitions[0].is_member else []
+        return self._overriding(definitions[0].type_name) if definitions[0].is_member else []
 
     def _overriding(self, name: str) -> list[Definition]:
-        return [each for each in self._members if name in self._types.lineage(_type_name(each))[1:]]
+        return [each for each in self._members if name in self._types.lineage(each.type_name)[1:]]
 
     def _prefer_near(self, path: str, definitions: list[Definition]) -> Meaning:
         """Prefer what the file imports, and then what lies in its folder."""
@@ -179,10 +188,6 @@ class NameResolver:
         """Return whether a definition is in a file that is no module, and so may be global."""
         parsed = self._project.parsed_files[definition.path]
         return definition.path.endswith(".d.ts") or not (parsed.imports or parsed.exports)
-
-
-def _type_name(member: Definition) -> str:
-    return member.owner.rpartition(".")[2]
 
 
 def _is_in_module(definition: Definition, module: str) -> bool:

@@ -26,6 +26,7 @@ _MAX_TEXT = 160
 _QUERY = re.compile(
     r"(?:(?P<path>.+[^:]):(?!:))?\\?(?P<name>[\w$]+(?:(?:\.|::|#|->|\\)[\w$]+)*[?!]?)(?:\(.*\))?"
 )
+_PRIVATE = re.compile(r"\s*private (?!def |protected )")
 # These repeat the name of something that is defined elsewhere.
 _RESTATING_KINDS = ("declaration", "impl", "extension")
 
@@ -76,10 +77,12 @@ class UsageFinder:
         if definitions and not usages.definitions and query.path:
             known = ", ".join(f"{each.path}:{each.name}" for each in list(definitions.values())[:5])
             raise Refusal(f"{query.path} does not define {query.name}. Try one of: {clip(known, 600)}")
+        usages.definitions.sort(key=lambda each: self._project.roles[each.path] != "source")
         uses = [each for each in found if each not in definitions]
         if usages.definitions:
             meant = list(self._resolve(query.name, uses, list(definitions.values()), usages.definitions))
             meant += self._follow_aliases(meant, found, definitions, usages)
+            meant += [(place, True) for place in self._overrides(definitions, usages.definitions)]
         else:
             meant = [(each, False) for each in uses if _is_written_as(query, each.occurrence)]
         by_line = {
@@ -162,6 +165,7 @@ class UsageFinder:
             own = [each for each in definitions if family_of(each.path) == family]
             resolvers[family] = NameResolver(self._project, self._types, name, own)
         wanted_set = set(wanted)
+        private = {each for each in wanted if _PRIVATE.match(self._lines(each.path)[each.line - 1])}
         for use in uses:
             resolver = resolvers.get(family_of(use.path))
             meaning = resolver.resolve(use.path, use.occurrence) if resolver else Meaning()
@@ -169,8 +173,19 @@ class UsageFinder:
                 continue
             if not wanted_set.isdisjoint(meaning.certain):
                 yield use, True
-            elif not wanted_set.isdisjoint(meaning.possible):
+            elif any(
+                each.path == use.path or each not in private
+                for each in wanted_set.intersection(meaning.possible)
+            ):
                 yield use, False
+
+    def _overrides(self, definitions: dict[_Found, Definition], wanted: list[Definition]) -> Iterator[_Found]:
+        """Yield the methods that override a wanted one, since they must keep to its signature."""
+        types = {each.type_name for each in wanted if each.is_member and not each.is_private}
+        for place, each in definitions.items():
+            is_other_method = each.kind == "method" and each not in wanted
+            if is_other_method and types.intersection(self._types.lineage(each.type_name)[1:]):
+                yield place
 
     def _follow_aliases(
         self,
@@ -287,7 +302,7 @@ def _restates(definition: Definition) -> bool:
 def _is_written_as(query: _Query, occurrence: Occurrence) -> bool:
     """Return whether a use of a name from outside the project has the qualifier that was asked for."""
     if not query.qualifiers:
-        return True
+        return not occurrence.is_injected
     return query.qualifiers[-1] in (occurrence.receiver_type, *(occurrence.receiver or ())[-1:])
 
 

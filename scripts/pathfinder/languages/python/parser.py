@@ -13,6 +13,10 @@ _BLOCK_FIELDS = ("body", "handlers", "cases", "orelse", "finalbody")
 _STATEMENTS_WITHOUT_DEFINITIONS = (ast.Expr, ast.Return, ast.Raise, ast.Pass, ast.AugAssign, ast.Assert)
 _BINDINGS = """
 (parameters (identifier) @local)
+(function_definition name: (identifier) @test (#match? @test "^test")
+  parameters: (parameters [(identifier) @injected (typed_parameter . (identifier) @injected)]))
+(decorated_definition (decorator) @fixture (#match? @fixture "fixture") (function_definition
+  parameters: (parameters [(identifier) @injected (typed_parameter . (identifier) @injected)])))
 (lambda_parameters (identifier) @local)
 (typed_parameter . (identifier) @local)
 (default_parameter name: (identifier) @local)

@@ -49,6 +49,8 @@ _BINDINGS = """
 (field_declaration name: (field_identifier) @member)
 (enum_variant name: (identifier) @member)
 (field_initializer field: (field_identifier) @label)
+(use_declaration argument: (scoped_identifier name: (identifier) @imported))
+(use_list (identifier) @imported)
 (use_as_clause alias: (identifier) @alias)
 """
 _GRAMMAR = Grammar(
