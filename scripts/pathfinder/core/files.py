@@ -59,7 +59,12 @@ def read_bytes(path: StrPath, limit: int = MAX_BYTES) -> bytes:
 
 def read_text(path: StrPath, limit: int = MAX_BYTES) -> str:
     """Read one of Pathfinder's own files, or a settings file, as `decode` describes."""
-    return decode(read_bytes(path, limit), path)
+    text = decode(read_bytes(path, limit), path)
+    if "<<<<<<< " in text:
+        from pathfinder.core import conflicts
+
+        conflicts.refuse_markers(text, path)
+    return text
 
 
 def parse_json(text: str, where: StrPath) -> object:

@@ -31,6 +31,7 @@ def check_project(root: Path, wanted: str | None, fix: bool) -> Json:
     return {
         "ok": not (problems or lessons or stale),
         "problems": problems + lessons,
+        "warnings": [f"{result['session']}: {line}" for result in checked for line in result["warnings"]],
         "stale": stale,
         "sessions": checked,
         "findings": findings,

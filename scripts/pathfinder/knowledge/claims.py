@@ -69,15 +69,18 @@ def _entries(session: Session) -> Iterator[Entry]:
                 "fetched_at": scored_link.evidence.fetched_at,
             }
             for scored_link in links
-            if not scored_link.discounted
+            if not scored_link.discounted and not scored_link.evidence.is_outdated
         ]
+        standing = scored_claim.score.standing
+        if standing in ("supported", "contested") and all(item["verdict"] != "SUPPORTS" for item in evidence):
+            standing = "source changed"
         sources = list(dict.fromkeys(scored_link.evidence.source for scored_link in links))
         data = {
             "kind": "claim",
             "session": session.id,
             "id": scored_claim.claim.id,
             "text": scored_claim.full_statement,
-            "standing": scored_claim.score.standing,
+            "standing": standing,
             "strength": scored_claim.score.strength,
             "source": sources[0] if sources else "",
             "sources": sources,

@@ -14,6 +14,7 @@ from pathfinder.knowledge import claims
 from pathfinder.memory.api import list_lessons, searchable_files
 from pathfinder.search import index
 from pathfinder.search.index import Entry, Part, Progress
+from pathfinder.sessions.index import listing
 from pathfinder.store import Json
 
 
@@ -29,6 +30,11 @@ def search_project(root: Path, text: str, limit: int, on_progress: Progress | No
             if hit["kind"] == "finding" and hit["session"] == session:
                 hit["standing"] = states.get(hit["id"], "not checked")
     return hits
+
+
+def unsearched_sessions(root: Path) -> list[str]:
+    """Say, for each session that can't be opened and so is not searched, what is wrong with it."""
+    return [row["problem"] for row in listing(root) if "problem" in row]
 
 
 def query_index(root: Path, text: str, limit: int, on_progress: Progress | None = None) -> list[Json]:

@@ -3,14 +3,16 @@
 import re
 from collections.abc import Iterator
 
-from pathfinder.core import files
+from pathfinder.core import conflicts, files
 from pathfinder.core.errors import Refusal
 from pathfinder.core.strings import clip, one_line
 from pathfinder.documents.snapshot_store import SnapshotStore
-from pathfinder.research.answer import checks
+from pathfinder.research.answer import checks, standing
 from pathfinder.research.ledger import load, sections, serialize
+from pathfinder.research.ledger.binding import Binding
 from pathfinder.research.ledger.ledger import AGENDA_FILE, ANSWER_FILE, Ledger
 from pathfinder.research.ledger.models import Evidence
+from pathfinder.research.ledger.scoring import CLAIM_EDITED
 from pathfinder.research.reading.source_loader import open_snapshot_store
 from pathfinder.sessions.catalog import Session
 from pathfinder.store import Json
@@ -20,14 +22,18 @@ from pathfinder.verify.quotations import quotes
 def check_session(session: Session) -> Json:
     """Check a session's references and quotations offline, and list the `problems`.
 
-    A quotation whose stored page isn't here, as after a clone, is counted and is no problem.
+    A quotation whose stored page isn't here, as after a clone, is counted and is no problem. `warnings` are
+    faults that the report already shows.
     """
     result: Json = {"session": session.id, "problems": [], "found": 0, "no_stored_page": 0, "unverified": 0}
+    result["warnings"] = []
     try:
+        for path in sorted((*session.folder.glob("*.md"), *session.folder.glob("*.json"))):
+            conflicts.refuse_markers(files.read_bytes(path).decode(errors="replace"), path)
         ledger = load.read_ledger(session)
     except Refusal as refusal:
         return result | {"problems": refusal.problems}
-    problems = [*_broken_references(ledger), *_misleading_edits(ledger)]
+    problems = [*_broken_references(ledger), *misfits(ledger), *_misleading_edits(ledger)]
     snapshots = open_snapshot_store(session)
     for evidence in ledger.evidence.values():
         result["unverified"] += len(evidence.quotes) - len(evidence.checked)
@@ -35,7 +41,51 @@ def check_session(session: Session) -> Json:
             _check_quotes(evidence, snapshots, result)
         except Refusal as refusal:
             problems.append(f"evidence/{evidence.id}.md: {refusal}")
-    return result | {"problems": problems}
+    if unsettled := [
+        *_edited_claims(ledger),
+        *_changed_sources(ledger),
+        *standing.unsettled_sentences(ledger),
+    ]:
+        problems += [*unsettled, f"To have that checked again: pathfinder run --resume {session.id}"]
+    return result | {"problems": problems, "warnings": list(standing.failed_sentences(ledger))}
+
+
+def misfits(ledger: Ledger) -> Iterator[str]:
+    """Name what belongs to another claim than the one with its id, as when a merge kept only one side."""
+    advice = "A merge kept only one side: `pathfinder merge` joins both."
+    for evidence, link in ledger.foreign_links():
+        yield (
+            f"evidence/{evidence.id}.md: it was recorded for another {link.claim} than "
+            f'"{clip(ledger.claims[link.claim].statement, 80)}", so it does not count. {advice}'
+        )
+    for claim in ledger.current_claims():
+        for name in sorted((claim.listed_evidence or frozenset()) & ledger.evidence.keys()):
+            if all(link.claim != claim.id for link in ledger.evidence[name].links):
+                yield f"claims/{claim.id}.md: it lists {name}, which is about another claim. {advice}"
+    for name, binding in standing.changed_citations(ledger).items():
+        if binding is Binding.FOREIGN:
+            yield f"{ANSWER_FILE}: it was written for another {name} than the one that is here. {advice}"
+
+
+def _edited_claims(ledger: Ledger) -> Iterator[str]:
+    for name, scored in ledger.scored_claims().items():
+        if waiting := [link.evidence.id for link in scored.links if link.discounted == CLAIM_EDITED]:
+            yield (
+                f"claims/{name}.md: its statement was edited, so {', '.join(waiting)} has no weight "
+                "until it is audited again."
+            )
+
+
+def _changed_sources(ledger: Ledger) -> Iterator[str]:
+    """Name the evidence that `refresh` no longer found, for as long as no worker has looked into it."""
+    awaited = ledger.verify_targets((*ledger.agenda.pending, *ledger.agenda.gaps))
+    for name, scored in ledger.scored_claims().items():
+        for link in scored.links:
+            if name in awaited and link.evidence.is_outdated and not link.discounted:
+                yield (
+                    f"evidence/{link.evidence.id}.md: {link.evidence.source} has changed, "
+                    f"and no longer has the quotation that {name} rests on."
+                )
 
 
 def _check_quotes(evidence: Evidence, snapshots: SnapshotStore, counts: Json) -> None:

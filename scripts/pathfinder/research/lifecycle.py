@@ -7,7 +7,7 @@ from pathlib import Path
 from pathfinder import store
 from pathfinder.core import addresses
 from pathfinder.research import steer
-from pathfinder.research.cycle import saving, sentence_audit, steps
+from pathfinder.research.cycle import saving, stages, steps
 from pathfinder.research.ledger import agenda
 from pathfinder.research.ledger.depth import DEPTHS
 from pathfinder.research.ledger.ledger import Ledger
@@ -80,7 +80,7 @@ def resume(session: Session, options: SessionOptions) -> None:
         )
         if options.iterations:
             _change_iterations(ledger, options.iterations)
-        if ledger.status == "completed" and ledger.depth and sentence_audit.waiting(ledger):
+        if ledger.status == "completed" and stages.is_unsettled(ledger):
             ledger.audit.mends = 0
             ledger.set(status="running")
         if ledger.status != "completed":

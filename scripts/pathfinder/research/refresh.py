@@ -98,12 +98,12 @@ def _update_evidence(ledger: Ledger, evidence: Evidence, page: Snapshot | Refusa
 
 def _find_again(page: Snapshot, quote: Quote) -> Match | None:
     """Find a quotation in the new page. Its whole sentence must be unchanged, as a "not" may be added."""
-    around = quotes.find(page, quote.whole)
+    around = quotes.find(page, quote.whole, about=quote.heading)
     if around is None or not quote.seal:
         return around
     if around.struck and not quote.struck_out:
         return None
-    same = quotes.find(page, quote.text)
+    same = quotes.find(page, quote.text, about=quote.heading)
     if same and same.sentence == around.sentence and len(around.sentence) <= len(around.text) + 2:
         return same
     return around if len(around.sentence) <= len(around.text) + 2 else None

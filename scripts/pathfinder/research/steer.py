@@ -3,15 +3,17 @@
 import os
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from pathfinder.core import addresses
 from pathfinder.core.errors import Refusal
 from pathfinder.core.strings import clip, counted, one_line
 from pathfinder.documents.snapshot import stored_address
-from pathfinder.research.cycle import saving, steps
+from pathfinder.research.answer import citations, standing
+from pathfinder.research.cycle import saving, stages, steps
 from pathfinder.research.ledger import agenda
+from pathfinder.research.ledger.binding import EDIT
 from pathfinder.research.ledger.ledger import Ledger
 from pathfinder.research.ledger.models import Hole
 from pathfinder.research.reading import user_sources
@@ -35,13 +37,16 @@ class SteerRequest:
     restore: Sequence[str] = ()
     sources: Sequence[str] = ()
     extend: int = 0
+    # Pairs of a claim's id and its right statement.
+    correct: Sequence[tuple[str, str]] = ()
 
 
 def steer_session(session: Session, request: SteerRequest) -> Json:
     """Make all the changes or none. Return a line for each, and the claims whose score changed."""
     if not any(vars(request).values()):
         raise Refusal(
-            "Nothing to change was given. Add, drop or raise a question, strike a source, or extend."
+            "Nothing to change was given. "
+            "Add, drop or raise a question, correct a claim, strike a source, or extend."
         )
     sources = user_sources.normalize(session.project, request.sources)
     with saving.editing(session) as ledger:
@@ -53,6 +58,7 @@ def steer_session(session: Session, request: SteerRequest) -> Json:
             set_budget(ledger, start + request.extend)
             changes.append(f"The session now has {counted(ledger.budget, 'iteration')}")
         changes += _steer_holes(ledger, request, problems)
+        changes += _correct_claims(ledger, request.correct, problems)
         if problems:
             raise Refusal(*problems, "Nothing was changed.")
         schedule_raised_holes(ledger)
@@ -68,7 +74,10 @@ def steer_session(session: Session, request: SteerRequest) -> Json:
         for name, scored in ledger.scored_claims().items()
         if name in before and before[name] != scored.score
     ]
-    waiting = ledger.status != "completed" and not catalog.is_live(session.folder)
+    if unsettled := len(list(standing.unsettled_sentences(ledger))):
+        changes.append(f"Sentences of the answer that must be audited again: {unsettled}")
+    has_work = ledger.status != "completed" or stages.is_unsettled(ledger)
+    waiting = has_work and not catalog.is_live(session.folder)
     return {
         "session": session.id,
         "status": ledger.status,
@@ -173,6 +182,33 @@ def _steer_holes(ledger: Ledger, request: SteerRequest, problems: list[str]) -> 
             changes.append(f"Added {hole.id}: it is explored next")
         else:
             problems.append(f"A question to add has 1 to {MAX_QUESTION_LENGTH:,} characters.")
+    return changes
+
+
+def _correct_claims(ledger: Ledger, corrections: Sequence[tuple[str, str]], problems: list[str]) -> list[str]:
+    """Give claims the user's statements. Their evidence has no weight until it is audited against those."""
+    changes = []
+    for name, words in corrections:
+        statement = one_line(words)
+        try:
+            claim = ledger.claims[ledger.resolve_one(f"claim_{name}" if name.isdigit() else name, statement)]
+        except Refusal as refusal:
+            problems += refusal.problems
+            continue
+        if not 0 < len(statement) <= MAX_QUESTION_LENGTH:
+            problems.append(f"The statement for {claim.id} has 1 to {MAX_QUESTION_LENGTH:,} characters.")
+        elif statement == claim.statement:
+            problems.append(f"{claim.id} already says that.")
+        else:
+            entry = {"iteration": ledger.agenda.iteration, "change": EDIT, "was": claim.statement}
+            ledger.put(replace(claim, statement=statement, history=(*claim.history, entry)))
+            changes.append(f"Corrected {claim.id}: its evidence will be audited against the new statement")
+            if ledger.depth and claim.id in citations.current_claims(ledger, ledger.answer_text):
+                ledger.audit.notes.append(
+                    f'The user corrected {claim.id}, which said "{claim.statement}". Bring the answer into '
+                    "line. If its quotations don't bear the correction out, `read` for one that does, or "
+                    "give it as the user's word beside what the sources say."
+                )
     return changes
 
 

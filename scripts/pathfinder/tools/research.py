@@ -112,9 +112,10 @@ def research_switch(call: Call, args: Json) -> Json:
 
 
 def research_steer(call: Call, args: Json) -> Json:
-    """Change a session's holes, sources or number of iterations."""
-    fields = {key: value for key, value in args.items() if key not in ("session", "raise")}
-    request = research.SteerRequest(raise_holes=args.get("raise", ()), **fields)
+    """Change a session's holes, claims, sources or number of iterations."""
+    fields = {key: value for key, value in args.items() if key not in ("session", "raise", "correct")}
+    corrections = [(item["claim"], item["statement"]) for item in args.get("correct", ())]
+    request = research.SteerRequest(raise_holes=args.get("raise", ()), correct=corrections, **fields)
     result = research.steer_session(_session(call, args.get("session")), request)
     return result | {"claims": fit(result["claims"], 10_000)}
 

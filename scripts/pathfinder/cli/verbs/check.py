@@ -19,7 +19,8 @@ from pathfinder.store import Json
 def command(wanted: str | None, no_mend: bool, as_json: bool) -> int:
     """Check quotations, code findings and lessons, offline; or those of one session.
 
-    Exits 1 when a quotation or reference is broken, or a finding has changed or gone.
+    Exits 1 when a quotation or reference is broken, an answer must be audited again, or a finding has
+    changed or gone.
     """
     result = check_project(sessions.opened_project(), wanted, fix=not no_mend)
     output.emit(as_json, result, lambda: _show(result))
@@ -41,13 +42,15 @@ def _show(result: Json) -> None:
             )
     for session, findings in groupby(result["findings"], key=lambda row: row["session"]):
         _show_findings(session, list(findings))
+    for warning in result["warnings"]:
+        output.say(one_line(warning), colour="yellow")
     for problem in result["problems"]:
         output.say(one_line(problem), colour="red")
     for session in dict.fromkeys(row["session"] for row in result["findings"] if is_stale(row)):
         command = f"/pathfinder:deep-research --incremental --session={session}"
         output.say(f"To redo the stale findings: {command}", colour="red")
     if result["ok"]:
-        output.say("No problem found.", colour="green")
+        output.say("No other problem found." if result["warnings"] else "No problem found.", colour="green")
 
 
 def _show_findings(session: str, findings: list[FindingStatus]) -> None:

@@ -4,7 +4,7 @@ import click
 
 from pathfinder.cli import output, sessions
 from pathfinder.core.strings import clip, one_line
-from pathfinder.knowledge.search import search_project
+from pathfinder.knowledge.search import search_project, unsearched_sessions
 
 
 @click.command()
@@ -13,8 +13,10 @@ from pathfinder.knowledge.search import search_project
 @output.json_option
 def command(text: tuple[str, ...], limit: int, as_json: bool) -> None:
     """Find claims, code findings and lessons across all sessions, in any language."""
+    project = sessions.opened_project()
     with output.progress("Indexing sessions") as advance:
-        results = search_project(sessions.opened_project(), " ".join(text), limit, advance)
+        results = search_project(project, " ".join(text), limit, advance)
+    skipped = unsearched_sessions(project)
 
     def show() -> None:
         for hit in results:
@@ -25,5 +27,7 @@ def command(text: tuple[str, ...], limit: int, as_json: bool) -> None:
             )
         if not results:
             output.say("No claim, finding or lesson has these words.")
+        for problem in skipped:
+            output.note(f"Not searched: {problem}")
 
-    output.emit(as_json, {"results": results}, show)
+    output.emit(as_json, {"results": results, "not_searched": skipped}, show)

@@ -13,6 +13,9 @@ from pathfinder.research import api as research
 @click.option("--add", multiple=True, metavar="QUESTION", help="Explore this next.")
 @click.option("--drop", multiple=True, metavar="HOLE", help="Drop a pending hole or an open gap.")
 @click.option("--raise", "raise_holes", multiple=True, metavar="HOLE", help="Explore this hole or gap next.")
+@click.option(
+    "--correct", multiple=True, nargs=2, metavar="CLAIM STATEMENT", help="Give a claim the right statement."
+)
 @click.option("--strike", multiple=True, metavar="SOURCE", help="Take all weight from a domain, URL or path.")
 @click.option("--allow", multiple=True, metavar="DOMAIN", help="From now on, use only these domains.")
 @click.option("--deny", multiple=True, metavar="DOMAIN", help="From now on, never use this domain.")

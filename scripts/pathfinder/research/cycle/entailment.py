@@ -9,7 +9,7 @@ from pathfinder.core.strings import one_line
 from pathfinder.research.cycle.submission import AuditSubmission
 from pathfinder.research.ledger.ledger import Ledger
 from pathfinder.research.ledger.models import Claim, checksum
-from pathfinder.research.ledger.scoring import ScoredLink
+from pathfinder.research.ledger.scoring import CLAIM_EDITED, ScoredLink
 from pathfinder.store import Json
 from pathfinder.text.truncate import fit, shorten
 
@@ -57,11 +57,23 @@ class AuditItem(NamedTuple):
 
 
 def unaudited(ledger: Ledger) -> Iterator[AuditItem]:
-    """Yield every link that counts and has not been audited yet."""
+    """Yield every link that awaits an audit.
+
+    Those of a claim that a person has changed always do. So, in a session with no depth, does each that
+    counts and has had none. With a depth, the answer's sentences are audited in their place.
+    """
     for scored in ledger.scored_claims().values():
         for scored_link in scored.links:
-            if scored_link.link.holds is None and not scored_link.discounted:
+            if scored_link.discounted == CLAIM_EDITED or _lacks_audit(ledger, scored_link):
                 yield AuditItem(scored.claim, scored_link)
+
+
+def _lacks_audit(ledger: Ledger, scored_link: ScoredLink) -> bool:
+    if scored_link.link.holds is not None or scored_link.discounted:
+        return False
+    stored = (link for link in scored_link.evidence.links if link.claim == scored_link.link.claim)
+    failed_before_rewording = any(link.holds is False for link in stored)
+    return ledger.depth is None or failed_before_rewording
 
 
 def take_batch(items: Sequence[AuditItem], max_items: int) -> list[AuditItem]:
@@ -100,7 +112,11 @@ def apply(
             claim, scored_link = items[audit.evidence]
             wording = checksum(claim.statement)
             link = replace(
-                scored_link.link, holds=audit.holds, reason=one_line(audit.reason), audited=wording
+                scored_link.link,
+                holds=audit.holds,
+                reason=one_line(audit.reason),
+                audited=wording,
+                wording=wording,
             )
             ledger.replace_link(scored_link, link)
             if not audit.holds:

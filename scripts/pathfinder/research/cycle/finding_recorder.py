@@ -7,6 +7,7 @@ from pathfinder.core.strings import clip, one_line
 from pathfinder.documents.head.statuses import is_retracted
 from pathfinder.research.cycle import source_details
 from pathfinder.research.cycle.submission import EvidenceSubmission, Verdict
+from pathfinder.research.ledger.binding import Binding, binding_of
 from pathfinder.research.ledger.ledger import Ledger
 from pathfinder.research.ledger.models import (
     SUPPORTING,
@@ -65,7 +66,9 @@ class FindingRecorder:
             result["claim"] = self.resolve_claim(finding.claim, finding.summary or finding.quote)
         self._claim_by_finding[f"findings[{position}]"] = result["claim"]
         condition = one_line(finding.condition) if finding.verdict is Verdict.QUALIFIES else ""
-        result |= self._add_evidence(evidence, Link(result["claim"], result["verdict"], condition))
+        result |= self._add_evidence(
+            evidence, self.ledger.claims[result["claim"]].link(result["verdict"], condition)
+        )
         self.results.append(result)
 
     def _add_claim(self, statement: str, evidence: Evidence) -> Json:
@@ -112,8 +115,10 @@ class FindingRecorder:
             if (completed := source_details.inherit(other, evidence)) is not other:
                 self.ledger.put(completed)
         key = _duplicate_key(evidence, link)
+        claim = self.ledger.claims[link.claim]
         for other in others:
-            if any(old.claim == link.claim and _duplicate_key(other, old) == key for old in other.links):
+            same = (old for old in other.links if old.claim == claim.id and _duplicate_key(other, old) == key)
+            if any(binding_of(other.id, old, claim) is not Binding.FOREIGN for old in same):
                 return {"evidence": other.id, "repeated": True}
         unjudged_id = next((other.id for other in others if _is_unjudged_copy(other, evidence)), None)
         name = unjudged_id or self.ledger.agenda.new_id("ev")

@@ -98,7 +98,7 @@ def verify(loader: SourceLoader, finding: EvidenceSubmission) -> Evidence | None
         return replace(draft, source=loader.address(finding.source), quotes=unchecked, note=str(refusal))
     except Refusal as refusal:
         raise Refusal(Problem("source_refused", ("source",), str(refusal))) from None
-    match = find_quote(snapshot, quote, finding.passage)
+    match = find_quote(snapshot, quote, finding.passage, f"{finding.statement} {finding.summary}")
     evidence = with_quotes(replace(draft, source=snapshot.address), snapshot, [match])
     return source_details.with_supplied(evidence, snapshot, finding.about)
 
@@ -113,10 +113,10 @@ def _require_fields(finding: EvidenceSubmission) -> None:
         raise Refusal(*problems)
 
 
-def find_quote(snapshot: Snapshot, quote: str, passage: int | None) -> Match:
+def find_quote(snapshot: Snapshot, quote: str, passage: int | None, about: str = "") -> Match:
     """Locate the quoted words, or else the numbered passage, or refuse with a hint."""
     if quote:
-        if match := quotes.find(snapshot, quote, passage):
+        if match := quotes.find(snapshot, quote, passage, about=about):
             return match
         raise Refusal(_quote_problem(snapshot, quote))
     if passage is None:

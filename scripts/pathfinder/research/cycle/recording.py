@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from pathfinder.core.errors import Problem, Refusal
 from pathfinder.core.strings import one_line
-from pathfinder.research.answer import checks
+from pathfinder.research.answer import checks, standing
 from pathfinder.research.cycle import entailment, outline, sentence_audit, stages, writing
 from pathfinder.research.cycle.finding_recorder import FindingRecorder
 from pathfinder.research.cycle.steps import Action, Step
@@ -113,7 +113,9 @@ def _apply_report(recording: Recording) -> None:
         recording.problems.append(Problem("empty", ("report",), "it is empty. Write the answer"))
     if not ledger.audit.open_follow_up:
         earlier = ledger.answer or Document.new({"format": FORMAT})
-        ledger.answer = earlier.changed(f"\n{answer}\n", iteration=ledger.agenda.iteration)
+        ledger.answer = earlier.changed(
+            f"\n{answer}\n", iteration=ledger.agenda.iteration, cites=standing.cited_wordings(ledger, answer)
+        )
     flags = checks.check_answer(ledger, answer).flags[:_MAX_FLAGS]
     recording.reply["flags"] = [flag.describe(labels(Language.ENGLISH)) for flag in flags]
 

@@ -10,8 +10,9 @@ from pathfinder.core.errors import Problem, Refusal
 from pathfinder.core.strings import one_line
 from pathfinder.research.cycle.steps import Action
 from pathfinder.research.cycle.submission import RevisionSubmission, problems_at
+from pathfinder.research.ledger.binding import Binding, binding_of
 from pathfinder.research.ledger.ledger import Ledger
-from pathfinder.research.ledger.models import Claim, Link
+from pathfinder.research.ledger.models import Claim
 
 
 def apply(
@@ -65,7 +66,7 @@ def _merge(ledger: Ledger, claim: Claim, revision: RevisionSubmission, action: A
     )
     target = _with_history(ledger, target, revision, action, f"{claim.id}: {claim.statement}")
     ledger.put(replace(target, conditions=tuple(dict.fromkeys(target.conditions + claim.conditions))))
-    _move_links(ledger, claim.id, lambda evidence: [target.id])
+    move_links(ledger, claim.id, lambda evidence: [target.id])
     if revision.statement.strip():
         _reword(ledger, ledger.claims[target.id], replace(revision, change="reword"), action)
     return f"{claim.id} was merged into {target.id}"
@@ -94,7 +95,7 @@ def _split(ledger: Ledger, claim: Claim, revision: RevisionSubmission, action: A
     ledger.put(
         replace(_with_history(ledger, claim, revision, action, claim.statement), replaced_by=tuple(parts))
     )
-    _move_links(
+    move_links(
         ledger, claim.id, lambda evidence: [name for name, share in parts.items() if evidence in share]
     )
     return f"{claim.id} was split into {', '.join(parts)}"
@@ -110,7 +111,7 @@ def _answer_rebuttal(ledger: Ledger, claim: Claim, revision: RevisionSubmission,
     if revision.evidence not in rebuttals:
         raise Refusal(f"the rebuttals of {claim.id} are: {', '.join(rebuttals) or 'none'}")
     scored_link = rebuttals[revision.evidence]
-    ledger.replace_link(scored_link, Link(claim.id, "REBUTS", one_line(revision.condition)))
+    ledger.replace_link(scored_link, claim.link("REBUTS", one_line(revision.condition)))
     ledger.put(_with_history(ledger, claim, revision, action, f"rebutted by {scored_link.evidence.id}"))
     return f"{scored_link.evidence.id} is now a condition of {claim.id}"
 
@@ -130,16 +131,18 @@ def _with_history(
     return replace(claim, history=(*claim.history, entry))
 
 
-def _move_links(ledger: Ledger, name: str, successors: Callable[[str], list[str]]) -> None:
+def move_links(ledger: Ledger, name: str, successors: Callable[[str], list[str]]) -> None:
     """Point the evidence of a claim at its successors, to be audited afresh."""
+    claim = ledger.claims[name]
     for evidence in list(ledger.evidence.values()):
-        if moved := [link for link in evidence.links if link.claim == name]:
+        named = (link for link in evidence.links if link.claim == name)
+        if moved := [link for link in named if binding_of(evidence.id, link, claim) is not Binding.FOREIGN]:
             new_links = [
-                Link(successor, link.verdict, link.condition)
+                ledger.claims[successor].link(link.verdict, link.condition)
                 for link in moved
                 for successor in successors(evidence.id)
             ]
-            kept = [link for link in evidence.links if link.claim != name]
+            kept = [link for link in evidence.links if link not in moved]
             ledger.put(replace(evidence, links=tuple(dict.fromkeys([*kept, *new_links]))))
 
 

@@ -2,17 +2,21 @@
 
 from enum import Enum, auto
 
-from pathfinder.research.answer import sentences
+from pathfinder.research.answer import sentences, standing
 from pathfinder.research.answer.sentences import Sentence
+from pathfinder.research.cycle import entailment
 from pathfinder.research.ledger import agenda
 from pathfinder.research.ledger.depth import DEFAULT_DEPTH, DEPTHS
 from pathfinder.research.ledger.ledger import Ledger
+from pathfinder.research.ledger.scoring import CLAIM_EDITED
 
 
 class Stage(Enum):
     """What a session with a depth, or a follow-up question, needs next."""
 
     EXPLORE = auto()
+    # Evidence is held against a claim that a person has changed.
+    AUDIT_EVIDENCE = auto()
     WRITE = auto()
     REVIEW = auto()
     AUDIT = auto()
@@ -31,11 +35,29 @@ def current_stage(ledger: Ledger) -> Stage:
         return _audit_stage(ledger) if follow_up.answer else Stage.WRITE
     if agenda.is_exploring(ledger):
         return Stage.EXPLORE
+    if any(entailment.unaudited(ledger)):
+        return Stage.AUDIT_EVIDENCE
     if not ledger.answer or ledger.answer.meta["iteration"] < ledger.agenda.iteration or ledger.audit.notes:
         return Stage.WRITE
     if ledger.awaits_review:
         return Stage.REVIEW
     return _audit_stage(ledger)
+
+
+def is_unsettled(ledger: Ledger) -> bool:
+    """Tell whether an edit, a strike, a refresh or a merge has left a session something to audit or write."""
+    links = sentences.links_of(ledger, ledger.scored_claims())
+    if any(link.discounted == CLAIM_EDITED for link in links):
+        return True
+    if not ledger.answer:
+        return False
+    if ledger.answer.meta["iteration"] < ledger.agenda.iteration:
+        return True
+    if ledger.depth is None:
+        return bool(standing.changed_citations(ledger))
+    return bool(
+        ledger.audit.notes or sentences.awaiting_audit(sentences.judged_sentences(ledger, ledger.answer_text))
+    )
 
 
 def draft_text(ledger: Ledger) -> str:

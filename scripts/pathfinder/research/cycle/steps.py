@@ -163,6 +163,8 @@ def _next_staged_step(ledger: Ledger, held: list[Step]) -> Step:
     stage = stages.current_stage(ledger)
     if stage is Stage.EXPLORE:
         return _next_exploring_step(ledger, held)
+    if stage is Stage.AUDIT_EVIDENCE:
+        return _next_finishing_step(ledger, held)
     if stage is Stage.AUDIT and all(step.action is Action.VERIFY for step in held):
         leased = {key for step in held for key in step.items}
         if batch := sentence_audit.take_batch(ledger, leased, max(1, ledger.worker_count - len(held))):

@@ -11,9 +11,11 @@ from pathfinder.documents import identity
 from pathfinder.documents.head.statuses import is_retracted
 from pathfinder.research.ledger import scope
 from pathfinder.research.ledger.audit import Audit
+from pathfinder.research.ledger.binding import Binding, binding_of
 from pathfinder.research.ledger.depth import DEFAULT_WORKERS, DEPTHS, Depth
 from pathfinder.research.ledger.models import Agenda, Claim, Evidence, Hole, Link, checksum
 from pathfinder.research.ledger.scoring import (
+    CLAIM_EDITED,
     STANDINGS,
     ClaimScore,
     ScoredLink,
@@ -64,10 +66,14 @@ def _score(claim: Claim, inputs: list[_LinkInput]) -> ScoredClaim:
         cached_inputs, cached = _score_cache[claim.id]
         if cached.claim is claim and cached_inputs == inputs:
             return cached
-    links = [
-        score_link(evidence, _without_stale_audit(link, claim), work, ruled_out)
-        for evidence, link, work, ruled_out in inputs
-    ]
+    links = []
+    for evidence, link, work, ruled_out in inputs:
+        binding = binding_of(evidence.id, link, claim)
+        scored_link = score_link(evidence, _without_stale_audit(link, claim), work, ruled_out)
+        if binding is Binding.EDITED and not scored_link.discounted:
+            scored_link = scored_link._replace(discounted=CLAIM_EDITED)
+        if binding is not Binding.FOREIGN:
+            links.append(scored_link)
     links = discount_superseded(links)
     scored = ScoredClaim(claim, links, score_claim(links))
     _score_cache[claim.id] = (inputs, scored)
@@ -250,6 +256,16 @@ class Ledger:
             link if _without_stale_audit(old, claim) == scored_link.link else old for old in evidence.links
         )
         self.put(replace(evidence, links=links))
+
+    def foreign_links(self) -> list[tuple[Evidence, Link]]:
+        """Return the links that were made for another claim than the one that now has their claim's id."""
+        return [
+            (evidence, link)
+            for evidence in self.evidence.values()
+            for link in evidence.links
+            if link.claim in self.claims
+            and binding_of(evidence.id, link, self.claims[link.claim]) is Binding.FOREIGN
+        ]
 
     def verify_targets(self, holes: Iterable[Hole]) -> frozenset[str]:
         """Return the ids of the claims that the verify holes among `holes` are aimed at."""

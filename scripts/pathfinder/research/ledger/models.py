@@ -75,10 +75,12 @@ class Link:
     reason: str = ""
     # The seal of the statement that was audited. The verdict lapses if the statement changes.
     audited: str = ""
+    # The seal of the statement that the link was made for, or last audited against.
+    wording: str = ""
 
     def without_audit(self) -> "Link":
         """Return the link as it was before any audit, so that it is audited again."""
-        return Link(self.claim, self.verdict, self.condition)
+        return Link(self.claim, self.verdict, self.condition, wording=self.wording or self.audited)
 
 
 @dataclass(frozen=True, slots=True)
@@ -119,6 +121,11 @@ class Evidence:
         """The quotations that code found in the source."""
         return tuple(quote for quote in self.quotes if quote.seal)
 
+    @property
+    def is_outdated(self) -> bool:
+        """Whether its quotations were all found once, and a refresh has since missed one."""
+        return bool(self.note and self.quotes) and self.checked == self.quotes
+
 
 @dataclass(frozen=True, slots=True)
 class Claim:
@@ -129,7 +136,7 @@ class Claim:
     iteration: int = 0
     # Conditions of its own; the others come from its evidence.
     conditions: tuple[str, ...] = ()
-    # Earlier wordings, merges and splits: {iteration, step, change, was, reason}.
+    # Earlier wordings, edits, merges and splits: {iteration, step, change, was, reason}.
     history: tuple[Json, ...] = ()
     # The claims that took its place after a merge or a split.
     replaced_by: tuple[str, ...] = ()
@@ -137,6 +144,12 @@ class Claim:
     strength: float = 0.0
     band: str = ""
     standing: str = ""
+    # The evidence that the body of its file lists, or None if it was not read from one. Not in the header.
+    listed_evidence: frozenset[str] | None = field(default=None, compare=False)
+
+    def link(self, verdict: str, condition: str = "") -> Link:
+        """Return a new link to this claim as it is now worded."""
+        return Link(self.id, verdict, condition, wording=checksum(self.statement))
 
 
 @dataclass

@@ -9,6 +9,8 @@ from pathfinder.research.ledger.models import SUPPORTING, Evidence, Link
 MIN_AUTHORITY = 0.3
 BANDS = ("strong", "uncertain", "weak")
 STANDINGS = ("supported", "contested", "refuted", "unverified")
+# Why a link has no weight between a person's change to its claim and its next audit.
+CLAIM_EDITED = "claim_edited"
 _PRIMARY, _SECONDARY, _REBUTTAL = 3, 1, 3
 
 

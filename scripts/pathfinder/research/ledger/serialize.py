@@ -13,6 +13,7 @@ from pathfinder.core import files
 from pathfinder.core.errors import Refusal
 from pathfinder.core.strings import clip, markdown_text, one_line
 from pathfinder.research.ledger import sections
+from pathfinder.research.ledger.binding import EDIT
 from pathfinder.research.ledger.models import Agenda, Claim, Evidence, Hole, Link, Quote, checksum
 from pathfinder.research.ledger.scoring import ScoredLink
 from pathfinder.store import Document, Json, frontmatter
@@ -32,10 +33,17 @@ def read_claim(path: Path) -> Claim:
     shown = sections.plain(" ".join(_statement_lines(document.body)))
     sealed = document.meta.get("seal") == checksum(claim.statement)
     conditions = (*claim.conditions, *_added_conditions(document))
+    statement = one_line(shown if shown and sealed else claim.statement)
+    history = claim.history
+    if (seal := document.meta.get("seal")) and seal != checksum(statement):
+        was = next((text for text in (claim.statement, shown) if checksum(text) == seal), "")
+        history = (*history, {"change": EDIT, "was": was, "seal": seal})
     return dataclasses.replace(
         claim,
         conditions=tuple(dict.fromkeys(conditions)),
-        statement=one_line(shown if shown and sealed else claim.statement),
+        statement=statement,
+        history=history,
+        listed_evidence=frozenset(re.findall(r"(?m)^\s*[-*+]\s+(ev_\d+)", document.body.replace("\\_", "_"))),
     )
 
 
@@ -219,6 +227,7 @@ def _document_text(old: Document | None, record: Claim | Evidence, body: str, **
     meta = {
         item.name: _header_value(getattr(record, item.name)) for item in dataclasses.fields(record)
     } | more
+    meta.pop("listed_evidence", None)
     written = {key: value for key, value in meta.items() if _is_set(value) or key in document.meta}
     return document.changed(body, **written).text
 

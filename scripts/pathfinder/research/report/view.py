@@ -241,7 +241,10 @@ def _check_counts(ledger: Ledger, claims: list[ClaimRow], answer: AnswerCheck) -
     """Count, for each check, how many things passed it and how many were checked."""
     quotes = [quote for evidence in ledger.evidence.values() for quote in evidence.quotes or (Quote(""),)]
     links = [
-        link for claim in claims for link in claim["evidence"] if link["discounted"] in ("", "failed_audit")
+        link
+        for claim in claims
+        for link in claim["evidence"]
+        if link["discounted"] in ("", "failed_audit", "claim_edited")
     ]
     counts = {
         "quotes": (sum(not quote.seal for quote in quotes), len(quotes)),

@@ -21,6 +21,7 @@ _MAX_GAPS = 8
 _SPANS_COMPARED = 20
 _MIN_SIMILARITY = 50  # out of 100
 
+_HEADING_WORD = re.compile(r"\d+(?:\.\d+)*|(?!(?:the|and|for)\b)\b[^\W\d]{3,}|[^\W\x00-\x7f]+")
 _GAP = re.compile(r"\[\s*\.{3,}\s*\]|\(\s*\.{3,}\s*\)|\.{3,}|\. \. \.(?: \.)?")
 
 
@@ -56,19 +57,22 @@ class Match:
         return block_at(self.snapshot, self.start).place
 
 
-def find(snapshot: Snapshot, quote: str, passage: int | None = None) -> Match | None:
-    """Find a quotation in a source, or return None. If it occurs more than once, this `passage` wins."""
-    if match := _find(snapshot, quote, passage):
+def find(snapshot: Snapshot, quote: str, passage: int | None = None, *, about: str = "") -> Match | None:
+    """Find a quotation in a source, or return None.
+
+    If it occurs more than once, this `passage` wins, and then the one whose heading is most like `about`.
+    """
+    if match := _find(snapshot, quote, passage, about):
         return match
     rendered = snapshot.format.render_quote(quote)  # it may have been copied from the file, with its markup
-    return _find(snapshot, rendered, passage) if rendered.strip() != quote.strip() else None
+    return _find(snapshot, rendered, passage, about) if rendered.strip() != quote.strip() else None
 
 
-def _find(snapshot: Snapshot, quote: str, passage: int | None) -> Match | None:
+def _find(snapshot: Snapshot, quote: str, passage: int | None, about: str) -> Match | None:
     preferred = _passage_span(snapshot, passage) if passage else None
     for phrases in _interpretations(quote):
         for variant in variants.in_order(snapshot):
-            if span := _best_span(snapshot, spans.find_phrases(snapshot, variant, phrases), preferred):
+            if span := _best_span(snapshot, spans.find_phrases(snapshot, variant, phrases), preferred, about):
                 return _match_at(snapshot, span)
     if span := _find_verbatim(snapshot, quote.strip()):
         return _match_at(snapshot, span)
@@ -138,7 +142,9 @@ def _find_verbatim(snapshot: Snapshot, quote: str) -> Span | None:
     return None
 
 
-def _best_span(snapshot: Snapshot, candidates: Iterator[Span], preferred: Span | None) -> Span | None:
+def _best_span(
+    snapshot: Snapshot, candidates: Iterator[Span], preferred: Span | None, about: str
+) -> Span | None:
     """Choose the first span that is a whole sentence of running text, or else the least flawed one."""
     ranked = []
     for span in islice(candidates, _SPANS_COMPARED):
@@ -153,10 +159,19 @@ def _best_span(snapshot: Snapshot, candidates: Iterator[Span], preferred: Span |
             block.kind == "heading",
             any(map(str.isalnum, rest_of_sentence)),
         )
-        if not any(flaws):
+        if not any(flaws) and not about:
             return span
         ranked.append((flaws, span))
+    if about and len(ranked) > 1:
+        ranked.sort(key=lambda each: (each[0], -_shared_words(heading_at(snapshot, each[1][0]), about)))
+        return ranked[0][1]
     return min(ranked)[1] if ranked else None
+
+
+def _shared_words(first: str, second: str) -> int:
+    """Count the words and version numbers that two texts share. The shortest words don't count."""
+    first_words, second_words = (set(_HEADING_WORD.findall(text.casefold())) for text in (first, second))
+    return len(first_words & second_words)
 
 
 def _is_struck(snapshot: Snapshot, span: Span) -> bool:
