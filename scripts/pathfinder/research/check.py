@@ -41,13 +41,14 @@ def check_session(session: Session) -> Json:
             _check_quotes(evidence, snapshots, result)
         except Refusal as refusal:
             problems.append(f"evidence/{evidence.id}.md: {refusal}")
-    if unsettled := [
-        *_edited_claims(ledger),
-        *_changed_sources(ledger),
-        *standing.unsettled_sentences(ledger),
-    ]:
-        problems += [*unsettled, f"To have that checked again: pathfinder run --resume {session.id}"]
-    return result | {"problems": problems, "warnings": list(standing.failed_sentences(ledger))}
+    unsettled = [*_edited_claims(ledger), *standing.unsettled_sentences(ledger)]
+    changed = list(_changed_sources(ledger))
+    advice = f"To have that checked again: pathfinder run --resume {session.id}"
+    if unsettled:
+        problems += [*unsettled, advice]
+    elif changed:
+        changed.append(advice)
+    return result | {"problems": problems, "warnings": [*standing.failed_sentences(ledger), *changed]}
 
 
 def misfits(ledger: Ledger) -> Iterator[str]:
