@@ -7,6 +7,7 @@ from pathfinder.core.lazy import import_on_use
 if TYPE_CHECKING:
     from pathfinder.code_research.check import FindingStatus, ListedFinding, all_findings, check, is_stale
     from pathfinder.code_research.lookup import find_if_code, readable
+    from pathfinder.code_research.merge import join_research
     from pathfinder.code_research.workflow.start_request import StartRequest
     from pathfinder.code_research.workflow.steps import (
         finish_research,
@@ -29,6 +30,7 @@ __all__ = [
     "find_if_code",
     "finish_research",
     "is_stale",
+    "join_research",
     "list_usages",
     "readable",
     "record_decision",

@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from pathfinder.research.ledger.load import read_ledger
     from pathfinder.research.ledger.models import Agenda, Claim, Evidence, Hole, Link, Quote, id_number
     from pathfinder.research.lifecycle import MAX_ITERATIONS, SessionOptions, add_cost, begin, pause, resume
+    from pathfinder.research.merge.session import finish_join, has_misfits, is_joined, join_session
     from pathfinder.research.reading.read_tool import read
     from pathfinder.research.reading.request import ReadRequest
     from pathfinder.research.reading.sharing import SharingRules
@@ -65,9 +66,13 @@ __all__ = [
     "check_session",
     "find_session",
     "find_session_by_full_id",
+    "finish_join",
     "gather_passages",
+    "has_misfits",
     "id_number",
     "is_empty_session",
+    "is_joined",
+    "join_session",
     "matching_claims",
     "pause",
     "progress_after_step",

@@ -1,0 +1,1 @@
+"""Joining two versions of one session, as a git merge leaves them."""
