@@ -25,4 +25,4 @@ def test_findings_of_both_sides_are_joined_and_still_checked(finished, begin, cl
     assert set(finished.states().values()) == {"holds"}
     sample.edit(shop / "shop/models.py", "price", "cost")
     states = finished.states()
-    assert (states["RF-004"], states["RF-005"]) == ("holds", "changed")
+    assert (states["RF-004"], states["RF-005"]) == ("holds", "gone")

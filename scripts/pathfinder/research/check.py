@@ -7,7 +7,7 @@ from pathfinder.core import conflicts, files
 from pathfinder.core.errors import Refusal
 from pathfinder.core.strings import clip, one_line
 from pathfinder.documents.snapshot_store import SnapshotStore
-from pathfinder.research.answer import checks, standing
+from pathfinder.research.answer import citations, standing
 from pathfinder.research.ledger import load, sections, serialize
 from pathfinder.research.ledger.binding import Binding
 from pathfinder.research.ledger.ledger import AGENDA_FILE, ANSWER_FILE, Ledger
@@ -120,7 +120,7 @@ def _broken_references(ledger: Ledger) -> Iterator[str]:
         (AGENDA_FILE, hole.target_claim) for hole in (*plan.pending, *plan.explored) if hole.target_claim
     ]
     references += [
-        (ANSWER_FILE, name) for name in checks.cited_claims(ledger.answer.body if ledger.answer else "")
+        (ANSWER_FILE, name) for name in citations.cited_claims(ledger.answer.body if ledger.answer else "")
     ]
     for where, name in dict.fromkeys(references):
         if name not in ledger.claims:

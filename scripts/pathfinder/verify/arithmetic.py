@@ -67,7 +67,7 @@ def find_calculations(text: str) -> list[Calculation]:
             other_side[left] = right
             if "o" not in kinds[left[0] : left[1]]:
                 other_side[right] = left
-    calculations = []
+    calculations: list[Calculation] = []
     for span in spans:
         start, end = span
         # An operator beside it leads to a variable, so this is only a part of a formula.

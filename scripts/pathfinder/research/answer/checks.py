@@ -17,11 +17,6 @@ from pathfinder.verify.quantities import Quantity, find_quantities
 from pathfinder.verify.quoted_words import QuotedWords
 from pathfinder.verify.statements import CODE_SPAN, Statement, StatementKind
 
-__all__ = [
-    *("BRACKETS", "CITATION", "CLAIM_ID", "AnswerCheck", "Flag"),
-    *("check_answer", "cited_claims", "unquoted_claim_numbers"),
-]
-
 _LOOKS_LIKE_A_CITATION = re.compile(
     r"(?i)[\[(【{]\s*(?:see |cf\. )?(?:claims?[ _#:-]*|(?:ev|hole)_)\d+[^\[\]()\n]{0,40}[\])】}]|"
     r"\[\s*(?:sources?|refs?|citation|evidence|findings?|[cs])[ _#:.-]*\d+\s*\]|\bclaim_\d+|"

@@ -101,7 +101,7 @@ def _still_holds(judgement: Judgement, statement: Statement, seal: str) -> bool:
     if judgement.seal == seal:
         return True
     rests_on_nothing = judgement.verdict in (SentenceVerdict.NO_CLAIM, SentenceVerdict.REASONING)
-    return rests_on_nothing and not checks.cited_claims(statement.text)
+    return rests_on_nothing and not citations.cited_claims(statement.text)
 
 
 def _unsettled_flags(flags: list[Flag], judgement: Judgement | None) -> list[Flag]:

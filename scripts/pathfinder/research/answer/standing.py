@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from pathfinder.core.strings import clip
-from pathfinder.research.answer import checks, sentences
+from pathfinder.research.answer import checks, citations, sentences
 from pathfinder.research.ledger.binding import Binding, binding_of_wording
 from pathfinder.research.ledger.ledger import ANSWER_FILE, Ledger
 from pathfinder.research.ledger.models import checksum
@@ -12,14 +12,16 @@ from pathfinder.text.labels import Language, labels
 
 def cited_wordings(ledger: Ledger, answer: str) -> dict[str, str]:
     """Return the seal of each claim that an answer cites, for the header of `answer.md`."""
-    cited = (name for name in checks.cited_claims(answer) if name in ledger.claims)
+    cited = (name for name in citations.cited_claims(answer) if name in ledger.claims)
     return {name: checksum(ledger.claims[name].statement) for name in cited}
 
 
 def changed_citations(ledger: Ledger) -> dict[str, Binding]:
     """Return the claims that the answer cites and that no longer say what they did when it was written."""
     seals = ledger.answer.meta.get("cites", {}) if ledger.answer else {}
-    cited = (name for name in checks.cited_claims(ledger.answer_text) if name in seals.keys() & ledger.claims)
+    cited = (
+        name for name in citations.cited_claims(ledger.answer_text) if name in seals.keys() & ledger.claims
+    )
     bindings = {name: binding_of_wording(seals[name], ledger.claims[name]) for name in cited}
     return {name: binding for name, binding in bindings.items() if binding is not Binding.FITS}
 

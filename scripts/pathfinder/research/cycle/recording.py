@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from pathfinder.core.errors import Problem, Refusal
 from pathfinder.core.strings import one_line
-from pathfinder.research.answer import checks, standing
+from pathfinder.research.answer import checks, citations, standing
 from pathfinder.research.cycle import entailment, outline, sentence_audit, stages, writing
 from pathfinder.research.cycle.finding_recorder import FindingRecorder
 from pathfinder.research.cycle.steps import Action, Step
@@ -105,7 +105,7 @@ def _apply_report(recording: Recording) -> None:
         add_findings(recording)
         answer = writing.new_answer(ledger, submitted, recording.recorder, recording.problems)
         writing.note_answer(ledger, answer, submitted, stage)
-    for name in dict.fromkeys(checks.cited_claims(answer)):
+    for name in dict.fromkeys(citations.cited_claims(answer)):
         if not ledger.resolve(name):
             message = f"there is no {name}. Cite only the claims that `next` listed"
             recording.problems.append(Problem("unknown_claim", ("report",), message))

@@ -1,7 +1,7 @@
 """The review step: a fresh worker holds the draft against the question and the claims that it leaves out."""
 
 from pathfinder.core.strings import clip
-from pathfinder.research.answer import checks
+from pathfinder.research.answer import citations
 from pathfinder.research.cycle import outline
 from pathfinder.research.cycle.pages import Pages
 from pathfinder.research.ledger import agenda
@@ -19,7 +19,9 @@ def reviewer_pages(ledger: Ledger, header: Json, opening: Json) -> Pages:
     opening = opening | {"do": do, "iterations_left": iterations} | outline.outline_and_unknowns(ledger)
     pages = Pages(header, opening | {"unused_claims": []})
     pages.add_text("draft", ledger.answer_text)
-    used = {current for name in checks.cited_claims(ledger.answer_text) for current in ledger.resolve(name)}
+    used = {
+        current for name in citations.cited_claims(ledger.answer_text) for current in ledger.resolve(name)
+    }
     unused = [scored for name, scored in ledger.scored_claims().items() if name not in used]
     lines = fit(map(_claim_line, unused), _MAX_UNUSED_BYTES)
     for line in lines:

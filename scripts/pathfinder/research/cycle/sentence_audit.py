@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from pathfinder.core.errors import Problem, Refusal
 from pathfinder.core.strings import clip, one_line
-from pathfinder.research.answer import checks, sentences
+from pathfinder.research.answer import citations, sentences
 from pathfinder.research.answer.sentences import Sentence
 from pathfinder.research.cycle import evidence_view, stages
 from pathfinder.research.cycle.submission import VerdictSubmission, problems_at
@@ -129,7 +129,7 @@ def _setting(sentence: Sentence) -> Json:
     for name, text in (("lead_in", statement.lead_in), ("row", statement.row), ("column", statement.column)):
         if text:
             item[name] = clip(text, 200)
-    if sentence.claims and not checks.cited_claims(statement.text) and "is" not in item:
+    if sentence.claims and not citations.cited_claims(statement.text) and "is" not in item:
         item["cited_beside_it"] = sentence.claims[:20]
     english = labels(Language.ENGLISH)
     if flags := [flag for flag in sentence.flags if flag.kind != "uncited"]:

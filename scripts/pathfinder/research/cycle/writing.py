@@ -7,7 +7,7 @@ from itertools import zip_longest
 
 from pathfinder.core.errors import Problem
 from pathfinder.core.strings import clip, one_line
-from pathfinder.research.answer import checks
+from pathfinder.research.answer import citations
 from pathfinder.research.answer.sentences import Sentence
 from pathfinder.research.cycle import evidence_view, outline, stages
 from pathfinder.research.cycle.finding_recorder import FindingRecorder
@@ -72,7 +72,7 @@ def writer_pages(ledger: Ledger, header: Json, opening: Json) -> Pages:
 
 def related_claims(ledger: Ledger, words: str, limit: int) -> list[ScoredClaim]:
     """Return the claims that `words` names by id, or else those that are closest to it in wording."""
-    named = [current for name in checks.CLAIM_ID.findall(words) for current in ledger.resolve(name)]
+    named = [current for name in citations.CLAIM_ID.findall(words) for current in ledger.resolve(name)]
     if named:
         return [ledger.scored_claims()[name] for name in dict.fromkeys(named)]
     claims = list(ledger.scored_claims().values())
@@ -152,7 +152,7 @@ def _claims_to_write_from(ledger: Ledger) -> list[str]:
     written_at = ledger.answer.meta["iteration"]
     noted = [
         current
-        for name in checks.CLAIM_ID.findall(" ".join(ledger.audit.notes))
+        for name in citations.CLAIM_ID.findall(" ".join(ledger.audit.notes))
         for current in ledger.resolve(name)
     ]
     new = []
