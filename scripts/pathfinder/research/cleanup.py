@@ -7,7 +7,7 @@ from pathfinder.sessions import catalog
 from pathfinder.sessions.catalog import Session
 
 _DERIVED = {
-    *("session.md", "holes.json", "summary.md", "answer.md", "live", "sources"),
+    *("session.md", "holes.json", "summary.md", "answer.md", "unread.json", "live", "sources"),
     *("report.md", "report.html", "report.json", "report.bib", "ledger.md"),
 }
 

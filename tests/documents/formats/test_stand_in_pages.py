@@ -75,3 +75,8 @@ def test_a_short_article_under_a_cookie_banner_is_read():
 )
 def test_a_title_loses_the_sites_name_and_is_no_description(markup, title):
     assert read(f"{markup}<p>{FILLER}", headline="species of bird").title == title
+
+
+def test_a_brace_in_a_string_does_not_unhide_what_a_later_rule_hides():
+    style = '<style>.q::before{content:"{"} .x{display:none}</style>'
+    assert read(f'{style}<p>{FACT}<p class="x">The colony was wiped out.').text == FACT

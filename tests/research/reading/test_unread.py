@@ -87,3 +87,10 @@ def test_a_copy_of_the_project_names_the_closed_folder(docs, begin, project, cli
     monkeypatch.chdir(shutil.copytree(project, tmp_path / "copy", symlinks=True))
     for data in (cli("status", "--json").json, report_data(cli)):
         assert "closed" in reasons(data)["docs"]
+
+
+def test_a_folder_with_nothing_to_read_is_refused_with_the_reasons(begin, project):
+    (project / "docs").mkdir()
+    (project / "docs/scores.hwp").write_text("x")
+    with pytest.raises(Refusal, match=r"scores\.hwp: Files of this kind"):
+        begin(sources=["docs"])

@@ -14,7 +14,7 @@ from pathfinder.documents.head.opening import read_head
 # Formats that people type, so that the head is in the file's own first lines.
 _TYPED_FORMATS = ("markdown", "mdx", "text", "rst")
 # Formats whose first lines are data or speech, and say nothing about the document.
-_HEADLESS_FORMATS = ("code", "csv", "spreadsheet", "subtitles", "mail", "email")
+_HEADLESS_FORMATS = ("code", "csv", "xlsx", "xls", "subtitles", "mail", "image")
 _HEAD_BLOCKS = 24
 _DATED_NAME = re.compile(r"(\d{4}-\d\d(?:-\d\d)?)[-_ ][^\W\d]|(\d{4}-\d\d-\d\d)[-_ ]")
 

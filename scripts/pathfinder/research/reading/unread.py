@@ -29,7 +29,7 @@ def note(session: Session, reasons: Mapping[str, str], *, listed_anew: Iterable[
     prefixes = [PurePosixPath(name) for name in listed_anew]
     with _locked(session):
         kept = {source: why for source, why in _read(session).items() if not _is_under(source, prefixes)}
-        merged = kept | {source: _tidy(reason) for source, reason in reasons.items()}
+        merged = kept | {source: _tidy(source, reason) for source, reason in reasons.items()}
         updated = {source: reason for source, reason in merged.items() if reason}
         if updated != _read_file(_record_path(session)):
             _write_file(_record_path(session), updated)
@@ -43,7 +43,7 @@ def note_failure(session: Session, source: str, reason: str) -> None:
     """
     with _locked(session):
         path = _failures_path(session)
-        _write_file(path, _read_file(path) | {source: _tidy(reason)})
+        _write_file(path, _read_file(path) | {source: _tidy(source, reason)})
 
 
 def note_folders(session: Session, sources: Iterable[str]) -> None:
@@ -102,7 +102,10 @@ def _is_under(source: str, prefixes: list[PurePosixPath]) -> bool:
     return not is_web(source) and any(map(PurePosixPath(source).is_relative_to, prefixes))
 
 
-def _tidy(reason: str) -> str:
+def _tidy(source: str, reason: str) -> str:
+    """Put a reason on one line and without its source's name, so that equal reasons can be grouped."""
+    if reason.startswith(f"{source} "):
+        reason = f"It{reason.removeprefix(source)}"
     return clip(one_line(reason), _MAX_REASON) if reason else ""
 
 

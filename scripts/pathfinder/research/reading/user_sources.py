@@ -21,6 +21,7 @@ from pathfinder.sessions import catalog
 from pathfinder.sessions.catalog import Session
 
 _RECORD = "named.json"
+_SHOWN_SKIPS = 10
 
 
 def address_of(project: Path, path: Path) -> str:
@@ -62,10 +63,9 @@ def _normalize(project: Path, source: str) -> str:
     path = project / os.path.expanduser(source)
     if not source or not os.path.exists(path):
         raise Refusal(f'There is no file or folder "{clip(source, 200)}". Check the path.')
-    if path.is_dir() and not folders.files_under(path):
-        raise Refusal(
-            f"{source} has no readable documents. Name a folder with text, code, HTML or PDF files."
-        )
+    if path.is_dir() and not (listing := folders.list_folder(path)).files:
+        skipped = [f"{file.relative_to(path)}: {reason}" for file, reason in listing.skipped.items()]
+        raise Refusal(f"{source} has no readable documents. Name another folder.", *skipped[:_SHOWN_SKIPS])
     return address_of(project, path)
 
 
