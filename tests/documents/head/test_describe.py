@@ -92,3 +92,15 @@ def test_quote_gives_the_authors_and_the_date(cli, project):
     (project / "a.txt").write_text(f"Title: {TITLE}\nAuthor: Ada Kim\nCreated: 13-Mar-2021\n\n{PROSE}")
     result = cli("quote", "a.txt", "--json", stdin=PROSE).json
     assert (result["title"], result["authors"], result["published"]) == (TITLE, ["Ada Kim"], "2021-03-13")
+
+
+@pytest.mark.parametrize(
+    ("top", "stated", "title"),
+    [
+        (("Counting nests from boats", 700, 16), "A template for reports", "Counting nests from boats"),
+        ((TITLE, 700), "(anonymous)", TITLE),
+        (("PART I - DEFINITIONS", 700, 16), "", ""),
+    ],
+)
+def test_a_pdfs_title_is_the_one_on_its_first_page(top, stated, title):
+    assert described("a.pdf", pdf([top, (PROSE, 650)], info=f"/Title ({stated})"))[0] == title

@@ -132,7 +132,7 @@ def _with_names_filled_in(source: str) -> str:
 
 
 def _argument(command: str, source: str) -> str:
-    found = re.search(rf"\\{command}{_OPTION}\s*({_ARGUMENT})", source, re.S)
+    found = re.search(rf"\\{command}\s*{_OPTION}\s*({_ARGUMENT})", source, re.S)
     return found[1] if found else ""
 
 

@@ -44,6 +44,13 @@ def is_section_name(text: str) -> bool:
     return bool(_SECTION_NAME.fullmatch(text))
 
 
+def is_numbered_section(text: str) -> bool:
+    """Tell whether a heading starts as that of a part does, with "2.1" or "Chapter IV"."""
+    return bool(
+        re.match(r"\d{1,2}(?:\.\d+)*\.? |(?i:part|chapter|section|table|figure) (?:\d+|[IVX]+)\b", text)
+    )
+
+
 def is_placeholder_title(text: str) -> bool:
     """Tell whether a title is one that a program gives by default, such as "Untitled" or a file's name."""
     return bool(_PLACEHOLDER_TITLE.fullmatch(text))

@@ -16,6 +16,7 @@ _TYPED_FORMATS = ("markdown", "mdx", "text", "rst")
 # Formats whose first lines are data or speech, and say nothing about the document.
 _HEADLESS_FORMATS = ("code", "csv", "xlsx", "xls", "subtitles", "mail", "image")
 _HEAD_BLOCKS = 24
+_WORDS_OF_PROSE = 8
 _DATED_NAME = re.compile(r"(\d{4}-\d\d(?:-\d\d)?)[-_ ][^\W\d]|(\d{4}-\d\d-\d\d)[-_ ]")
 
 
@@ -45,7 +46,7 @@ def _is_title(title: str, format_name: str) -> bool:
 
 
 def _shown_head(extract: Extract, is_page: bool) -> Head:
-    """Read the head from the first blocks of a formatted document. Its title is the reader's to find."""
+    """Read the head from the first blocks of a formatted document."""
     blocks = [block for block in extract.blocks[:400] if not block.boilerplate]
     first = 0
     if is_page:
@@ -56,7 +57,17 @@ def _shown_head(extract: Extract, is_page: bool) -> Head:
     # A list of definitions has each name and its value in a block of their own.
     head = read_head(re.sub(r"(?m)^([\w -]{1,30}:)\n\n", r"\1 ", text))
     above = (statuses.from_notice(strip_invisible(block.text)) for block in blocks[:first][-_HEAD_BLOCKS:])
-    return replace(head, title="", status=head.status or next(filter(None, above), ""))
+    title = head.title if not is_page and _opens_with_title(blocks) else ""
+    return replace(head, title=title, status=head.status or next(filter(None, above), ""))
+
+
+def _opens_with_title(blocks: list[ExtractedBlock]) -> bool:
+    """Tell whether a line of several words stands alone above prose, as a title without a style does."""
+    if len(blocks) < 2 or blocks[0].kind not in ("text", "heading") or blocks[1].kind != "text":
+        return False
+    line, below = blocks[0].text, blocks[1].text
+    is_prose = len(below.split()) >= _WORDS_OF_PROSE and ". " in f"{below} "
+    return is_prose and len(line.split()) > 1 and not metadata.is_numbered_section(line)
 
 
 def _as_typed(block: ExtractedBlock) -> str:

@@ -85,7 +85,7 @@ class MetaTags:
 
     def _site_names(self) -> list[str]:
         """List the names that the site may go by, its domain among them."""
-        names = [self.site(), *self.values("og:site_name application-name")]
+        names = [self.site(), *self.values("og:site_name")]
         names += self._names(self._article.get("publisher"))
         for address in filter(is_web, [self._address, *self.values("og:url")]):
             domain = publisher(address)

@@ -72,7 +72,7 @@ def _largest_heading(first_page: list[ExtractedBlock]) -> str:
     above = blocks[: blocks.index(largest)]
     title = metadata.clean_label(largest.text)
     follows_prose = any(block.kind == "text" and len(block.text) > _TITLE_LENGTH for block in above)
-    is_numbered_section = re.match(r"\d{1,2}(?:\.\d+)*\.? ", title)
+    is_numbered_section = metadata.is_numbered_section(title)
     if follows_prose or is_numbered_section or len(above) > _BLOCKS_ABOVE_TITLE or len(title) > _TITLE_LENGTH:
         return ""
     return title if re.search(r"[^\W\d]{2}", title) else ""
