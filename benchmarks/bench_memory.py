@@ -6,11 +6,13 @@ import os
 import random
 import re
 import resource
+import shutil
 import statistics
 import subprocess
 import sys
 import time
 from collections import Counter, defaultdict
+from functools import partial
 from math import comb
 from pathlib import Path
 
@@ -22,6 +24,7 @@ from pathfinder.memory.capture.backfill import backfill
 from pathfinder.memory.capture.transcript import TranscriptReader
 from pathfinder.memory.distillation import apply, scan
 from pathfinder.memory.distillation.decisions import Decisions
+from pathfinder.memory.distillation.workflow import remember
 from pathfinder.memory.grouping import observations, signals
 from pathfinder.memory.grouping.cluster import Cluster
 from pathfinder.memory.lessons import builder, lesson_store
@@ -54,14 +57,18 @@ def cpu(command, stdin=b"", project=None):
     return (after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime) * 1000
 
 
-def fire(project, name, **fields):
+def fire(project, name, shell="", **fields):
     """Every hook that hooks.json has for an event, through a shell, as the host runs them."""
     event = {"session_id": "one", "transcript_path": str(project.parent / "one.jsonl"), "cwd": str(project)}
     stdin = json.dumps({**event, "hook_event_name": name, **fields}).encode()
     groups = [
         one for one in HOOKS.get(name, ()) if re.search(one.get("matcher", ""), fields.get("tool_name", ""))
     ]
-    return sum(cpu(["sh", "-c", hook["command"]], stdin, project) for one in groups for hook in one["hooks"])
+    return sum(
+        cpu(["sh", "-c", f"{shell} {hook['command']}"], stdin, project)
+        for one in groups
+        for hook in one["hooks"]
+    )
 
 
 def stop(project, *more):
@@ -70,13 +77,13 @@ def stop(project, *more):
     return fire(project, "Stop")
 
 
-def turn(project):
+def turn(project, shell=""):
     spent = fire(project, "UserPromptSubmit", prompt="Go on.")
     for tool, given, output in TURN:
         call = {"tool_name": tool, "tool_input": given}
-        spent += fire(project, "PreToolUse", **call)
-        spent += fire(project, "PostToolUse", **call, tool_response=output)
-        spent += fire(project, "PostToolBatch", tool_calls=[{**call, "tool_response": output}])
+        spent += fire(project, "PreToolUse", shell, **call)
+        spent += fire(project, "PostToolUse", shell, **call, tool_response=output)
+        spent += fire(project, "PostToolBatch", shell, tool_calls=[{**call, "tool_response": output}])
     return spent + stop(project)
 
 
@@ -121,6 +128,24 @@ def hooks():
         against_baseline("All hooks of a turn, 30 lessons", lambda: turn(project), 5)
         write_lessons(project, 30, triggers=True)
         against_baseline("All hooks of a turn, 30 lessons with triggers", lambda: turn(project), 13)
+        remember(project, {"rule": "Don't edit gen/ by hand"})
+        time.sleep(0.05)
+        against_baseline("The same, and a rule with a path", lambda: turn(project), 13)
+        gates(project)
+
+
+def gates(project):
+    """macOS's `sh` is bash, whose patterns cost far more than dash's."""
+    call = {
+        "tool_name": "Bash",
+        "tool_input": {"command": "make | tail"},
+        "tool_response": "built a.o\n" * 10_000,
+    }
+    long_output = json.dumps({"hook_event_name": "PostToolBatch", "tool_calls": [call]}).encode()
+    for shell in filter(shutil.which, ("dash", "bash")):
+        against_baseline(f"The same turn under {shell}", lambda shell=shell: turn(project, shell), 13)
+        command = [shell, LAUNCHER, "hook", "recall"]
+        against_baseline(f"Recall's gate, 100 kB, {shell}", partial(cpu, command, long_output, project))
 
 
 def fill(project, count, one_in=10):

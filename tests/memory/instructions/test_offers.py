@@ -22,6 +22,10 @@ def offered(cli):
     [
         ("no, use pnpm", "use pnpm, not npm"),
         ("don't touch generated files", "Please don't touch the generated files again!"),
+        (
+            "don't touch generated files, they get overwritten",
+            "never edit the generated files, rerun codegen",
+        ),
         ("npm 말고 pnpm 써줘", "아니, npm 말고 pnpm을 써줘"),
         ("생성된 파일은 수정하지 마", "생성된 파일은 절대 수정하지 마세요"),
         ("生成されたファイルを編集しないで", "生成されたファイルは編集しないでください"),
@@ -118,6 +122,8 @@ def test_gone_torn_huge_and_unknown_transcripts_are_named(tmp_path, stop, cli, m
         ("npm 말고 pnpm 써줘", "pnpm 말고 npm 써줘", True),
         ("use pnpm in the web folder", "use npm in the mobile app", False),
         ("run tests before a commit", "don't run e2e tests before a commit", False),
+        ("write commit messages in English", "write commit messages in Korean", False),
+        ("커밋 메시지는 영어로 써줘", "커밋 메시지는 한국어로 써줘", False),
         ("never push to main", "push to your feature branch when tests pass", False),
         ("don't commit secrets", "commit after each step", False),
         ("use port 8080 for the server", "use port 9090 for the server", False),

@@ -5,8 +5,9 @@ A rule with neither is general, and opens every conversation. So in any doubt, n
 
 import re
 
-from pathfinder.memory.instructions.stance import RIVALS, split_by_stance
+from pathfinder.memory.instructions.stance import RIVALS, split_by_stance, stance_of
 from pathfinder.memory.parsing import shell
+from pathfinder.text.terms import term_set
 
 _WORD = re.compile(r"[\w.*/@\[\]-]+", re.ASCII)
 _PATH_WORD = re.compile(r"[\w.*/@\[\]-]+")
@@ -43,6 +44,9 @@ _SUBCOMMANDS = frozenset(
     """add apply build checkout clean commit delete destroy install merge publish pull push rebase reset stash
     test update upgrade""".split()  # noqa: SIM905
 )
+# "The docker config" and "our git history" are things, and no commands.
+_ARTICLES = ("the", "a", "an", "our", "my", "your", "this", "that", "in", "to", "from", "into")
+_ABOUT_PACKAGES = "install add package manager dependencies everything"
 _GIT_HABITS = {
     r"\bamend": ("git commit --amend",),
     r"\bforce[- ]push": ("git push --force", "git push -f"),
@@ -52,13 +56,20 @@ _GIT_HABITS = {
 
 def infer_commands(rule: str) -> list[str]:
     """Return the triggers for the commands that a rule forbids, or that it replaces with a rival."""
-    wanted, forbidden = split_by_stance(rule)
+    # What follows "without" in a prohibition is the thing to do.
+    forbidden = [part.partition(" without ")[0] for part in split_by_stance(rule)[1]]
     triggers = [trigger for part in forbidden for trigger in _commands_in(part)]
-    asked_for = {word.strip(".") for word in _WORD.findall(" ".join(wanted).lower())}
+    return list(dict.fromkeys(triggers or _rivals_ruled_out(rule)))
+
+
+def _rivals_ruled_out(rule: str) -> list[str]:
+    """Return the rivals of a program, if all that a rule says is to use it and it is not the usual choice."""
+    chosen = stance_of(rule).terms - term_set(_ABOUT_PACKAGES)
     for rivals in RIVALS:
-        if asked_for.intersection(rivals) and not triggers:
-            triggers += [program for program in rivals if program not in asked_for]
-    return list(dict.fromkeys(triggers))
+        for program in rivals[1:]:
+            if chosen == term_set(program) and chosen <= stance_of(rule).wanted:
+                return [other for other in rivals if other != program]
+    return []
 
 
 def infer_paths(rule: str) -> list[str]:
@@ -82,8 +93,9 @@ def _commands_in(text: str) -> list[str]:
             return list(triggers)
     commands: list[list[str]] = []
     is_open = False
-    for word in (word.rstrip(".") for word in _WORD.findall(text.lower())):
-        if word in _PROGRAMS:
+    words = [word.rstrip(".") for word in _WORD.findall(text.lower())]
+    for before, word in zip(["", *words], words, strict=False):
+        if word in _PROGRAMS and before not in _ARTICLES:
             commands.append([word])
             is_open = True
         elif is_open and (word in _SUBCOMMANDS or word.startswith("-")):

@@ -2,12 +2,12 @@
 
 import re
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from pathfinder.text.negation import CHINESE_NEGATION, KOREAN_NEGATION, NEGATORS
 from pathfinder.text.terms import term_set, terms
 
-# Programs that do one job, so that asking for one rules out the others.
+# Programs that do one job, so that asking for one rules out the others. The first is the usual choice.
 RIVALS = (("npm", "pnpm", "yarn", "bun"), ("pip", "uv", "poetry", "pipenv"), ("docker", "podman"))
 _ADDRESS = re.compile(r"https?://\S+")
 _OPENING_NO = re.compile(r"^\W*(?:no+|nope|nein|non|não|нет|아니[야요]?|いや|不对|不)\s*[,.!:、，-]+")
@@ -23,6 +23,10 @@ _FORBIDS_ITS_CLAUSE = re.compile(
     rf"{KOREAN_NEGATION}|지 ?[마말]|말고|대신|금지|ないで|ではなく|じゃなく|禁止$"
 )
 _NOT_FORBIDDING = re.compile(r"(?:don['’]?t|do not|never) forget|잊지 ?[마말]\w*|忘れないで")
+_PARTICLES = tuple("은는을를이가도에はをがにも")
+_MAX_SWAPPED = 3
+# By their stems, the verbs that mean the same in an instruction.
+_SYNONYMS = {"touch": "edit", "modifi": "edit", "chang": "edit", "creat": "add", "execut": "run"}
 _FILLER_WORDS = """please pls let lets ok okay yes yeah yep no not never don dont t ll d m re ve just also too
     again always remember make sure use using used prefer instead rather want like need must now here all any
     some me my us them one go ahead hmm oh ah thanks thank well really actually maybe still only ever told
@@ -30,7 +34,7 @@ _FILLER_WORDS = """please pls let lets ok okay yes yeah yep no not never don don
     sorry wait fix continue keep going done sounds looks lgtm right hi hello try bitte immer nicht nie
     toujours jamais pas siempre nunca der die das und le la les de el en que не и всегда 항상 절대 앞으로
     사용해 써줘 해줘 주세요 말고 대신 하지 마세요 계속 진행 아니
-    switch back anymore longer mind forward"""
+    anything switch back anymore longer mind forward"""
 
 
 @dataclass(frozen=True)
@@ -40,7 +44,7 @@ class Stance:
     wanted: frozenset[str]
     forbidden: frozenset[str]
 
-    @property
+    @cached_property
     def terms(self) -> frozenset[str]:
         return self.wanted | self.forbidden
 
@@ -80,19 +84,23 @@ def stance_of(sentence: str) -> Stance:
 def content_terms(text: str) -> list[str]:
     """Return a text's search terms in order, without those that any instruction might have."""
     fillers = term_set(_FILLER_WORDS)
-    return [term for term in terms(text) if term not in fillers]
+    return [_SYNONYMS.get(term, term) for term in terms(text) if term not in fillers]
 
 
 def agree(one: Stance, other: Stance) -> bool:
     """Return whether two sentences give the same instruction, perhaps one of them with more words."""
+    if one.terms.isdisjoint(other.terms) or _opposed_terms(one, other):
+        return False
     shared = len(one.terms & other.terms)
     shorter, longer = sorted([len(one.terms), len(other.terms)])
-    if not shared or _opposed_terms(one, other):
-        return False
     if set(filter(str.isdigit, one.terms)) != set(filter(str.isdigit, other.terms)):
         return False  # "use port 80" is not "use port 81"
     if shared == 1:
         return longer == 1 or _names_one_program(one, other)
+    if len(one.forbidden) > 1 and one.forbidden == other.forbidden:
+        return True  # whatever reasons they give
+    if _has_own_word(one, other) and _has_own_word(other, one) and longer - shared <= _MAX_SWAPPED:
+        return False  # "write it in English" is not "write it in Korean"
     return (shared / shorter >= 0.75 and shared / longer >= 0.5) or (shared >= 3 and shared == shorter)
 
 
@@ -106,6 +114,11 @@ def conflict(one: Stance, other: Stance) -> bool:
     if one.wanted & other.forbidden and one.forbidden & other.wanted:
         return not (rest and other_rest)
     return not (rest or other_rest)
+
+
+def _has_own_word(one: Stance, other: Stance) -> bool:
+    """Return whether a sentence has a term that the other lacks, and not just for another particle."""
+    return any(not term.endswith(_PARTICLES) for term in one.terms - other.terms)
 
 
 def _opposed_terms(one: Stance, other: Stance) -> frozenset[str]:

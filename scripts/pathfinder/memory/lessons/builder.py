@@ -93,7 +93,7 @@ def build_lesson(clusters: list[Cluster], text: LessonText, now: str, *, draft: 
 
 def file_stem(title: str) -> str:
     """Return the name, without a number or a suffix, of the file for a lesson with this title."""
-    plain = re.sub(r"&lt;\w+>|[\W_]", " ", re.sub("['’]", "", title))
+    plain = re.sub(r"&lt;(?:\w+>)?|[\W_]", " ", re.sub("['’]", "", title))
     slug = (
         _TRAILING_STOP_WORDS.sub("", strings.slug(plain, words=10, separator="-", max_bytes=80)) or "lesson"
     )
