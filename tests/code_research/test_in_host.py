@@ -26,7 +26,7 @@ class Lead:
         self.started = request.answers[0]
         return [tool("Agent", **worker["agent"]) for worker in self.started["workers"]]
 
-    def calls(self, name, **arguments):
+    def calls(self, name, /, **arguments):
         return lambda request: ours(name, session=self.started["session"], **arguments)
 
     def writes(self, name, text):
@@ -61,6 +61,7 @@ def test_a_solo_run_to_approval_then_an_edit_a_scope_and_an_increment(host, shop
         lambda request: tool("Read", file_path=str(lead.folder / "research-context.md")),
         lead.writes("research.md", invented),
         lead.calls("code_verify", document="research.md"),
+        lead.calls("code_usages", name="total"),
         "Written.",
     ]
     lanes = {"area=full": worker, "role=independent": ["No issues."]}
@@ -71,6 +72,8 @@ def test_a_solo_run_to_approval_then_an_edit_a_scope_and_an_increment(host, shop
     assert ("sonnet" in working[0].body["model"], "opus" in reviewing[0].body["model"]) == (True, True)
     assert "Bash" not in working[0].tools
     assert "Files to start from" in working[1].text
+    assert "Their users and tests" in working[1].text
+    assert working[4].answers[0]["definitions"][0]["path"] == "shop/cart.py"
     for refused in (working[3], run.main[5]):
         assert "Nearest: shop/settings.py:4" in refused.answers[0]["errors"][0]
     assert "Zx81" not in run.main[6].answers[0]["text"]

@@ -15,27 +15,19 @@ A grammar's `bindings` query marks names with these captures:
 
 import re
 from collections.abc import Iterator
-from itertools import islice
 from typing import NamedTuple
 
 from tree_sitter import Node
 
 from pathfinder.languages.parsed_file import Symbol
-from pathfinder.languages.syntax import SyntaxTree, field_text, node_text, start_line
+from pathfinder.languages.receivers import declared_type, receiver_of
+from pathfinder.languages.syntax import SyntaxTree, node_text, start_line
 
 # The name under which a module's default export is imported.
 DEFAULT_EXPORT = "default"
 SELF_WORDS = frozenset({"self", "this", "cls", "Self", "static"})
 
 _NAMING_FIELDS = ("name", "declarator", "key", "property", "left")
-_SEPARATORS = (".", "?.", "&.", "?->", "::", "\\", "optional_chain")
-_DOTTED = re.compile(r"[$@\\]?\w+(?:[?!]*(?:\.|->|::|\\)\w+)*")
-_TYPE_NAME = re.compile(r"[:\s*&]*(?:\w+(?:\.|::))*([A-Z]\w+)(?:<.*>|\[.+\]|\.new)?\??", re.DOTALL)
-# These say nothing about which members a value has.
-_VAGUE_TYPES = frozenset(
-    {"Annotated", "Any", "Arc", "Box", "Omit", "Optional", "Partial", "Pick", "Rc", "Readonly", "Required"}
-    | {"ReturnType", "Self", "Type", "Union"}
-)
 _STATEMENT_ENDINGS = ("_statement", "_declaration", "_directive", "import", "import_spec")
 
 
@@ -85,10 +77,15 @@ class FileNames:
             self._marked_by_name.setdefault(_bound_name(node), []).append(node)
 
     def find(self, name: str) -> Iterator[Occurrence]:
-        """Yield each definition and use of a name, in order."""
+        """Yield each definition and use of a name."""
+        yield from self._find_unwritten(name)
+        yield from self._find_written(name)
+
+    def _find_unwritten(self, name: str) -> Iterator[Occurrence]:
+        """Yield the uses that don't spell the name out: a default import, or an attribute's short name."""
         if name == DEFAULT_EXPORT:
             for node in self._captures.get("default_import", []):
-                lines = _statement_lines(node)
+                lines = _statement_lines(self._tree, node)
                 yield Occurrence(
                     start_line(node), "", import_lines=lines, is_import=True, alias=node_text(node)
                 )
@@ -96,7 +93,9 @@ class FileNames:
         if short_name != name:
             for node in self._tree.capture("(attribute name: (identifier) @node)"):
                 if node_text(node) == short_name:
-                    yield Occurrence(start_line(node), self._within(_ancestors(node)))
+                    yield Occurrence(start_line(node), self._within(self._tree.ancestors(node)))
+
+    def _find_written(self, name: str) -> Iterator[Occurrence]:
         for match in re.finditer(whole_word(name).encode(), self._tree.source):
             node = self._tree.root.descendant_for_byte_range(*match.span())
             if node is None:
@@ -107,7 +106,7 @@ class FileNames:
             elif self._grammar.is_unparsed_code(node, self._tree.source, match.start()):
                 line = start_line(node) + self._tree.source.count(b"\n", node.start_byte, match.start())
                 receiver = () if self._tree.source.endswith((b".", b"->"), 0, match.start()) else None
-                yield Occurrence(line, self._within(_ancestors(node)), receiver=receiver)
+                yield Occurrence(line, self._within(self._tree.ancestors(node)), receiver=receiver)
 
     def count_words(self, name: str) -> int:
         """Count a word in all of the text that was parsed, with its comments and strings."""
@@ -115,26 +114,26 @@ class FileNames:
 
     def _classify(self, node: Node, name: str) -> Occurrence | None:
         marks = self._marks.get(node, set())
-        ancestors = _ancestors(node)
+        ancestors = self._tree.ancestors(node)
         place = Occurrence(start_line(node), self._within(ancestors), alias=self._alias(node, ancestors))
         if node.type == "private_property_identifier":
             place = place._replace(is_private=True, receiver=("this",))
         if not marks & {"imported", "alias"} and (
             definition := self._definition(node, name, ancestors, place)
         ):
-            return definition._replace(receiver=self._receiver(node, ancestors))
+            return definition._replace(receiver=receiver_of(node, ancestors))
         if place.is_private:
             return place
         is_keyword = not node.is_named and not place.alias
         if is_keyword or marks & {"unrelated", "alias"}:
             return None
         if "imported" in marks or (place.alias and not marks & {"default_export"}):
-            return place._replace(import_lines=_statement_lines(node), is_import=True)
+            return place._replace(import_lines=_statement_lines(self._tree, node), is_import=True)
         if "injected" in marks:
             return place._replace(is_injected=True)
         if "label" in marks:
             return place._replace(is_label=True)
-        receiver = self._receiver(node, ancestors)
+        receiver = receiver_of(node, ancestors)
         if receiver is None:
             if self._is_local(node, name, ancestors):
                 return None
@@ -195,21 +194,6 @@ class FileNames:
                 return node_text(alias)
         return ""
 
-    def _receiver(self, node: Node, ancestors: list[Node]) -> tuple[str, ...] | None:
-        if node.type.endswith("_symbol"):
-            return ()
-        part = node
-        for holder in ancestors[:3]:
-            separator = part.prev_sibling
-            if separator is not None and _is_member_access(separator, holder):
-                before = separator.prev_named_sibling or holder.prev_named_sibling
-                written = node_text(before) if before and before.end_byte - before.start_byte < 200 else ""
-                return tuple(re.findall(r"\w+", written)) if _DOTTED.fullmatch(written) else ()
-            if holder.start_byte != node.start_byte:
-                break
-            part = holder
-        return None
-
     def _is_local(self, node: Node, name: str, ancestors: list[Node]) -> bool:
         if self._marks.get(node, set()) & {"local", "variable"} and not self._is_global(name, ancestors):
             return True
@@ -236,7 +220,7 @@ class FileNames:
         return self._scopes[binding]
 
     def _find_scope(self, binding: Node) -> Node | None:
-        ancestors = _ancestors(binding)
+        ancestors = self._tree.ancestors(binding)
         if "local" not in self._marks[binding] and not self._in_function(ancestors):
             return None
         scopes = (each for each in ancestors if each.type in self._grammar.functions | self._grammar.blocks)
@@ -247,26 +231,21 @@ class FileNames:
 
     def _import_lines(self, name: str) -> tuple[int, ...]:
         nodes = self._marked(name, "imported", "alias")
-        return tuple(line for node in nodes for line in _statement_lines(node))
+        return tuple(line for node in nodes for line in _statement_lines(self._tree, node))
 
     def _type_of(self, receiver: tuple[str, ...], ancestors: list[Node]) -> str:
         """Name the type that a variable or a field is declared with or made from, or give "" if unknown."""
         binding = self._local_binding(receiver[0], ancestors) if len(receiver) == 1 else None
         if binding is not None:
-            return _declared_type(binding)
+            return declared_type(self._tree.ancestors(binding))
         if len(receiver) == 1 or (len(receiver) == 2 and receiver[0] in SELF_WORDS):
             declared = self._marked(receiver[-1], "member", "variable")
-            types = {_declared_type(node) for node in declared if self._scope(node) is None}
+            types = {
+                declared_type(self._tree.ancestors(node)) for node in declared if self._scope(node) is None
+            }
             if len(types) == 1:
                 return types.pop()
         return ""
-
-
-def _is_member_access(separator: Node, holder: Node) -> bool:
-    """Return whether a token leads to a member. An arrow may instead lead to a return type."""
-    if separator.type == "->":
-        return holder.type.startswith(("field_", "member_"))
-    return separator.type in _SEPARATORS
 
 
 def _bound_name(node: Node) -> str:
@@ -274,40 +253,6 @@ def _bound_name(node: Node) -> str:
     return re.sub(r'^[:#]|/v\d+"$|"$', "", node_text(node)).rpartition("/")[2].lstrip('"')
 
 
-def _ancestors(node: Node) -> list[Node]:
-    """List what encloses a node, innermost first."""
-    ancestors = []
-    parent = node.parent
-    while parent is not None:
-        ancestors.append(parent)
-        parent = parent.parent
-    return ancestors
-
-
-def _statement_lines(node: Node) -> tuple[int, ...]:
-    statement = next((each for each in _ancestors(node) if each.type.endswith(_STATEMENT_ENDINGS)), node)
+def _statement_lines(tree: SyntaxTree, node: Node) -> tuple[int, ...]:
+    statement = next((each for each in tree.ancestors(node) if each.type.endswith(_STATEMENT_ENDINGS)), node)
     return tuple(range(start_line(statement), statement.end_point[0] + 2))
-
-
-def _declared_type(binding: Node) -> str:
-    holders = (
-        each
-        for each in _ancestors(binding)
-        if each.type not in ("pointer_declarator", "reference_declarator")
-    )
-    for holder in islice(holders, 2):
-        if holder.child_by_field_name("body") is not None:
-            break
-        annotations = [
-            each for each in holder.named_children if each.type in ("user_type", "type_annotation")
-        ]
-        written = field_text(holder, "type") or node_text(annotations[0] if annotations else None)
-        value = holder.child_by_field_name("value") or holder.child_by_field_name("right")
-        if not written and value is not None and value.type.startswith(("call", "new_", "object_creation")):
-            written = (
-                field_text(value, "function") or field_text(value, "constructor") or field_text(value, "type")
-            )
-        if written:
-            match = _TYPE_NAME.fullmatch(written)
-            return match[1] if match and match[1] not in _VAGUE_TYPES else ""
-    return ""

@@ -10,6 +10,7 @@ from tree_sitter import Node
 
 from pathfinder.languages.parsed_file import ParsedFile, SpanKind, Symbol, SyntaxSpan
 
+_MAX_DEPTH = 200
 _KINDS_WITH_METHODS = frozenset({"class", "enum", "extension", "impl", "interface", "struct", "trait"})
 
 
@@ -111,6 +112,17 @@ class SyntaxTree:
                 ancestors.append(node)
             else:
                 yield node, ancestors
+
+    def ancestors(self, node: Node) -> list[Node]:
+        """List what encloses a node, innermost first. In a very deep tree, the middle is left out."""
+        outer = []
+        current: Node | None = self.root
+        while current is not None and current != node and len(outer) < _MAX_DEPTH:
+            outer.append(current)
+            current = current.child_with_descendant(node)
+        if len(outer) == _MAX_DEPTH and node.parent is not None:
+            outer.append(node.parent)
+        return outer[::-1]
 
     def start_parsed_file(self) -> ParsedFile:
         """Return the definitions and any syntax error. The language's module adds imports and exports."""
