@@ -104,6 +104,11 @@ def test_a_qualifier_picks_one_of_several_definitions(write, project, name):
     ]
 
 
+def test_a_type_stands_for_the_base_that_it_inherits_from(write, project):
+    write(TWO_TYPES | {"d.py": "from b import Bill\nclass Receipt(Bill): ...\n"})
+    assert places(find_usages(project, "Receipt.total").definitions) == ["b.py:2"]
+
+
 def test_a_return_type_is_a_use(write, project):
     write({"a.py": "class Cart: ...\ndef f() -> Cart: ...\n"})
     assert places(find_usages(project, "Cart").references) == ["a.py:2"]

@@ -3,10 +3,12 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from itertools import islice
 
 from pathfinder.codebase.project import Project
 from pathfinder.codebase.usages.models import Reference, Usages
 from pathfinder.codebase.usages.search import UsageFinder
+from pathfinder.core.errors import Refusal
 from pathfinder.core.strings import counted
 from pathfinder.filetree.paths import file_name
 from pathfinder.languages.api import family_of
@@ -15,6 +17,7 @@ from pathfinder.text.stemming import stem_words
 
 _FILES = 5
 _NAMES_IN_A_FILE = 3
+_NAMES_TRIED = 8
 _PLACES = 6
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 _TEST_AFFIX = re.compile(r"^test_|([-_.](tests?|spec)|Tests?)$")
@@ -31,11 +34,22 @@ def describe_users(project: Project, task: str, ranked_paths: list[str]) -> list
             lines.append(f"`{path}`: not checked, since its language is not parsed. Search for its users.")
             continue
         lines.append(_describe_file(project, path))
-        for symbol in _names_for_task(project.parsed_files[path].symbols, task):
-            usages = finder.find(f"{path}:{symbol.name}")
-            if usages.definitions:
-                lines.append(_describe_name(symbol.name, usages))
+        lines += islice(
+            _describe_names(finder, path, project.parsed_files[path].symbols, task), _NAMES_IN_A_FILE
+        )
     return lines
+
+
+def _describe_names(finder: UsageFinder, path: str, symbols: list[Symbol], task: str) -> Iterator[str]:
+    """Describe a file's names that fit the task and that other files use, best first."""
+    for symbol in _names_for_task(symbols, task):
+        try:
+            usages = finder.find(f"{path}:{symbol.name}")
+        except Refusal:  # It only restates a definition in another file.
+            continue
+        is_itself = any(each.name == symbol.name for each in usages.definitions)
+        if is_itself and (usages.unparsed_mentions or any(each.path != path for each in usages.references)):
+            yield _describe_name(symbol.name, usages)
 
 
 def _describe_file(project: Project, path: str) -> str:
@@ -79,9 +93,7 @@ def _names_for_task(symbols: list[Symbol], task: str) -> list[Symbol]:
         words = _stems(last_part)
         if shared := len(words & task_words):
             scores[name] = (last_part in written and len(words) > 1, shared * shared / len(words))
-    return [
-        candidates[name] for name in sorted(scores, key=scores.__getitem__, reverse=True)[:_NAMES_IN_A_FILE]
-    ]
+    return [candidates[name] for name in sorted(scores, key=scores.__getitem__, reverse=True)[:_NAMES_TRIED]]
 
 
 def _stems(text: str) -> set[str]:

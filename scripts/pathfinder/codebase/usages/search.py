@@ -10,11 +10,11 @@ from pathfinder.codebase.parse_cache import Progress
 from pathfinder.codebase.project import Project
 from pathfinder.codebase.usages.hierarchy import TypeHierarchy
 from pathfinder.codebase.usages.models import Definition, Reference, Usages
+from pathfinder.codebase.usages.query import Query, parse_query
 from pathfinder.codebase.usages.resolution import Meaning, NameResolver
 from pathfinder.core.errors import Refusal
 from pathfinder.core.redact import redact
 from pathfinder.core.strings import clip
-from pathfinder.filetree.paths import join
 from pathfinder.filetree.source_text import UnreadableFile, read_source
 from pathfinder.languages.api import family_of, language_of
 from pathfinder.languages.file_types import Category, file_type, is_parsed, unparsed_languages
@@ -23,20 +23,9 @@ from pathfinder.languages.parsed_file import ALL_NAMES
 
 MAX_FILES = 2000
 _MAX_TEXT = 160
-_QUERY = re.compile(
-    r"(?:(?P<path>.+[^:]):(?!:))?\\?(?P<name>[\w$]+(?:(?:\.|::|#|->|\\)[\w$]+)*[?!]?)(?:\(.*\))?"
-)
 _PRIVATE = re.compile(r"\s*private (?!def |protected )")
 # These repeat the name of something that is defined elsewhere.
 _RESTATING_KINDS = ("declaration", "impl", "extension")
-
-
-class _Query(NamedTuple):
-    """A name as the user wrote it: `total`, `Cart.total` or `shop/cart.py:total`."""
-
-    path: str
-    qualifiers: tuple[str, ...]
-    name: str
 
 
 class _Found(NamedTuple):
@@ -64,20 +53,11 @@ class UsageFinder:
 
         If nothing in the project defines a plain name, every use of it in code is listed.
         """
-        query = _parse_query(written)
+        query = parse_query(written)
         usages = Usages(written, not_checked=unparsed_languages(self._project.own_files))
         found = self._occurrences(query.name, self._files_with(query.name, usages), usages)
         definitions = _definitions(found)
-        usages.definitions = [each for each in definitions.values() if self._is_asked_for(query, each)]
-        exact = [
-            each for each in usages.definitions if each.name == ".".join((*query.qualifiers, query.name))
-        ]
-        if query.path and exact:
-            usages.definitions = exact
-        if definitions and not usages.definitions and query.path:
-            known = ", ".join(f"{each.path}:{each.name}" for each in list(definitions.values())[:5])
-            raise Refusal(f"{query.path} does not define {query.name}. Try one of: {clip(known, 600)}")
-        usages.definitions.sort(key=lambda each: self._project.roles[each.path] != "source")
+        usages.definitions = self._asked_for(query, list(definitions.values()))
         uses = [each for each in found if each not in definitions]
         if usages.definitions:
             meant = list(self._resolve(query.name, uses, list(definitions.values()), usages.definitions))
@@ -144,7 +124,23 @@ class UsageFinder:
                 usages.unparsed_mentions.append(path)  # It stands in a component's template.
         return found
 
-    def _is_asked_for(self, query: _Query, definition: Definition) -> bool:
+    def _asked_for(self, query: Query, definitions: list[Definition]) -> list[Definition]:
+        """Pick the definitions that a query means, the project's own source first."""
+        wanted = [each for each in definitions if self._is_asked_for(query, each)]
+        if query.path:
+            written = ".".join((*query.qualifiers, query.name))
+            wanted = [each for each in wanted if each.name == written] or wanted
+        is_member_of_type = bool(query.qualifiers) and query.qualifiers[-1] in self._types
+        if is_member_of_type and not query.path:
+            for base in self._types.lineage(query.qualifiers[-1]):
+                wanted = wanted or [each for each in definitions if each.type_name == base]
+        if definitions and not wanted and (query.path or is_member_of_type):
+            known = ", ".join(f"{each.path}:{each.name}" for each in definitions[:5])
+            place = query.path or query.qualifiers[-1]
+            raise Refusal(f"{place} does not define {query.name}. Try one of: {clip(known, 600)}")
+        return sorted(wanted, key=lambda each: self._project.roles[each.path] != "source")
+
+    def _is_asked_for(self, query: Query, definition: Definition) -> bool:
         if query.path and not f"/{definition.path}/".count(f"/{query.path}/"):
             return False
         owners = definition.name.split(".")[:-1]
@@ -210,7 +206,7 @@ class UsageFinder:
             for alias, sources in by_alias.items():
                 renamings += self._uses_of_alias(alias, sources, usages)
             uses += [(each, True) for each in renamings]
-        usages.aliases = sorted(followed.keys() - {DEFAULT_EXPORT, _parse_query(usages.name).name})
+        usages.aliases = sorted(followed.keys() - {DEFAULT_EXPORT, parse_query(usages.name).name})
         return uses
 
     def _uses_of_alias(self, alias: str, sources: list[Definition], usages: Usages) -> list[_Found]:
@@ -258,16 +254,6 @@ class UsageFinder:
         return self._split_texts[path]
 
 
-def _parse_query(written: str) -> _Query:
-    match = _QUERY.fullmatch(written.strip().strip("`"))
-    if not match:
-        raise Refusal(
-            f'"{clip(written, 80)}" is not a name. Give one such as total, Cart.total or shop/cart.py:total.'
-        )
-    *qualifiers, name = re.split(r"\.|::|#|->|\\", match["name"])
-    return _Query(join(match["path"] or ""), tuple(qualifiers), name)
-
-
 def _definitions(found: list[_Found]) -> dict[_Found, Definition]:
     """Pick the occurrences that define the name. A prototype, an extension or a constructor only uses it."""
     definitions: dict[_Found, Definition] = {}
@@ -299,7 +285,7 @@ def _restates(definition: Definition) -> bool:
     return definition.kind in _RESTATING_KINDS or (owner == name and definition.kind != "variable")
 
 
-def _is_written_as(query: _Query, occurrence: Occurrence) -> bool:
+def _is_written_as(query: Query, occurrence: Occurrence) -> bool:
     """Return whether a use of a name from outside the project has the qualifier that was asked for."""
     if not query.qualifiers:
         return not occurrence.is_injected
