@@ -115,7 +115,7 @@ class SyntaxTree:
 
     def ancestors(self, node: Node) -> list[Node]:
         """List what encloses a node, innermost first. In a very deep tree, the middle is left out."""
-        outer = []
+        outer: list[Node] = []
         current: Node | None = self.root
         while current is not None and current != node and len(outer) < _MAX_DEPTH:
             outer.append(current)
