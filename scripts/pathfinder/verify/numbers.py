@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from itertools import product
 
 from pathfinder.text.negation import negations
 from pathfinder.verify import arithmetic, units, wording
@@ -17,6 +18,8 @@ _LIST_NUMBER = re.compile(
     r" to )\d\d?)?"
     r"(?![\d%]|[.,]\d)|\d\d?단계"
 )
+# In a test that the writer proposes, this names a measure and states no figure.
+_PERCENTILE = re.compile(r"\b9\d(?:\.9+)?th(?=[ -]percentile)")
 # A unit or scale that is given once for many numbers: "Size (MB)", "in millions", "timeout_ms".
 _SHARED_UNIT = re.compile(rf"(?:[(\[_]|\bin |\bof |, |\| )({units.UNIT}|{units.CURRENCY})(?! ?\d)")
 _SHARED_SCALE = re.compile(rf"(?<![\d\s])\s*\b({units.SCALE})")
@@ -84,7 +87,8 @@ def check_numbers(text: str, grounds: Grounds) -> NumberCheck:
     A quantity is backed if they have it, rounded or in another unit; if the statement assumes it; or if it
     is worked out from backed ones. A number with no sign matches either sign.
     """
-    text = _LIST_NUMBER.sub(lambda match: " " * len(match[0]), text)
+    for pattern in (_LIST_NUMBER, _PERCENTILE):
+        text = pattern.sub(lambda match: " " * len(match[0]), text)
     stated = find_quantities(text)
     if not stated:
         return NumberCheck([], [], [], [])
@@ -114,9 +118,11 @@ def check_numbers(text: str, grounds: Grounds) -> NumberCheck:
 def _is_backed(stated: Quantity, statement: str, grounds: Grounds) -> bool:
     texts = (*grounds.quotations, *grounds.context)
     readings = list(_readings(stated, statement))
+    shared_units = [unit for text in texts for unit in _shared_units(text)]
+    shared_scales = {scale for text in texts for scale in _shared_scales(text)}
     for text in texts:
-        for quoted in find_quantities(text):
-            if any(_agrees(reading, _in_setting(quoted, reading, text, texts)) for reading in readings):
+        for quoted, reading in product(find_quantities(text), readings):
+            if _agrees(reading, _in_setting(quoted, reading, text, shared_units, shared_scales)):
                 return True
     in_labels = [quantity for label in grounds.labels for quantity in find_quantities(label)]
     measures = [quantity for quantity in in_labels if not quantity.is_plain]
@@ -141,17 +147,17 @@ def _readings(stated: Quantity, statement: str) -> Iterator[Quantity]:
             yield replace(stated, number=100 - stated.value, hedge=Hedge.NONE)
 
 
-def _in_setting(quoted: Quantity, stated: Quantity, text: str, texts: Sequence[str]) -> Quantity:
+def _in_setting(
+    quoted: Quantity, stated: Quantity, text: str, shared_units: list[units.Unit], shared_scales: set[float]
+) -> Quantity:
     """Give a quoted number the unit and scale that it may have: its table's, or else the stated unit."""
     if quoted.is_label and not quoted.name:
         return quoted
-    if quoted.scale == 1 and any(stated.scale in _shared_scales(each) for each in texts):
+    if quoted.scale == 1 and stated.scale in shared_scales:
         quoted = replace(quoted, scale=stated.scale)
     if quoted.unit or not stated.unit or (_is_count(quoted) and _ENGLISH.search(text)):
         return quoted
-    shared = [
-        unit for each in texts for unit in _shared_units(each) if unit.dimension == stated.unit.dimension
-    ]
+    shared = [unit for unit in shared_units if unit.dimension == stated.unit.dimension]
     if shared and stated.unit not in shared:
         return replace(quoted, unit=shared[0])
     return replace(quoted, unit=stated.unit) if quoted.digits else quoted

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from enum import Enum, auto
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from pathfinder.verify import number_words, units
 from pathfinder.verify.units import Unit
@@ -85,7 +85,7 @@ class Quantity:
         """Whether it has neither unit nor scale."""
         return self.unit is None and self.scale == 1
 
-    @property
+    @cached_property
     def is_label(self) -> bool:
         """Whether it is a year, a version or part of a name, which are never rounded or added up."""
         return self.is_plain and bool(self.name or _YEAR.fullmatch(self.text) or self.digits.count(".") > 1)

@@ -221,6 +221,9 @@ class _Checker:
             self._established += result.unbacked
             return
         unbacked = {numbers.describe(quantity, backing): quantity for quantity in result.unbacked}
+        if not cites and unbacked:
+            # An uncited sentence may name what is cited anywhere in the answer.
+            sources = CitedSources(self._ledger, citations.current_claims(self._ledger, self._answer))
         for subject, quantity in unbacked.items():
             if not self._is_known_name(quantity, sources):
                 self._flag("number", subject, statement.start + quantity.start, statement)
@@ -245,10 +248,15 @@ class _Checker:
 
     def _is_known_name(self, quantity: Quantity, sources: CitedSources) -> bool:
         """Tell whether a number is part of a name, such as `PEP 703`, that the research has met."""
-        if not quantity.name:
+        if not quantity.is_plain:
             return False
+        number = rf"{re.escape(quantity.text)}(?!\.?\d)"
+        if not quantity.name:
+            # "3.14" alone is a version if the answer also says "Python 3.14".
+            is_version = "." in quantity.text and re.search(rf"(?<=[a-z,] )[A-Z]\w+ {number}", self._prose)
+            return bool(is_version) and sources.have_name("", quantity.text)
         titles = [f"{item.title} {item.source}" for item in self._ledger.evidence.values()]
-        name = re.compile(rf"(?i)\b{quantity.name}\W?0*{re.escape(quantity.text)}(?!\d)")
+        name = re.compile(rf"(?i)\b{quantity.name}\W?0*{number}")
         if any(map(name.search, titles)):
             return True
         # A clone lacks the stored pages, and must not fail a sentence that passed where it was written.
