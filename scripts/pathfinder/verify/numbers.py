@@ -24,6 +24,7 @@ _PERCENTILE = re.compile(r"\b9\d(?:\.9+)?th(?=[ -]percentile)")
 _SHARED_UNIT = re.compile(rf"(?:[(\[_]|\bin |\bof |, |\| )({units.UNIT}|{units.CURRENCY})(?! ?\d)")
 _SHARED_SCALE = re.compile(rf"(?<![\d\s])\s*\b({units.SCALE})")
 _PLURAL = re.compile(r"people|children|men|women|staff|(?!has|was|does|always|perhaps)[a-z]+[^siu]s")
+_VERSION = re.compile(r"\d+\.(?:10*|[2-9]0+)")
 _ENGLISH = re.compile(r"(?i)\b(?:the|and|of|is|was|were|with|had)\b")
 _REMAINDER = re.compile(r"(?i)\b(?:rest|remain\w*|others?|leav\w+)\b")
 _MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
@@ -102,6 +103,7 @@ def check_numbers(text: str, grounds: Grounds) -> NumberCheck:
         if is_grounded and (calculation.results or calculation.is_wrong):
             own += [each for each in stated if calculation.start <= each.start < calculation.end]
             own += calculation.results
+    own += _multiplied_in_words(stated, backed, grounds)
     checked = [each for each in stated if each in backed or not _is_manner_of_speech(each, grounds)]
     unbacked = []
     for quantity in checked:
@@ -115,8 +117,28 @@ def check_numbers(text: str, grounds: Grounds) -> NumberCheck:
     return NumberCheck(checked, unbacked, own, [each for each in calculations if each.is_wrong])
 
 
+def _multiplied_in_words(
+    stated: Sequence[Quantity], backed: list[Quantity], grounds: Grounds
+) -> list[Quantity]:
+    """Return each count and its total, as in "20 files make 100 MB" where a file is quoted at 5 MB."""
+    found = []
+    for count in filter(_is_count, stated):
+        rates = list(backed)
+        for text in grounds.quotations:
+            if re.search(rf"\b(?:per|an?|each) {count.next_word.removesuffix('s')}\b", text):
+                rates += find_quantities(text)
+        for rate, total in product(rates, stated):
+            is_total = total.unit and total not in backed and rate.unit and count != rate
+            if is_total and arithmetic.follows_from(total, [count, rate]):
+                found += [count, total]
+    return found
+
+
 def _is_backed(stated: Quantity, statement: str, grounds: Grounds) -> bool:
     texts = (*grounds.quotations, *grounds.context)
+    if stated.name and _VERSION.fullmatch(stated.text):  # version 3.10 is not version 3.1
+        version = re.compile(rf"(?<![\d.]){re.escape(stated.text)}(?!\d)")
+        return any(map(version.search, (*texts, *grounds.labels)))
     readings = list(_readings(stated, statement))
     shared_units = [unit for text in texts for unit in _shared_units(text)]
     shared_scales = {scale for text in texts for scale in _shared_scales(text)}
@@ -238,6 +260,8 @@ def _is_manner_of_speech(stated: Quantity, grounds: Grounds) -> bool:
     for text in grounds.quotations:
         for quoted in find_quantities(text):
             if stated.unit and quoted.unit and stated.unit.dimension == quoted.unit.dimension:
+                return False
+            if stated.unit == units.TIMES and quoted.unit == units.PERCENT and stated.text.endswith("ed"):
                 return False
             same_noun = stated.next_word.removesuffix("s") == quoted.next_word.removesuffix("s")
             if same_noun and stated.number > 1 and _is_count(stated):

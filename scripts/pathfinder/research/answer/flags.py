@@ -1,7 +1,7 @@
 """Something that code finds doubtful in a model's words, and where it stands."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 
 @dataclass(frozen=True)
@@ -26,3 +26,18 @@ class Flag:
         if not self.excerpt:
             return label["flag_on_line"].format(fault, self.line)
         return label["flag_in_words"].format(fault, self.line, self.excerpt)
+
+
+@dataclass
+class AnswerCheck:
+    """An answer's flags, and how many citations, paragraphs, numbers and quotations were checked."""
+
+    flags: list[Flag] = field(default_factory=list)
+    citations: int = 0
+    paragraphs: int = 0
+    numbers: int = 0
+    quotations: int = 0
+
+    def failed(self, *kinds: str) -> int:
+        """Count the flags of these kinds."""
+        return sum(flag.kind in kinds for flag in self.flags)

@@ -11,7 +11,6 @@ from pathfinder.research.ledger.ledger import Ledger, ScoredClaim
 from pathfinder.research.ledger.models import Evidence, Quote
 from pathfinder.verify import quoted_words
 from pathfinder.verify.numbers import Grounds
-from pathfinder.verify.quotations import quotes
 
 
 def evidence_of(claims: Iterable[ScoredClaim], *, with_rebuttals: bool = True) -> list[Evidence]:
@@ -82,6 +81,8 @@ class CitedSources:
         stored = [snapshot for snapshot in self._snapshots if snapshot]
         if quoted_words.stands_in(words, (snapshot.text for snapshot in stored)):
             return True
+        from pathfinder.verify.quotations import quotes
+
         # This search also reads over a source's markup.
         return any(quotes.find(snapshot, words) for snapshot in stored)
 

@@ -9,8 +9,7 @@ from pathfinder.core.addresses import is_web
 from pathfinder.documents import identity
 from pathfinder.documents.identity.local_files import publisher_of_file
 from pathfinder.research.answer import checks
-from pathfinder.research.answer.checks import AnswerCheck
-from pathfinder.research.answer.flags import Flag
+from pathfinder.research.answer.flags import AnswerCheck, Flag
 from pathfinder.research.answer.sentences import Sentence, judged_sentences
 from pathfinder.research.ledger import agenda
 from pathfinder.research.ledger.audit import FollowUp
