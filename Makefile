@@ -19,6 +19,7 @@ run:
 test: venv host
 	@tests/setup/browser.sh
 	@tests/setup/terminals.sh
+	@tests/setup/ocr.sh
 	$(BIN)/pytest -n 2 $(ARGS)
 
 lint: venv host

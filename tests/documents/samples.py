@@ -1,7 +1,9 @@
 """Small documents for the tests."""
 
 import html
+import io
 import random
+import zipfile
 
 from pathfinder.documents.reader import read_bytes
 
@@ -51,3 +53,12 @@ def pdf(*pages, info=""):
 
 def _line(text, height, size=10, left=72, mode=0):
     return f"BT /F {size} Tf {mode} Tr {left} {height} Td ({text}) Tj ET"
+
+
+def archive(members):
+    """A ZIP file of these names and contents."""
+    data = io.BytesIO()
+    with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED) as output:
+        for name, content in members.items():
+            output.writestr(name, content)
+    return data.getvalue()

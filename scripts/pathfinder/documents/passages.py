@@ -13,6 +13,7 @@ from pathfinder.text.sentences import MAX_LENGTH
 
 _GROUPED_KINDS = {"item", "row", "head", "code"}
 _SHORT = 200
+_LONGEST_HEADER = 400
 _FULL_STOPS = (*'.!?。！？"”’', ".)")
 
 
@@ -62,7 +63,7 @@ def _passages(snapshot: Snapshot) -> tuple[Passage, ...]:
 def _passage(snapshot: Snapshot, n: int, run: Block, section: str) -> Passage:
     # `run` has the kind of its last block, and the other fields of its first.
     columns = columns_at(snapshot, run.start) if run.row != 1 else ()
-    context = [row_text(columns)[:_SHORT]] if columns else introductions(snapshot, run.start)
+    context = [row_text(columns)[:_LONGEST_HEADER]] if columns else introductions(snapshot, run.start)
     heading = " › ".join(filter(None, [section, *context]))
     text, line = _passage_text(snapshot, run), line_at(snapshot, run.start)
     return Passage(n, text, run.page, line, heading, run.start, run.end, section, columns, run.place)

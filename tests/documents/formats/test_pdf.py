@@ -45,3 +45,21 @@ def test_invisible_type_in_a_pdf_counts_only_as_a_scans_text():
         "page."
     )
     assert read_bytes(pdf([unseen]), "a.pdf").text == "Recognised words."
+
+
+def test_a_table_whose_cells_do_not_line_up_says_so():
+    scattered = [
+        (str(100 + 7 * row + column), 700 - 14 * row, 10, 72 + 40 * row + 170 * column)
+        for row in range(4)
+        for column in range(3)
+    ]
+    snapshot = read_bytes(pdf(scattered), "a.pdf")
+    assert snapshot.text.startswith("[The table below could not be rebuilt.")
+    assert "|" not in snapshot.text and "100 101 102" in snapshot.text
+    assert snapshot.unread == ("Tables on these pages could not be rebuilt: 1.",)
+
+
+def test_a_wrapped_cell_stays_in_its_row():
+    cells = [("Site", 700, 10, 72), ("Nests", 700, 10, 250), ("North", 680, 10, 72), ("Bank", 668, 10, 72)]
+    cells += [("412", 680, 10, 250), ("South", 650, 10, 72), ("90", 650, 10, 250)]
+    assert read_bytes(pdf(cells), "a.pdf").text == "| Site | Nests |\n| North Bank | 412 |\n| South | 90 |"

@@ -22,6 +22,8 @@ _HTML_START = re.compile(
 
 def choose(name: str, content_type: str, data: bytes) -> Format:
     """Return a document's format, going by its content before its name, or raise the reason for none."""
+    if not data:
+        raise Damaged("it is empty, so it has no text")
     if shown := containers.format_name(data):
         return FORMATS[shown]
     claimed = detect(name, content_type, data[:2048])

@@ -69,12 +69,13 @@ def stop_worker() -> int | None:
 
 def serve() -> None:
     """Answer requests on stdin until it closes. This is the worker's main function."""
+    requests = os.fdopen(0, "rb")
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # whatever a library prints must not reach the replies
     with contextlib.suppress(ValueError, OSError):  # macOS has no such limit
         resource.setrlimit(resource.RLIMIT_AS, (MAX_MEMORY_BYTES, MAX_MEMORY_BYTES))
-    while sys.stdin.buffer.peek():  # type: ignore[attr-defined]
-        module, document, environment = pickle.load(sys.stdin.buffer)
+    while requests.peek():
+        module, document, environment = pickle.load(requests)
         os.environ.clear()
         os.environ.update(environment)
         signal.alarm(MAX_SECONDS)

@@ -119,7 +119,7 @@ def _blank(match: re.Match[str]) -> str:
 
 def _with_names_filled_in(source: str) -> str:
     r"""Replace short names, such as `\model`, with the words that the file defines them as."""
-    names = {}
+    names: dict[str, str] = {}
 
     def fill_in(text: str) -> str:
         return re.sub(r"\\([a-zA-Z]+|.)", lambda match: names.get(match[1], match[0]), text)

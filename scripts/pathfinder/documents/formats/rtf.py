@@ -43,7 +43,7 @@ def extract(document: RawDocument) -> Extract:
 
 
 def _plain(source: str, encoding: str) -> str:
-    text: str = rtf_to_text(source, encoding=encoding, errors="replace")
+    text: str = rtf_to_text(source, encoding=encoding, errors="replace")  # type: ignore[no-untyped-call]
     # A character beyond U+FFFF comes as two surrogates, which this joins.
     return strip_invisible(text.encode("utf-16", "surrogatepass").decode("utf-16", "ignore"))
 

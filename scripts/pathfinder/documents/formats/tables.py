@@ -16,6 +16,9 @@ _LONGEST_LABEL = 150
 _MOST_HEADER_ROWS = 3
 _NUMBER = re.compile(r"[-+−(<>~$€£¥₩ ]*\d[\d.,:/ -]*[%)$€]?")
 _PERIOD = re.compile(r"(?:19|20)\d\d(?:[-/]\d\d(?:\d\d|-01)?)?")  # a year, a season or a month
+_NO_VALUE = re.compile(
+    r"\W*|#.*|n/?\.?[ad]\.?|nan|null|none|unknown|missing|pending|tb[acd]|not .*|no .*", re.I
+)
 
 Grid = list[list[str]]
 
@@ -116,12 +119,23 @@ def count_header_rows(grid: Grid, *, is_styled: bool = False) -> int:
     # Two columns of words are as often a list of names and values.
     if not is_styled and len(grid[0]) == 2 and grid[0][0].strip() and not any(map(_has_number, grid[1:3])):
         return 0
+    if len(grid[0]) == 1 and len(grid[0][0].split()) > 2 and not _has_number(grid[1]):
+        return 0  # lines of notes
     count = 1
-    while (
-        count < min(_MOST_HEADER_ROWS, len(grid) - 1) and _spans(grid[count - 1]) and is_labels(grid[count])
-    ):
+    while count < min(_MOST_HEADER_ROWS, len(grid) - 1) and is_labels(grid[count]):
+        if not _spans(grid[count - 1]) and not _heads_numbers(grid[count], grid[count + 1 : count + 6]):
+            break
         count += 1
     return count
+
+
+def _heads_numbers(row: Sequence[str], below: Grid) -> bool:
+    """Tell whether a row has words, such as units, over every column of numbers, and so is not data."""
+    columns = zip(row, *below, strict=False)
+    over_numbers = [text.strip() for text, *values in columns if all(map(is_number, values))]
+    return bool(over_numbers) and not any(
+        is_number(text) or _NO_VALUE.fullmatch(text) for text in over_numbers
+    )
 
 
 def is_labels(row: Sequence[str]) -> bool:

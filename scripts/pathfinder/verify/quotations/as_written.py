@@ -13,7 +13,7 @@ from pathfinder.documents.snapshot import Snapshot
 
 _NEIGHBOUR_LENGTH = 12
 _ACCENT = re.compile("[`´ˆ˜¯˘˙¨˚˝ˇ¸˛\u0300-\u036f]")
-_OPENS_SENTENCE = re.compile(r"(?:\A|[.!?。:]\W*|\n\s*\n)\s*\Z")
+_OPENS_SENTENCE = re.compile(r"(?:\A|[.!?。:]\W*|\n[\s*_=-]*\n)\s*\Z")
 _CLOSED_SENTENCE = re.compile(r"[.!?。]\W*\Z")
 
 
@@ -59,7 +59,7 @@ def _has_line(snapshot: Snapshot, line: str) -> bool:
     """Tell whether a page has a row, or some text as a whole block or a whole cell."""
     if line.startswith("| "):
         return _has_row(snapshot, tables.cells(line))
-    return bool(re.search(rf"(?m)(?:^|\| ){re.escape(line)}(?:$| \|)", snapshot.text))
+    return bool(re.search(rf"(?m)(?:^|[|·] ){re.escape(line)}(?:$| [|·])", snapshot.text))
 
 
 def _has_row(snapshot: Snapshot, cells: list[str]) -> bool:

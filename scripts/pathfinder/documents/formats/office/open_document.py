@@ -110,7 +110,7 @@ class _Reader:
         return sheet
 
     def _row(self, row: Element, number: int, sheet: Sheet) -> dict[int, str]:
-        cells = {}
+        cells: dict[int, str] = {}
         column = 0
         for cell in row:
             repeats = min(tables.span(cell.get("number-columns-repeated")), layout.MAX_COLUMNS)

@@ -97,7 +97,7 @@ def _gutters(pieces: list[Piece]) -> list[float]:
     for _, column in sorted(starts.items()):
         if len(column) >= _FEWEST_LINES and _runs_on(column):
             columns.append((min(each.left for each in column), median(each.right for each in column)))
-    gutters = []
+    gutters: list[float] = []
     for left, right in columns:
         width = right - left
         has_twin = any(end < left and 0.6 < (end - start) / max(width, 1) < 1.6 for start, end in columns)
