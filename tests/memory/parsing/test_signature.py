@@ -163,6 +163,16 @@ def test_output_that_names_no_cause_has_no_template(output):
             "a.c:1:10: fatal error: z.h: No such file or directory",
             ("fatal error: <name> No such file or directory", "z.h"),
         ),
+        (
+            "python a.py",
+            "AttributeError: 'NoneType' object has no attribute 'close'",
+            ("AttributeError: <name> object has no attribute <name>", "close"),
+        ),
+        (
+            "make a",
+            "make: *** No rule to make target 'lint', needed by 'a'.  Stop.",
+            ("make: <name> No rule to make target <name>", "lint"),
+        ),
         ("go vet", "# app\nvet: ./a.go:2:13: undefined: y", ("undefined: <name>", "")),
     ],
 )

@@ -19,7 +19,7 @@ _EVERYDAY_WORDS = frozenset(
 _TASK_RUNNERS = ("make", "mise", "just", "task", "npm", "pnpm", "yarn", "rake", "tox", "nox")
 _ROUTINE_OPENINGS = ("test failed: ", "CONFLICT", "API: ", "shell: parse error", "shell: syntax error")
 # One file that is missing again and again is a trap. Several, each missing once, are guesses.
-_GUESSES = ("<name>: no such file or directory", "error: pathspec")
+_GUESSES = ("<name>: no such file or directory", "error: pathspec", "fatal: pathspec")
 
 
 def sort_key(cluster: Cluster) -> tuple[int, int]:
@@ -55,7 +55,15 @@ def _error_priority(cluster: Cluster) -> int:
         return _ROUTINE
     if template.startswith(_ROUTINE_OPENINGS) or (last.raw_file and not cluster.subject):
         return _ROUTINE
-    return _ROUTINE if template.startswith(_GUESSES) and not cluster.subject else _TRAP
+    return _ROUTINE if _is_guesswork(cluster) else _TRAP
+
+
+def _is_guesswork(cluster: Cluster) -> bool:
+    """Return whether a pooled cluster holds only wrong guesses at names: of files, or in one conversation."""
+    subjects = {episode[0].raw_subject for episode in cluster.episodes}
+    if len(subjects) < 2 or cluster.template.endswith("command not found"):
+        return False
+    return cluster.template.startswith(_GUESSES) or cluster.conversations == 1
 
 
 def _is_recipe(cluster: Cluster) -> bool:

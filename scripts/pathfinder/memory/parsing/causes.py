@@ -152,6 +152,12 @@ _CAUSES = (
         ("parameter not set",),
         r"(\w+): parameter not set",
     ),
+    (
+        "AttributeError: <name> object has no attribute <name>",
+        ("object has no attribute",),
+        r"AttributeError: '\w+' object has no attribute '(\w+)'",
+    ),
+    ("make: <name> No rule to make target <name>", ("no rule",), rf"No rule to make target {_NAME}"),
     ("perl: the module <name> is not installed", ("in @inc",), r"Can't locate (\S+)\.pm in @INC"),
 )
 
