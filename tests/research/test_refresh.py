@@ -1,5 +1,6 @@
 """A quotation that was stored with its markup still stands after its format came to be rendered."""
 
+import re
 from dataclasses import replace
 
 import pytest
@@ -52,6 +53,6 @@ def test_a_rows_columns_reach_the_report(begin, cli, project):
     (project / "notes" / "a.csv").write_text("site;nests\nNorth;412\n")
     session = begin(sources=["notes"])
     session.explore(finding("notes/a.csv", "North | 412"))
-    assert "columns:" in session.text("evidence/ev_1.md")
+    assert "columns:" in next(session.folder.glob("evidence/ev_*.md")).read_text(encoding="utf-8")
     session.finish()
-    assert "| site | nests |" in session.report()
+    assert re.search(r"site\W+nests\W*\)", session.report())

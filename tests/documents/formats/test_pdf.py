@@ -63,3 +63,9 @@ def test_a_wrapped_cell_stays_in_its_row():
     cells = [("Site", 700, 10, 72), ("Nests", 700, 10, 250), ("North", 680, 10, 72), ("Bank", 668, 10, 72)]
     cells += [("412", 680, 10, 250), ("South", 650, 10, 72), ("90", 650, 10, 250)]
     assert read_bytes(pdf(cells), "a.pdf").text == "| Site | Nests |\n| North Bank | 412 |\n| South | 90 |"
+
+
+def test_a_label_between_two_rows_belongs_to_both():
+    cells = [("Site", 700, 10, 72), ("Year", 700, 10, 200), ("Nests", 700, 10, 300), ("North", 674, 10, 72)]
+    cells += [("2021", 680, 10, 200), ("412", 680, 10, 300), ("2022", 668, 10, 200), ("90", 668, 10, 300)]
+    assert read_bytes(pdf(cells), "a.pdf").text.endswith("| North | 2021 | 412 |\n| North | 2022 | 90 |")

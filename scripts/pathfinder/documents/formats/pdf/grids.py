@@ -50,7 +50,7 @@ def find_tables(rows: list[Row]) -> Iterator[Table]:
             continue
         columns = _find_columns(run)
         lines = [_place(row, columns) for row in run]
-        joined = _join_wrapped(run, lines)
+        joined = _join_wrapped(*_share_centred_labels(run, lines))
         if _is_running_text(joined):
             continue
         blocks = _to_blocks(joined) if _lines_up(lines, joined) else []
@@ -173,6 +173,24 @@ def _place(row: Row, columns: list[Column]) -> Cells:
             for index in touched[:1] if len(piece.words) >= _SENTENCE_WORDS else touched:
                 cells[index].append(piece)
     return cells
+
+
+def _share_centred_labels(run: list[Row], lines: list[Cells]) -> tuple[list[Row], list[Cells]]:
+    """Move a line of labels that stands halfway between two rows of numbers into both, which it spans."""
+    lines = list(lines)
+    labels = set()
+    for index in range(1, len(run) - 1):
+        above, label, below = lines[index - 1 : index + 2]
+        is_between = _drop(run[index - 1], run[index + 1]) < _LINE_GAP + 0.3
+        is_free = not any(
+            own and (upper or lower) for upper, own, lower in zip(above, label, below, strict=True)
+        )
+        if is_between and is_free and all(any(map(_is_number, run[row])) for row in (index - 1, index + 1)):
+            labels.add(index)
+            for row in (index - 1, index + 1):
+                lines[row] = [cell or own for cell, own in zip(lines[row], label, strict=True)]
+    kept = [index for index in range(len(run)) if index not in labels]
+    return [run[index] for index in kept], [lines[index] for index in kept]
 
 
 def _join_wrapped(run: list[Row], lines: list[Cells]) -> list[Cells]:

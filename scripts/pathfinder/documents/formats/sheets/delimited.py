@@ -48,7 +48,7 @@ def render_quote(quote: str) -> str:
     unquoted = re.sub(r'"[^"]*"', "", quote)
     separator = next((each for each in _SEPARATORS if each in unquoted), ",")
     cells = next(
-        csv.reader([quote.strip().replace("\n", " ")], delimiter=separator, skipinitialspace=True), []
+        csv.reader([" ".join(quote.strip().splitlines())], delimiter=separator, skipinitialspace=True), []
     )
     return " | ".join(cells)
 
