@@ -179,3 +179,10 @@ def test_definitions(path, text, names):
 )
 def test_comments_and_strings(path, text, spans):
     assert [text[span.start : span.end] for span in comment_and_string_spans(path, text)] == spans
+
+
+@pytest.mark.parametrize(("header", "name"), [("", "SumsKt"), ('@file:JvmName("Totals")\n', "Totals")])
+def test_java_imports_the_functions_of_a_kotlin_file(project, header, name):
+    (project / "Sums.kt").write_text(f"{header}package a\nfun total() = 1\n")
+    (project / "B.java").write_text(f"package b;\nimport a.{name};\nclass B {{}}\n")
+    assert [(edge.source, edge.target) for edge in graph.build(project).edges] == [("B.java", "Sums.kt")]

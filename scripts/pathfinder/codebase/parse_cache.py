@@ -18,7 +18,7 @@ from pathfinder.languages.parsed_file import Import, ImportKind, ParsedFile, Sym
 Progress = Callable[[int, int], object]
 
 # Raise the number when a parser learns something new, so that old results are not used.
-_DATABASE = "parsed-files-4.sqlite"
+_DATABASE = "parsed-files-5.sqlite"
 _SCHEMA = "CREATE TABLE IF NOT EXISTS files (path TEXT PRIMARY KEY, stamp, parsed)"
 _FILES_PER_COMMIT = 1000
 _MIN_FILES_FOR_PROGRESS = 100

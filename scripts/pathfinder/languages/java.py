@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 import tree_sitter_java
 
-from pathfinder.filetree.paths import file_name, join, shared_depth
+from pathfinder.filetree.paths import join, shared_depth
 from pathfinder.languages.declared_names import first_uses
 from pathfinder.languages.language import (
     Ecosystem,
@@ -134,8 +134,8 @@ class JavaResolver:
             for symbol in parsed.symbols:
                 if "." not in symbol.name:
                     package.setdefault(symbol.name, []).append(path)
-            if path.endswith(".kt"):  # Java sees a Kotlin file's functions in a class named after the file.
-                package.setdefault(file_name(path).removesuffix(".kt") + "Kt", []).append(path)
+            for name in parsed.declares:
+                package.setdefault(name, []).append(path)
 
     def resolve(self, source: str, imported: Import) -> ImportTarget:
         """Find where an import or a type's name in the file `source` leads."""

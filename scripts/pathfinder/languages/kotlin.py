@@ -5,6 +5,7 @@ import re
 import tree_sitter_kotlin
 from tree_sitter import Node
 
+from pathfinder.filetree.paths import file_name
 from pathfinder.languages import java
 from pathfinder.languages.declared_names import first_uses
 from pathfinder.languages.language import ProgrammingLanguage, Scoping, TestConventions
@@ -118,6 +119,9 @@ def parse(path: str, text: str) -> ParsedFile:
         else:
             names = (ALL_NAMES,) if any(child.type == "*" for child in node.children) else ()
             parsed.imports.append(Import(name, names, ImportKind.RUNTIME, start_line(node)))
+    # Java sees the file's functions in a class that is named after it, unless the file gives a name.
+    given = re.search(r'^@file:\s*JvmName\("(\w+)"', text, re.MULTILINE)
+    parsed.declares.append(given[1] if given else file_name(path).removesuffix(".kt") + "Kt")
     parsed.imports += first_uses((node_text(node), start_line(node)) for node in tree.capture(_NAME_USES))
     for node, symbol in tree.definitions():
         modifiers = " ".join(node_text(child) for child in node.children if child.type == "modifiers")
