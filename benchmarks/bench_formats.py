@@ -76,7 +76,7 @@ def edits(kind, quotation):
     yield re.sub(r"\d(?=\D*\Z)", lambda digit: str((int(digit[0]) + 3) % 10), quotation)
     yield quotation.replace(" not ", " ", 1)
     yield re.sub(r" (is|are|was|were) (?!not)", r" \1 not ", quotation, count=1)
-    if kind == "rows":
+    if kind == "rows" and " | " in quotation:
         *others, first, second = quotation.split(" | ")
         if letters(first) and letters(second):
             yield " | ".join([*others, second, first])

@@ -53,6 +53,8 @@ def test_a_rows_columns_reach_the_report(begin, cli, project):
     (project / "notes" / "a.csv").write_text("site;nests\nNorth;412\n")
     session = begin(sources=["notes"])
     session.explore(finding("notes/a.csv", "North | 412"))
-    assert "columns:" in next(session.folder.glob("evidence/ev_*.md")).read_text(encoding="utf-8")
+    assert '"columns": ["site", "nests"]' in next(session.folder.glob("evidence/ev_*.md")).read_text(
+        encoding="utf-8"
+    )
     session.finish()
     assert re.search(r"site\W+nests\W*\)", session.report())

@@ -168,8 +168,8 @@ class MarkdownReader:
 
     def _close(self, name: str, value: Any) -> None:
         if name == "Strikethrough":
-            marks = [piece for piece in self._pending if piece in (STRIKE_START, "~")]
-            self._pending += [STRIKE_END if mark == STRIKE_START else mark for mark in marks[-1:]]
+            if mark := next((piece for piece in reversed(self._pending) if piece in (STRIKE_START, "~")), ""):
+                self._pending.append(STRIKE_END if mark == STRIKE_START else mark)
         elif name == "Heading":
             self._flush("heading", int(value[1]))
         elif name == "TableCell" and self._rows:

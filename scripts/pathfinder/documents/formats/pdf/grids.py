@@ -61,7 +61,7 @@ def find_tables(rows: list[Row]) -> Iterator[Table]:
 
 
 def _drop(above: Row, below: Row) -> float:
-    return (above[0].line.baseline - below[0].line.baseline) / below[0].line.size
+    return (above[0].baseline - below[0].baseline) / below[0].line.size
 
 
 def _runs(rows: list[Row]) -> Iterator[list[Row]]:

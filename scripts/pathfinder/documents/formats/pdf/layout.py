@@ -116,7 +116,7 @@ def _columns(pieces: list[Piece], gutters: list[float]) -> dict[Piece, int]:
         row for row in rows_of(pieces) if not any(each.left < x < each.right for each in row for x in gutters)
     ]
     prose_heights = [
-        row[0].line.baseline
+        row[0].baseline
         for row in rows
         if any(each.right - each.left > narrowest and _PROSE.search(each.text) for each in row)
         and 1 in Counter(bisect_right(gutters, each.left) for each in row).values()
@@ -124,7 +124,7 @@ def _columns(pieces: list[Piece], gutters: list[float]) -> dict[Piece, int]:
     for row in rows:
         line = row[0].line
         sides = [bisect_right(gutters, piece.left) for piece in row]
-        is_beside_prose = any(abs(line.baseline - height) < 2.5 * line.size for height in prose_heights)
+        is_beside_prose = any(abs(row[0].baseline - height) < 2.5 * line.size for height in prose_heights)
         if is_beside_prose or len(set(sides)) in (1, len(row)):
             columns.update(zip(row, sides, strict=True))
     return columns

@@ -32,6 +32,7 @@ class Word(NamedTuple):
     text: str
     left: float
     right: float
+    baseline: float  # PDFium may put cells that stand half a line apart on one line
 
 
 class PdfLine(NamedTuple):
@@ -79,7 +80,8 @@ def _page_lines(page: Any, number: int) -> Iterator[PdfLine]:
             if spelling := _cleaned(word[0]):
                 edges = _edges(handle, match.start() + word.start(), turn)
                 edges += _edges(handle, match.start() + word.end() - 1, turn)
-                words.append(Word(spelling, min(edges), max(edges)))
+                height = (_origin(handle, match.start() + word.start()) * turn).imag
+                words.append(Word(spelling, min(edges), max(edges), height))
         if size >= 1 and words:
             yield PdfLine(
                 text=_cleaned(raised).strip(),

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import pairwise
+from statistics import median_low
 
 from pathfinder.documents.formats.pdf.lines import PdfLine, Word
 
@@ -21,13 +22,14 @@ class Piece:
     text: str
     left: float
     right: float
+    baseline: float
 
 
 def piece_of(index: int, line: PdfLine, words: list[Word]) -> Piece:
     """Return some words of a line as a piece."""
     text = " ".join(word.text for word in words)
     left, right = min(word.left for word in words), max(word.right for word in words)
-    return Piece(index, line, tuple(words), text, left, right)
+    return Piece(index, line, tuple(words), text, left, right, median_low(word.baseline for word in words))
 
 
 def split(lines: Iterable[tuple[int, PdfLine]]) -> list[Piece]:
@@ -62,8 +64,8 @@ def split(lines: Iterable[tuple[int, PdfLine]]) -> list[Piece]:
 def rows_of(pieces: Iterable[Piece]) -> list[list[Piece]]:
     """Gather pieces that stand at one height, from the top of the page and from left to right."""
     rows: list[list[Piece]] = []
-    for piece in sorted(pieces, key=lambda piece: -piece.line.baseline):
-        if not rows or rows[-1][0].line.baseline - piece.line.baseline > 0.4 * piece.line.size:
+    for piece in sorted(pieces, key=lambda piece: -piece.baseline):
+        if not rows or rows[-1][0].baseline - piece.baseline > 0.4 * piece.line.size:
             rows.append([])
         rows[-1].append(piece)
     return [sorted(row, key=lambda piece: piece.left) for row in rows]

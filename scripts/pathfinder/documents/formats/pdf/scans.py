@@ -42,8 +42,10 @@ def read_lines(page: Any, number: int, seconds: float) -> list[PdfLine]:
     lines = []
     for _, group in groupby(recognised, key=lambda word: word.line):
         found = list(group)
-        words = tuple(Word(word.text, word.left / scale, (word.left + word.width) / scale) for word in found)
         baseline = (bitmap.height - median(word.top + word.height for word in found)) / scale
+        words = tuple(
+            Word(word.text, word.left / scale, (word.left + word.width) / scale, baseline) for word in found
+        )
         text = " ".join(word.text for word in words)
         lines.append(PdfLine(text, number, size, words[0].left, baseline, False, False, words))
     return lines
