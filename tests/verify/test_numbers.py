@@ -31,6 +31,7 @@ from pathfinder.verify.numbers import unquoted_numbers
         ("20 files make 300 MB", "the limit is 5 MB per file", ["20", "300"]),
         ("It is 8 GB", "| Size (MB) | 8 |", ["8 GB"]),
         ("It was $8 million", "Sales, in millions | 8", []),
+        ("In 2018–19, for the 9th grade", "for ninth grade in 2018-2019", []),
         ("FTS5 and sqlite3 do", "they do", []),
     ],
 )

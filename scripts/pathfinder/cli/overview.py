@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from pathfinder.cli import output, sessions
+from pathfinder.core import conflicts
 from pathfinder.core.strings import clip, counted, one_line
 from pathfinder.memory.api import capture_status, lesson_files
 from pathfinder.sessions import catalog, index
@@ -29,6 +30,10 @@ def _count_worktrees(root: Path) -> int:
     return len(list(Path(root, ".git", "worktrees").glob("*/gitdir")))
 
 
+def _is_in_conflict(root: str, session_id: str) -> bool:
+    return conflicts.has_markers(catalog.sessions_folder(Path(root)) / session_id)
+
+
 def _next_steps(overview: Json) -> list[Json]:
     rows, memory = overview["sessions"], overview["memory"]
     web = [row for row in rows if row["kind"] == "web" and "problem" not in row]
@@ -36,6 +41,8 @@ def _next_steps(overview: Json) -> list[Json]:
     idle = next((row["id"] for row in web if row["status"] != "completed" and not row["live"]), None)
     done = next((row["id"] for row in web if row["status"] == "completed"), None)
     steps = {}
+    if any("problem" in row and _is_in_conflict(overview["project"], row["id"]) for row in rows):
+        steps["pathfinder merge"] = "join both sides of a session that git could not merge"
     if memory["drops"] or any("problem" in row for row in rows):
         steps["pathfinder doctor"] = "see what is wrong"
     if live:

@@ -1,6 +1,7 @@
 """Knowing git's conflict markers in the files of a research."""
 
 import os
+from pathlib import Path
 
 from pathfinder.core.errors import Refusal
 from pathfinder.core.layout import RESEARCH_FOLDER
@@ -26,6 +27,12 @@ def marker_line(text: str) -> int | None:
         elif line.startswith(">>>>>>> ") and opened_at and not is_example:
             return opened_at
     return None
+
+
+def has_markers(folder: Path) -> bool:
+    """Tell whether any Markdown or JSON file of a session holds a conflict."""
+    paths = (path for pattern in ("*.md", "*/*.md", "*.json") for path in folder.glob(pattern))
+    return any(marker_line(path.read_bytes().decode(errors="replace")) for path in paths if path.is_file())
 
 
 def refuse_markers(text: str, path: StrPath) -> None:

@@ -87,7 +87,7 @@ def _resolve_committed_merges(root: Path) -> list[_Resolution]:
             sides = _read(root, folder, _within(trees, folder))
             if not _is_resolved(session, sides):
                 resolutions.append(_join(session, sides))
-        elif _has_markers(session) or research.has_misfits(session):
+        elif conflicts.has_markers(session.folder) or research.has_misfits(session):
             raise Refusal(
                 f"{name} was left broken by a merge, and has been changed since. Find that merge with "
                 f"`git log --merges -- {folder}`, make a branch at it, and run `pathfinder merge` there."
@@ -130,14 +130,9 @@ def _kind(side: Files) -> str:
     return str(store.parse(files.decode(side[STATE_FILE], STATE_FILE), STATE_FILE).meta.get("kind", ""))
 
 
-def _has_markers(session: Session) -> bool:
-    paths = (path for pattern in ("*.md", "*/*.md", "*.json") for path in session.folder.glob(pattern))
-    return any(conflicts.marker_line(files.read_bytes(path).decode(errors="replace")) for path in paths)
-
-
 def _is_resolved(session: Session, sides: Sides[Files]) -> bool:
     """Tell whether a session that git counts as merged can be left as it is."""
-    if _has_markers(session):
+    if conflicts.has_markers(session.folder):
         return False
     return not _kind(sides.ours) == _kind(sides.theirs) == "web" or research.is_joined(session, sides)
 

@@ -27,6 +27,10 @@ _PLURAL = re.compile(r"people|children|men|women|staff|(?!has|was|does|always|pe
 _VERSION = re.compile(r"\d+\.(?:10*|[2-9]0+)")
 _ENGLISH = re.compile(r"(?i)\b(?:the|and|of|is|was|were|with|had)\b")
 _REMAINDER = re.compile(r"(?i)\b(?:rest|remain\w*|others?|leav\w+)\b")
+_ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth")
+_ORDINAL = re.compile(rf"\b({'|'.join(_ORDINALS)})\b")
+# "2018/19" and "2018–2019" are the same years.
+_YEAR_RANGE = re.compile(r"\b(19|20)\d\d ?[-–/] ?(?:(\d\d)\b(?![-/])|(?:19|20)(\d\d)\b)")
 _MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 _MONTH = re.compile(rf"\b({'|'.join(_MONTHS)})[a-z]*\.? \d")
 
@@ -199,6 +203,9 @@ def _shared_scales(text: str) -> list[float]:
 def _numbers_in_names(text: str) -> frozenset[str]:
     """Return the digits of names, versions and dates: 779 of `pep-0779`, 3.7 of `v3.7.2`, 3 of `March`."""
     found = {str(_MONTHS.index(month) + 1) for month in _MONTH.findall(text)}
+    found.update(str(_ORDINALS.index(word) + 1) for word in _ORDINAL.findall(text.lower()))
+    for century, short_year, year in _YEAR_RANGE.findall(text):
+        found.update((century + (short_year or year), short_year or year))
     measures = [quantity for quantity in find_quantities(text) if not quantity.is_plain]
     for match in re.finditer(r"\d+(?:,\d{3})*(?:\.\d+)*", text):
         if not any(measure.start <= match.start() < measure.end for measure in measures):

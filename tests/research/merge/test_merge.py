@@ -146,6 +146,7 @@ def test_every_command_names_the_way_out_of_a_conflict(forked, cli):
     for verb in ("status", "show", "list", "report", "check", "refresh", "search Heron", "steer --extend 1"):
         result = cli(*verb.split())
         assert "`pathfinder merge`" in result.out + result.err, verb
+    assert "pathfinder merge" in cli().out
     assert forked.contents() == before
 
 

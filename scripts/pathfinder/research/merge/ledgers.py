@@ -3,7 +3,8 @@
 from dataclasses import replace
 from typing import Any
 
-from pathfinder.research.cycle import revisions
+from pathfinder.research.cycle import revisions, stages
+from pathfinder.research.ledger.agenda import stop_reason
 from pathfinder.research.ledger.audit import Audit
 from pathfinder.research.ledger.binding import EDIT, wordings
 from pathfinder.research.ledger.ledger import Ledger
@@ -147,5 +148,4 @@ def _set_state(ledger: Ledger, sides: Sides[Ledger]) -> None:
     if any(side.status != "completed" for side in worked) and ledger.status == "completed":
         ledger.set(status="paused", stop_reason="merged with a side that was not finished")
     if ledger.status == "completed":
-        ledger.agenda.gaps += ledger.agenda.pending
-        ledger.agenda.pending = []
+        stages.complete(ledger, stop_reason(ledger) or ledger.state.meta.get("stop_reason", ""))
