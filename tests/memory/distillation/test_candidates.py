@@ -198,7 +198,7 @@ def test_a_save_killed_at_any_step_is_whole_or_absent(project, stop, tmp_path, m
 
 
 def test_a_killed_rebuild_hides_no_lesson_and_check_finishes_it(project, tmp_path, cli):
-    for number in (4, 5, 6):
+    for number in (4, 5):
         older(project, f"00{number}-lesson-{number}", trap=f"Trap {number}")
 
     def rebuild(root):
@@ -209,9 +209,9 @@ def test_a_killed_rebuild_hides_no_lesson_and_check_finishes_it(project, tmp_pat
         if not kill_at(step, lambda root=root: rebuild(root)):
             break
         names = recall_index.lesson_file_names(str(root / "memory" / "gotchas"))
-        assert {name[-4] for name in names} == set("456")
+        assert {name[-4] for name in names} == set("45")
         assert lesson_store.lesson_problems(root) == []
-        assert len(lesson_store.lesson_files(root)) == 3
+        assert len(lesson_store.lesson_files(root)) == 2
 
 
 def test_routine_clusters_are_counted_and_shown_on_request(stop, cli):

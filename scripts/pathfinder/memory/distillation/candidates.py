@@ -63,7 +63,7 @@ def instruction_page(scanned: scan.Scan, page: int) -> Json:
     instructions = open_instructions(scanned)
     return {
         "instructions": instructions[(page - 1) * INSTRUCTIONS_PER_PAGE : page * INSTRUCTIONS_PER_PAGE],
-        "instructions_in_all": len(instructions),
+        "instruction_pages": math.ceil(len(instructions) / INSTRUCTIONS_PER_PAGE),
         "transcripts": {"read": scanned.said.read, "gone": scanned.said.gone},
         "transcript_problems": scanned.said.problems[-20:],
     }

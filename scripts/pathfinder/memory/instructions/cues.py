@@ -9,7 +9,7 @@ STRONG = 2.5
 _CLAUSE = r"(?:^|[,;:(–—?.] ?| - |\b(?:and|but|so|also|please|just|then|let['’]?s|can we|can you) )"
 
 _HOLDS_FOR_GOOD = (
-    rf"{_CLAUSE}(?:(?:we|you) (?:should |must )?)?(?:always|never)\b",
+    rf"{_CLAUSE}(?:(?:we|you) (?:should |must )?)?(?:always|never)\b(?! called| used)",
     r"\b(?:from now on|going forward|(?:every|each|next) time you|whenever|wherever|as a rule)\b",
     r"\b(?:in this (?:repo|project|codebase)|our convention|how many times|i told|i said)",
     "항상|절대|앞으로|반드시|무조건|매번|말했|常に|必ず|絶対|今後|毎回",
@@ -17,7 +17,7 @@ _HOLDS_FOR_GOOD = (
     r"\b(?:immer|niemals|nie|ab jetzt|toujours|jamais|désormais|siempre|nunca|sempre|altijd|nooit)\b",
     r"\b(?:zawsze|nigdy|всегда|никогда|selalu|luôn|asla)\b",
 )
-_REMINDS = (rf"{_CLAUSE}(?:remember|make sure|be sure|ensure|keep in mind|stick to)\b", "잊지|忘れ|记得|记住")
+_REMINDS = (rf"{_CLAUSE}(?:remember|make sure|be sure|ensure|stick to)\b", "잊지|忘れ|记得|记住")
 _FORBIDS = (
     rf"{_CLAUSE}(?:don['’]?t|do not|avoid|stop \w+ing|no more)\b(?! (?:we|you|i|know|think|have|see)\b)",
     r"\b(?:let['’]?s|can we|please) not\b|\b(?:you|we) (?:should|must)(?:n['’]?t| not)\b",
@@ -27,7 +27,8 @@ _FORBIDS = (
     r"^не \w+|\bjangan\b|\bđừng\b",
 )
 _CHOOSES = (
-    rf"{_CLAUSE}(?:(?:we|you) (?:should |only )?(?:be )?)?(?:use|using|prefer)\b|\bi(?:['’]d)? prefer\b",
+    rf"{_CLAUSE}(?:(?:we|you) (?:should |only )?(?:be )?)?(?:use|prefer|keep(?! going| in mind))\b",
+    r"\bshould be using\b|\bi(?:['’]d)? prefer\b",
     r"\b(?:should (?:we|you) be|are you) using (?:your|our|the)\b",
     "대신|사용해|사용하|[을를] 써|使って|请用|改用|使用",
     r"\b(?:benutze|verwende|nutze|utilise[sz]?|usa|utiliza|gebruik|używaj|используй(?:те)?|gunakan)\b",
@@ -46,6 +47,12 @@ _NAMES_A_PRACTICE = (
     r"(?<![\w-])(?:plans?\b|issue|ticket|subagent|skill|changelog|docs\b|spelling|check \w+ in\b)",
     "커밋|테스트|コミット|テスト|提交|测试",
 )
+# What a reviewer asks of any change, in any project.
+_NAMES_A_STANDARD = (
+    r"\b(?:duplicat|re-?use|already (?:have|exists?)|existing (?:helper|function|code)|unused|dead code)",
+    r"\b(?:consistent|idiomatic|naming|hard-?cod|deprecat|(?:whole|rest of the) code ?base|other places)",
+    "중복|일관",
+)
 _IS_FOR_NOW = (r"\b(?:for now|this time|right now|for this|here|yet)\b|\bline \d|#\d|https?://|일단",)
 _REPORTS = (r"\b(?:fail(?:s|ed|ing)?|errors?|was|were|i['’]m|i['’]ve|i (?:just|did|got))\b",)
 _WONDERS = (
@@ -54,7 +61,7 @@ _WONDERS = (
 )
 _IS_A_QUESTION = (r"^(?!(?:\w+, )?(?:can|could|would|should) (?:we|you)).*[?？]\W*$",)
 _DESCRIBES = (
-    r"^\W*(?:(?:but|and|so|now|also),? )?(?:the|this|that|there|it|its|if|when|for)\b(?! you)|^[\"(]",
+    r"^\W*(?:(?:but|and|so|now|also),? )?(?:the|this|that|there|it|its|if|when|for)\b(?! you)|^[\"(/]",
 )
 _POINTS = (r"\b(?:this|that|these|those|it)\b",)
 
@@ -64,6 +71,7 @@ _WEIGHTS = {
     _FORBIDS: 3.5,
     _CHOOSES: 2.5,
     _SETS_AN_ORDER: 1.5,
+    _NAMES_A_STANDARD: 1.5,
     _CONTRASTS: 1.0,
     _ASKS: 1.0,
     _CORRECTS: 1.0,
@@ -76,8 +84,8 @@ _WEIGHTS = {
     _REPORTS: -2.0,
 }
 _PATTERNS = [(weight, re.compile("|".join(patterns))) for patterns, weight in _WEIGHTS.items()]
-_USUAL_LENGTH = 100
-_LENGTH_PER_POINT = 50
+_USUAL_LENGTH = 90
+_LENGTH_PER_POINT = 30
 
 
 def rule_score(sentence: str) -> float:
