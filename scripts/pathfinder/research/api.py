@@ -15,6 +15,7 @@ if TYPE_CHECKING:
         similar_sessions,
         switch_conversation,
     )
+    from pathfinder.research.cycle.allowance import read
     from pathfinder.research.cycle.briefing import brief, matching_claims, step_subject
     from pathfinder.research.cycle.no_model import gather_passages
     from pathfinder.research.cycle.progress import progress_after_step
@@ -28,7 +29,6 @@ if TYPE_CHECKING:
     from pathfinder.research.ledger.models import Agenda, Claim, Evidence, Hole, Link, Quote, id_number
     from pathfinder.research.lifecycle import MAX_ITERATIONS, SessionOptions, add_cost, begin, pause, resume
     from pathfinder.research.merge.session import finish_join, has_misfits, is_joined, join_session
-    from pathfinder.research.reading.read_tool import read
     from pathfinder.research.reading.request import ReadRequest
     from pathfinder.research.reading.sharing import SharingRules
     from pathfinder.research.refresh import refresh_session

@@ -286,3 +286,16 @@ def test_a_follow_up_to_an_unfinished_session_leaves_it_unfinished(begin, facts)
     judge(session, session.next())
     assert session.status()["follow_up"]["answer"] == "No [claim_1]."
     assert session.next()["action"] == "explore"
+
+
+def test_reading_is_counted_against_a_steps_allowance_and_never_refused(begin, project):
+    (project / "notes.txt").write_text("\n\n".join(f"{fact(n)} {'More words. ' * 40}" for n in range(200)))
+    session = begin(depth="standard", sources=["notes.txt"])
+    step = session.hole()
+    replies = [session.read(step=step["step"], source="notes.txt", size=40_000) for _ in range(4)]
+    assert size(replies[0]) < step["allowance"] * 0.6
+    assert 0 < replies[0]["allowance_left"] < step["allowance"]
+    assert replies[-1]["allowance_left"] == 0
+    assert "`record` now" in replies[-1]["do"]
+    assert 0 < len(replies[-1]["passages"]) < len(replies[0]["passages"])
+    assert session.read(step=session.hole(worker="other")["step"], find="readers")["allowance_left"] > 0

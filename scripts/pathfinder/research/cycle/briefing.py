@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable, Sequence
 
-from pathfinder.core import clock
+from pathfinder.core import addresses, clock
 from pathfinder.core.strings import clip
 from pathfinder.research.answer import checks
 from pathfinder.research.cycle import (
+    allowance,
     entailment,
     evidence_view,
     outline,
@@ -32,7 +33,7 @@ from pathfinder.store import Json
 from pathfinder.text.truncate import fit, shorten, size
 
 # An explorer needs only the claims near its hole. With a depth, the writer is the one who sees them all.
-_RELATED_CLAIM_BYTES = 2500
+_RELATED_CLAIM_BYTES = 2000
 _ANGLES = "definition, scope, comparison, cases, limits and application"
 _SEARCH_ADVICE = {
     "explore": "Search widely, with two or three different queries.",
@@ -58,6 +59,8 @@ def brief(
     if step.action is Action.WAIT:
         return reply | {"do": "Other workers hold all the work that is due. Stop here, and say so."}
     reply |= {"step": step.id, "notice": NOTICE}
+    if ledger.depth:
+        reply["allowance"] = allowance.for_step(ledger.depth, step.action)
     if step.action is Action.AUDIT:
         reply["do"] = "Judge each item from its own words alone, then `record` `audits`."
         reply["items"] = [item.to_json() for item in entailment.items_with_keys(ledger, step.items)]
@@ -174,6 +177,11 @@ def _background(ledger: Ledger) -> Json:
     skipped = [skip["source"] for hole in explored for skip in hole.skipped]
     queries = [*(query for hole in explored for query in hole.queries), *tried["queries"]]
     unjudged = (evidence for evidence in ledger.evidence.values() if not evidence.links)
+    if ledger.depth:
+        # A planned hole says where to look, so a glance at the rest is enough.
+        cited, skipped = [], list(filter(addresses.is_web, skipped))
+        tried["opened"] = list(filter(addresses.is_web, tried["opened"]))
+        queries = queries[-8:]
     return {
         "named_sources": fit(ledger.state_list("sources"), 1000),
         "allowed_only": fit((rule for rules in access.allow_lists for rule in rules), 600),
@@ -193,7 +201,7 @@ def _latest_distinct(items: Sequence[str], max_bytes: int) -> list[str]:
 
 
 def _hole_lines(holes: Iterable[Hole], max_bytes: int) -> list[str]:
-    return fit((f"{hole.id} [{hole.type}] {clip(hole.question, 160)}" for hole in holes), max_bytes)
+    return fit((f"{hole.id} [{hole.type}] {clip(hole.question, 110)}" for hole in holes), max_bytes)
 
 
 def _evidence_json(scored_link: ScoredLink) -> Json:

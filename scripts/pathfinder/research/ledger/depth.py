@@ -14,12 +14,14 @@ class Depth:
     max_mends: int
     # How many pages of quotations the writer is given.
     quotation_pages: int
+    # How many characters a worker may read for one hole.
+    reading: int
 
 
 DEPTHS = {
-    "quick": Depth(iterations=4, has_review=False, max_mends=1, quotation_pages=2),
-    "standard": Depth(iterations=12, has_review=True, max_mends=2, quotation_pages=4),
-    "thorough": Depth(iterations=25, has_review=True, max_mends=3, quotation_pages=6),
+    "quick": Depth(iterations=4, has_review=False, max_mends=1, quotation_pages=2, reading=18_000),
+    "standard": Depth(iterations=12, has_review=True, max_mends=2, quotation_pages=4, reading=20_000),
+    "thorough": Depth(iterations=25, has_review=True, max_mends=3, quotation_pages=6, reading=40_000),
 }
 DEFAULT_DEPTH = "standard"
 # How many workers a session with a depth runs side by side, unless the user gives a number.

@@ -19,6 +19,7 @@ class ReadRequest:
     around: int | None = None
     page: int | None = None
     size: int | None = None
+    step: str = ""
 
     @classmethod
     def from_arguments(cls, arguments: Json) -> "ReadRequest":
