@@ -118,3 +118,10 @@ def test_a_notebook_gives_its_saved_output():
     document = file("a.ipynb", json.dumps({"cells": cells}))
     assert quotes.find(document, "412 nests").place == "cell 1, output"
     assert document.unread == ("The pictures that these cells drew were not read: 1.",)
+
+
+def test_a_units_negative_power_may_be_typed_flat_but_not_a_numbers():
+    document = file("a.md", "Use 5 kg ha<sup>-1</sup> at 10<sup>-3</sup> bar for n<sup>-1</sup> days.")
+    assert quotes.find(document, "5 kg ha-1")
+    assert not quotes.find(document, "at 10-3 bar")
+    assert not quotes.find(document, "for n-1 days")

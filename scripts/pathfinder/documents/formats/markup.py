@@ -12,10 +12,11 @@ _NOTE = rf"{_AFTER_A_STOP}(?:\[\d{{1,3}}\]|[{_RAISED}])+|(?<=[a-z]{{4}})(?![²³
 # Note marks, and the powers of units: "km2" can mean nothing else, as "102" and "n2" can.
 _FLAT_WHEN_COPIED = re.compile(
     rf"(?:{_AFTER_A_STOP}|(?<=\D\s)|^)[{_RAISED}]++(?!\d)|"
-    rf"(?:(?<=[a-z]{{2}})|(?<=m))[{_RAISED}]++(?![a-z\d])",
+    rf"(?:(?<=[a-z]{{2}})|(?<=m))[{_RAISED}]++(?![a-z\d])|"
+    rf"(?:(?<=[a-z]{{2}})|(?<=[a-z]{{2}}\))|(?<=[a-z] [Lmgh]))⁻[{_RAISED}]++(?![a-z\d])",
     re.M,
 )
-_FLAT_DIGITS = str.maketrans(_RAISED, "0123456789")
+_FLAT_DIGITS = str.maketrans(f"{_RAISED}⁻", "0123456789-")
 _EMPHASIS = r"(?<![\w*])(?:\*{1,3}|_{1,3})(?=[^\s*_])|(?<=[^\s*_])(?:\*{1,3}|_{1,3})(?![a-zA-Z\d*_])|`+"
 _LINK = (
     r"!?\[(?=[^\[\]]{1,300}\][(\[])|\]\((?:[^()\s]|\([^()\s]{0,200}\)){0,1000}(?: \"[^\"\n]{0,200}\")?\)|"

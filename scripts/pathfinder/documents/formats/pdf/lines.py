@@ -75,13 +75,11 @@ def _page_lines(page: Any, number: int) -> Iterator[PdfLine]:
         turn = (-1j) ** direction
         size, baseline = _font_size(handle, middle), (_origin(handle, middle) * turn).imag
         raised = _with_superscripts(handle, match, size, baseline, turn)
-        words = []
-        for word in _WORD.finditer(raised):
-            if spelling := _cleaned(word[0]):
-                edges = _edges(handle, match.start() + word.start(), turn)
-                edges += _edges(handle, match.start() + word.end() - 1, turn)
-                height = (_origin(handle, match.start() + word.start()) * turn).imag
-                words.append(Word(spelling, min(edges), max(edges), height))
+        words = [
+            word
+            for found in _WORD.finditer(raised)
+            for word in _words(handle, found[0], match.start() + found.start(), size, turn)
+        ]
         if size >= 1 and words:
             yield PdfLine(
                 text=_cleaned(raised).strip(),
@@ -94,6 +92,21 @@ def _page_lines(page: Any, number: int) -> Iterator[PdfLine]:
                 words=tuple(words),
                 direction=direction,
             )
+
+
+def _words(handle: Any, text: str, start: int, size: float, turn: complex) -> list[Word]:
+    """Return a run of characters as a word, or as several where it has gaps but no spaces, as in "X   X"."""
+    edges = _edges(handle, start, turn) + _edges(handle, start + len(text) - 1, turn)
+    if len(text) > 1 and text.isascii() and max(edges) - min(edges) > 1.2 * size * len(text):
+        lefts = [_edges(handle, start + index, turn)[0] for index in range(len(text))]
+        for cut in range(1, len(text)):
+            if lefts[cut] - lefts[cut - 1] > 1.8 * size:
+                first = _words(handle, text[:cut], start, size, turn)
+                return first + _words(handle, text[cut:], start + cut, size, turn)
+    spelling = _cleaned(text)
+    if not spelling:
+        return []
+    return [Word(spelling, min(edges), max(edges), (_origin(handle, start) * turn).imag)]
 
 
 def _cleaned(text: str) -> str:
