@@ -1,0 +1,1 @@
+"""What each statement of someone else's document cites, in whichever style the document was written."""

@@ -1,0 +1,71 @@
+"""Citations that lost their raised type in an export, as in `identical.12 The next`.
+
+They look like data, so a number counts only where a quantity would make no sense, and if it has an entry.
+"""
+
+import re
+from collections.abc import Iterator
+
+from pathfinder.verify.citing.labels import FindEntry, cited_by_numbers
+from pathfinder.verify.citing.models import Marker
+
+_NUMBERS = r"(?P<numbers>[1-9]\d{0,2}(?:,[1-9]\d{0,2})*)"
+_AFTER_STOP = re.compile(
+    r"(?:(?<=[^\d\s.])(?<!\bNo)(?<!\bFig)(?<!\b[Vv]ol)(?<!\b[pv])(?<!\bpp)[.!?]|(?<=\d\\)\.|。|(?<=\d)\.(?=[\"”)*]))"
+    rf"[\"”’')*_]*{_NUMBERS}(?=\s|\Z|\*|\||(?<=。\d)|(?<=。\d\d))(?!\d)"
+)
+# After a figure, only the start of another sentence or the end of a paragraph shows that it is no fraction.
+_AFTER_FIGURE = re.compile(
+    rf"(?:\b(?:19|20)\d\d|[^\W\d][ -]\$?[\d,.]*\d)\.{_NUMBERS}"
+    r"(?= (?:The|This|These|That|It|Its|In|An?|By|For|However|Furthermore|While|When|They|If|As)\b)|"
+    r"(?:\b(?:19|20)\d\d|\d\.\d+|\d,\d{3})\.(?P<last>[1-9]\d{0,2})(?= *$| [A-Z][a-z])",
+    re.M,
+)
+_AFTER_COMMA = re.compile(rf"[a-z)\"”][,;:]{_NUMBERS}(?= [a-z]| *$)", re.M)
+_BEFORE_STOP = re.compile(rf"(?:\b[a-z]{{3,}}|[a-z][)\"”*]+){_NUMBERS}(?=[.,;:](?!\d))")
+_SPACED = re.compile(
+    rf"(?:\b(?P<word>[a-z]{{2,}}|[A-Z]{{2,}}s?)|[^\s:][)\"”]|[^\s:*]\*\*?) {_NUMBERS}"
+    r"(?=[,;:](?!\d| \d)|\)| \|| (?:and|or|but|that|which|is|are|was|were|can|has|have|with)\b(?! \d))"
+)
+_TAKES_A_NUMBER = frozenset(
+    "about above after age aged all almost and approximately are around at be been before below between by "
+    "chapter class day equals every exactly figure first for from grade had has have in is item just last "
+    "layer least level line month most nearly number of on only option or over page part per phase point "
+    "rank reached reaches roughly round row score scored section size stage step table than the tier to top "
+    "type under until up version versus vs was week were with within year".split()
+)
+_SOURCE_COLUMN = re.compile(r"(?i)sources?\b|ref(?:erence)?s?\b|citations?|snippet|출처|来源")
+_CELL = re.compile(r"(?<=\|)[^|\n]*(?=\|)")
+
+
+def find_bare_numbers(text: str, find_entry: FindEntry) -> list[Marker]:
+    """Return the bare numbers that cite, in no particular order."""
+
+    def find(pattern: re.Pattern[str]) -> list[Marker]:
+        markers = []
+        for match in pattern.finditer(text):
+            group = "numbers" if match["numbers"] else "last"
+            in_heading = text.startswith("#", text.rfind("\n", 0, match.start()) + 1)
+            if in_heading or (match.groupdict().get("word") or "").lower() in _TAKES_A_NUMBER:
+                continue
+            if citations := cited_by_numbers(match[group], match.start(), find_entry):
+                markers.append(Marker(*match.span(group), citations))
+        return markers
+
+    after_stop = find(_AFTER_STOP) + find(_AFTER_FIGURE) + find(_AFTER_COMMA)
+    before_stop = find(_BEFORE_STOP)
+    # An export keeps to one side of the stop. On the other, the digits end a name such as base64.
+    if 4 * len(before_stop) > len(after_stop):
+        after_stop += before_stop
+    return [*after_stop, *find(_SPACED), *_in_source_columns(text, find_entry)]
+
+
+def _in_source_columns(text: str, find_entry: FindEntry) -> Iterator[Marker]:
+    """Yield the cells that hold only numbers, in a table's column of sources."""
+    for table in re.finditer(r"(?m)^(?: *\|.*\n?)+", text):
+        header, *rows = re.compile(".+").finditer(text, *table.span())
+        is_source = [bool(_SOURCE_COLUMN.search(name)) for name in _CELL.findall(header[0])]
+        for row in rows:
+            for cell, cites in zip(_CELL.finditer(text, *row.span()), is_source, strict=False):
+                if cites and (citations := cited_by_numbers(cell[0].strip(), cell.start(), find_entry)):
+                    yield Marker(*cell.span(), citations)
