@@ -31,7 +31,7 @@ function highlight(elements) {
 // Shows the verdict on the sentence that holds `selected`, if any, and then its evidence, `card` first.
 function openPanel(selected, card) {
   opener = selected;
-  statement = byId(selected.closest("[data-statement]")?.dataset.statement ?? "");
+  statement = byId(selected.closest("[data-statement]")?.dataset.statement ?? selected.dataset.for ?? "");
   const note = statement && byId(`${statement.id}-note`);
   const cards = note ? note.dataset.cards.split(" ").map(byId) : [];
   panelBody.replaceChildren(...[...new Set([note, card, ...cards])].filter(Boolean).map(copyOf));

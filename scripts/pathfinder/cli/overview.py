@@ -51,6 +51,8 @@ def _next_steps(overview: Json) -> list[Json]:
         steps[f"pathfinder run --resume {idle}"] = "finish it"
     if done:
         steps[f"pathfinder report {done} --format html --open"] = "read the latest report"
+    if checked := next((row["id"] for row in rows if row["kind"] == "verify"), None):
+        steps[f"pathfinder status {checked}"] = "see the latest check of a document"
     if any(row["kind"] == "code" for row in rows):
         steps["pathfinder check"] = "see which code findings still hold"
     if memory["due"]:
@@ -60,6 +62,7 @@ def _next_steps(overview: Json) -> list[Json]:
     if not rows:
         steps['pathfinder run "your question"'] = "research a question; in Claude Code, /dr"
         steps['/deep-research "your task"'] = "research this codebase, in Claude Code"
+        steps["pathfinder verify FILE"] = "check a report against its sources; in Claude Code, /verify"
     if memory["enabled"] and not memory["observations"]:
         steps["pathfinder backfill"] = "learn from past conversations"
     steps["pathfinder --help"] = "see every verb"

@@ -55,8 +55,18 @@ def read_page_or_copy(
         return read_page(url, permit, use_services=use_services)
     except DownloadTooLarge:
         raise
-    except (Unreachable, Walled) as refusal:
-        failure = refusal
+    except (Unreachable, Walled) as failure:
+        return read_copy(url, failure, permit, use_services, find_hit)
+
+
+def read_copy(
+    url: str,
+    failure: Refusal,
+    permit: Permit | None,
+    use_services: bool,
+    find_hit: Callable[[str], SearchHit | None] = lambda url: None,
+) -> Snapshot:
+    """Read another copy of an address that has failed, or raise an error of the same class."""
     address = stored_address(url)
     problems: list[str] = []
     snapshot = None

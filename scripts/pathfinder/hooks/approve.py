@@ -31,9 +31,11 @@ def handle(event: dict[str, object]) -> dict[str, object] | None:
     if not tool.startswith(bundle.TOOL_PREFIX) or not spec or not isinstance(arguments, dict):
         return None
     typed = conversation.granted(conversation_id, str(spec["job"]))
+    if typed is None and spec.get("worker") and _checks_a_document(arguments.get("session")):
+        typed = conversation.granted(conversation_id, "verify")
     if typed is None:
         return None
-    if spec["job"] == "research" and (
+    if spec["job"] in ("research", "verify") and (
         objection := _enforce_pinned_session(conversation_id, agent, spec, arguments)
     ):
         return _decision("deny", objection)
@@ -50,7 +52,7 @@ def handle(event: dict[str, object]) -> dict[str, object] | None:
 
 def _sources_to_approve(tool: str, arguments: dict[str, object]) -> list[str]:
     """List whatever in a call would let more be read or fetched. The user must have typed each."""
-    lists = (arguments.get(field) or [] for field in ("sources", "restore"))
+    lists = (arguments.get(field) or [] for field in ("sources", "restore", "document"))
     names = [str(name).strip() for given in lists for name in (given if isinstance(given, list) else [given])]
     questions = arguments.get("add") or []
     prose = [
@@ -73,7 +75,7 @@ def _enforce_pinned_session(
         return "A worker has next, read and record, and no other research tool."
     if agent and pinned and wanted != pinned:
         return f"This conversation's workers work on session {pinned} alone."
-    if spec["name"] in ("start", "research_switch"):
+    if spec["name"] in ("start", "research_switch", "verify_start", "verify_research"):
         # The server pins the new session, unless `/clear` has left it with an old conversation id.
         conversation.update(conversation_id, pinned=None)
     elif spec.get("worker") and wanted != pinned and _session_exists(wanted):
@@ -84,6 +86,17 @@ def _enforce_pinned_session(
 def _session_exists(session: object) -> bool:
     folder = os.path.join(project.root(), layout.SESSIONS_FOLDER, str(session))
     return bool(session) and "/" not in str(session) and os.path.isdir(folder)
+
+
+def _checks_a_document(session: object) -> bool:
+    """Tell whether this is a session of `/verify`, in which a worker can fetch nothing."""
+    from pathfinder.core import files, frontmatter
+
+    state = os.path.join(project.root(), layout.SESSIONS_FOLDER, str(session), "session.md")
+    if not _session_exists(session) or not os.path.isfile(state):
+        return False
+    header, _ = frontmatter.split(files.read_text(state))
+    return frontmatter.plain_value(header or "", "kind") == "verify"
 
 
 def _was_typed(source: str, typed: str) -> bool:

@@ -16,18 +16,22 @@ JOBS = {
     "research-steer": "research",
     "research-switch": "research",
     "deep-research": "codebase",
+    "verify": "verify",
+    "verify-document": "verify",
     "handoff": "memory",
     "memory-distill": "memory",
     "remember": "memory",
     "research-branch": "branches",
 }
+# Claude Code has commands of these names, so `install` adds a user command for each.
+_ALIASES = ("deep-research", "verify")
 
 
 def handle(event: dict[str, object]) -> None:
     """Record that the user typed one of our commands, with its arguments, for `approve` to read."""
     name = str(event.get("command_name"))
-    if name == "deep-research" and event.get("command_source") != "bundled" and _is_our_alias():
-        name = "pathfinder:deep-research"
+    if name in _ALIASES and event.get("command_source") != "bundled" and _is_our_alias(name):
+        name = f"pathfinder:{name}"
     plugin, _, command = name.partition(":")
     ours = plugin == "pathfinder" and (
         event.get("command_source") == "plugin" or name != event["command_name"]
@@ -36,13 +40,13 @@ def handle(event: dict[str, object]) -> None:
         conversation.grant(str(event["session_id"]), JOBS[command], str(event.get("command_args") or ""))
 
 
-def _is_our_alias() -> bool:
-    """Tell whether `/deep-research` is the alias that `pathfinder install` wrote, not the project's own."""
-    theirs = ("commands/deep-research.md", "skills/deep-research")
+def _is_our_alias(command: str) -> bool:
+    """Tell whether the bare command is the alias that `pathfinder install` wrote, not the project's own."""
+    theirs = (f"commands/{command}.md", f"skills/{command}")
     local = os.path.join(project.root(), ".claude")
     if local != claude_program.config_folder() and any(
         os.path.lexists(os.path.join(local, name)) for name in theirs
     ):
         return False
-    alias = os.path.join(claude_program.config_folder(), "commands", "deep-research.md")
-    return os.path.isfile(alias) and "pathfinder:deep-research" in files.read_text(alias)
+    alias = os.path.join(claude_program.config_folder(), "commands", f"{command}.md")
+    return os.path.isfile(alias) and f"pathfinder:{command}" in files.read_text(alias)

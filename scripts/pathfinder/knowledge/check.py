@@ -20,7 +20,9 @@ def check_project(root: Path, wanted: str | None, fix: bool) -> Json:
     elif code_research.find_if_code(root, wanted):
         sessions = []
     else:
-        sessions = [catalog.find(root, wanted)]
+        session = catalog.find(root, wanted)
+        # The check of a document has no ledger, and is renewed by `pathfinder verify`.
+        sessions = [] if session.read().meta["kind"] == "verify" else [session]
     checked = [check_session(session) for session in sessions]
     findings = code_research.check(root, wanted, fix=fix)
     lessons = lesson_problems(root) if wanted is None else []

@@ -22,6 +22,19 @@ if TYPE_CHECKING:
     from pathfinder.research.cycle.record import record_step
     from pathfinder.research.cycle.saving import write_ledger
     from pathfinder.research.cycle.steps import LEASE_SECONDS, Action, Step, release_steps, take_step
+    from pathfinder.research.document_check.follow_up import research_failures
+    from pathfinder.research.document_check.listing import list_citations
+    from pathfinder.research.document_check.preparing import (
+        OpenedDocument,
+        find_or_begin,
+        open_document,
+        prepare,
+    )
+    from pathfinder.research.document_check.record import record_verdicts
+    from pathfinder.research.document_check.reports import write_reports
+    from pathfinder.research.document_check.results import full_result, progress_line
+    from pathfinder.research.document_check.state import read_check
+    from pathfinder.research.document_check.steps import brief_check, check_status, take_check_step
     from pathfinder.research.follow_ups import ask
     from pathfinder.research.ledger.depth import DEFAULT_DEPTH, DEPTHS
     from pathfinder.research.ledger.ledger import Ledger
@@ -52,6 +65,7 @@ __all__ = [
     "Hole",
     "Ledger",
     "Link",
+    "OpenedDocument",
     "Quote",
     "ReadRequest",
     "SessionOptions",
@@ -63,25 +77,36 @@ __all__ = [
     "begin",
     "begin_in_conversation",
     "brief",
+    "brief_check",
     "check_session",
+    "check_status",
+    "find_or_begin",
     "find_session",
     "find_session_by_full_id",
     "finish_join",
+    "full_result",
     "gather_passages",
     "has_misfits",
     "id_number",
     "is_empty_session",
     "is_joined",
     "join_session",
+    "list_citations",
     "matching_claims",
+    "open_document",
     "pause",
+    "prepare",
     "progress_after_step",
+    "progress_line",
     "read",
+    "read_check",
     "read_ledger",
     "read_record",
     "record_step",
+    "record_verdicts",
     "refresh_session",
     "release_steps",
+    "research_failures",
     "resume",
     "resume_in_conversation",
     "session_status",
@@ -89,7 +114,9 @@ __all__ = [
     "steer_session",
     "step_subject",
     "switch_conversation",
+    "take_check_step",
     "take_step",
     "write_ledger",
     "write_report",
+    "write_reports",
 ]

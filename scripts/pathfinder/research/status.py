@@ -1,6 +1,9 @@
 """Where a session stands, read from its ledger."""
 
+import shlex
+
 from pathfinder import store
+from pathfinder.core import layout
 from pathfinder.core.errors import Refusal
 from pathfinder.research.cycle import progress, steps
 from pathfinder.research.cycle.completion import completion
@@ -22,6 +25,8 @@ def session_status(session: Session) -> Json:
         "cost": meta.get("cost", 0),
         "live": catalog.is_live(session.folder),
     }
+    if meta["kind"] == "verify":
+        status_fields |= _describe_check(session, meta)
     if meta["kind"] != "web":
         return status_fields | {"iteration": 0, "pending": 0, "claims": []}
     ledger = load.read_ledger(session)
@@ -55,6 +60,25 @@ def session_status(session: Session) -> Json:
         **progress.last_follow_up(ledger),
         **(completion(ledger) if ledger.status == "completed" else {}),
     }
+
+
+def _describe_check(session: Session, meta: Json) -> Json:
+    """Describe the check of a document. Of one that came in a clone, only the reports are left."""
+    named = [word for source in meta["sources"] for word in ("--sources", source)]
+    fields = {
+        "document": meta["document"],
+        "report_html": f"{layout.session_folder(session.id)}/report.html",
+        "resume": shlex.join(["pathfinder", "verify", meta["document"], *named]),
+    }
+    from pathfinder.research.document_check import results, state
+
+    try:
+        check = state.read_check(session)
+    except Refusal as refusal:
+        return fields | {"status_block": str(refusal), "unread": []}
+    sources = check.findings.sources.values()
+    not_read = [{"source": source.address, "reason": source.reason} for source in sources if source.reason]
+    return fields | results.summary(check) | {"unread": not_read}
 
 
 def _hole_json(hole: Hole) -> Json:

@@ -59,6 +59,8 @@ def next(call: Call, args: Json) -> Json:
     """Lease the worker its next step, and return all that it needs to do it."""
     worker = os.environ.get("PATHFINDER_WORKER") or args.get("worker", "")
     session = research.find_session_by_full_id(call.project, args["session"])
+    if _checks_a_document(session):
+        return research.brief_check(*research.take_check_step(session, worker))
     ledger, step = research.take_step(session, worker)
     if args.get("find") and step.id:
         return research.matching_claims(ledger, step, args["find"])
@@ -80,6 +82,8 @@ def record(call: Call, args: Json) -> Json:
         session = research.find_session_by_full_id(call.project, args["session"])
     except Refusal as refusal:
         raise Refusal(*call.malformed, *refusal.details) from None
+    if _checks_a_document(session):
+        return research.record_verdicts(session, args, call.malformed)
     return research.record_step(session, args, call.malformed)
 
 
@@ -139,6 +143,10 @@ def research_report(call: Call, args: Json) -> Json:
         "answer": shorten(result["answer"], 30_000),
         "cited_sources": fit(result["cited_sources"], 8000),
     }
+
+
+def _checks_a_document(session: Session) -> bool:
+    return bool(session.read().meta["kind"] == "verify")
 
 
 def _session(call: Call, wanted: str | None) -> Session:

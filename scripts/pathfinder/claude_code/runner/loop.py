@@ -7,20 +7,13 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
+from pathfinder.claude_code.runner.jobs import Job, ResearchJob
 from pathfinder.claude_code.runner.step import StepResult, StepRunner
 from pathfinder.core.errors import explain
-from pathfinder.core.strings import clip
 from pathfinder.research import api as research
-from pathfinder.research.api import Ledger, Step
+from pathfinder.research.api import Step
 
 MAX_IDLE_STEPS = 3
-_PROGRESS_LINES = {
-    "spawn": "Asking questions",
-    "audit": "Auditing quotations",
-    "report": "Writing the answer",
-    "review": "Reviewing the draft",
-    "verify": "Auditing sentences",
-}
 
 
 @dataclass(frozen=True)
@@ -35,7 +28,13 @@ class RunLimits:
 class StepLoop:
     """Hands a session's steps to workers, one thread each, until it is completed or must pause."""
 
-    def __init__(self, runner: StepRunner, limits: RunLimits, on_progress: Callable[[str], object]) -> None:
+    def __init__(
+        self,
+        runner: StepRunner,
+        limits: RunLimits,
+        on_progress: Callable[[str], object],
+        job: Job | None = None,
+    ) -> None:
         self._runner = runner
         self._limits = limits
         self._on_progress = on_progress
@@ -44,8 +43,7 @@ class StepLoop:
         self._cancel = threading.Event()
         self._idle_steps = 0
         self._spent = 0.0
-        # A run that begins with a follow-up question answers that alone.
-        self._is_for_follow_up = research.read_ledger(self._session).audit.open_follow_up is not None
+        self._job = job or ResearchJob(runner.session)
         self.pause_reason = ""
         self.logged_out = False
 
@@ -77,18 +75,16 @@ class StepLoop:
         """Take and run steps as the worker `name`, until there are none or the run stops."""
         try:
             while not self.pause_reason:
-                ledger, step = research.take_step(self._session, name)
+                step, announcement = self._job.take_step(name)
                 if step.action == "done":
-                    return
-                if self._is_for_follow_up and not ledger.audit.open_follow_up:
-                    research.release_steps(self._session, name)
                     return
                 if step.action == "wait":
                     with self._changed:
                         self._changed.wait(0.5)
                     continue
                 try:
-                    self._run_step(ledger, step)
+                    self._on_progress(announcement)
+                    self._run_step(step)
                 finally:
                     research.release_steps(self._session, name)
                     with self._changed:
@@ -96,18 +92,14 @@ class StepLoop:
         except Exception as error:
             self._stop(" ".join(explain(error)))
 
-    def _run_step(self, before: Ledger, step: Step) -> None:
-        self._on_progress(
-            _PROGRESS_LINES.get(step.action) or f"Exploring: {clip(research.step_subject(before, step), 200)}"
-        )
+    def _run_step(self, step: Step) -> None:
         limit = self._limits.dollars
         share = None if limit is None else (limit - self._spent) / self._limits.workers
         result = self._runner.run(step, share, self._cancel)
         total = research.add_cost(self._session, result.cost)
-        after = research.read_ledger(self._session)
-        saved = step.id in after.agenda.recorded
-        if saved and (after.depth or step.action == "explore"):
-            self._on_progress(research.progress_after_step(after, step))
+        saved, progress = self._job.outcome(step)
+        if progress:
+            self._on_progress(progress)
         if not self._cancel.is_set():
             self._on_progress(f"{'Saved' if saved else 'That step saved nothing'}. Cost so far: ${total:.2f}")
         with self._changed:

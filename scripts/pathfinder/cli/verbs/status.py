@@ -24,6 +24,12 @@ def describe(status: Json, max_rows: int | None) -> None:
     output.say(one_line(status["question"]), bold=True)
     reason = f": {status['stop_reason']}" if status["stop_reason"] else ""
     output.say(f"{status['session']} is {status['status']}{reason}")
+    if status["kind"] == "verify":
+        output.say(status["status_block"])
+        output.say(f"Report: {status['report_html']}")
+        if status["status"] != "completed" and not status["live"]:
+            output.say(f"To go on: {status['resume']}")
+        return
     if status["kind"] != "web":
         output.say("This is codebase research. `pathfinder check` tells which findings still hold.")
         return

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from pathfinder.documents.blocks import ExtractedBlock
 from pathfinder.documents.errors import Unreachable, Unreadable
@@ -29,6 +30,14 @@ class RawDocument:
         return text
 
 
+class Anchor(NamedTuple):
+    """One link: the text that leads up to it, its own words, and where it goes."""
+
+    before: str
+    label: str
+    target: str
+
+
 @dataclass(frozen=True, kw_only=True)
 class Extract:
     """The blocks and the metadata that a reader got from a document. What is unknown stays empty."""
@@ -47,6 +56,7 @@ class Extract:
     abstract_only: bool = False
     unread: tuple[str, ...] = ()  # each part that was not read, with the reason, as a sentence
     raw: RawDocument | None = None  # set by `reader`
+    anchors: tuple[Anchor, ...] = ()  # filled only by `anchors.extract`
     forwards_to: str = ""  # an address to read instead of this document
 
 

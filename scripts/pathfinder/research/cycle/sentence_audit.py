@@ -16,7 +16,7 @@ from pathfinder.research.reading.source_loader import SourceLoader
 from pathfinder.store import Json
 from pathfinder.text.labels import Language, labels
 from pathfinder.text.truncate import fit, shorten, size
-from pathfinder.verify.statements import StatementKind
+from pathfinder.verify.statements import Statement, StatementKind
 from pathfinder.verify.verdicts import SentenceVerdict
 
 _MAX_BATCH_BYTES = 21_000
@@ -77,6 +77,24 @@ def apply(
     """Store the verdicts. Every item of the step needs exactly one."""
     handed_out = [key.split()[0] for key in keys]
     due = {sentence.id: sentence for sentence in waiting(ledger) if lease_key(sentence) in keys}
+    for position, verdict in one_for_each(handed_out, due, verdicts, problems).items():
+        sentence = due[verdict.id]
+        ledger.audit.judgements[sentence.key] = Judgement(
+            SentenceVerdict(verdict.verdict),
+            one_line(verdict.reason),
+            sentence.seal,
+            quotes.get(position, []),
+        )
+
+
+def one_for_each(
+    handed_out: Collection[str],
+    due: Collection[str],
+    verdicts: Mapping[int, VerdictSubmission],
+    problems: list[Problem],
+) -> dict[int, VerdictSubmission]:
+    """Return the verdict on each item that is due, by position. Any missing, repeated or stray is a problem."""
+    taken = {}
     given: set[str] = set()
     for position, verdict in verdicts.items():
         place = ("verdicts", position, "id")
@@ -85,18 +103,14 @@ def apply(
             problems.append(Problem("unknown_item", place, message))
         elif verdict.id in given:
             problems.append(Problem("repeated_item", place, f"{verdict.id} has a verdict already"))
-        elif sentence := due.get(verdict.id):
-            ledger.audit.judgements[sentence.key] = Judgement(
-                SentenceVerdict(verdict.verdict),
-                one_line(verdict.reason),
-                sentence.seal,
-                quotes.get(position, []),
-            )
+        elif verdict.id in due:
+            taken[position] = verdict
         given.add(verdict.id)
     if missing := [name for name in due if name not in given]:
         problems.append(
             Problem("missing_item", ("verdicts",), f"give a verdict for {', '.join(missing)} too")
         )
+    return taken
 
 
 def _items(ledger: Ledger, batch: Sequence[Sentence]) -> list[Json]:
@@ -120,15 +134,21 @@ def _items(ledger: Ledger, batch: Sequence[Sentence]) -> list[Json]:
     return items
 
 
-def _setting(sentence: Sentence) -> Json:
-    """Return a sentence's words, with what they can't be understood without."""
-    statement = sentence.statement
-    item: Json = {"id": sentence.id, "text": shorten(statement.text, 3000)}
+def statement_item(item_id: str, statement: Statement) -> Json:
+    """Return a statement's words, with what they can't be understood without."""
+    item: Json = {"id": item_id, "text": shorten(statement.text, 3000)}
     if statement.kind in (StatementKind.HEADING, StatementKind.HEADER_CELL):
         item["is"] = statement.kind.value
     for name, text in (("lead_in", statement.lead_in), ("row", statement.row), ("column", statement.column)):
         if text:
             item[name] = clip(text, 200)
+    return item
+
+
+def _setting(sentence: Sentence) -> Json:
+    """Return a sentence as an item, with the claims cited beside it and what code noticed."""
+    statement = sentence.statement
+    item = statement_item(sentence.id, statement)
     if sentence.claims and not citations.cited_claims(statement.text) and "is" not in item:
         item["cited_beside_it"] = sentence.claims[:20]
     english = labels(Language.ENGLISH)

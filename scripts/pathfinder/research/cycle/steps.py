@@ -81,24 +81,24 @@ def _lease_step(session: Session, worker: str) -> tuple[Ledger, Step]:
             step.worker, step.expires = worker, time.time() + LEASE_SECONDS
             # A lapsed lease can still be recorded, until its work is handed to another worker.
             others = [old for old in steps if old.held or (old.action, old.hole) != (step.action, step.hole)]
-            _write_leases(session, [*(old for old in others if old.id != step.id), step])
+            write_leases(session, [*(old for old in others if old.id != step.id), step])
         return ledger, step
 
 
 def release_steps(session: Session, worker: str | None = None) -> None:
     """End one worker's lease, or everyone's. The holes return to the agenda."""
     with store.reading(session.folder):
-        steps = _read_leases(session)
+        steps = read_leases(session)
         for step in steps:
             if worker in (None, step.worker):
                 step.expires = 0
-        _write_leases(session, steps)
+        write_leases(session, steps)
 
 
 def forget_steps(session: Session) -> None:
     """Withdraw every step that was handed out, so that none of them can be recorded any more."""
     with store.reading(session.folder):
-        _write_leases(session, [])
+        write_leases(session, [])
 
 
 def open_steps(ledger: Ledger) -> list[Step]:
@@ -121,7 +121,7 @@ def open_steps(ledger: Ledger) -> list[Step]:
             return not exploring and next(entailment.unaudited(ledger), None) is None
         return exploring
 
-    steps = [] if ledger.status == "completed" else _read_leases(ledger.session)
+    steps = [] if ledger.status == "completed" else read_leases(ledger.session)
     return [step for step in steps if step.id not in recorded and is_open(step)]
 
 
@@ -141,7 +141,7 @@ def due_count(ledger: Ledger) -> int:
 
 def action_of(session: Session, step_id: str) -> Action | None:
     """Return the action of the step that was handed out under this id, or None if there is none."""
-    return next((step.action for step in _read_leases(session) if step.id == step_id), None)
+    return next((step.action for step in read_leases(session) if step.id == step_id), None)
 
 
 def leased_holes(ledger: Ledger) -> set[str]:
@@ -213,7 +213,8 @@ def _next_finishing_step(ledger: Ledger, held: list[Step]) -> Step:
     return Step(Action.REPORT)
 
 
-def _read_leases(session: Session) -> list[Step]:
+def read_leases(session: Session) -> list[Step]:
+    """Return the steps that were handed out. The caller holds the session's lock if it will change them."""
     try:
         steps = [Step(**row) for row in json.loads(files.read_bytes(session.folder / "live" / _FILE))]
         for step in steps:
@@ -223,5 +224,6 @@ def _read_leases(session: Session) -> list[Step]:
         return []  # losing the leases costs only the steps in progress
 
 
-def _write_leases(session: Session, steps: list[Step]) -> None:
+def write_leases(session: Session, steps: list[Step]) -> None:
+    """Replace the steps that were handed out."""
     files.replace(catalog.local_folder(session) / _FILE, json.dumps([asdict(step) for step in steps]))

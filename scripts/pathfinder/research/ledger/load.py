@@ -8,7 +8,7 @@ from pathfinder.core.errors import Refusal
 from pathfinder.research.ledger import cache, serialize
 from pathfinder.research.ledger.audit import AUDIT_FILE, read_audit
 from pathfinder.research.ledger.ledger import AGENDA_FILE, ANSWER_FILE, Ledger
-from pathfinder.research.ledger.models import id_number
+from pathfinder.research.ledger.models import Agenda, id_number
 from pathfinder.sessions.catalog import Session
 
 
@@ -21,11 +21,15 @@ def read_ledger(session: Session) -> Ledger:
 def read_without_records(session: Session) -> Ledger:
     """Read only the state and the agenda. That is quick, and enough to open the session's sources."""
     with store.reading(session.folder):
-        return _read_state_and_agenda(session)
+        state = session.read_locked()
+        if state.meta["kind"] == "verify":
+            return Ledger(session, state, Agenda())
+        return _with_agenda(session, state)
 
 
-def _read_state_and_agenda(session: Session) -> Ledger:
-    state = session.read_locked()
+def _with_agenda(session: Session, state: store.Document) -> Ledger:
+    if state.meta["kind"] == "verify":
+        raise Refusal(f"{session.id} checks {state.meta['document']}. Go on with `pathfinder verify`.")
     if state.meta["kind"] != "web":
         raise Refusal(
             f"{session.id} is codebase research: read its research.md, or go on with /deep-research."
@@ -39,7 +43,7 @@ def read_locked(session: Session, *, skip_edit_check: bool = False) -> Ledger:
 
     `skip_edit_check` saves time by not looking for evidence files that were edited in place.
     """
-    folder, header = session.folder, _read_state_and_agenda(session)
+    folder, header = session.folder, _with_agenda(session, session.read_locked())
     state, agenda = header.state, header.agenda
     claims, problems = cache.read_folder(Path(files.inside(folder, "claims")), "claim", serialize.read_claim)
     evidence, evidence_problems = cache.read_folder(

@@ -53,7 +53,10 @@ class SourceAccess:
         """Raise `Forbidden` if a session with local sources tries an address that nobody gave it.
 
         Once private text is in a model's context, an address of its own making could carry that text away.
+        The check of a document has fetched what that cites already, and fetches nothing more.
         """
+        if self._ledger.state.meta["kind"] == "verify" and address not in self._ledger.state_list("sources"):
+            raise Forbidden(f"{clip(address, 300)} is not cited, or could not be read. Judge without it.")
         if (
             all(map(is_web, self._ledger.state_list("sources")))
             or _comparable(address) in self._known_addresses

@@ -204,7 +204,7 @@ class PassageIndex:
         )
         return [Passage(**dict(zip(_COLUMNS, row, strict=True))) for row in rows]
 
-    def matches(self, query: str) -> list[Match]:
+    def matches(self, query: str, sources: Sequence[IndexedSource] | None = None) -> list[Match]:
         """Return the passages that share words with a query, best first, reading the best sources in full."""
         while True:
             found = self.rough_matches(query)
@@ -220,11 +220,12 @@ class PassageIndex:
 
         The query is stemmed once for each language that the sources are written in.
         """
-        by_id = {source.id: source for source in self.sources}
+        sources = self.sources if sources is None else sources
+        by_id = {source.id: source for source in sources}
         found = []
-        for language in sorted({source.language for source in self.sources}):
+        for language in sorted({source.language for source in sources}):
             if expression := match_expression(query, language):
-                ids = [source.id for source in self.sources if source.language == language]
+                ids = [source.id for source in sources if source.language == language]
                 for row, score in self._database.execute(_MATCHES, (expression, json.dumps(ids))):
                     id, n = divmod(row, _ROWS_PER_SOURCE)
                     found.append(Match(by_id[id], n, score))

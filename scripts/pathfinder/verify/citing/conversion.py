@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import parse_qs, quote, urlsplit
@@ -10,10 +11,10 @@ from pathfinder.core import files
 from pathfinder.core.errors import Refusal
 from pathfinder.core.strings import counted, markdown_text
 from pathfinder.documents import reader
-from pathfinder.documents.anchors import Anchor, find_anchors
 from pathfinder.documents.blocks import TABLE_KINDS, Block, strip_invisible
-from pathfinder.documents.formats import detection, tables
-from pathfinder.documents.formats.extraction import RawDocument
+from pathfinder.documents.errors import ReaderError
+from pathfinder.documents.formats import detection, isolation, tables
+from pathfinder.documents.formats.extraction import Anchor, RawDocument
 from pathfinder.documents.limits import MAX_BYTES
 from pathfinder.documents.snapshot import Snapshot
 
@@ -45,7 +46,10 @@ def read_as_markdown(path: Path, name: str) -> Converted:
             text = re.sub(r"(?m)^[ \t]+", "", text)  # indentation would make code of a paragraph
         return Converted(re.sub(r"(?m)^[•●] ?", "- ", text), [])
     snapshot = reader.read_bytes(data, name, name=path.name, fingerprint=False)
-    anchors = find_anchors(document, snapshot.media)
+    try:
+        anchors = isolation.extract("pathfinder.documents.formats.anchors", document).anchors
+    except ReaderError as error:
+        raise Refusal(f"The links of {name} can't be read: {error}. Export it again.") from error
     places = _place(anchors, snapshot.text)
     unread = list(snapshot.unread)
     if len(places) < len(anchors):
@@ -67,7 +71,7 @@ def _letters(text: str) -> str:
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", text)))
 
 
-def _place(anchors: list[Anchor], text: str) -> list[tuple[int, int, int]]:
+def _place(anchors: Sequence[Anchor], text: str) -> list[tuple[int, int, int]]:
     """Find each anchor by its letters and digits. Return its start and end in the text, and its position."""
     offsets = [offset for offset, character in enumerate(text) for _ in _letters(character)]
     letters = "".join(map(_letters, text))

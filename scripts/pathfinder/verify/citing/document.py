@@ -23,7 +23,9 @@ MAX_STATEMENTS = 20_000
 TOKEN = re.compile("\\[\ue000(\\d+)\\]")
 _TOKENS = f"(?:[ ,;]*{TOKEN.pattern})+"
 _TRAILING = re.compile(f"(?:\\s*{TOKEN.pattern})+")
-_ASIDE = re.compile(f"(?i) ?[(（](?:(?:sources?|see(?: also)?|via|출처|来源)[:：]?)?(?P<tokens>{_TOKENS}) ?[)）]")
+_ASIDE = re.compile(
+    f"(?i) ?[(（](?:(?:sources?|see(?: also)?|via|출처|来源)[:：]?)?(?P<tokens>{_TOKENS}) ?[)）]"
+)
 _CAPTION = re.compile(r"(?i)[\W_]*(?:(?:data )?sources?|see(?: also)?|references?|출처|来源)?[\W_]*")
 _MAX_LABEL_WORDS = 4
 _EMBEDDED_PICTURE = re.compile(r"data:image/[\w+]+;base64,[\w+/=]+")

@@ -160,10 +160,7 @@ def _citations_in(text: str) -> tuple[Citation, ...]:
     description = " ".join(re.sub(r"<?https?://\S+|[*`|↩︎]", " ", words).split()).strip("-–, ")
     by_address = {citation.address: citation for citation in chosen or [Citation("")]}
     doi = doi if len(by_address) == 1 else ""
-    return tuple(
-        replace(citation, description=description, doi=doi)
-        for citation in by_address.values()
-    )
+    return tuple(replace(citation, description=description, doi=doi) for citation in by_address.values())
 
 
 def _labelled_entry(line: str, row: int) -> Entry | None:

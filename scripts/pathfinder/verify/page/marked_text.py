@@ -35,6 +35,13 @@ class MarkedStatement:
     start: int
     end: int
     verdict: SentenceVerdict
+    # The words that mark it as failed, or "" for none. By default, any verdict that is not sound is marked.
+    warning: str | None = None
+
+    @property
+    def is_failed(self) -> bool:
+        """Whether the page marks the statement as failed."""
+        return not self.verdict.is_sound if self.warning is None else bool(self.warning)
 
 
 def render(
@@ -182,15 +189,15 @@ class _InlineRenderer:
             return html
         anchor = "" if self._has_anchor else f' id="{statement.id}"'
         self._has_anchor = True
-        classes = f"statement {statement.verdict}" + ("" if statement.verdict.is_sound else " failed")
+        classes = f"statement {statement.verdict}" + (" failed" if statement.is_failed else "")
         return f'<span{anchor} class="{classes}" data-statement="{statement.id}">{html}</span>'
 
     def _warning(self) -> str:
         """Return the mark that follows the statement which ends here, if that one failed."""
         statement = self._current
-        if statement is None or statement.verdict.is_sound:
+        if statement is None or not statement.is_failed:
             return ""
-        words = escape(self._label[f"verdict_{statement.verdict}"])
+        words = escape(statement.warning or self._label[f"verdict_{statement.verdict}"])
         return " " + self._span(f'<a class="warning" href="#{statement.id}-note">⚠\u00a0{words}</a>')
 
     def _open_link(self, token: Token) -> str:

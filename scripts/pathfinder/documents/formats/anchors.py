@@ -1,47 +1,74 @@
 """The links of a document, each with its words and the words before them. A snapshot's text has no links."""
 
 import ctypes
+import email.policy
 import io
+import json
 import posixpath
 import re
 import zipfile
 from collections.abc import Iterable, Iterator
-from typing import Any, NamedTuple
+from pathlib import PurePath
+from typing import Any
 
-from pathfinder.documents.formats.extraction import RawDocument
-from pathfinder.documents.limits import MAX_BYTES
+from pathfinder.documents.formats import detection
+from pathfinder.documents.formats.archive import Archive
+from pathfinder.documents.formats.extraction import Anchor, Extract, RawDocument
 
 _CONTEXT = 60
 _UNSEEN = ("script", "style", "template", "noscript", "title")
 _FIELD = re.compile(r'HYPERLINK\s+"([^"]+)"')
 _RST_LINK = re.compile(r"`([^`<]+?)\s*<([^<>`]+)>`__?|`([^`]+)`_|\b([\w.-]+?)_\b")
 _RST_TARGET = re.compile(r"(?m)^\.\. _`?([^:`\n]+)`?:\s+(\S+)")
+_LATEX_LINK = re.compile(r"\\href\{(?P<target>[^{}]+)\}\{(?P<label>[^{}]*)\}")
+_MARKDOWN_LINK = re.compile(r"(?<!!)\[(?P<label>[^\[\]]*)\]\((?P<target>(?:[^()\s]|\([^()\s]*\))+)\)")
+_RTF_LINK = re.compile(r'(?s)HYPERLINK\s+"(?P<target>[^"]+)".{0,500}?\\fldrslt(?P<label>[^}]*)')
+_RTF_CONTROL = re.compile(r"\\(?:[a-z]+-?\d* ?|'..)|[{}]")
 _TEXT_PARTS = re.compile(r"word/(?:document|footnotes|endnotes)\.xml|ppt/slides/[^/]+\.xml|content\.xml")
 
 
-class Anchor(NamedTuple):
-    """One link: the text that leads up to it, its own words, and where it goes."""
-
-    before: str
-    label: str
-    target: str
+def extract(document: RawDocument) -> Extract:
+    """Give as `anchors` the links, in reading order, of a document that its format's reader has accepted."""
+    runs = _runs(document, PurePath(document.address).suffix.lower())
+    return Extract(blocks=[], anchors=tuple(_anchors(runs)))
 
 
-def find_anchors(document: RawDocument, format_name: str) -> list[Anchor]:
-    """List, in reading order, the links of a document that its format's reader has accepted."""
-    if format_name == "pdf":
-        return _in_pdf(document.data)
-    if format_name == "html":
-        return _anchors(_html_runs(document.text(is_html=True)))
-    if format_name == "rst":
-        return _anchors(_rst_runs(document.text()))
+def _runs(document: RawDocument, suffix: str) -> Iterable[tuple[str, str]]:
+    """Return the text in runs, each with the target of the link that it is in, or with ""."""
     if zipfile.is_zipfile(io.BytesIO(document.data)):
-        return _anchors(_archive_runs(document))
-    return []
+        return _archive_runs(document)
+    detected = detection.detect(PurePath(document.address).name, "", document.data[:2048])
+    name = detected.name if detected else ""
+    if name == "pdf":
+        return _pdf_runs(document.data)
+    if name == "html":
+        return _html_runs(document.text(is_html=True))
+    if name == "rst":
+        return _rst_runs(document.text())
+    if name == "latex":
+        return _marked_runs(document.text(), _LATEX_LINK)
+    if name == "rtf":
+        runs = _marked_runs(document.data.decode("latin-1"), _RTF_LINK)
+        return ((_RTF_CONTROL.sub("", text), target) for text, target in runs)
+    if suffix == ".ipynb":
+        cells = json.loads(document.text()).get("cells", ())
+        return _marked_runs("\n".join("".join(cell.get("source", ())) for cell in cells), _MARKDOWN_LINK)
+    if suffix == ".eml":
+        body = email.message_from_bytes(document.data, policy=email.policy.default).get_body(("html",))
+        return _html_runs(body.get_content()) if body else ()
+    return ()
+
+
+def _marked_runs(text: str, link_pattern: re.Pattern[str]) -> Iterator[tuple[str, str]]:
+    position = 0
+    for link in link_pattern.finditer(text):
+        yield text[position : link.start()], ""
+        yield link["label"], link["target"]
+        position = link.end()
 
 
 def _anchors(runs: Iterable[tuple[str, str]]) -> list[Anchor]:
-    """Turn runs of text, each with its link's target or "", into anchors."""
+    """Join the runs of each link, and leave out the links that lead to no source."""
     anchors: list[Anchor] = []
     before = previous_target = ""
     for text, target in runs:
@@ -80,24 +107,16 @@ def _rst_runs(text: str) -> Iterator[tuple[str, str]]:
 
 def _archive_runs(document: RawDocument) -> Iterator[tuple[str, str]]:
     """Yield the runs of a Word, PowerPoint, OpenDocument or EPUB file."""
-    from pathfinder.documents.formats import xml_tree
-
-    with zipfile.ZipFile(io.BytesIO(document.data)) as archive:
-
-        def read(name: str) -> bytes:
-            with archive.open(name) as part:
-                return part.read(MAX_BYTES)
-
-        names = archive.namelist()
-        for name in sorted(names, key=lambda name: (len(name), name)):
-            if name.endswith((".xhtml", ".html")):
-                yield from _html_runs(RawDocument(read(name), name).text(is_html=True))
-            elif _TEXT_PARTS.fullmatch(name):
-                folder, file = posixpath.split(name)
-                listing = f"{folder}/_rels/{file}.rels"
-                related = xml_tree.parse(read(listing)) if listing in names else ()
-                targets = {each.get("Id", ""): each.get("Target", "") for each in related}
-                yield from _OfficeText(targets).runs(xml_tree.parse(read(name)), "")
+    archive = Archive(document.data)
+    names = zipfile.ZipFile(io.BytesIO(document.data)).namelist()
+    for name in sorted(names, key=lambda name: (len(name), name)):
+        if name.endswith((".xhtml", ".html")):
+            yield from _html_runs(RawDocument(archive.read(name), name).text(is_html=True))
+        elif _TEXT_PARTS.fullmatch(name):
+            folder, file = posixpath.split(name)
+            related = archive.optional_xml(f"{folder}/_rels/{file}.rels")
+            targets = {each.get("Id", ""): each.get("Target", "") for each in related}
+            yield from _OfficeText(targets).runs(archive.xml(name), "")
 
 
 class _OfficeText:
@@ -117,7 +136,7 @@ class _OfficeText:
             self._instruction = ""
         link = element.find("rPr/hlinkClick") if element.tag == "r" else element
         if link is not None and link.tag in ("hyperlink", "hlinkClick", "a"):
-            target = link.get("href") or self._targets.get(link.get("id", ""), "")
+            target = link.get("href") or self._targets.get(link.get("r:id", ""), "")
         if field := _FIELD.search(element.get("instr") or self._instruction):
             target = field[1]
         if element.text:
@@ -128,16 +147,15 @@ class _OfficeText:
                 yield child.tail, target
 
 
-def _in_pdf(data: bytes) -> list[Anchor]:
+def _pdf_runs(data: bytes) -> Iterator[tuple[str, str]]:
     import pypdfium2
 
-    from pathfinder.documents.formats.pdf.document import PDFIUM_LOCK
+    with pypdfium2.PdfDocument(data) as pdf:
+        for page in pdf:
+            yield from _page_runs(pdf, page)
 
-    with PDFIUM_LOCK, pypdfium2.PdfDocument(data) as pdf:
-        return _anchors(run for page in pdf for run in _pdf_runs(pdf, page))
 
-
-def _pdf_runs(pdf: Any, page: Any) -> Iterator[tuple[str, str]]:
+def _page_runs(pdf: Any, page: Any) -> Iterator[tuple[str, str]]:
     """Yield each character of a page, with the target of the link whose box it is in."""
     import pypdfium2.raw as pdfium
 
