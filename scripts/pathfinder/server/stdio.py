@@ -25,9 +25,9 @@ _SOURCES_PER_NOTIFICATION = 50
 _PROTOCOLS = ("2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05")
 _INSTRUCTIONS = (
     "To check a document against its sources when the user asks, call `verify_start` with its path. Then "
-    "repeat, in a fresh context where you can: call `next` with the `session`, judge its `items` as `do` says, "
-    "`read` more of a source if in doubt, and `record` the `verdicts` with exact `quotes`. When `next` says "
-    "done, give the user its counts, what `failed`, and `report_html`."
+    "repeat, in a fresh context where you can: call `next` with the `session`, judge its `items` as `do` "
+    "says, `read` more of a source if in doubt, and `record` the `verdicts` with exact `quotes`. When `next` "
+    "says done, give the user its counts, what `failed`, and `report_html`."
 )
 _PARSE_ERROR, _INVALID_REQUEST, _NO_SUCH_METHOD, _INVALID_PARAMS = -32700, -32600, -32601, -32602
 

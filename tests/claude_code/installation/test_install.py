@@ -50,7 +50,7 @@ def test_a_clone_installs_upgrades_and_uninstalls_leaving_the_users_data(clone, 
     assert len(run("uninstall", program=commands / "pathfinder")["changes"]) == 5
     assert plugin(claude) is None
     assert claude("plugin", "marketplace", "list", "--json") == []
-    assert not alias.path().exists()
+    assert not alias.path("deep-research").exists()
     assert not plugin_copy.data_folder().exists()
     assert not any(commands.iterdir())
     assert all(path.exists() for path in kept)
@@ -89,7 +89,7 @@ def test_the_plugin_adds_under_1500_tokens_to_a_conversation(cli, claude):
 
 def test_the_copy_stays_while_another_configuration_uses_it(cli, claude, home, monkeypatch):
     cli("install", "--no-alias", "--no-links")
-    assert not alias.path().exists()
+    assert not alias.path("deep-research").exists()
     assert not (home / ".local" / "bin").exists()
     with monkeypatch.context() as other:
         other.setenv("CLAUDE_CONFIG_DIR", str(home / "work"))
@@ -172,8 +172,8 @@ def test_the_users_own_deep_research_is_never_touched(home, own):
     path.parent.mkdir(parents=True)
     path.write_text("Mine, though it speaks of pathfinder:deep-research.")
     made, outcome = Receipt(), InstallReport()
-    alias.add(made, outcome)
-    alias.remove(made, outcome)
+    alias.add("deep-research", made, outcome)
+    alias.remove("deep-research", made, outcome)
     assert outcome.changes == []
     assert "is your own" in outcome.notes[0]
     assert [p for p in (home / ".claude").rglob("*") if p.is_file()] == [path]
@@ -182,12 +182,12 @@ def test_the_users_own_deep_research_is_never_touched(home, own):
 
 def test_an_edited_alias_survives_an_upgrade_and_an_uninstall():
     made, outcome = Receipt(), InstallReport()
-    alias.add(made, InstallReport())
-    edited = alias.path().read_text() + "Always use --scope api.\n"
-    alias.path().write_text(edited)
-    alias.add(made, outcome)
-    alias.remove(made, outcome)
-    assert alias.path().read_text() == edited
+    alias.add("deep-research", made, InstallReport())
+    edited = alias.path("deep-research").read_text() + "Always use --scope api.\n"
+    alias.path("deep-research").write_text(edited)
+    alias.add("deep-research", made, outcome)
+    alias.remove("deep-research", made, outcome)
+    assert alias.path("deep-research").read_text() == edited
     assert outcome.changes == []
     assert "was edited" in outcome.notes[-1]
 
@@ -195,11 +195,11 @@ def test_an_edited_alias_survives_an_upgrade_and_an_uninstall():
 def test_an_earlier_versions_alias_is_upgraded_however_it_was_saved(monkeypatch):
     made = Receipt()
     with monkeypatch.context() as earlier:
-        earlier.setattr(alias, "_template", lambda: "The old\nwords.\n")
-        alias.add(made, InstallReport())
-    alias.path().write_bytes("The old\r\nwords.\r\n".encode("utf-16"))
-    alias.add(made, InstallReport())
-    assert "pathfinder:deep-research" in alias.path().read_text()
+        earlier.setattr(alias, "_template", lambda name: "The old\nwords.\n")
+        alias.add("deep-research", made, InstallReport())
+    alias.path("deep-research").write_bytes("The old\r\nwords.\r\n".encode("utf-16"))
+    alias.add("deep-research", made, InstallReport())
+    assert "pathfinder:deep-research" in alias.path("deep-research").read_text()
 
 
 def test_links_replace_and_remove_only_our_own(home, tmp_path):

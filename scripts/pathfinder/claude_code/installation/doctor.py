@@ -125,8 +125,9 @@ def _check_plugin() -> CheckLines:
         and not plugin_copy.is_current()
     ):
         yield "warning", "It differs from this Pathfinder. Run `pathfinder install` to update it."
-    if not alias.points_to_pathfinder():
-        yield "ok", f"/deep-research is not Pathfinder's here: type /{alias.FULL_NAME}"
+    for name in alias.NAMES:
+        if not alias.points_to_pathfinder(name):
+            yield "ok", f"/{name} is not Pathfinder's here: type /pathfinder:{name}"
 
 
 def _count_tools(folder: Path) -> int:

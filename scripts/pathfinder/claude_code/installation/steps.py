@@ -32,8 +32,9 @@ def install(with_alias: bool, commands: Sequence[str]) -> InstallReport:
             _add_marketplace(registry, _source(marketplace) if marketplace else None, report)
             installed.hosts = sorted({*installed.hosts, _config_folder()})
         _enable(registry, report)
-        with report.optional("The /deep-research alias was not changed"):
-            (alias.add if with_alias else alias.remove)(installed, report)
+        for name in alias.NAMES:
+            with report.optional(f"The /{name} alias was not changed"):
+                (alias.add if with_alias else alias.remove)(name, installed, report)
         if bundle.from_wheel():
             with report.optional("The plugin will try again at its first use"):
                 _install_libraries()
@@ -48,7 +49,8 @@ def uninstall() -> InstallReport:
     registry = PluginRegistry.find()
     with _recording_changes() as (installed, report):
         # First, since it reads a template: removing a marketplace can delete this very program's folder.
-        alias.remove(installed, report)
+        for name in alias.NAMES:
+            alias.remove(name, installed, report)
         if registry.users_plugin():
             registry.run("plugin", "uninstall", PLUGIN, "--scope", "user")
             report.changes.append(f"Uninstalled the plugin {PLUGIN}.")

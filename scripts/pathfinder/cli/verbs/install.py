@@ -8,7 +8,7 @@ from pathfinder.core import bundle
 
 
 @click.command()
-@click.option("--no-alias", is_flag=True, help="Leave bare /deep-research to Claude Code's built-in command.")
+@click.option("--no-alias", is_flag=True, help="Leave bare /deep-research and /verify to Claude Code.")
 @click.option("--no-links", is_flag=True, help="From a clone, put no command in ~/.local/bin.")
 @output.json_option
 def command(no_alias: bool, no_links: bool, as_json: bool) -> None:

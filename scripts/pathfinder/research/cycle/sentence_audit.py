@@ -93,7 +93,7 @@ def one_for_each(
     verdicts: Mapping[int, VerdictSubmission],
     problems: list[Problem],
 ) -> dict[int, VerdictSubmission]:
-    """Return the verdict on each item that is due, by position. Any missing, repeated or stray is a problem."""
+    """Return the verdict on each item that is due, by position. Any other, or a lack, is a problem."""
     taken = {}
     given: set[str] = set()
     for position, verdict in verdicts.items():

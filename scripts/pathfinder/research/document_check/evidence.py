@@ -35,25 +35,25 @@ class PassageFinder:
 
     def __init__(self, index: PassageIndex) -> None:
         self._index = index
-        self._sources = {source.address: source for source in index.sources}
 
     def for_cited(self, statement: Statement, citations: Sequence[Citation]) -> list[Json]:
         """Return the best passages of each cited source, beginning with any that a citation points at."""
-        addresses = dict.fromkeys(each.address for each in citations if each.address in self._sources)
+        addresses = {citation.address for citation in citations}
         streams = []
-        for source in map(self._sources.__getitem__, addresses):
+        for source in [source for source in self._index.sources if source.address in addresses]:
+            source = self._index.read_in_full(source) if source.skimmed else source
             pointed = [self._pointed_at(source, each) for each in citations if each.address == source.address]
-            best = self._best(statement, [source])
+            best = self._best(statement, {source.address})
             # A short page is better read whole, and one in another language shares no words.
             opening = ((source, each) for each in self._index.passages(source, 1, 2))
             streams.append(chain(*pointed, best, opening))
         length = _FIRST_SOURCE_LENGTH + _FURTHER_SOURCE_LENGTH * (len(streams) - 1)
         return _take_in_turns(streams, min(length, _MAX_LENGTH))
 
-    def for_uncited(self, statement: Statement, named: Sequence[str], nearby: Sequence[str]) -> list[Json]:
+    def for_uncited(self, statement: Statement, named: set[str], nearby: set[str]) -> list[Json]:
         """Return the best passages of the named sources, and of those among them that are cited nearby."""
-        groups = [[self._sources[address] for address in addresses] for addresses in (named, nearby)]
-        return _take_in_turns([self._best(statement, group) for group in groups if group], _UNCITED_LENGTH)
+        streams = [self._best(statement, addresses) for addresses in (named, nearby) if addresses]
+        return _take_in_turns(streams, _UNCITED_LENGTH)
 
     def _pointed_at(self, source: IndexedSource, citation: Citation) -> Iterator[Found]:
         if not citation.lines and not citation.fragment:
@@ -70,12 +70,12 @@ class PassageFinder:
             found += [closest] if 2 * len(wanted & term_set(closest.text)) > len(wanted) else []
         yield from ((source, passage) for passage in found[:3])
 
-    def _best(self, statement: Statement, sources: Sequence[IndexedSource]) -> Iterator[Found]:
+    def _best(self, statement: Statement, addresses: set[str]) -> Iterator[Found]:
         """Yield passages by their score, preferring those with words of the statement that none had yet."""
         query = " ".join([statement.text, statement.row, statement.column, statement.lead_in])
         wanted = term_set(query)
         candidates = []
-        for match in islice(self._index.matches(query, sources), _CANDIDATES):
+        for match in islice(self._index.matches(query, addresses), _CANDIDATES):
             (passage,) = self._index.passages(match.source, match.n, match.n)
             candidates.append((match, passage, wanted & term_set(passage.text)))
         seen: set[str] = set()

@@ -102,7 +102,7 @@ def _read_source(loader: SourceLoader, address: str, refetch: bool) -> Source:
 
 
 def _read_file(loader: SourceLoader, address: str) -> Snapshot:
-    """Read a cited file if the user named it or its folder. Nothing is said of any other, even if it exists."""
+    """Read a cited file if the user named it or its folder. Of any other, not even its existence is told."""
     try:
         is_named = loader.address(address) == address
     except Refusal:

@@ -114,7 +114,7 @@ def prepare(
     for citation in (citation for each in statements for citation in each.citations if citation.address):
         by_address[citation.address].append(citation)
     sources = fetching.read_sources(loader, by_address, refetch, on_progress)
-    corpus = Corpus(loader, on_progress=on_progress)
+    corpus = Corpus(loader)
     items = corpus.search(lambda found: _ItemMaker(loader, found, sources).make_all(statements))
     notices = list(document.notices)
     if left_out := [row for row in corpus.left_out() if row["source"] not in sources]:
@@ -164,19 +164,18 @@ class _ItemMaker:
         self._loader = loader
         self._finder = evidence.PassageFinder(found)
         self._sources = sources
-        self._named = [each.address for each in found.sources if is_named(loader, each.address)]
+        self._named = {each.address for each in found.sources if is_named(loader, each.address)}
 
     def make_all(self, statements: Sequence[CitedStatement]) -> list[Item]:
-        named = set(self._named)
-        nearby: dict[int, list[str]] = defaultdict(list)
+        nearby: dict[int, set[str]] = defaultdict(set)
         for each in statements:
-            nearby[each.statement.block] += [address for address in each.addresses if address in named]
+            nearby[each.statement.block] |= self._named.intersection(each.addresses)
         return [
             self._make(f"s{number}", each, nearby[each.statement.block])
             for number, each in enumerate(statements, 1)
         ]
 
-    def _make(self, name: str, cited: CitedStatement, nearby: Sequence[str]) -> Item:
+    def _make(self, name: str, cited: CitedStatement, nearby: set[str]) -> Item:
         statement = cited.statement
         lost = list(dict.fromkeys(citation.label for citation in cited.citations if not citation.address))
         item = Item(name, statement, cited.addresses, lost)

@@ -6,7 +6,7 @@ The text files of a large folder are only skimmed at first. Each is read in full
 import json
 import os
 import sqlite3
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, partial
@@ -204,10 +204,13 @@ class PassageIndex:
         )
         return [Passage(**dict(zip(_COLUMNS, row, strict=True))) for row in rows]
 
-    def matches(self, query: str, sources: Sequence[IndexedSource] | None = None) -> list[Match]:
-        """Return the passages that share words with a query, best first, reading the best sources in full."""
+    def matches(self, query: str, within: Container[str] | None = None) -> list[Match]:
+        """Return the passages that share words with a query, best first, reading the best sources in full.
+
+        `within` limits the search to the sources with these addresses.
+        """
         while True:
-            found = self.rough_matches(query)
+            found = self.rough_matches(query, within)
             ranked = {match.source.address: match.source for match in found}
             skimmed = [source for source in list(ranked.values())[:_BEST_SOURCES] if source.skimmed]
             if not skimmed:
@@ -215,12 +218,12 @@ class PassageIndex:
             for source in skimmed:
                 self.read_in_full(source)
 
-    def rough_matches(self, query: str) -> list[Match]:
+    def rough_matches(self, query: str, within: Container[str] | None = None) -> list[Match]:
         """Return the matches for a query, best first. Those of a skimmed source are not real passages.
 
         The query is stemmed once for each language that the sources are written in.
         """
-        sources = self.sources if sources is None else sources
+        sources = [source for source in self.sources if within is None or source.address in within]
         by_id = {source.id: source for source in sources}
         found = []
         for language in sorted({source.language for source in sources}):

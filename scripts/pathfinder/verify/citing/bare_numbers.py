@@ -27,96 +27,12 @@ _SPACED = re.compile(
     rf"(?:\b(?P<word>[a-z]{{2,}}|[A-Z]{{2,}}s?)|[^\s:][)\"”]|[^\s:*]\*\*?) {_NUMBERS}"
     r"(?=[,;:](?!\d| \d)|\)| \|| (?:and|or|but|that|which|is|are|was|were|can|has|have|with)\b(?! \d))"
 )
-_TAKES_A_NUMBER = frozenset(
-    [
-        "about",
-        "above",
-        "after",
-        "age",
-        "aged",
-        "all",
-        "almost",
-        "and",
-        "approximately",
-        "are",
-        "around",
-        "at",
-        "be",
-        "been",
-        "before",
-        "below",
-        "between",
-        "by",
-        "chapter",
-        "class",
-        "day",
-        "equals",
-        "every",
-        "exactly",
-        "figure",
-        "first",
-        "for",
-        "from",
-        "grade",
-        "had",
-        "has",
-        "have",
-        "in",
-        "is",
-        "item",
-        "just",
-        "last",
-        "layer",
-        "least",
-        "level",
-        "line",
-        "month",
-        "most",
-        "nearly",
-        "number",
-        "of",
-        "on",
-        "only",
-        "option",
-        "or",
-        "over",
-        "page",
-        "part",
-        "per",
-        "phase",
-        "point",
-        "rank",
-        "reached",
-        "reaches",
-        "roughly",
-        "round",
-        "row",
-        "score",
-        "scored",
-        "section",
-        "size",
-        "stage",
-        "step",
-        "table",
-        "than",
-        "the",
-        "tier",
-        "to",
-        "top",
-        "type",
-        "under",
-        "until",
-        "up",
-        "version",
-        "versus",
-        "vs",
-        "was",
-        "week",
-        "were",
-        "with",
-        "within",
-        "year",
-    ]
+_TAKES_A_NUMBER = re.compile(
+    "about|above|after|age|aged|all|almost|and|approximately|are|around|at|be|been|before|below|between|"
+    "by|chapter|class|day|equals|every|exactly|figure|first|for|from|grade|had|has|have|in|is|item|just|"
+    "last|layer|least|level|line|month|most|nearly|number|of|on|only|option|or|over|page|part|per|phase|"
+    "point|rank|reached|reaches|roughly|round|row|score|scored|section|size|stage|step|table|than|the|"
+    "tier|to|top|type|under|until|up|version|versus|vs|was|week|were|with|within|year"
 )
 _SOURCE_COLUMN = re.compile(r"(?i)sources?\b|ref(?:erence)?s?\b|citations?|snippet|출처|来源")
 _CELL = re.compile(r"(?<=\|)[^|\n]*(?=\|)")
@@ -130,7 +46,7 @@ def find_bare_numbers(text: str, find_entry: FindEntry) -> list[Marker]:
         for match in pattern.finditer(text):
             group = "numbers" if match["numbers"] else "last"
             in_heading = text.startswith("#", text.rfind("\n", 0, match.start()) + 1)
-            if in_heading or (match.groupdict().get("word") or "").lower() in _TAKES_A_NUMBER:
+            if in_heading or _TAKES_A_NUMBER.fullmatch((match.groupdict().get("word") or "").lower()):
                 continue
             if citations := cited_by_numbers(match[group], match.start(), find_entry):
                 markers.append(Marker(*match.span(group), citations))

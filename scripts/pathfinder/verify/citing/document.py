@@ -213,7 +213,8 @@ def _is_label(statement: Statement) -> bool:
 
 def _in_plain_words(statement: Statement) -> Statement:
     def plain(markdown: str) -> str:
-        return plain_text(_TRAILING.sub("", markdown)).strip() if markdown else ""
+        # Emphasis that runs over several sentences leaves a mark at either end.
+        return plain_text(_TRAILING.sub("", markdown)).strip(" *") if markdown else ""
 
     names = ("text", "heading", "lead_in", "column", "row")
     text, heading, lead_in, column, row = (plain(getattr(statement, name)) for name in names)

@@ -15,7 +15,7 @@ FROM_SUPERSCRIPT = str.maketrans(f"{SUPERSCRIPTS}⁻˒", "0123456789-,")
 YEAR = r"(?:1[6-9]|20)\d\d[a-z]?"
 
 _LIST_TITLE = re.compile(
-    r"(?i)[#*_ ]*(?:[\dIVX]+\\?[.)]? )?(?:(?:key|selected|cited|main|primary|list of) )?"
+    r"(?i) *(?:[#*_][#*_ ]*(?:[\dIVX]+\\?[.)]? )?)?(?:(?:key|selected|cited|main|primary|list of) )?"
     r"(?:works? (?:cited|consulted)|references?(?: list)?|sources?|bibliography|citations|(?:foot|end)?notes|"
     r"literature?(?: cited|verzeichnis)?|quellen\w*|r[ée]f[ée]rences|referencias|fuentes|bibliogra\w+|"
     r"obras citadas|ouvrages cités|источники|литература|참고 ?(?:문헌|자료)|출처|각주|"
@@ -194,7 +194,7 @@ def _add_line(entries: list[Entry], line: str, row: int) -> None:
 
 
 def _describes_a_work(entry: Entry) -> bool:
-    if not entry.label and _is_cited_sentence(entry.text) and len(entry.text) > 400:
+    if not entry.label and not entry.text.lstrip("*_").startswith("[") and _is_cited_sentence(entry.text):
         return False
     return entry.has_address or bool(re.search(rf"[(,.] ?{YEAR}[).,;]", entry.text))
 
