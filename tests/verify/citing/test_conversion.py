@@ -14,7 +14,8 @@ EXPECTED = [
     ("They nest in trees.", [C]),
 ]
 PAGE = f"""<html><title>Herons</title><body><nav><a href="https://menu.example/">Home page</a></nav>
-<h1>Herons</h1><p>Herons <a href="{A}">wade</a> in shallow rivers. They eat fish.<sup><a href="#n1">1</a></sup>
+<h1>Herons</h1><p>Herons <a href="{A}">wade</a> in shallow rivers.
+They eat fish.<sup><a href="#n1">1</a></sup>
 Nobody knows why. They nest in trees.<sup><a href="{C}">[7]</a></sup></p>
 <h2>References</h2><ol><li id="n1"><a href="{B}">What herons eat</a></li></ol>"""
 
@@ -77,7 +78,8 @@ def test_word_keeps_links_fields_and_footnotes(tmp_path):
     [
         (
             "a.rst",
-            f"Herons `wade <{A}>`_ in shallow rivers. They eat fish [1]_. Nobody knows why. They nest_ in trees."
+            f"Herons `wade <{A}>`_ in shallow rivers. They eat fish [1]_. "
+            "Nobody knows why. They nest_ in trees."
             f"\n\n.. [1] {B}\n.. _nest: {C}\n",
         ),
         (
@@ -89,7 +91,8 @@ def test_word_keeps_links_fields_and_footnotes(tmp_path):
         ),
         (
             "a.txt",
-            "    Herons wade in shallow\nrivers [1]. They eat fish [2]. Nobody knows why. They nest in trees [3]."
+            "    Herons wade in shallow\nrivers [1]. They eat fish [2]. "
+            "Nobody knows why. They nest in trees [3]."
             f"\n\nSources:\n[1] Wading,\n    {A}\n[2] {B}\n[3] {C}",
         ),
     ],

@@ -10,10 +10,12 @@ STYLES = {
     "ChatGPT": f"Herons wade in 3 rivers ([[PDF] Herons | Birds]({A}#:~:text=herons wade,3 rivers)). "
     f"They eat fish. ([Fish]({B}))",
     "Gemini": "Herons wade in 3 rivers.1 They eat fish.2\n\n#### **Works cited**\n\n"
-    "1. Herons \\- Birds, accessed May 1, 2025, [https://a.example/herons\\_1](https://a.example/herons_1)  \n"
+    "1. Herons \\- Birds, accessed May 1, 2025, "
+    "[https://a.example/herons\\_1](https://a.example/herons_1)  \n"
     f"2. Fish, accessed May 1, 2025, {B}  \n3. notes",
     "Gemini, before the stop": f"Herons wade in 3 rivers1. They eat fish2.{WORKS}",
-    "Perplexity": f'{FIRST}[^1_1] They eat fish[^1_2].\n<span style="display:none">[^1_3]</span>\n\n'
+    "Perplexity": f"{FIRST}[^1_1] They eat fish[^1_2].\n"
+    f'<span style="display:none">[^1_3]</span>\n\n'
     f"[^1_1]: {A}\n\n[^1_2]: {B}\n\n[^1_3]: https://never.example/",
     "numbers": f"{FIRST} [1] {SECOND} [2]\n\n[1] {A} - Herons\n[2] {B} - Fish",
     "escaped numbers": f"Herons wade in 3 rivers \\[1\\]. They eat fish \\[2, p. 4\\].{WORKS}",
@@ -23,8 +25,10 @@ STYLES = {
     "reference links": f"[Herons wade][h] in 3 rivers. They [eat fish][].\n\n[h]: {A}\n[eat fish]: {B}",
     "superscripts": f"{FIRST}¹ {SECOND}<sup>2</sup>{WORKS}",
     "bare addresses": f"Herons wade in 3 rivers (source: {A}). {SECOND} <{B}>",
-    "author and year": "Herons wade in 3 rivers (Kim et al., 2021a). They eat fish (see Lee & Kim 2021, p. 3)."
-    f"\n\nReferences\n\nLee, B., & Kim, A. (2021). Fish.\n{B}\nKim, A., Oh, C., & Lee, B. (2021a). Herons. {A}",
+    "author and year": "Herons wade in 3 rivers (Kim et al., 2021a). "
+    "They eat fish (see Lee & Kim 2021, p. 3)."
+    f"\n\nReferences\n\nLee, B., & Kim, A. (2021). Fish.\n{B}\n"
+    f"Kim, A., Oh, C., & Lee, B. (2021a). Herons. {A}",
     "keys": "Herons wade in 3 rivers [birds:4–9]. They eat fish [fish].\n\n## Sources\n\n"
     f"| Key | File |\n|---|---|\n| birds | {A} |\n| fish | {B} |",
 }

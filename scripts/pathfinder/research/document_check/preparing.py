@@ -80,7 +80,11 @@ def find_or_begin(document: OpenedDocument, sources: Sequence[str], parallel: in
     if not named and not document.cited.addresses:
         raise Refusal(document.notices[0])
     # The document is struck, so that it is no source for itself when its own folder is named.
-    fields = {"sources": named, "struck": [document.address], "parallel": parallel or DEFAULT_WORKERS}
+    fields: store.Json = {
+        "sources": named,
+        "struck": [document.address],
+        "parallel": parallel or DEFAULT_WORKERS,
+    }
     session = _earlier_check(project, document.address)
     if session is None:
         question = f"Check {clip(os.path.basename(document.address), 200)}"

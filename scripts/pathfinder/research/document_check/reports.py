@@ -81,7 +81,7 @@ def _mark(outcome: Outcome, label: Mapping[str, str]) -> str:
 def _marked_html(check: Check, outcomes: list[Outcome], label: Mapping[str, str]) -> str:
     findings = check.findings
     statements = []
-    holders = {}
+    holders: dict[str, str] = {}
     for outcome in outcomes:
         item, warning = outcome.item, _mark(outcome, label) if outcome.fails else ""
         start, end = item.statement.start, item.statement.end

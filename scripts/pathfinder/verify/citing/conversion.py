@@ -45,6 +45,8 @@ def read_as_markdown(path: Path, name: str) -> Converted:
         if detected.name == "text":
             text = re.sub(r"(?m)^[ \t]+", "", text)  # indentation would make code of a paragraph
         return Converted(re.sub(r"(?m)^[•●] ?", "- ", text), [])
+    if detected and detected.name == "latex":
+        data = _with_bibliography_keys(document.text()).encode()
     snapshot = reader.read_bytes(data, name, name=path.name, fingerprint=False)
     try:
         anchors = isolation.extract("pathfinder.documents.formats.anchors", document).anchors
@@ -58,6 +60,12 @@ def read_as_markdown(path: Path, name: str) -> Converted:
         lambda link: f"[{link[1]}]({_target(anchors[int(link[2])])})", _write_blocks(snapshot, places)
     )
     return Converted(markdown, unread)
+
+
+def _with_bibliography_keys(latex: str) -> str:
+    """Make a reference list of a LaTeX bibliography, with the keys that typesetting would hide."""
+    latex = re.sub(r"\\begin\{thebibliography\}\{[^{}]*\}", r"\\section{References}", latex)
+    return re.sub(r"\\bibitem(?:\[[^\]]*\])?\{([^{}]*)\}", r"\n\n{[}\1{]} ", latex)
 
 
 def _target(anchor: Anchor) -> str:

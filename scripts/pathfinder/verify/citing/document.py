@@ -26,6 +26,7 @@ _TRAILING = re.compile(f"(?:\\s*{TOKEN.pattern})+")
 _ASIDE = re.compile(
     f"(?i) ?[(（](?:(?:sources?|see(?: also)?|via|출처|来源)[:：]?)?(?P<tokens>{_TOKENS}) ?[)）]"
 )
+_NOTE = re.compile(rf"\\\[note:(?P<tokens>{_TOKENS})\\\]")  # a LaTeX footnote that holds only addresses
 _CAPTION = re.compile(r"(?i)[\W_]*(?:(?:data )?sources?|see(?: also)?|references?|출처|来源)?[\W_]*")
 _MAX_LABEL_WORDS = 4
 _EMBEDDED_PICTURE = re.compile(r"data:image/[\w+]+;base64,[\w+/=]+")
@@ -159,6 +160,7 @@ def _with_tokens(text: str, markers: list[Marker]) -> CitedDocument:
         citations += marker.citations
         position = marker.end
     markdown = "".join([*pieces, text[position:]])
+    markdown = _NOTE.sub(r"\g<tokens>", markdown)
     markdown = _ASIDE.sub(lambda aside: " " + re.sub("[ ,;]", "", aside["tokens"]), markdown)
     markdown = re.sub("(\ue000\\d+\\])[ ,;]+(?=\\[\ue000)", r"\1", markdown)
     return CitedDocument(re.sub(r"\n{3,}\Z", "\n", markdown), citations)

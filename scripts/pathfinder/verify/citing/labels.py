@@ -50,8 +50,10 @@ def find_reference_links(text: str, find_entry: FindEntry) -> Iterator[Marker]:
 def find_brackets(text: str, find_entry: FindEntry) -> Iterator[Marker]:
     """Yield each pair of brackets that holds labels. A number with no entry cites without an address."""
     for match in _BRACKETS.finditer(text):
-        inside = re.sub(r"\A(?:cite|sources?|refs?\.?):? ?(?=\d)", "", match["inside"], flags=re.I)
+        inside = re.sub(r"\A(?:cite: |(?:sources?|refs?\.?):? ?(?=\d))", "", match["inside"], flags=re.I)
         citations = _cited_in(inside, match.start(), find_entry)
+        if not citations and match["inside"].startswith("cite: "):
+            citations = (Citation(inside),)
         is_index = text[match.start() - 1 : match.start()].isalnum() and not inside.startswith("^")
         has_entry = any(citation.address or citation.description for citation in citations)
         if citations and (has_entry or not is_index):

@@ -24,7 +24,7 @@ _LIST_TITLE = re.compile(
 )
 _HEADING = re.compile(r"(#{1,6}) ")
 _DEFINITION = re.compile(r" {0,3}\[(\^?[^\[\]]{1,100})\]: *(.*)")
-_BRACKETED = re.compile(r"\s*(?:[-*+] )?\**\\?[\[【](\^?[\w+.-]{1,40})\\?[\]】]\**(?!\()[:.]? *(.*)")
+_BRACKETED = re.compile(r"\s*(?:[-*+] )?\**\\?[\[【](\^?[\w+.:-]{1,40})\\?[\]】]\**(?!\()[:.]? *(.*)")
 _NUMBERED = re.compile(rf"\s*(?:[-*+] )?(?:\(?(\d{{1,4}})\\?[.):]? |([{SUPERSCRIPTS}]{{1,4}})) *(.*)")
 _ROW = re.compile(r"\s*\|[ \[*`\\]*([^|\]*`\\]{1,60}?)[ \]*`\\]*\|(.*)")
 _BULLET = re.compile(r"\s*[-*+•] ")
