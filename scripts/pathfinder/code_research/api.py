@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from pathfinder.code_research.check import FindingStatus, ListedFinding, all_findings, check, is_stale
     from pathfinder.code_research.lookup import find_if_code, readable
     from pathfinder.code_research.merge import join_research
+    from pathfinder.code_research.workflow.plan import assess_impact
     from pathfinder.code_research.workflow.start_request import StartRequest
     from pathfinder.code_research.workflow.steps import (
         finish_research,
@@ -26,6 +27,7 @@ __all__ = [
     "ListedFinding",
     "StartRequest",
     "all_findings",
+    "assess_impact",
     "check",
     "find_if_code",
     "finish_research",

@@ -37,6 +37,8 @@ _NOT_WORTH_READING = re.compile(r"[-.]lock\.(json|yaml)$|\.min\.(js|css)$|\.egg-
 # Folders that mislead. Below a JVM source root they spell a package name, such as com/example. And a Python
 # package's `test` subpackage is often part of the product; real tests in it still show by their names.
 _MISLEADING_FOLDERS = re.compile(r"(?<=src/main/).*/|(?<=/)test/(?=[^/]*\.py$)")
+_TEST_AFFIX = re.compile(r"^test_|^Test(?=[A-Z])|[-_](tests?|spec)$|(?<=[a-z0-9])(Tests?|Spec|IT)$")
+_FOLDER_NAMESAKES = frozenset({"__init__", "index", "mod", "lib", "main", "test", "tests"})
 
 
 def role_by_name(path: str) -> Role | None:
@@ -63,6 +65,15 @@ def role_of(path: str) -> Role:
     if role != "docs" and _EXAMPLE.search(path):
         return "example"
     return role
+
+
+def subject_of(path: str) -> str:
+    """Name what a file is about, so that `cart.py`, `cart/index.ts` and `CartTest.java` all give "cart"."""
+    *folders, name = path.split("/")
+    name = name.lstrip(".").partition(".")[0]
+    if name in _FOLDER_NAMESAKES and folders:
+        name = folders[-1]
+    return _TEST_AFFIX.sub("", name).replace("_", "").replace("-", "").lower()
 
 
 def _is_test(path: str) -> bool:

@@ -40,6 +40,11 @@ def stamp_files(root: Path, wanted: Callable[[str], object] = bool) -> dict[str,
     return stamps
 
 
+def is_tool_state(path: str) -> bool:
+    """Return whether a path is one that `list_files` leaves out as a dependency or a tool's state."""
+    return path.startswith(_SESSION_STATE) or not _SKIPPED_NAMES.isdisjoint(path.split("/"))
+
+
 def _is_valid_unicode(path: str) -> bool:
     """Return whether a name decoded cleanly. One that did not could be neither stored nor cited."""
     return path.isascii() or not any("\ud800" <= character <= "\udfff" for character in path)

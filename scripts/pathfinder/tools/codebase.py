@@ -7,6 +7,7 @@ from pathfinder.tools.table import Call
 
 _OPTIONS = ("team_mode", "cross_model", "worktree_path", "project_type", "model")
 _USAGES = 40
+_MISSING_FILES = 30
 
 
 def code_start(call: Call, args: Json) -> Json:
@@ -25,6 +26,11 @@ def code_verify(call: Call, args: Json) -> Json:
 def code_usages(call: Call, args: Json) -> Json:
     """Find where a name is defined and used."""
     return api.list_usages(call.project, args["session"], args["name"], args.get("limit", _USAGES))
+
+
+def code_impact(call: Call, args: Json) -> Json:
+    """Say what a change probably still has to touch."""
+    return api.assess_impact(call.project, args.get("base"), args.get("session")).as_json(_MISSING_FILES)
 
 
 def code_finish(call: Call, args: Json) -> Json:

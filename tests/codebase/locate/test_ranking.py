@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from pathfinder.codebase.locate import index
 from pathfinder.codebase.locate.ranking import locate
-from pathfinder.codebase.locate.terms import Vocabulary, term_spellings
+from pathfinder.codebase.terms import Vocabulary, term_spellings
 from pathfinder.core.project import project_cache
 
 SHOP = {

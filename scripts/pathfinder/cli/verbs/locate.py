@@ -5,7 +5,7 @@ import sys
 import click
 
 from pathfinder.cli import output
-from pathfinder.codebase.locate.ranking import LocatedFile, locate
+from pathfinder.codebase.locate.ranking import Ranking, rank_files
 from pathfinder.core.errors import Refusal
 
 
@@ -27,12 +27,17 @@ def command(task: tuple[str, ...], limit: int, as_json: bool) -> None:
             'The task is empty. Say what you want to do: pathfinder locate "add coupons to checkout"'
         )
     with output.progress("Indexing files") as advance:
-        files = locate(output.project_root(), text, limit, advance)
-    output.emit(as_json, {"files": [file._asdict() for file in files]}, lambda: _show(files))
+        ranking = rank_files(output.project_root(), text, limit, advance)
+    data: dict[str, object] = {"files": [file._asdict() for file in ranking.files]}
+    if ranking.files and ranking.left_out:
+        data["left_out"] = ranking.left_out
+    output.emit(as_json, data, lambda: _show(ranking))
 
 
-def _show(files: list[LocatedFile]) -> None:
-    if files:
-        output.table(["File", "Why"], files)
+def _show(ranking: Ranking) -> None:
+    if ranking.files:
+        output.table(["File", "Why"], ranking.files)
+        for sentence in ranking.left_out:
+            output.note(sentence)
     else:
         output.say("This project has no source files yet.")

@@ -7,6 +7,7 @@ from pathfinder.code_research import check, permits
 from pathfinder.code_research.baseline import storage
 from pathfinder.code_research.session import DOCUMENT, CodeSession
 from pathfinder.code_research.state import NOT_APPROVED, NOT_REVIEWED, StateChanges
+from pathfinder.code_research.workflow.plan import plan_material
 from pathfinder.core import clock
 from pathfinder.core.errors import Refusal
 from pathfinder.core.redact import redact
@@ -14,6 +15,12 @@ from pathfinder.store import Json
 from pathfinder.text.labels import labels
 
 _AT_THE_GATE = "Ask the user: proceed, redo or edit, or pause. Send the answer to code_gate."
+_OFFER_A_PLAN = (
+    "Offer a plan in your reply: numbered steps, each with its files and the findings that it rests on, "
+    "cited as [RF-001]. Give every one of `plan_from.files` a step, or say why it needs none. Then ask "
+    "whether to carry it out, and change nothing before the user agrees. Before calling that work done, "
+    "call code_impact with this session. The user can run the same check as `pathfinder impact`."
+)
 
 
 def result_header(session: CodeSession, action: str) -> Json:
@@ -135,8 +142,9 @@ def proceed(session: CodeSession) -> Json:
     if not session.is_approved():
         raise Refusal("The research is not approved as it stands. Call code_start to see what is left.")
     if session.is_own:
-        advice = "The research is ready to plan from. Cite its findings by their RF and RA numbers."
-    elif session.is_flat:
+        material = {"plan_from": plan_material(session), "stale": stale(session), "next": _OFFER_A_PLAN}
+        return result_header(session, "done") | material
+    if session.is_flat:
         # That version may go through a spec phase first, which only its own orchestrator can tell.
         advice = "Resume the session in deep-work, which moves it to its next phase."
     else:

@@ -5,25 +5,26 @@ for each distinct term, with its count spelled into it (`header:12`), and is sco
 """
 
 import json
+import re
 import sqlite3
 from pathlib import Path
 from typing import NamedTuple
 
 from pathfinder.codebase import parse_cache, roles
 from pathfinder.codebase.locate.indexed_file import CodePassage, FileTerms, analyse_file, guess_symbols
-from pathfinder.codebase.locate.terms import Vocabulary
+from pathfinder.codebase.terms import Vocabulary
 from pathfinder.filetree import project_files
 from pathfinder.filetree.source_text import UnreadableFile, read_source
-from pathfinder.languages.api import find_symbols
+from pathfinder.languages.api import parse_file
 from pathfinder.languages.file_types import is_code, is_parsed
-from pathfinder.languages.parsed_file import Symbol
+from pathfinder.languages.parsed_file import ParsedFile
 
 # Raise the number when terms, passages or tables change, so that an older index is not used.
-DATABASE = "locate-4.sqlite"
+DATABASE = "locate-6.sqlite"
 
 _SCHEMA = (
     "CREATE TABLE IF NOT EXISTS files (id INTEGER PRIMARY KEY, path UNIQUE, stamp, role, length)",
-    "CREATE TABLE IF NOT EXISTS passages (id INTEGER PRIMARY KEY, passages)",
+    "CREATE TABLE IF NOT EXISTS passages (id INTEGER PRIMARY KEY, passages, imports)",
     "CREATE VIRTUAL TABLE IF NOT EXISTS tokens USING "
     """fts5(text, detail=none, columnsize=0, tokenize="ascii tokenchars ':=_.$'")""",
     "CREATE VIRTUAL TABLE IF NOT EXISTS postings USING fts5vocab(tokens, instance)",
@@ -45,14 +46,18 @@ class CodeIndex:
 
     def __init__(self, database: sqlite3.Connection) -> None:
         self._database = database
+        self._postings: dict[str, dict[int, int]] = {}
         rows = database.execute("SELECT id, path, role, length FROM files WHERE role != 'other'")
         self.files = {row[0]: IndexedFile._make(row[1:]) for row in rows}
 
     def postings(self, term: str) -> dict[int, int]:
-        """Map each file that holds a term to its count there.
+        """Map each file that holds a term to its count there."""
+        if term not in self._postings:
+            self._postings[term] = self._read_postings(term)
+        return self._postings[term]
 
-        The query returns two JSON arrays, because fetching rows costs far more.
-        """
+    def _read_postings(self, term: str) -> dict[int, int]:
+        # The query returns two JSON arrays, because fetching rows costs far more.
         files, counts = self._database.execute(
             "SELECT json_group_array(doc), json_group_array(0 + substr(term, ?))"
             " FROM postings WHERE term > ? AND term < ?",
@@ -69,6 +74,11 @@ class CodeIndex:
         """List a file's passages in order."""
         (stored,) = self._database.execute("SELECT passages FROM passages WHERE id = ?", (file,)).fetchone()
         return list(map(CodePassage._make, json.loads(stored)))
+
+    def imported_names(self, file: int) -> set[str]:
+        """Return what a source file imports, as `roles.subject_of` would name it."""
+        (stored,) = self._database.execute("SELECT imports FROM passages WHERE id = ?", (file,)).fetchone()
+        return set(stored.split())
 
 
 def update_index(
@@ -98,24 +108,34 @@ def _index_file(
         text = ""  # It can still be found by its name.
     if role == "source" and _is_generated_or_minified(text):
         role = "vendored"
-    file_terms = analyse_file(path, text, _definitions(path, role, text), vocabulary)
+    parsed = _parse(path, role, text)
+    file_terms = analyse_file(path, text, parsed.symbols, vocabulary)
     row = (path, stamp, role, file_terms.length)
     file = database.execute("INSERT INTO files VALUES (NULL, ?, ?, ?, ?)", row).lastrowid
     if role != "other":
-        database.execute("INSERT INTO passages VALUES (?, ?)", (file, json.dumps(file_terms.passages)))
+        details = (file, json.dumps(file_terms.passages), _imported_names(parsed))
+        database.execute("INSERT INTO passages VALUES (?, ?, ?)", details)
         database.execute("INSERT INTO tokens (rowid, text) VALUES (?, ?)", (file, _tokens(file_terms)))
 
 
-def _definitions(path: str, role: roles.Role, text: str) -> list[Symbol]:
-    """List a file's definitions.
+def _parse(path: str, role: roles.Role, text: str) -> ParsedFile:
+    """Read a file's definitions and imports.
 
     Tests and vendored code are most of many projects and seldom the answer, so a guess does for them.
     """
     if role == "source" and is_parsed(path):
-        return find_symbols(path, text)
+        return parse_file(path, text)
     if is_code(path):
-        return guess_symbols(text)
-    return []
+        return ParsedFile(symbols=guess_symbols(text))
+    return ParsedFile()
+
+
+def _imported_names(parsed: ParsedFile) -> str:
+    """Spell the last parts of each import as subjects. Resolving them would take every file's imports."""
+    names: set[str] = set()
+    for imported in parsed.imports:
+        names.update(re.findall(r"[\w-]+", imported.module)[-2:], imported.names)
+    return " ".join(sorted(map(roles.subject_of, names)))
 
 
 def _is_generated_or_minified(text: str) -> bool:

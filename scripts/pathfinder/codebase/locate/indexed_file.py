@@ -6,7 +6,7 @@ from collections import Counter
 from itertools import pairwise
 from typing import NamedTuple
 
-from pathfinder.codebase.locate.terms import Vocabulary
+from pathfinder.codebase.terms import Vocabulary
 from pathfinder.languages.parsed_file import Symbol
 
 _PASSAGE_LINES = 60

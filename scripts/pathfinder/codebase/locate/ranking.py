@@ -1,58 +1,47 @@
 """Ranking a project's files for a task, each with the reason."""
 
-import heapq
-import math
-import re
 import sqlite3
-from collections import Counter
-from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from pathfinder.codebase.locate import rerank
-from pathfinder.codebase.locate.index import DATABASE, CodeIndex, update_index
-from pathfinder.codebase.locate.retrieve import FirstPass, TaskMention, retrieve
-from pathfinder.codebase.locate.task import Task, parse_task
-from pathfinder.codebase.locate.terms import Vocabulary
+from pathfinder.codebase.commits import read_history
+from pathfinder.codebase.locate.index import DATABASE, IndexedFile, update_index
+from pathfinder.codebase.locate.neighbours import find_ties
+from pathfinder.codebase.locate.past_commits import PastCommits
+from pathfinder.codebase.locate.signals import Candidate, find_candidates
+from pathfinder.codebase.locate.task import parse_task
 from pathfinder.codebase.parse_cache import Progress
-from pathfinder.codebase.roles import Role
+from pathfinder.codebase.terms import Vocabulary
 from pathfinder.core.project import project_cache
+from pathfinder.core.redact import redact
 from pathfinder.core.sqlite_cache import with_database
+from pathfinder.core.strings import clip
 
 CANDIDATES = 40
 
-# Each signal runs from 0 to about 1. The weights were fitted on tasks in several languages, and rounded.
+# Fitted on the repositories that the benchmark sets aside for tuning, and rounded.
 _WEIGHTS = {
-    "terms": 3.0,
-    "rare_terms": 3.0,
-    "passage": 2.0,
-    "passages": 1.0,
-    "title": 1.0,
+    "terms": 4.0,
+    "rare_terms": 3.3,
+    "passage": 2.3,
+    "passages": 1.3,
+    "title": 0.8,
     "phrases": 2.0,
-    "definition": 3.0,
-    "mention": 2.3,
-    "file_name": 3.0,
-    "folders": 0.8,
-    "size": 0.8,
+    "definition": 3.5,
+    "mention": 2.8,
+    "file_name": 3.2,
+    "own_folder": 1.1,
+    "folders": 1.0,
+    "size": 1.0,
+    "wanted_role": 3.0,
+    "similar_commits": 3.0,
+    "messages": 1.3,
+    "recent": 1.8,
+    "same_folder": 0.8,
+    "co_change": 0.5,
+    "imported": 1.3,
 }
-# Tests and documentation repeat a task's words more faithfully than the code that has to change.
-_ROLE_FACTORS: dict[Role, float] = {
-    "source": 1.0,
-    "markup": 0.75,
-    "config": 0.7,
-    "example": 0.55,
-    "test": 0.5,
-    "docs": 0.45,
-    "vendored": 0.45,
-}
-_ASKS_FOR: dict[Role, re.Pattern[str]] = {
-    "test": re.compile(r"\b(add|write|missing|flaky|more)( \w+)? tests?\b|\btests? (for|coverage)\b|테스트"),
-    "docs": re.compile(r"^(document|docs?\b)|\b(the docs|documentation|readme|changelog)\b|문서"),
-    "markup": re.compile(r"\b(css|stylesheets?|styling)\b"),
-    "config": re.compile(r"\b(ci|dockerfile|makefile|workflow)\b"),
-}
-_ASKED_FOR_FACTOR = 0.9
-_MIN_TITLE_SHARE = 0.05
+_MAX_SUBJECT = 70
 
 
 class LocatedFile(NamedTuple):
@@ -62,145 +51,49 @@ class LocatedFile(NamedTuple):
     why: str
 
 
-class _Candidate(NamedTuple):
-    file: LocatedFile
-    role_factor: float
-    signals: dict[str, float]
+class Ranking(NamedTuple):
+    """Files, best first, and a sentence for each part of the history that could not be used."""
 
-    def score(self) -> float:
-        return self.role_factor * sum(_WEIGHTS[name] * value for name, value in self.signals.items())
+    files: list[LocatedFile]
+    left_out: list[str]
 
 
 def locate(root: Path, task: str, limit: int = 10, progress: Progress | None = None) -> list[LocatedFile]:
     """Return the `limit` files that matter most for a task, best first. The index is updated on the way."""
+    return rank_files(root, task, limit, progress).files
 
-    def search(database: sqlite3.Connection) -> list[_Candidate]:
+
+def rank_files(root: Path, task: str, limit: int = 10, progress: Progress | None = None) -> Ranking:
+    """Rank files as `locate` does, and also say what was left out."""
+
+    def search(database: sqlite3.Connection) -> Ranking:
         vocabulary = Vocabulary()
         index = update_index(database, root, vocabulary, progress)
-        return _find_candidates(index, parse_task(task, vocabulary), vocabulary, max(limit, CANDIDATES))
+        history = read_history(root, {file.path for file in index.files.values()})
+        past = PastCommits(history.commits, parse_task(task, vocabulary), index)
+        candidates = find_candidates(index, past, vocabulary, max(limit, CANDIDATES))
+        ties = find_ties(index, {file: _score(each) for file, each in candidates.items()}, past.files)
+        for file, tie in ties.items():
+            candidates[file].signals.update(tie.signals)
+            candidates[file].reasons.extend(tie.reasons)
+        ranked = sorted(candidates, key=lambda file: (-_score(candidates[file]), index.files[file].path))
+        files = [_explain(index.files[file], candidates[file]) for file in ranked[:limit]]
+        return Ranking(files, history.left_out)
 
-    candidates = with_database(Path(project_cache(root), DATABASE), search)
-    candidates.sort(key=lambda candidate: (-candidate.score(), candidate.file.path))
-    return [candidate.file for candidate in candidates[:limit]]
-
-
-def _find_candidates(index: CodeIndex, task: Task, vocabulary: Vocabulary, count: int) -> list[_Candidate]:
-    """Pick the best `count` files of the first pass, and work out every signal for each."""
-    first_pass = retrieve(index, task)
-    factors = _role_factors(index, task, first_pass.mentions)
-    term_scores = _scaled(first_pass.term_scores, factors)
-    first_scores = _first_pass_scores(first_pass, term_scores)
-    # Ties go by path, never by the order of indexing, so that an updated index answers like a new one.
-    chosen = heapq.nsmallest(
-        count, first_scores, key=lambda file: (-factors[file] * first_scores[file], index.files[file])
-    )
-    passages = {file: rerank.score_passages(index.passages(file), task, first_pass.idf) for file in chosen}
-    by_signal = {
-        "terms": term_scores,
-        "rare_terms": first_pass.rare_terms,
-        **_passage_signals(passages, task, factors),
-        "definition": {
-            file: mention.strength * _share_of_title(mention.words, task)
-            for file, mention in first_pass.definitions.items()
-        },
-        "mention": {file: mention.strength for file, mention in first_pass.mentions.items()},
-    }
-    candidates = []
-    for file in chosen:
-        path, role, length = index.files[file]
-        path_match = rerank.match_path(path, task, vocabulary)
-        name_rarity = first_pass.idf.get(path_match.term, 0) / math.log(2 + len(index.files))
-        # What makes any file likelier must not lift one that has nothing to do with the task.
-        relevance = min(1.0, 10 * first_scores[file])
-        signals = {name: values.get(file, 0.0) for name, values in by_signal.items()}
-        signals["file_name"] = path_match.name * (1 + name_rarity) / 2
-        signals["folders"] = relevance / (1 + path_match.unmatched_folders / 3)
-        signals["size"] = max(relevance, 0.001) * math.log(1 + length) / 10
-        why = _explain(file, task, first_pass, passages[file], path_match)
-        if role != "source":
-            why += f" ({role})"
-        candidates.append(_Candidate(LocatedFile(path, why), factors[file], signals))
-    return candidates
+    return with_database(Path(project_cache(root), DATABASE), search)
 
 
-def _first_pass_scores(first_pass: FirstPass, term_scores: Mapping[int, float]) -> dict[int, float]:
-    """Combine the first pass's scores into one for each file."""
-    scores = {file: score + 0.5 * first_pass.rare_terms.get(file, 0) for file, score in term_scores.items()}
-    for file, mention in first_pass.definitions.items():
-        scores[file] += 0.3 * mention.strength
-    for file, mention in first_pass.mentions.items():
-        scores[file] += mention.strength
-    return scores
+def _score(candidate: Candidate) -> float:
+    return candidate.role_factor * sum(_WEIGHTS[name] * value for name, value in candidate.signals.items())
 
 
-def _passage_signals(
-    passages: Mapping[int, rerank.PassageScores], task: Task, factors: Mapping[int, float]
-) -> dict[str, dict[int, float]]:
-    """Return the four signals of the second pass, each by file."""
-    signals = {
-        "passage": {file: scores.best_score for file, scores in passages.items()},
-        "passages": {file: scores.top_three_score for file, scores in passages.items()},
-        "title": {file: scores.title_score for file, scores in passages.items()},
-        "phrases": _phrase_scores(passages, task),
-    }
-    return {name: _scaled(by_file, factors) for name, by_file in signals.items()}
-
-
-def _share_of_title(name: str, task: Task) -> float:
-    """Measure how much of the title a name makes up. Most names in a report are not its subject."""
-    if name not in task.first_line:
-        return _MIN_TITLE_SHARE
-    return max(_MIN_TITLE_SHARE, len(name) / len(task.first_line))
-
-
-def _role_factors(index: CodeIndex, task: Task, mentions: Mapping[int, TaskMention]) -> dict[int, float]:
-    """Give each file the factor of its role, raised if the title asks for that role or names the file."""
-    by_role = dict(_ROLE_FACTORS)
-    for role, pattern in _ASKS_FOR.items():
-        if pattern.search(task.first_line.lower()):
-            by_role[role] = _ASKED_FOR_FACTOR
-    factors = {file_id: by_role[file.role] for file_id, file in index.files.items()}
-    for file_id, mention in mentions.items():
-        if mention.words in task.first_line and mention.strength > 0.5:
-            factors[file_id] = 1.0
-    return factors
-
-
-def _scaled(scores: Mapping[int, float], factors: Mapping[int, float]) -> dict[int, float]:
-    """Express each score as a share of the best one, where the best is judged with its role's factor."""
-    best = max((score * factors[file] for file, score in scores.items()), default=0) or 1
-    return {file: min(score / best, 1.25) for file, score in scores.items()}
-
-
-def _phrase_scores(passages: Mapping[int, rerank.PassageScores], task: Task) -> dict[int, float]:
-    """Score each file by the task's pairs of terms that it holds. A pair that few files hold counts more."""
-    file_counts = Counter(pair for scores in passages.values() for pair in scores.pairs)
-    weights = {
-        pair: task.pairs[pair] * math.log((len(passages) + 1) / count) for pair, count in file_counts.items()
-    }
-    return {file: math.fsum(weights[pair] for pair in scores.pairs) for file, scores in passages.items()}
-
-
-def _explain(
-    file: int, task: Task, first_pass: FirstPass, passages: rerank.PassageScores, path_match: rerank.PathMatch
-) -> str:
-    """Say why a file was chosen."""
-    reasons = []
-    if mention := first_pass.mentions.get(file):
-        reasons.append(f"the task names {mention.words}")
-    elif path_match.name > 0.5:
-        reasons.append("its name fits")
-    definition = first_pass.definitions.get(file)
-    if definition and definition.strength > 0.1:
-        reasons.append(f"defines {definition.words}")
-    if best := passages.best:
-        words = ", ".join(dict.fromkeys(task.spelling.get(term, term) for term in passages.terms[:4]))
-        if best.name:
-            reasons.append(f"{best.name} (line {best.line}) has {words}")
-        else:
-            reasons.append(f"the text from line {best.line} has {words}")
-    if reasons:
-        return "; ".join(reasons)
-    if first_pass.term_scores[file]:
-        return "its path shares words with the task"
-    return "shares no word with the task"
+def _explain(file: IndexedFile, candidate: Candidate) -> LocatedFile:
+    reasons = list(candidate.reasons)
+    if commit := candidate.commit:
+        reasons.append(f'changed by {commit.id[:7]} "{clip(redact(commit.subject), _MAX_SUBJECT)}"')
+    if not reasons and candidate.signals["messages"]:
+        reasons.append("the messages of its commits share words with the task")
+    why = "; ".join(reasons) or "shares no word with the task"
+    if file.role != "source":
+        why += f" ({file.role})"
+    return LocatedFile(file.path, why)

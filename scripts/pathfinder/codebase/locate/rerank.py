@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from pathfinder.codebase.locate.indexed_file import CodePassage, split_path
 from pathfinder.codebase.locate.task import Task
-from pathfinder.codebase.locate.terms import Vocabulary
+from pathfinder.codebase.terms import Vocabulary
 
 # The parameters of BM25 for passages.
 _K1 = 1.2
@@ -69,12 +69,13 @@ class PathMatch(NamedTuple):
     """How well a path matches a task.
 
     `name` is the share of the file's name that the task holds, from 0 to 1, and `term` is that name as a
-    term.
+    term. `title_in_folder` tells whether the name of the file's own folder holds a term of the title.
     """
 
     name: float
     term: str
     unmatched_folders: int
+    title_in_folder: bool
 
 
 def match_path(path: str, task: Task, vocabulary: Vocabulary) -> PathMatch:
@@ -85,7 +86,13 @@ def match_path(path: str, task: Task, vocabulary: Vocabulary) -> PathMatch:
         _term_match(whole, task), sum(_term_match(part, task) for part in parts) / max(len(parts), 1)
     )
     unmatched_folders = set(vocabulary.terms(folders)).difference(task.weights)
-    return PathMatch(name_match, whole, len(unmatched_folders))
+    own_folder = vocabulary.terms(path.rpartition("/")[0].rpartition("/")[2])
+    return PathMatch(
+        name=name_match,
+        term=whole,
+        unmatched_folders=len(unmatched_folders),
+        title_in_folder=not task.title.isdisjoint(own_folder),
+    )
 
 
 def _term_match(term: str, task: Task) -> float:

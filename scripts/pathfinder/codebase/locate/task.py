@@ -6,7 +6,7 @@ from collections import Counter
 from dataclasses import dataclass
 from itertools import pairwise
 
-from pathfinder.codebase.locate.terms import WORD, Vocabulary, term_spellings
+from pathfinder.codebase.terms import WORD, Vocabulary, term_spellings
 
 MAX_TASK_LENGTH = 30_000
 

@@ -1,0 +1,1 @@
+"""What a change probably still has to touch. `report.assess` is the way in."""

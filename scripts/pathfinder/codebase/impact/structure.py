@@ -1,0 +1,95 @@
+"""Clues from how files are named and what they import."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+
+from pathfinder.codebase.impact.change import Change
+from pathfinder.codebase.impact.clue import BROKEN, Clue
+from pathfinder.codebase.project import Project
+from pathfinder.codebase.roles import subject_of
+from pathfinder.languages.parsed_file import ALL_NAMES, INLINE_USE, REEXPORT_ALL
+
+
+def namesake_clues(project: Project, change: Change) -> Iterator[Clue]:
+    """Pair each changed file with its test, the code that it tests, or a namesake such as its header."""
+    by_subject = defaultdict(list)
+    for path in project.own_files:
+        by_subject[subject_of(path)].append(path)
+    for path in change.paths:
+        if path not in project.files:
+            continue
+        namesakes = [each for each in by_subject[subject_of(path)] if each != path]
+        for role in {project.roles[each] for each in namesakes}:
+            nearest = _nearest(path, [each for each in namesakes if project.roles[each] == role])
+            for other in nearest:
+                yield _pair(project, path, other, 1 / len(nearest))
+
+
+def _nearest(path: str, others: list[str]) -> list[str]:
+    """Keep the paths whose folders are most like those of `path`."""
+    folders = set(path.split("/")[:-1])
+    distances = {other: len(folders.symmetric_difference(other.split("/")[:-1])) for other in others}
+    least = min(distances.values())
+    return [other for other in others if distances[other] == least]
+
+
+def _pair(project: Project, changed: str, other: str, strength: float) -> Clue:
+    roles = project.roles[changed], project.roles[other]
+    if roles == ("source", "test"):
+        return Clue(other, "its_test", strength, f"is the test of {changed}")
+    if roles == ("test", "source"):
+        return Clue(other, "tested", strength, f"is what {changed} tests")
+    return Clue(other, "namesake", strength, f"is named like {changed}")
+
+
+def import_clues(project: Project, change: Change) -> Iterator[Clue]:
+    """Yield clues for the neighbours of changed files in the import graph, and for imports that now fail."""
+    changed = set(change.paths)
+    edges = project.graph.edges
+    importer_counts = Counter(edge.target for edge in edges)
+    import_counts = Counter(edge.source for edge in edges)
+    for edge in edges:
+        if edge.target in changed:
+            yield Clue(
+                edge.source, "importer", importer_counts[edge.target] ** -0.5, f"imports {edge.target}"
+            )
+        if edge.source in changed:
+            yield Clue(
+                edge.target, "imported", import_counts[edge.source] ** -0.5, f"is imported by {edge.source}"
+            )
+    deleted = {subject_of(path): path for path in sorted(change.deleted)}
+    for entry in project.graph.unresolved:
+        parts = entry.module.replace("::", "/").replace(".", "/").split("/")
+        for subject in map(subject_of, parts[-2:]):
+            if subject in deleted:
+                why = f"imports {entry.module} at line {entry.line}, and {deleted[subject]} is gone"
+                yield Clue(entry.file, BROKEN, 1.0, why)
+
+
+def missing_name_clues(project: Project, change: Change) -> Iterator[Clue]:
+    """Find the files from which new lines import a name that is not there."""
+    for edit in change.edits:
+        new_words = set(re.findall(r"\w+", "\n".join(edit.added_lines))).difference(
+            re.findall(r"\w+", edit.old)
+        )
+        for imported, target in project.imports.of(edit.path):
+            if len(target.files) != 1 or INLINE_USE in imported.names or new_words.isdisjoint(imported.names):
+                continue
+            (home,) = target.files
+            if any(
+                {ALL_NAMES, REEXPORT_ALL}.intersection(each.names) for each, _ in project.imports.of(home)
+            ):
+                continue
+            for name in new_words.intersection(imported.names) - {"default", "self"}:
+                if name not in project.text(home) and name.lower() not in home.lower():
+                    yield Clue(home, BROKEN, 1.0, f"has no {name}, which {edit.path} now imports from it")
+
+
+def folder_clues(project: Project, change: Change) -> Iterator[Clue]:
+    """Yield a clue for each file beside a changed one. It is weaker in a fuller folder."""
+    folders = {path.rpartition("/")[0] for path in change.paths}
+    sizes = Counter(path.rpartition("/")[0] for path in project.files)
+    for path in project.files:
+        if (folder := path.rpartition("/")[0]) in folders:
+            yield Clue(path, "same_folder", sizes[folder] ** -0.5)

@@ -1,0 +1,154 @@
+import json
+
+import pytest
+
+from pathfinder.codebase.impact import change, users
+from pathfinder.codebase.impact.report import assess
+
+CART = "def total(prices, tax=0):\n    return sum(prices) + tax\n"
+SHOP = {
+    "shop/__init__.py": "from shop.cart import total\n",
+    "shop/cart.py": CART,
+    "shop/checkout.py": "from shop import total\n\ndef pay(prices):\n    return total(prices)\n",
+    "shop/invoice.py": "from shop.cart import total\n\ndef bill(prices):\n    return total(prices, tax=2)\n",
+    "shop/stats.py": "# total(prices)\ndef count(total):\n    return total\n",
+    "tests/test_cart.py": "from shop.cart import total\n\ndef test_sum():\n    assert total([1]) == 1\n",
+}
+
+
+@pytest.fixture
+def shop(project, commit):
+    commit(SHOP)
+    return project
+
+
+def likely(root, base=None):
+    return {each.path: each.why for each in assess(root, base).missing if each.likely}
+
+
+def test_a_new_required_parameter_names_every_caller_and_test(shop, write, cli):
+    write({"shop/cart.py": CART.replace("prices, tax", "prices, currency, tax")})
+    missing = json.loads(cli("impact", "--json").out)["missing"]
+    found = {each["path"]: each["why"] for each in missing if each["likely"]}
+    assert set(found) == {"shop/checkout.py", "shop/invoice.py", "tests/test_cart.py"}
+    assert (
+        "line 4, whose signature changed from (prices, tax=0) to (prices, currency, tax=0)"
+        in found["shop/checkout.py"]
+    )
+    assert "Probably has to change too\n  " in cli("impact").out
+
+
+def test_a_dropped_optional_parameter_breaks_only_the_caller_that_passes_it(shop, write):
+    write({"shop/cart.py": "def total(prices):\n    return sum(prices)\n"})
+    assert list(likely(shop)) == ["shop/invoice.py"]
+
+
+def test_a_new_optional_parameter_breaks_nothing_but_wants_its_test(shop, write):
+    write({"shop/cart.py": CART.replace("tax=0", "tax=0, fee=0")})
+    impact = assess(shop)
+    assert (impact.missing[0].path, impact.broken) == ("tests/test_cart.py", frozenset())
+
+
+def test_a_renamed_function_names_what_still_uses_the_old_name(shop, write):
+    write({"shop/cart.py": CART.replace("total", "amount")})
+    assert set(likely(shop)) == set(SHOP) - {"shop/cart.py", "shop/stats.py"}
+
+
+def test_a_deleted_file_names_its_importers(shop):
+    (shop / "shop/cart.py").unlink()
+    assert {"shop/__init__.py", "shop/invoice.py", "tests/test_cart.py"} <= set(likely(shop))
+
+
+def test_an_import_of_a_name_not_yet_written_names_its_file(shop, write):
+    write({"tests/test_coupon.py": "from shop.cart import apply_coupon\n"})
+    assert "has no apply_coupon" in likely(shop)["shop/cart.py"]
+
+
+@pytest.mark.parametrize(
+    "edits",
+    [
+        {},
+        {"shop/cart.py": "# Sums.\n\n" + CART},
+        {"shop/cart.py": CART.replace("\n", "\r\n")},
+        {
+            "shop/cart.py": CART.replace("+ tax", "+ abs(tax)"),
+            "tests/test_cart.py": SHOP["tests/test_cart.py"] * 2,
+        },
+        {"NOTES.md": "Nothing.\n"},
+    ],
+)
+def test_it_is_quiet_without_a_good_reason(shop, write, edits):
+    write(edits)
+    assert assess(shop).missing == []
+
+
+@pytest.mark.parametrize(
+    ("home", "text", "user", "call"),
+    [
+        ("a.go", "package p\nfunc Sum(a int{}) {{}}\n", "b.go", "package p\nfunc f() { Sum(1) }\n"),
+        ("a.ts", "export function sum(a: N{}) {{}}\n", "b.ts", "import { sum } from './a'\nsum(1)\n"),
+        ("A.java", "class A {{ A(int a{}) {{}} }}\n", "B.java", "class B { A a = new A(1); }\n"),
+        (
+            "A.cs",
+            "class A {{ static void Sum(int a{}) {{}} }}\n",
+            "B.cs",
+            "class B { void F() { A.Sum(1); } }\n",
+        ),
+        ("a.rb", "class A\n  def self.sum(a{})\n  end\nend\n", "b.rb", "A.sum(1)\n"),
+        ("a.py", "class A:\n  def __init__(self, a{}): pass\n", "b.py", "from a import A\nA(1)\n"),
+    ],
+)
+def test_callers_are_found_in_each_language(project, commit, write, home, text, user, call):
+    commit({home: text.format(""), user: call})
+    extra = {"go": ", b int", "java": ", int b", "cs": ", int b"}.get(home.partition(".")[2], ", b")
+    write({home: text.format(extra)})
+    assert "signature changed" in likely(project)[user]
+
+
+def test_history_asks_for_the_client_and_a_new_migration(project, commit, write):
+    commit({"app/models.py": "", "web/client.js": "", "app/other.py": ""})
+    for number in range(4):
+        files = ("app/models.py", "web/client.js", f"app/migrations/{number}.py")
+        commit(dict.fromkeys(files, f"x = {number}\n"))
+    write({"app/models.py": "x = 9\n"})
+    found = {each.path: each.why for each in assess(project).missing}
+    assert set(found) == {"web/client.js", "app/migrations/"}
+    assert "gained a new file in 4 of the 4 commits that changed app/models.py" in found["app/migrations/"]
+    write({"web/client.js": "x = 9\n", "app/migrations/9.py": "x = 9\n"})
+    assert assess(project).missing == []
+
+
+def test_a_branch_is_compared_with_where_it_left_the_base(shop, commit, git, cli):
+    git("branch", "trunk")
+    commit({"shop/cart.py": CART.replace("tax=0", "tax")})
+    git("checkout", "-q", "trunk")
+    commit({"shop/checkout.py": "x = 1\n"})
+    git("checkout", "-q", "-")
+    assert likely(shop) == {}
+    assert set(likely(shop, "trunk")) == {"shop/checkout.py", "tests/test_cart.py"}
+    assert "git knows no commit" in cli("impact", "--base=--output=x").err
+
+
+def test_without_git_nothing_is_claimed(write, cli):
+    write(SHOP)
+    assert cli("impact").out.startswith("Not checked")
+
+
+def test_a_file_that_does_not_parse_is_named_and_nothing_counts_as_gone(shop, write):
+    write({"shop/cart.py": "def (:\n  total\n", "run.lua": "x = 1\n"})
+    impact = assess(shop)
+    assert not impact.broken
+    assert "shop/cart.py does not parse" in impact.left_out[0]
+    assert "not checked in Lua" in impact.left_out[1]
+
+
+def test_a_huge_change_says_what_it_left_out(project, commit, write, monkeypatch, cli):
+    monkeypatch.setattr(change, "MAX_FILES_READ", 3)
+    monkeypatch.setattr(users, "MAX_NAMES", 1)
+    callers = {f"use{number}.py": "from m0 import f0\nf0()\n" for number in range(9)}
+    commit(callers | {f"m{number}.py": f"def f{number}(): pass\n" for number in range(5)})
+    write({f"m{number}.py": f"def f{number}(a): pass\n" for number in range(5)})
+    answer = json.loads(cli("impact", "--json", "--limit", "4").out)
+    assert len(answer["missing"]) == 4
+    files, names, listed = answer["left_out"]
+    assert ("Of 2 others" in files, "not for 2 others" in names, "first 4 of 9" in listed) == (True,) * 3
