@@ -7,6 +7,7 @@ import click
 from pathfinder.cli import output
 from pathfinder.codebase.locate.ranking import Ranking, rank_files
 from pathfinder.core.errors import Refusal
+from pathfinder.core.project import git_top
 
 
 @click.command()
@@ -19,7 +20,7 @@ def command(task: tuple[str, ...], limit: int, as_json: bool) -> None:
     """List the files that matter for TASK, best first, each with why.
 
     TASK is a request or a whole bug report; `-` reads it from stdin. Its first line counts most. The first
-    call indexes the project, and later calls read only the files that changed.
+    call indexes the project and its history, and later calls read only what changed.
     """
     text = sys.stdin.read() if task == ("-",) else " ".join(task)
     if not text.strip():
@@ -37,7 +38,9 @@ def command(task: tuple[str, ...], limit: int, as_json: bool) -> None:
 def _show(ranking: Ranking) -> None:
     if ranking.files:
         output.table(["File", "Why"], ranking.files)
-        for sentence in ranking.left_out:
-            output.note(sentence)
+        # A script that runs in a folder without git needn't hear of that on every call.
+        if sys.stderr.isatty() or git_top(output.project_root()):
+            for sentence in ranking.left_out:
+                output.note(sentence)
     else:
         output.say("This project has no source files yet.")
