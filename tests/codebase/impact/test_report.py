@@ -129,6 +129,19 @@ def test_a_branch_is_compared_with_where_it_left_the_base(shop, commit, git, cli
     assert "git knows no commit" in cli("impact", "--base=--output=x").err
 
 
+def test_a_file_that_only_left_the_index_is_not_gone(shop, git):
+    git("rm", "-q", "--cached", "shop/cart.py")
+    assert assess(shop).missing == []
+
+
+def test_new_code_wants_its_own_test_and_not_that_of_a_namesake(project, commit, write):
+    commit(dict.fromkeys(("a/api.py", "b/api.py", "tests/b/test_api.py"), "x = 1\n"))
+    write({"a/api.py": "def refund():\n    pass\n"})
+    assert assess(project).missing == []
+    write({"b/api.py": "def refund():\n    pass\n"})
+    assert assess(project).missing[0].why.startswith("is the test of b/api.py")
+
+
 def test_without_git_nothing_is_claimed(write, cli):
     write(SHOP)
     assert cli("impact").out.startswith("Not checked")

@@ -101,7 +101,9 @@ def read_change(project: Project, base: str) -> Change:
     statuses.update(zip(fields[1::2], fields[::2], strict=False))
     paths = sorted(path for path in statuses if not is_tool_state(path))
     added = {path for path in paths if statuses[path] == "A"}
-    change = Change(base, paths, added, deleted={path for path in paths if statuses[path] == "D"})
+    # git also calls a file deleted that has only left its index.
+    deleted = {path for path in paths if statuses[path] == "D"} - project.files
+    change = Change(base, paths, added, deleted)
     _read_edits(project, change)
     return change
 

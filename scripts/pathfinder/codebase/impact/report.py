@@ -155,5 +155,7 @@ def _least_chance(candidate: Candidate) -> float:
 
 
 def _explain(candidate: Candidate) -> str:
+    if BROKEN in candidate.reasons:
+        return candidate.reasons[BROKEN]
     reasons = [candidate.reasons[name] for name in _GOOD_REASONS + _WEAK_REASONS if name in candidate.reasons]
     return "; ".join(reasons[:_REASONS_TOLD])

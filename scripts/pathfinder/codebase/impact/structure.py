@@ -8,6 +8,7 @@ from pathfinder.codebase.impact.change import Change
 from pathfinder.codebase.impact.clue import BROKEN, Clue
 from pathfinder.codebase.project import Project
 from pathfinder.codebase.roles import subject_of
+from pathfinder.filetree.paths import extension
 from pathfinder.languages.parsed_file import ALL_NAMES, INLINE_USE, REEXPORT_ALL
 
 
@@ -19,11 +20,15 @@ def namesake_clues(project: Project, change: Change) -> Iterator[Clue]:
     for path in change.paths:
         if path not in project.files:
             continue
-        namesakes = [each for each in by_subject[subject_of(path)] if each != path]
-        for role in {project.roles[each] for each in namesakes}:
-            nearest = _nearest(path, [each for each in namesakes if project.roles[each] == role])
+        by_kind = defaultdict(list)
+        for each in by_subject[subject_of(path)]:
+            by_kind[project.roles[each], extension(each)].append(each)
+        rivals = by_kind.pop((project.roles[path], extension(path)), [path])
+        for namesakes in by_kind.values():
+            nearest = _nearest(path, namesakes)
             for other in nearest:
-                yield _pair(project, path, other, 1 / len(nearest))
+                if path in _nearest(other, rivals):
+                    yield _pair(project, path, other, 1 / len(nearest))
 
 
 def _nearest(path: str, others: list[str]) -> list[str]:
