@@ -8,6 +8,7 @@ from pathfinder.text.normalize import fold
 MAX_LENGTH = 1200
 
 _CLOSERS = r"[\"'’”»)\]」』）*_~]*"
+_OPENERS = " \n\"“‘*_"
 _NOTE_MARKS = r"(?:\[\d{1,3}\]|[⁰¹²³⁴-⁹])*"
 # Group 1 is the character that follows, where the script leaves a space before it.
 _END = re.compile(
@@ -33,10 +34,11 @@ def spans(text: str, *, trailing: re.Pattern[str] | None = None) -> list[tuple[i
     """
     ends = []
     for match in _END.finditer(text):
-        if not _ends_sentence(text, match):
-            continue
         attached = trailing.match(text, match.end()) if trailing else None
-        ends.append(attached.end() if attached else match.end())
+        # A citation and then a capital show that the stop of "the U.S." ends its sentence too.
+        is_cited_end = attached and text[attached.end() : attached.end() + 6].lstrip(_OPENERS)[:1].isupper()
+        if is_cited_end or _ends_sentence(text, match):
+            ends.append(attached.end() if attached else match.end())
     return spans_between(text, sorted(ends))
 
 

@@ -55,6 +55,12 @@ def test_data_is_not_taken_for_a_bare_number():
     ]
 
 
+def test_a_citation_after_an_abbreviation_or_a_figure_ends_its_sentence():
+    assert tied(f"They live in the U.S.1 They won by 5–4.2 Storks use Model 3.1 Pro.1{WORKS}") == [
+        *[("They live in the U.S.", [A]), ("They won by 5–4.", [B]), ("Storks use Model 3.1 Pro.", [A])]
+    ]
+
+
 def test_a_column_of_sources_cites_for_its_row_and_a_lead_in_for_its_list():
     table = "| Bird | Legs | Source |\n|---|---|---|\n| Heron | 2 | 1 |\n| Stork | 1 | 2 |"
     assert tied(f"{table}\n\nThey have traits 2:\n\n- Long legs.\n- Grey wings.1{WORKS}") == [

@@ -14,13 +14,12 @@ _AFTER_STOP = re.compile(
     r"(?:(?<=[^\d\s.])(?<!\bNo)(?<!\bFig)(?<!\b[Vv]ol)(?<!\b[pv])(?<!\bpp)[.!?]|(?<=\d\\)\.|。|(?<=\d)\.(?=[\"”)*]))"
     rf"[\"”’')*_]*{_NUMBERS}(?=\s|\Z|\*|\||(?<=。\d)|(?<=。\d\d))(?!\d)"
 )
-# After a figure, only the start of another sentence or the end of a paragraph shows that it is no fraction.
-_AFTER_FIGURE = re.compile(
-    rf"(?:\b(?:19|20)\d\d|[^\W\d][ -]\$?[\d,.]*\d)\.{_NUMBERS}"
-    r"(?= (?:The|This|These|That|It|Its|In|An?|By|For|However|Furthermore|While|When|They|If|As)\b)|"
-    r"(?:\b(?:19|20)\d\d|\d\.\d+|\d,\d{3})\.(?P<last>[1-9]\d{0,2})(?= *$| [A-Z][a-z])",
-    re.M,
-)
+_AFTER_FIGURE = re.compile(r"(?P<figure>\d[\d,.]{0,20})\.(?P<number>[1-9]\d{0,2})(?= *$| [\"“*]*[A-Z])", re.M)
+# A figure that can have no further decimals, and words that begin a sentence and never continue a name.
+_WHOLE_FIGURE = re.compile(r"(?:1[6-9]|20)\d\d|\d+\.\d+")
+_NEW_SENTENCE = re.compile(r" (?:The|This|These|That|It|Its|In|An|By|For|However|While|When|They|If|As)\b")
+_LINE_END = re.compile(r" *$", re.M)
+_MIN_WORDS_BEFORE, _MIN_WORDS_IN_PROSE = 2, 8
 _AFTER_COMMA = re.compile(rf"[a-z)\"”][,;:]{_NUMBERS}(?= [a-z]| *$)", re.M)
 _BEFORE_STOP = re.compile(rf"(?:\b[a-z]{{3,}}|[a-z][)\"”*]+){_NUMBERS}(?=[.,;:](?!\d))")
 _SPACED = re.compile(
@@ -44,20 +43,46 @@ def find_bare_numbers(text: str, find_entry: FindEntry) -> list[Marker]:
     def find(pattern: re.Pattern[str]) -> list[Marker]:
         markers = []
         for match in pattern.finditer(text):
-            group = "numbers" if match["numbers"] else "last"
             in_heading = text.startswith("#", text.rfind("\n", 0, match.start()) + 1)
             if in_heading or _TAKES_A_NUMBER.fullmatch((match.groupdict().get("word") or "").lower()):
                 continue
-            if citations := cited_by_numbers(match[group], match.start(), find_entry):
-                markers.append(Marker(*match.span(group), citations))
+            if citations := cited_by_numbers(match["numbers"], match.start(), find_entry):
+                markers.append(Marker(*match.span("numbers"), citations))
         return markers
 
-    after_stop = find(_AFTER_STOP) + find(_AFTER_FIGURE) + find(_AFTER_COMMA)
+    after_stop = find(_AFTER_STOP) + find(_AFTER_COMMA)
     before_stop = find(_BEFORE_STOP)
     # An export keeps to one side of the stop. On the other, the digits end a name such as base64.
     if 4 * len(before_stop) > len(after_stop):
         after_stop += before_stop
-    return [*after_stop, *find(_SPACED), *_in_source_columns(text, find_entry)]
+    sure = [*after_stop, *find(_SPACED), *_in_source_columns(text, find_entry)]
+    return [*sure, *_after_figures(text, find_entry, sure)]
+
+
+def _after_figures(text: str, find_entry: FindEntry, sure: list[Marker]) -> Iterator[Marker]:
+    """Yield the citations that look like decimals, as in `rose to 35.12 Later`.
+
+    Sources are numbered in the order of first use, so the number that is due next is likely to be one.
+    """
+    waiting = sorted(sure, key=lambda marker: -marker.start)
+    highest = 0
+    for match in _AFTER_FIGURE.finditer(text):
+        while waiting and waiting[-1].start < match.start():
+            highest = max(highest, *(int(citation.label) for citation in waiting.pop().citations))
+        line = text[text.rfind("\n", 0, match.start()) + 1 : match.start()]
+        if line.lstrip().startswith("#") or len(line.split()) < _MIN_WORDS_BEFORE:
+            continue
+        number = int(match["number"])
+        ends_prose = len(line.split()) >= _MIN_WORDS_IN_PROSE and _LINE_END.match(text, match.end())
+        is_plain = (
+            ends_prose or _NEW_SENTENCE.match(text, match.end()) or _WHOLE_FIGURE.fullmatch(match["figure"])
+        )
+        is_due = number == highest + 1 and highest > 0
+        if (is_plain or is_due) and (
+            citations := cited_by_numbers(match["number"], match.start(), find_entry)
+        ):
+            highest = max(highest, number)
+            yield Marker(*match.span("number"), citations)
 
 
 def _in_source_columns(text: str, find_entry: FindEntry) -> Iterator[Marker]:

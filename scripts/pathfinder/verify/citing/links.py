@@ -87,7 +87,8 @@ def _is_title(link: re.Match[str], before: str, citation: Citation) -> bool:
 def find_addresses(text: str) -> Iterator[Marker]:
     """Yield each address that is spelled out."""
     for start, end in addresses.find_spans(text):
-        if citation := citation_of(text[start:end].rstrip("\\")):
+        end = start + len(text[start:end].rstrip("\\"))
+        if citation := citation_of(text[start:end]):
             if text[start - 1 : start] == "<" and text[end : end + 1] == ">":
                 start, end = start - 1, end + 1
             yield Marker(start, end, (citation,))
