@@ -8,7 +8,7 @@ from pathfinder.text.normalize import fold
 MAX_LENGTH = 1200
 
 _CLOSERS = r"[\"'’”»)\]」』）*_~]*"
-_OPENERS = " \n\"“‘*_"
+_OPENERS = ' \n"“‘*_'
 _NOTE_MARKS = r"(?:\[\d{1,3}\]|[⁰¹²³⁴-⁹])*"
 # Group 1 is the character that follows, where the script leaves a space before it.
 _END = re.compile(

@@ -23,6 +23,7 @@ STYLES = {
     "linked numbers": f"Herons wade in 3 rivers [[1]]({A}). {SECOND}[2]({B})",
     "links in the sentence": f"[Herons wade]({A}) in 3 rivers. They [eat fish](<{B}> 'Fish').",
     "reference links": f"[Herons wade][h] in 3 rivers. They [eat fish][].\n\n[h]: {A}\n[eat fish]: {B}",
+    "ChatGPT, copied": f'Herons wade in 3 rivers ([Birds][1]). {SECOND} ([Fish][2])\n\n[1]: {A} "A"\n[2]: {B}',
     "superscripts": f"{FIRST}¹ {SECOND}<sup>2</sup>{WORKS}",
     "bare addresses": f"Herons wade in 3 rivers (source: {A}). {SECOND} <{B}>",
     "author and year": "Herons wade in 3 rivers (Kim et al., 2021a). "
@@ -66,6 +67,18 @@ def test_a_column_of_sources_cites_for_its_row_and_a_lead_in_for_its_list():
     assert tied(f"{table}\n\nThey have traits 2:\n\n- Long legs.\n- Grey wings.1{WORKS}") == [
         *[("2", [A]), ("1", [B])],
         *[("They have traits:", [B]), ("Long legs.", [B]), ("Grey wings.", [A])],
+    ]
+
+
+def test_a_titled_link_in_a_column_of_sources_cites_for_its_row():
+    assert tied(f"| Source | Legs |\n|---|---|\n| [The heron guide]({A}) | Two |") == [("Two", [A])]
+
+
+def test_a_number_after_a_name_cites_when_it_is_the_next_one_due():
+    text = f"Herons wade.1 They live in Paris 2, where it rains. They use Python 2, which is old.{WORKS}"
+    assert tied(text)[1:] == [
+        ("They live in Paris, where it rains.", [B]),
+        ("They use Python 2, which is old.", []),
     ]
 
 

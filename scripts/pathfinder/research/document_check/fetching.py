@@ -43,6 +43,8 @@ def read_sources(
     def read(address: str) -> Source:
         with turns[identity.publisher(address)]:
             source = _read_source(loader, address, refetch)
+        source.labels = list(dict.fromkeys(citation.label for citation in cited[address]))
+        source.entry = max((citation.description for citation in cited[address]), key=len)
         references.check(source, cited[address], loader.access)
         return source
 

@@ -70,13 +70,18 @@ def _judgements(check: Check, submitted: Submission, problems: list[Problem]) ->
         if verdict in _NEED_QUOTES and not given.quotes:
             message = f"{verdict} needs the exact words of a source that {item.id} cites"
             problems.append(Problem("required", ("verdicts", position, "quotes"), message))
-        quotes = _find_quotes(loader, item, given, position, problems)
+        quotes = _find_quotes(check, loader, item, given, position, problems)
         judgements[item.key] = Judgement(verdict, one_line(given.reason), quotes=quotes)
     return judgements
 
 
 def _find_quotes(
-    loader: SourceLoader, item: Item, given: VerdictSubmission, position: int, problems: list[Problem]
+    check: Check,
+    loader: SourceLoader,
+    item: Item,
+    given: VerdictSubmission,
+    position: int,
+    problems: list[Problem],
 ) -> list[Json]:
     found = []
     for index, quote in enumerate(given.quotes):
@@ -86,6 +91,8 @@ def _find_quotes(
                 allowed = clip(", ".join(item.sources), 600) or "the named sources"
                 message = f"{item.id} does not cite {clip(address, 200)}. Judge it by {allowed} alone"
                 raise Refusal(Problem("source_not_cited", ("source",), message))
+            if address in item.sources and not check.findings.sources[address].snapshot:
+                raise Refusal(f"{clip(address, 200)} could not be read. Judge {item.id} without it")
             snapshot = loader.open(address)
             match = findings.find_quote(snapshot, quote["quote"], None)
         except Refusal as refusal:

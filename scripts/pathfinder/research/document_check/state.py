@@ -49,6 +49,9 @@ class Source:
     via: str = ""
     read_at: str = ""
     abstract_only: bool = False
+    # The labels that the document cites it by, and its entry in the reference list.
+    labels: list[str] = field(default_factory=list)
+    entry: str = ""
     # What is wrong with it as a reference, each a `kind` and a `text`.
     problems: list[Json] = field(default_factory=list)
 

@@ -15,6 +15,7 @@ _AFTER_STOP = re.compile(
     rf"[\"”’')*_]*{_NUMBERS}(?=\s|\Z|\*|\||(?<=。\d)|(?<=。\d\d))(?!\d)"
 )
 _AFTER_FIGURE = re.compile(r"(?P<figure>\d[\d,.]{0,20})\.(?P<number>[1-9]\d{0,2})(?= *$| [\"“*]*[A-Z])", re.M)
+_BEFORE_COMMA = re.compile(r"\b(?P<word>[^\W\d]{3,}) ?(?P<number>[1-9]\d{0,2})(?=, [a-z])")
 # A figure that can have no further decimals, and words that begin a sentence and never continue a name.
 _WHOLE_FIGURE = re.compile(r"(?:1[6-9]|20)\d\d|\d+\.\d+")
 _NEW_SENTENCE = re.compile(r" (?:The|This|These|That|It|Its|In|An|By|For|However|While|When|They|If|As)\b")
@@ -33,7 +34,7 @@ _TAKES_A_NUMBER = re.compile(
     "point|rank|reached|reaches|roughly|round|row|score|scored|section|size|stage|step|table|than|the|"
     "tier|to|top|type|under|until|up|version|versus|vs|was|week|were|with|within|year"
 )
-_SOURCE_COLUMN = re.compile(r"(?i)sources?\b|ref(?:erence)?s?\b|citations?|snippet|출처|来源")
+SOURCE_COLUMN = re.compile(r"(?i)\b(?:sources?|ref(?:erence)?s?|citations?|snippets?)\b|출처|来源")
 _CELL = re.compile(r"(?<=\|)[^|\n]*(?=\|)")
 
 
@@ -43,7 +44,7 @@ def find_bare_numbers(text: str, find_entry: FindEntry) -> list[Marker]:
     def find(pattern: re.Pattern[str]) -> list[Marker]:
         markers = []
         for match in pattern.finditer(text):
-            in_heading = text.startswith("#", text.rfind("\n", 0, match.start()) + 1)
+            in_heading = _line_before(text, match.start()).startswith("#")
             if in_heading or _TAKES_A_NUMBER.fullmatch((match.groupdict().get("word") or "").lower()):
                 continue
             if citations := cited_by_numbers(match["numbers"], match.start(), find_entry):
@@ -56,40 +57,52 @@ def find_bare_numbers(text: str, find_entry: FindEntry) -> list[Marker]:
     if 4 * len(before_stop) > len(after_stop):
         after_stop += before_stop
     sure = [*after_stop, *find(_SPACED), *_in_source_columns(text, find_entry)]
-    return [*sure, *_after_figures(text, find_entry, sure)]
+    return [*sure, *_find_doubtful(text, find_entry, sure)]
 
 
-def _after_figures(text: str, find_entry: FindEntry, sure: list[Marker]) -> Iterator[Marker]:
-    """Yield the citations that look like decimals, as in `rose to 35.12 Later`.
+def _find_doubtful(text: str, find_entry: FindEntry, sure: list[Marker]) -> Iterator[Marker]:
+    """Yield the citations that look like a decimal (`rose to 35.12 Later`) or a name (`in Paris 12, where`).
 
     Sources are numbered in the order of first use, so the number that is due next is likely to be one.
     """
+    named = (
+        match
+        for match in _BEFORE_COMMA.finditer(text)
+        if not _TAKES_A_NUMBER.fullmatch(match["word"].lower())
+    )
     waiting = sorted(sure, key=lambda marker: -marker.start)
     highest = 0
-    for match in _AFTER_FIGURE.finditer(text):
-        while waiting and waiting[-1].start < match.start():
+    for match in sorted([*_AFTER_FIGURE.finditer(text), *named], key=lambda match: match.start()):
+        while waiting and waiting[-1].start <= match.start("number"):
             highest = max(highest, *(int(citation.label) for citation in waiting.pop().citations))
-        line = text[text.rfind("\n", 0, match.start()) + 1 : match.start()]
-        if line.lstrip().startswith("#") or len(line.split()) < _MIN_WORDS_BEFORE:
+        line = _line_before(text, match.start())
+        if line.startswith("#") or len(line.split()) < _MIN_WORDS_BEFORE:
             continue
         number = int(match["number"])
-        ends_prose = len(line.split()) >= _MIN_WORDS_IN_PROSE and _LINE_END.match(text, match.end())
-        is_plain = (
-            ends_prose or _NEW_SENTENCE.match(text, match.end()) or _WHOLE_FIGURE.fullmatch(match["figure"])
-        )
         is_due = number == highest + 1 and highest > 0
-        if (is_plain or is_due) and (
-            citations := cited_by_numbers(match["number"], match.start(), find_entry)
-        ):
+        cites = is_due or (match.re is _AFTER_FIGURE and _is_no_decimal(match, line))
+        if cites and (citations := cited_by_numbers(match["number"], match.start(), find_entry)):
             highest = max(highest, number)
             yield Marker(*match.span("number"), citations)
+
+
+def _is_no_decimal(match: re.Match[str], line: str) -> bool:
+    """Tell whether the stop after a figure must end a sentence."""
+    if len(line.split()) >= _MIN_WORDS_IN_PROSE and _LINE_END.match(match.string, match.end()):
+        return True
+    return bool(_NEW_SENTENCE.match(match.string, match.end()) or _WHOLE_FIGURE.fullmatch(match["figure"]))
+
+
+def _line_before(text: str, offset: int) -> str:
+    """Return the line up to an offset, or as much of its end as any heading has."""
+    return text[max(0, offset - 300) : offset].rpartition("\n")[2]
 
 
 def _in_source_columns(text: str, find_entry: FindEntry) -> Iterator[Marker]:
     """Yield the cells that hold only numbers, in a table's column of sources."""
     for table in re.finditer(r"(?m)^(?: *\|.*\n?)+", text):
         header, *rows = re.compile(".+").finditer(text, *table.span())
-        is_source = [bool(_SOURCE_COLUMN.search(name)) for name in _CELL.findall(header[0])]
+        is_source = [bool(SOURCE_COLUMN.search(name)) for name in _CELL.findall(header[0])]
         for row in rows:
             for cell, cites in zip(_CELL.finditer(text, *row.span()), is_source, strict=False):
                 if cites and (citations := cited_by_numbers(cell[0].strip(), cell.start(), find_entry)):

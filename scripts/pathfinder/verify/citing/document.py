@@ -180,12 +180,13 @@ def _tie(document: CitedDocument) -> list[CitedStatement]:
         for statement in block:
             plain = _in_plain_words(statement)
             citations = cited_in(statement.text)
-            is_cell = statement.kind is StatementKind.CELL
-            if not _CAPTION.fullmatch(plain.text) or (citations and not tied):
+            is_caption = _CAPTION.fullmatch(plain.text)
+            in_source_column = bare_numbers.SOURCE_COLUMN.fullmatch(plain.column)
+            if statement.kind is StatementKind.CELL and citations and (is_caption or in_source_column):
+                for_row += citations
+            elif not is_caption or (citations and not tied):
                 shared = cited_in(statement.lead_in + statement.column)
                 tied.append(CitedStatement(plain, citations or shared))
-            elif is_cell and len(tied) > row_start:
-                for_row += citations
             elif citations:
                 for earlier in _captioned(tied):
                     earlier.citations = earlier.citations + citations

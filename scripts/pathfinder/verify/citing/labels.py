@@ -29,6 +29,8 @@ _RAISED = re.compile(
 )
 # A raised number after one of these is a power.
 _BASE = re.compile(r"(?:(?<!\d{3})\d|(?<![^\W\d])(?:[^\W\d]|[kcmµn]m|ft|mi|mc))\Z")
+# The characters on either side of a link that only names its source.
+_ASIDES = ("()", "(,")
 _MAX_RANGE = 50
 
 
@@ -44,7 +46,10 @@ def find_reference_links(text: str, find_entry: FindEntry) -> Iterator[Marker]:
         words = match["words"]
         entry = find_entry(match["label"], match.start())
         if entry and not _cited_in(words, match.start(), find_entry):
-            yield Marker(*match.span(), entry.citations(), words)
+            is_aside = (
+                text[match.start() - 1 : match.start()] + text[match.end() : match.end() + 1] in _ASIDES
+            )
+            yield Marker(*match.span(), entry.citations(), "" if is_aside else words)
 
 
 def find_brackets(text: str, find_entry: FindEntry) -> Iterator[Marker]:

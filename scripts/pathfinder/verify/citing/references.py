@@ -26,7 +26,7 @@ _HEADING = re.compile(r"(#{1,6}) ")
 _DEFINITION = re.compile(r" {0,3}\[(\^?[^\[\]]{1,100})\]: *(.*)")
 _BRACKETED = re.compile(r"\s*(?:[-*+] )?\**\\?[\[【](\^?[\w+.:-]{1,40})\\?[\]】]\**(?!\()[:.]? *(.*)")
 _NUMBERED = re.compile(rf"\s*(?:[-*+] )?(?:\(?(\d{{1,4}})\\?[.):]? |([{SUPERSCRIPTS}]{{1,4}})) *(.*)")
-_ROW = re.compile(r"\s*\|[ \[*`\\]*([^|\]*`\\]{1,60}?)[ \]*`\\]*\|(.*)")
+_ROW = re.compile(r"\s*\|[ \[*`\\]*+([^|\]*`\\]{1,60}?)[ \]*`\\]*+\|(.*)")
 _BULLET = re.compile(r"\s*[-*+•] ")
 _FILE_NAME = re.compile(
     r"`([^`]+\.\w{1,5})`|(?<![^\s|(])([^\s|()`]+\.(?:mdx?|rst|txt|pdf|html?|docx|xlsx|pptx|csv|json|epub))\b"
