@@ -23,7 +23,7 @@ STYLES = {
     "linked numbers": f"Herons wade in 3 rivers [[1]]({A}). {SECOND}[2]({B})",
     "links in the sentence": f"[Herons wade]({A}) in 3 rivers. They [eat fish](<{B}> 'Fish').",
     "reference links": f"[Herons wade][h] in 3 rivers. They [eat fish][].\n\n[h]: {A}\n[eat fish]: {B}",
-    "ChatGPT, copied": f'Herons wade in 3 rivers ([Birds][1]). {SECOND} ([Fish][2])\n\n[1]: {A} "A"\n[2]: {B}',
+    "ChatGPT, copy": f'Herons wade in 3 rivers ([Birds][1]). {SECOND} ([Fish][2])\n\n[1]: {A} "A"\n[2]: {B}',
     "superscripts": f"{FIRST}¹ {SECOND}<sup>2</sup>{WORKS}",
     "bare addresses": f"Herons wade in 3 rivers (source: {A}). {SECOND} <{B}>",
     "author and year": "Herons wade in 3 rivers (Kim et al., 2021a). "
