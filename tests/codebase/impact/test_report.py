@@ -129,6 +129,26 @@ def test_a_branch_is_compared_with_where_it_left_the_base(shop, commit, git, cli
     assert "git knows no commit" in cli("impact", "--base=--output=x").err
 
 
+def test_a_deleted_top_level_module_is_not_taken_for_a_library(project, commit):
+    commit({"rates.py": "", "app/main.py": "import rates\n"})
+    (project / "rates.py").unlink()
+    assert likely(project) == {"app/main.py": "imports rates, and rates.py is gone"}
+
+
+@pytest.mark.parametrize("changed", ["sum.h", "sum.c"])
+def test_a_prototype_and_its_definition_each_name_the_other_and_the_caller(project, commit, write, changed):
+    files = {
+        "sum.h": "int sum(int x);\n",
+        "sum.c": '#include "sum.h"\nint sum(int x) { return x; }\n',
+        "main.c": '#include "sum.h"\nint main(void) { return sum(1); }\n',
+    }
+    commit(files)
+    write({changed: files[changed].replace("int x", "int x, int y")})
+    assert {each.path for each in assess(project).missing if "signature" in each.why} == set(files) - {
+        changed
+    }
+
+
 def test_a_file_that_only_left_the_index_is_not_gone(shop, git):
     git("rm", "-q", "--cached", "shop/cart.py")
     assert assess(shop).missing == []

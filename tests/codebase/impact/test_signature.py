@@ -12,6 +12,7 @@ from pathfinder.codebase.impact.signature import read_arguments, read_signature
         ("a.rs", "fn f<'a>(&'a self, m: Map<K, &'a V>) -> u8 {", "x.f(m)", True),
         ("a.ts", "const f = (a: () => void, b?: number) => {", "f(() => a < b)", True),
         ("a.rb", "def f(a, key:, other: 1, &block)", "f(1)", False),
+        ("a.rb", "def f a, b = 1\nend", "f(1, 2)", True),
         ("a.c", "int f(void)\n{", "f()", True),
         ("a.go", "func (s *S) f(a, b int) error {", "s.f(\n1,\n)", False),
     ],

@@ -12,7 +12,7 @@ from pathfinder.languages.api import Symbol, find_symbols
 from pathfinder.languages.file_types import is_parsed, unparsed_languages
 from pathfinder.languages.parsed_file import ParsedFile
 
-_CALLABLE_KINDS = ("function", "method", "constructor")
+_CALLABLE_KINDS = ("function", "method", "constructor", "declaration")
 
 
 class Effect(Enum):

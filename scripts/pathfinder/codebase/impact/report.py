@@ -49,10 +49,11 @@ _WEIGHTS = {
     "unwritten_definition": 1.1,
     "change_size": -0.45,
 }
-# The order in which reasons are told. Only a good one can break the silence.
+# The order in which reasons are told. A sufficient one is told alone, and a weak one lists nothing.
+_SUFFICIENT_REASONS = (BROKEN, "possible_user", "affected_user")
 _GOOD_REASONS = (
-    *(BROKEN, "possible_user", "affected_user", "its_test", "tested", "co_change"),
-    *("leftover_word", "copied_line", "namesake", "definition"),
+    *_SUFFICIENT_REASONS,
+    *("its_test", "tested", "co_change", "leftover_word", "copied_line", "namesake", "definition"),
 )
 _WEAK_REASONS = ("user", "mention", "shared_word", "importer", "imported", "similar_rank")
 _REASONS_TOLD = 2
@@ -155,7 +156,8 @@ def _least_chance(candidate: Candidate) -> float:
 
 
 def _explain(candidate: Candidate) -> str:
-    if BROKEN in candidate.reasons:
-        return candidate.reasons[BROKEN]
+    for name in _SUFFICIENT_REASONS:
+        if name in candidate.reasons:
+            return candidate.reasons[name]
     reasons = [candidate.reasons[name] for name in _GOOD_REASONS + _WEAK_REASONS if name in candidate.reasons]
     return "; ".join(reasons[:_REASONS_TOLD])

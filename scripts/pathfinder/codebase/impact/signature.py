@@ -10,6 +10,7 @@ _MARKER = re.compile(r"[*/]|void|&\w+")
 _VARIADIC = re.compile(r"^\*+\w|\.\.\.|^(?:params|vararg) ")
 _DEFAULT = re.compile(r"=(?!>)|\w\?:")
 _KEYWORD_ARGUMENT = re.compile(r"(\w+) ?(?:=(?!=)|: )")
+_RUBY_BARE_PARAMETERS = re.compile(r"(\bdef [\w.?!]+) +([\w*&][^;\n]*)")
 # In these languages a caller can pass an argument by its name.
 _CALLED_BY_NAME = (".py", ".pyi", ".rb")
 
@@ -67,13 +68,15 @@ class Signature(NamedTuple):
 
 
 def read_signature(path: str, name: str, code: str) -> Signature:
-    """Read the signature from the code of a function. Without parentheses it has no parameters."""
-    parameters, rest = _read_list(rf"(?<![\w@]){re.escape(name)}(?!\w)[^(\n]*\(", code[:_MAX_HEADER]) or (
-        (),
-        "",
-    )
+    """Read the signature from the code of a function."""
+    code = code[:_MAX_HEADER]
+    if path.endswith(".rb"):
+        code = _RUBY_BARE_PARAMETERS.sub(r"\1(\2)", code, count=1)
+    parameters, rest = _read_list(rf"(?<![\w@]){re.escape(name)}(?!\w)[^(\n]*\(", code) or ((), "")
     result = re.split(r"[\n{;=]", rest, maxsplit=1)[0]
-    return Signature(path, parameters, " ".join(result.split()).rstrip(":"))
+    if path.endswith((".py", ".pyi")):
+        result = result.partition(":")[0]
+    return Signature(path, parameters, " ".join(result.split()))
 
 
 def read_arguments(name: str, code: str) -> tuple[str, ...] | None:

@@ -8,8 +8,10 @@ from pathfinder.codebase.impact.change import Change
 from pathfinder.codebase.impact.clue import BROKEN, Clue
 from pathfinder.codebase.project import Project
 from pathfinder.codebase.roles import subject_of
-from pathfinder.filetree.paths import extension
+from pathfinder.filetree.paths import extension, join
 from pathfinder.languages.parsed_file import ALL_NAMES, INLINE_USE, REEXPORT_ALL
+
+_MAX_NAMESAKES = 5
 
 
 def namesake_clues(project: Project, change: Change) -> Iterator[Clue]:
@@ -26,6 +28,8 @@ def namesake_clues(project: Project, change: Change) -> Iterator[Clue]:
         rivals = by_kind.pop((project.roles[path], extension(path)), [path])
         for namesakes in by_kind.values():
             nearest = _nearest(path, namesakes)
+            if len(nearest) > _MAX_NAMESAKES:
+                continue
             for other in nearest:
                 if path in _nearest(other, rivals):
                     yield _pair(project, path, other, 1 / len(nearest))
@@ -54,15 +58,11 @@ def import_clues(project: Project, change: Change) -> Iterator[Clue]:
     edges = project.graph.edges
     importer_counts = Counter(edge.target for edge in edges)
     import_counts = Counter(edge.source for edge in edges)
-    for edge in edges:
-        if edge.target in changed:
-            yield Clue(
-                edge.source, "importer", importer_counts[edge.target] ** -0.5, f"imports {edge.target}"
-            )
-        if edge.source in changed:
-            yield Clue(
-                edge.target, "imported", import_counts[edge.source] ** -0.5, f"is imported by {edge.source}"
-            )
+    for source, target, *_ in edges:
+        if target in changed:
+            yield Clue(source, "importer", importer_counts[target] ** -0.5, f"imports {target}")
+        if source in changed:
+            yield Clue(target, "imported", import_counts[source] ** -0.5, f"is imported by {source}")
     deleted = {subject_of(path): path for path in sorted(change.deleted)}
     for entry in project.graph.unresolved:
         parts = entry.module.replace("::", "/").replace(".", "/").split("/")
@@ -70,25 +70,37 @@ def import_clues(project: Project, change: Change) -> Iterator[Clue]:
             if subject in deleted:
                 why = f"imports {entry.module} at line {entry.line}, and {deleted[subject]} is gone"
                 yield Clue(entry.file, BROKEN, 1.0, why)
+    # Once a top-level module is gone, its name looks like that of a library.
+    for importer, libraries in project.graph.external.items():
+        for library in sorted(libraries):
+            for folder in ("", importer.rpartition("/")[0]):
+                if (path := join(folder, f"{library}.{extension(importer)}")) in change.deleted:
+                    yield Clue(importer, BROKEN, 1.0, f"imports {library}, and {path} is gone")
 
 
 def missing_name_clues(project: Project, change: Change) -> Iterator[Clue]:
     """Find the files from which new lines import a name that is not there."""
     for edit in change.edits:
-        new_words = set(re.findall(r"\w+", "\n".join(edit.added_lines))).difference(
-            re.findall(r"\w+", edit.old)
-        )
+        new_words = _words("\n".join(edit.added_lines)) - _words(edit.old) - {"default", "self"}
         for imported, target in project.imports.of(edit.path):
-            if len(target.files) != 1 or INLINE_USE in imported.names or new_words.isdisjoint(imported.names):
+            names = sorted(new_words.intersection(imported.names))
+            if not names or len(target.files) != 1 or INLINE_USE in imported.names:
                 continue
             (home,) = target.files
-            if any(
-                {ALL_NAMES, REEXPORT_ALL}.intersection(each.names) for each, _ in project.imports.of(home)
-            ):
+            if _imports_every_name(project, home):
                 continue
-            for name in new_words.intersection(imported.names) - {"default", "self"}:
+            for name in names:
                 if name not in project.text(home) and name.lower() not in home.lower():
                     yield Clue(home, BROKEN, 1.0, f"has no {name}, which {edit.path} now imports from it")
+
+
+def _words(text: str) -> set[str]:
+    return set(re.findall(r"\w+", text))
+
+
+def _imports_every_name(project: Project, path: str) -> bool:
+    """Tell whether a file takes all the names of another, and so may offer one that it doesn't spell."""
+    return any({ALL_NAMES, REEXPORT_ALL}.intersection(each.names) for each, _ in project.imports.of(path))
 
 
 def folder_clues(project: Project, change: Change) -> Iterator[Clue]:

@@ -66,14 +66,21 @@ class UserSearch:
         self._unsearched |= usages.skipped
         return usages
 
+    def _find_declared(self, path: str, name: str) -> Usages:
+        """Find the usages of a file's definition or, if it holds only a prototype, of what that declares."""
+        kinds = {each.kind for each in self._project.parsed_files[path].symbols if each.name == name}
+        return self._find(name if kinds == {"declaration"} else f"{path}:{name}")
+
     def _users_of_signature(self, definition: ChangedDefinition) -> Iterator[Clue]:
         owner = definition.owner.rpartition(".")[2]
         is_constructor = bool(owner) and definition.short_name in (*_CONSTRUCTORS, owner)
         name = definition.owner if is_constructor else definition.name
         called = name.rpartition(".")[2]
-        references = [
-            each for each in self._find(f"{definition.path}:{name}").references if not each.is_import
-        ]
+        usages = self._find_declared(definition.path, name)
+        for body in usages.definitions:
+            why = f"defines {name} at line {body.line}, whose declared {_describe(definition)}"
+            yield Clue(body.path, "possible_user", 1.0, why)
+        references = [each for each in usages.references if not each.is_import]
         if is_constructor:
             creation = re.compile(rf"\b{re.escape(called)}(\(|\.new\b|<.*>\()")
             references = [each for each in references if creation.search(each.text)]
@@ -101,7 +108,8 @@ class UserSearch:
         signatures = [each for each in definition.after if not each.shifts(before)]
         broken = []
         for reference in found:
-            arguments = read_arguments(name, "\n".join(lines[reference.line - 1 :][:_LINES_OF_A_CALL]))
+            start = reference.line - 1
+            arguments = read_arguments(name, "\n".join(lines[start : start + _LINES_OF_A_CALL]))
             if arguments is None or not any(each.accepts(arguments) for each in signatures):
                 broken.append(reference)
         return broken

@@ -88,10 +88,10 @@ class WordSearch:
         for word, paths in self._holders(filter(_COMPOUND.search, homes)):
             for path in self._holding(word, paths):
                 if word in remaining:
-                    why = f"also has {word}, from the changed lines of {homes[word]}"
+                    why = f"also has {redact(word)}, from the changed lines of {homes[word]}"
                     yield Clue(path, "shared_word", 1 / len(paths), why)
                 else:
-                    why = f"still has {word}, which is gone from {homes[word]}"
+                    why = f"still has {redact(word)}, which is gone from {homes[word]}"
                     yield Clue(path, "leftover_word", len(paths) ** -0.5, why)
 
     def _holding(self, word: str, paths: list[str]) -> list[str]:
