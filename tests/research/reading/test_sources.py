@@ -187,3 +187,11 @@ def test_only_the_ledger_reaches_git(begin, docs, project, cli):
     listed = subprocess.check_output(["git", "ls-files", "-o", "--exclude-standard", ".research"], text=True)
     names = {line.rpartition("/")[2] for line in listed.splitlines()}
     assert names == {".gitignore", "session.md", "holes.json", "summary.md", "claim_1.md", "ev_7.md"}
+
+
+def test_a_shortened_path_is_refused_with_the_whole_one(begin, project):
+    (project / "notes" / "posts").mkdir(parents=True)
+    (project / "notes" / "posts" / "locks.md").write_text("Readers never wait.")
+    session = begin(sources=["notes"])
+    with pytest.raises(Refusal, match=r"Did you mean notes/posts/locks\.md\?"):
+        session.read(source="locks")

@@ -7,7 +7,7 @@ from pathfinder.core import files
 from pathfinder.core.addresses import is_web
 from pathfinder.core.errors import Refusal
 from pathfinder.core.strings import clip
-from pathfinder.documents import reader
+from pathfinder.documents import folders, reader
 from pathfinder.documents.errors import Forbidden, Unreachable, Unreadable
 from pathfinder.documents.snapshot import Snapshot, stored_address
 from pathfinder.documents.snapshot_store import SnapshotStore
@@ -71,7 +71,21 @@ class SourceLoader:
             return (
                 f"{problem} This session came from elsewhere, so the user must name its sources again here."
             )
+        if similar := self._paths_containing(source):
+            return f"{problem} Did you mean {' or '.join(similar)}?"
         return f"{problem} Call `read` with `find` alone to search those." if local else problem
+
+    def _paths_containing(self, source: str) -> list[str]:
+        """Return up to three named files or folders whose path holds `source`, as a shortened name does."""
+        wanted = source.strip().strip("/")
+        similar: dict[str, None] = {}
+        for root in filter(Path.is_dir, self.roots):
+            for path in folders.files_under(root):
+                address = user_sources.address_of(self.session.project, path)
+                before, found, after = address.partition(f"/{wanted}")
+                if found and not self.access.why_forbidden(address):
+                    similar[before + found + after.partition("/")[0]] = None
+        return list(similar)[:3]
 
     def open(self, source: str, quote: str = "") -> Snapshot:
         """Return the stored page, or else another session's copy that holds `quote`, or else read it now."""
