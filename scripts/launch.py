@@ -4,7 +4,13 @@ import os
 import sys
 
 if sys.hexversion < 0x030B0000:
-    sys.exit("Pathfinder needs Python 3.11 or later: set PATHFINDER_PYTHON to one.")
+    too_old = "Pathfinder needs Python 3.11 or later: set PATHFINDER_PYTHON to one, or unset it."
+    if sys.argv[2:3] != ["hook"]:
+        sys.exit(too_old)
+    # Claude Code shows nothing that a failing tool server says, so a hook tells the user.
+    if '"SessionStart"' in sys.stdin.read():
+        sys.stdout.write('{"systemMessage": "' + too_old + '"}')
+    sys.exit()
 
 scripts = os.path.dirname(os.path.abspath(__file__))
 sys.path.insert(0, scripts)

@@ -6,6 +6,12 @@ import sys
 
 
 def main() -> None:
+    if os.name == "nt" or sys.platform == "win32":
+        # An installed wheel starts here, and not in the launcher.
+        sys.exit(
+            "Pathfinder does not run on native Windows. "
+            "Use WSL ('wsl --install'), and install Claude Code there."
+        )
     # Imports and ledgers make many objects that live on, and the default would walk them over and over.
     gc.set_threshold(100_000)
     arguments = sys.argv[1:]

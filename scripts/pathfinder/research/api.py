@@ -20,7 +20,8 @@ if TYPE_CHECKING:
     from pathfinder.research.cycle.no_model import gather_passages
     from pathfinder.research.cycle.progress import progress_after_step
     from pathfinder.research.cycle.record import record_step
-    from pathfinder.research.cycle.saving import write_ledger
+    from pathfinder.research.cycle.saving import pause, write_ledger
+    from pathfinder.research.cycle.search_pause import paused_for_search, paused_reply
     from pathfinder.research.cycle.steps import LEASE_SECONDS, Action, Step, release_steps, take_step
     from pathfinder.research.document_check.follow_up import research_failures
     from pathfinder.research.document_check.listing import list_citations
@@ -40,7 +41,7 @@ if TYPE_CHECKING:
     from pathfinder.research.ledger.ledger import Ledger
     from pathfinder.research.ledger.load import read_ledger
     from pathfinder.research.ledger.models import Agenda, Claim, Evidence, Hole, Link, Quote, id_number
-    from pathfinder.research.lifecycle import MAX_ITERATIONS, SessionOptions, add_cost, begin, pause, resume
+    from pathfinder.research.lifecycle import MAX_ITERATIONS, SessionOptions, add_cost, begin, resume
     from pathfinder.research.merge.session import finish_join, has_misfits, is_joined, join_session
     from pathfinder.research.reading.request import ReadRequest
     from pathfinder.research.reading.sharing import SharingRules
@@ -49,15 +50,24 @@ if TYPE_CHECKING:
     from pathfinder.research.report.write import write_report
     from pathfinder.research.status import read_record, session_status
     from pathfinder.research.steer import SteerRequest, steer_session
+    from pathfinder.research.web_search.outage import (
+        THE_WEB,
+        catch_up_on_searches,
+        note_deny_rule,
+        search_notice,
+    )
+    from pathfinder.research.web_search.transcripts import EVENTS_VARIABLE, read_search_log
 else:
     __getattr__ = import_on_use(__name__)
 
 __all__ = [
     "DEFAULT_DEPTH",
     "DEPTHS",
+    "EVENTS_VARIABLE",
     "LEASE_SECONDS",
     "MAX_ITERATIONS",
     "REPORT_FORMATS",
+    "THE_WEB",
     "Action",
     "Agenda",
     "Claim",
@@ -78,6 +88,7 @@ __all__ = [
     "begin_in_conversation",
     "brief",
     "brief_check",
+    "catch_up_on_searches",
     "check_session",
     "check_status",
     "find_or_begin",
@@ -93,8 +104,11 @@ __all__ = [
     "join_session",
     "list_citations",
     "matching_claims",
+    "note_deny_rule",
     "open_document",
     "pause",
+    "paused_for_search",
+    "paused_reply",
     "prepare",
     "progress_after_step",
     "progress_line",
@@ -102,6 +116,7 @@ __all__ = [
     "read_check",
     "read_ledger",
     "read_record",
+    "read_search_log",
     "record_step",
     "record_verdicts",
     "refresh_session",
@@ -109,6 +124,7 @@ __all__ = [
     "research_failures",
     "resume",
     "resume_in_conversation",
+    "search_notice",
     "session_status",
     "similar_sessions",
     "steer_session",

@@ -8,9 +8,10 @@ from pathfinder.core import conversation
 from pathfinder.core.errors import Refusal
 from pathfinder.core.strings import clip
 from pathfinder.research import lifecycle
-from pathfinder.research.cycle import steps
+from pathfinder.research.cycle import saving, search_pause, steps
 from pathfinder.research.ledger.models import normalize_statement
 from pathfinder.research.lifecycle import SessionOptions
+from pathfinder.research.web_search import outage
 from pathfinder.sessions import catalog, index
 from pathfinder.sessions.catalog import Session
 from pathfinder.store import Json
@@ -52,6 +53,7 @@ def begin_in_conversation(
     session = lifecycle.begin(project, question, options, DEFAULT_ITERATIONS)
     _pause_own_session(project, conversation_id)
     _pin(conversation_id, session)
+    _check_search(conversation_id, session)
     return session
 
 
@@ -59,8 +61,11 @@ def resume_in_conversation(session: Session, conversation_id: str | None, option
     """Resume a session and put the conversation on it. Leases end unless a run is at work on it."""
     if not catalog.is_live(session.folder):
         steps.release_steps(session)
+    # Failures that came before this resume must be noted before it, or they would pause it again.
+    outage.catch_up_on_searches(session, conversation_id)
     lifecycle.resume(session, options)
     _pin(conversation_id, session)
+    _check_search(conversation_id, session)
 
 
 def switch_conversation(session: Session, conversation_id: str | None) -> None:
@@ -71,6 +76,13 @@ def switch_conversation(session: Session, conversation_id: str | None) -> None:
 
 def _pin(conversation_id: str | None, session: Session) -> None:
     conversation.update(conversation_id, session=session.id, pinned=session.id)
+
+
+def _check_search(conversation_id: str | None, session: Session) -> None:
+    """Pause at once if this conversation's settings deny the search that the session needs."""
+    if conversation_id and not catalog.is_live(session.folder):
+        outage.note_deny_rule(session, in_project=True)
+        search_pause.pause_if_blocked(session)
 
 
 def _own_session_id(project: Path, conversation_id: str | None) -> str | None:
@@ -88,4 +100,4 @@ def _pause_own_session(project: Path, conversation_id: str | None) -> None:
     session = Session(project, session_id)
     with suppress(Refusal):
         if not catalog.is_live(session.folder) and session.read().meta["kind"] == "web":
-            lifecycle.pause(session, "the conversation went on to another question")
+            saving.pause(session, "the conversation went on to another question")

@@ -1,4 +1,4 @@
-"""Beginning, resuming and pausing a session."""
+"""Beginning and resuming a session."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -13,6 +13,7 @@ from pathfinder.research.ledger.depth import DEPTHS
 from pathfinder.research.ledger.ledger import Ledger
 from pathfinder.research.ledger.models import Agenda
 from pathfinder.research.reading import unread, user_sources
+from pathfinder.research.web_search import outcomes
 from pathfinder.sessions import catalog
 from pathfinder.sessions.catalog import Session
 from pathfinder.store import Json
@@ -93,6 +94,7 @@ def resume(session: Session, options: SessionOptions) -> None:
     if sources:
         user_sources.mark_as_named(session, sources)
         unread.note_folders(session, sources)
+    outcomes.note(session.project, session.id, outcomes.RESUMED)
     catalog.switch(session)
 
 
@@ -101,14 +103,6 @@ def _change_iterations(ledger: Ledger, iterations: int) -> None:
         steer.set_budget(ledger, ledger.agenda.iteration + iterations)
     elif iterations != ledger.budget:
         steer.set_budget(ledger, iterations)
-
-
-def pause(session: Session, reason: str) -> None:
-    """Mark an unfinished session as paused. This works even if a file other than `session.md` is damaged."""
-    with store.transaction(session.folder) as save:
-        state = session.read_locked()
-        if state.meta["status"] != "completed":
-            save.write(catalog.STATE_FILE, state.changed(status="paused", stop_reason=reason).text)
 
 
 def add_cost(session: Session, dollars: float) -> float:

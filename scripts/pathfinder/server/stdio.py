@@ -103,8 +103,7 @@ class Server:
         elif method == "ping":
             self._send(request_id, result={})
         elif method == "tools/list":
-            fields = ("name", "description", "inputSchema")
-            tools = [{field: spec[field] for field in fields} for spec in _offered_tools().values()]
+            tools = [_listed(spec) for spec in _offered_tools().values()]
             self._send(request_id, result={"tools": tools})
         elif method != "tools/call":
             self._send_error(request_id, _NO_SUCH_METHOD, "This server offers only tools.")
@@ -173,6 +172,18 @@ class Server:
         with self._write_lock:
             self._replies.write(json.dumps({"jsonrpc": "2.0", **message}).encode() + b"\n")
             self._replies.flush()
+
+
+def _listed(spec: dict[str, Any]) -> dict[str, Any]:
+    """Return a tool's entry in `tools/list`. Older clients look for its title among the annotations."""
+    title = spec.get("title", spec["name"])
+    return {
+        "name": spec["name"],
+        "title": title,
+        "description": spec["description"],
+        "inputSchema": spec["inputSchema"],
+        "annotations": {"title": title, **spec.get("annotations", {})},
+    }
 
 
 def _offered_tools() -> dict[str, dict[str, object]]:

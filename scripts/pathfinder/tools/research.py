@@ -2,6 +2,7 @@
 
 import os
 
+from pathfinder.core import settings
 from pathfinder.core.errors import Refusal
 from pathfinder.core.strings import clip
 from pathfinder.knowledge import related_claims
@@ -52,7 +53,12 @@ def start(call: Call, args: Json) -> Json:
         "marker",
     )
     keys += ("depth", "parallel", "steps_due")
-    return {key: status[key] for key in keys if key in status} | {"resumed": resuming}
+    reply = {key: status[key] for key in keys if key in status} | {"resumed": resuming}
+    if warnings := settings.find_ignored_keys(call.project):
+        reply["warnings"] = warnings
+    if status["status"] == "paused":
+        return reply | {"stop_reason": status["stop_reason"], "steps_due": 0}
+    return reply | research.search_notice(session)
 
 
 def next(call: Call, args: Json) -> Json:
@@ -61,10 +67,15 @@ def next(call: Call, args: Json) -> Json:
     session = research.find_session_by_full_id(call.project, args["session"])
     if _checks_a_document(session):
         return research.brief_check(*research.take_check_step(session, worker))
+    research.catch_up_on_searches(session, call.conversation)
+    # A worker in mid-step may ask again for a claim, and its next search may yet work.
+    if not args.get("find") and (stop_reason := research.paused_for_search(session)):
+        do = "The session is paused. Stop here, and reply with the `status_block`."
+        return {"action": "wait", "session": session.id, "do": do} | research.paused_reply(stop_reason)
     ledger, step = research.take_step(session, worker)
     if args.get("find") and step.id:
         return research.matching_claims(ledger, step, args["find"])
-    extra = {}
+    extra = research.search_notice(session)
     if step.action in (research.Action.SPAWN, research.Action.EXPLORE):
         extra["earlier"] = related_claims.for_step(ledger, research.step_subject(ledger, step))
     return research.brief(ledger, step, extra, args.get("page", 1), call.on_progress)
@@ -73,6 +84,7 @@ def next(call: Call, args: Json) -> Json:
 def read(call: Call, args: Json) -> Json:
     """Search or list the session's sources, or show a part of one."""
     session = research.find_session_by_full_id(call.project, args["session"])
+    research.catch_up_on_searches(session, call.conversation)
     return research.read(session, research.ReadRequest.from_arguments(args), call.on_progress)
 
 
@@ -84,12 +96,18 @@ def record(call: Call, args: Json) -> Json:
         raise Refusal(*call.malformed, *refusal.details) from None
     if _checks_a_document(session):
         return research.record_verdicts(session, args, call.malformed)
+    research.catch_up_on_searches(session, call.conversation)
     return research.record_step(session, args, call.malformed)
 
 
 def research_status(call: Call, args: Json) -> Json:
     """Describe a session, with as many of its claims, holes and gaps as fit."""
-    status = research.session_status(_session(call, args.get("session")))
+    session = _session(call, args.get("session"))
+    research.catch_up_on_searches(session, call.conversation)
+    is_blocked = research.paused_for_search(session)
+    status = research.session_status(session)
+    if is_blocked:
+        status["steps_due"] = 0
     lists = {key: status.pop(key, []) for key in ("claims", "holes", "gaps")}
     status["claim_count"] = len(lists["claims"])
     if not args.get("brief"):

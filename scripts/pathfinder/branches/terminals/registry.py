@@ -31,9 +31,9 @@ class Terminals:
     def preferred(self) -> str:
         """The default multiplexer: the user's setting, else the caller's own, else an installed one."""
         if chosen := settings.of_user().get("multiplexer"):
-            if chosen not in MULTIPLEXERS:
+            if str(chosen).lower() not in MULTIPLEXERS:
                 raise Refusal(f'Your setting "multiplexer" is {chosen!r}. Make it "tmux" or "zellij".')
-            return str(chosen)
+            return str(chosen).lower()
         order = ("zellij", "tmux") if "ZELLIJ" in os.environ and "TMUX" not in os.environ else MULTIPLEXERS
         return next((mux for mux in order if self.machine.has_program(mux)), "tmux")
 

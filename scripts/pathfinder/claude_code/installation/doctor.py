@@ -15,7 +15,7 @@ from pathfinder import git
 from pathfinder.branches.api import MULTIPLEXERS
 from pathfinder.claude_code.installation import alias, libraries, plugin_copy, steps
 from pathfinder.claude_code.installation.registry import PLUGIN, PluginRegistry
-from pathfinder.core import bundle, claude_program, process, settings
+from pathfinder.core import bundle, claude_program, claude_settings, process, settings
 from pathfinder.core.errors import Refusal, explain
 from pathfinder.core.project import cache_folder
 from pathfinder.core.strings import clip, counted
@@ -29,6 +29,8 @@ CheckLines = Iterator[tuple[Severity, str]]
 LegacyFinder = Callable[[Path], list[str] | None]
 
 _SERVER_SECONDS = 30
+_SEARCH_CAP = "CLAUDE_CODE_MAX_WEB_SEARCHES_PER_SESSION"
+_USUAL_SEARCH_CAP = 200
 
 
 @dataclass(frozen=True)
@@ -51,6 +53,8 @@ def run_checks(project: Path, find_legacy_sessions: LegacyFinder) -> list[CheckR
         "git": _check_git,
         "host": _check_claude_code,
         "plugin": _check_plugin,
+        "search": lambda: _check_search(project),
+        "hooks": lambda: _check_hooks(project),
         "multiplexers": _check_multiplexers,
         "settings": lambda: _check_settings(project),
         "sessions": lambda: _check_sessions(project, find_legacy_sessions),
@@ -151,6 +155,44 @@ def _count_tools(folder: Path) -> int:
     )
 
 
+def _check_search(project: Path) -> CheckLines:
+    warnings = list(_find_search_limits(project))
+    for row in index.listing(project):
+        if row["kind"] == "web" and row.get("status") == "paused" and "problem" not in row:
+            stop_reason = str(Session(project, row["id"]).read().meta.get("stop_reason"))
+            if stop_reason.startswith("web search"):
+                warnings.append(f"{row['id']} is paused: {stop_reason}.")
+    for warning in warnings:
+        yield "warning", warning
+    if not warnings:
+        yield "ok", "no setting keeps WebSearch from working (no search was made)"
+
+
+def _find_search_limits(project: Path) -> Iterator[str]:
+    """Yield a sentence for each thing in Claude Code's set-up that would pause a research of the web."""
+    without = "Until then, only research with --sources works."
+    if path := claude_settings.file_with_search_rule("deny", project):
+        yield f"WebSearch is denied in {path}. Take it out of `permissions.deny`. {without}"
+    if path := claude_settings.file_with_search_rule("ask", None):
+        yield f"WebSearch is under `permissions.ask` in {path}, and `run` has nobody to ask. Take it out."
+    if claude_settings.uses_bedrock(project):
+        yield f"Claude Code has no WebSearch on Amazon Bedrock. Use another provider. {without}"
+    cap = claude_settings.variable(_SEARCH_CAP, project)
+    if cap.isdecimal() and int(cap) < _USUAL_SEARCH_CAP:
+        yield f"{_SEARCH_CAP} caps WebSearch at {cap} searches, and a research pauses there. Raise it."
+
+
+def _check_hooks(project: Path) -> CheckLines:
+    if path := claude_settings.file_disabling_hooks(project):
+        yield (
+            "warning",
+            f"Turned off in {path}. Until they are on, Claude Code asks about Pathfinder's tools, and "
+            "nothing is captured or recalled. `pathfinder run` needs none.",
+        )
+    else:
+        yield "ok", "Claude Code's settings leave them on"
+
+
 def _check_multiplexers() -> CheckLines:
     if installed := [name for name in MULTIPLEXERS if shutil.which(name)]:
         yield "ok", ", ".join(installed)
@@ -159,7 +201,9 @@ def _check_multiplexers() -> CheckLines:
 
 
 def _check_settings(project: Path) -> CheckLines:
-    keys = settings.load(project)
+    for sentence in settings.find_ignored_keys(project):
+        yield "warning", sentence
+    keys = [key for key in settings.load(project) if key in settings.KEYS]
     yield "ok", f"set: {', '.join(keys)}" if keys else "all defaults"
 
 

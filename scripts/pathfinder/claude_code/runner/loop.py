@@ -75,6 +75,9 @@ class StepLoop:
         """Take and run steps as the worker `name`, until there are none or the run stops."""
         try:
             while not self.pause_reason:
+                if search_outage := research.paused_for_search(self._session):
+                    self._stop(search_outage)
+                    return
                 step, announcement = self._job.take_step(name)
                 if step.action == "done":
                     return

@@ -10,6 +10,7 @@ from pathfinder.claude_code.runner.loop import RunLimits, StepLoop
 from pathfinder.claude_code.runner.step import StepRunner
 from pathfinder.core import claude_program
 from pathfinder.core.errors import Refusal
+from pathfinder.core.settings import find_ignored_keys
 from pathfinder.core.strings import clip, counted, one_line
 from pathfinder.research import api as research
 from pathfinder.sessions import catalog
@@ -93,9 +94,12 @@ def work(session: Session, settings: RunSettings, listener: RunListener) -> bool
         if state["status"] == "completed":
             return False
         listener.on_progress(f"{session.id}: {clip(one_line(state['question']), 200)}")
+        for warning in find_ignored_keys(session.project):
+            listener.on_warning(warning)
         fallback = "Falling back to --no-model: gathering passages from the sources."
         if program := settings.program():
             listener.on_progress(f"At iteration {state['iteration']} of {state['budget']}. Ctrl-C pauses.")
+            research.note_deny_rule(session, in_project=False)
             runner = StepRunner(program, session, settings.model)
             limits = replace(settings.limits, workers=research.read_ledger(session).worker_count)
             loop = StepLoop(runner, limits, listener.on_progress)

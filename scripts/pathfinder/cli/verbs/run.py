@@ -74,7 +74,8 @@ def _duration(context: click.Context, parameter: click.Parameter, text: str | No
 def command(question: str | None, count: int | None, resume: str | None, as_json: bool, **flags: Any) -> int:
     """Research QUESTION unattended, for N iterations, and write a report.
 
-    Exits 1 when the run is paused: by Ctrl-C, a limit, an API error, or three steps that saved nothing.
+    Exits 1 when the run is paused: by Ctrl-C, a limit, an API error, a web search that does not work, or
+    three steps that saved nothing.
     """
     if question is None and resume is None:
         raise click.UsageError(
@@ -119,8 +120,10 @@ def command(question: str | None, count: int | None, resume: str | None, as_json
 
 def _closing_text(summary: RunSummary, gathered: bool) -> str:
     lines = [f"{summary['status'].capitalize()}: {summary['stop_reason']}"]
-    if summary["unread"]:
-        count = counted(len(summary["unread"]), "source")
+    unsearched = [row["reason"] for row in summary["unread"] if row["source"] == research.THE_WEB]
+    lines += unsearched
+    if unread_count := len(summary["unread"]) - len(unsearched):
+        count = counted(unread_count, "source")
         lines.append(f"Not read, or read in part: {count}. `pathfinder status` and the report name them.")
     if "report_html" in summary:
         lines += [f"Report: {summary['report']}", f"        {summary['report_html']}"]

@@ -12,6 +12,7 @@ from pathfinder.research.cycle import (
     progress,
     revisions,
     saving,
+    search_pause,
     sentence_audit,
     stages,
     steps,
@@ -26,6 +27,7 @@ from pathfinder.research.ledger import agenda, load
 from pathfinder.research.ledger.ledger import Ledger
 from pathfinder.research.reading.source_loader import SourceLoader
 from pathfinder.research.report import summary
+from pathfinder.research.web_search import outcomes
 from pathfinder.sessions.catalog import Session
 from pathfinder.store import Json
 from pathfinder.text.truncate import fit
@@ -79,12 +81,20 @@ def _record(session: Session, submitted: Submission) -> Json:
     if submitted.draft:
         reply = _apply(load.read_ledger(session), submitted, quotes)
         return reply | {"saved": False, "status": "draft"}
+    if exploring and not quotes.problems:
+        if submitted.search_error:
+            outcomes.note_error(session.project, session.id, "", submitted.search_error)
+        has_findings = any(quotes.evidence.values())
+        if held_back := search_pause.hold_back_step(header, submitted.step, has_findings):
+            return held_back
     # The fetching is over. Others may have saved meanwhile, so the ledger is read under the lock.
     with saving.editing(session, only_adds_evidence=exploring and not submitted.revisions) as ledger:
         reply = _apply(ledger, submitted, quotes)
         loader.store_opened()
     if ledger.status == "completed":
         reply |= completion(ledger)
+    elif stop_reason := search_pause.pause_if_blocked(session):
+        reply |= search_pause.paused_reply(stop_reason)
     return reply
 
 

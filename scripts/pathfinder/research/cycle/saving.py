@@ -32,6 +32,14 @@ def editing(session: Session, *, only_adds_evidence: bool = False) -> Iterator[L
         write_ledger(ledger, save)
 
 
+def pause(session: Session, reason: str) -> None:
+    """Mark an unfinished session as paused. This works even if a file other than `session.md` is damaged."""
+    with store.transaction(session.folder) as save:
+        state = session.read_locked()
+        if state.meta["status"] != "completed":
+            save.write(STATE_FILE, state.changed(status="paused", stop_reason=reason).text)
+
+
 def write_ledger(ledger: Ledger, save: Save) -> None:
     """Put the changed records into `save`, with everything that is derived from them."""
     ledger.set(iteration=ledger.agenda.iteration)

@@ -113,6 +113,7 @@ class Submission:
     outline: object
     answered: str
     missing: str
+    search_error: str
     report: str
     queries: list[str]
     draft: bool
@@ -143,6 +144,7 @@ def parse(arguments: Json, malformed: Sequence[Problem] = ()) -> Submission:
         outline=arguments.get("outline"),
         answered=arguments.get("answered", ""),
         missing=arguments.get("missing", ""),
+        search_error=arguments.get("search_error", "").strip(),
         report=arguments.get("report", ""),
         queries=list(entries("queries").values()),
         draft=arguments.get("draft", False),

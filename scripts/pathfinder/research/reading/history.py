@@ -12,22 +12,26 @@ import re
 from pathfinder.core import project
 from pathfinder.core.project import StrPath
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
 
 def _path(root: StrPath, session: str) -> str:
     return os.path.join(project.project_cache(root), "trails", re.sub(r"\W", "_", session) + ".jsonl")
 
 
-def add(root: StrPath, session: str, **lists: list[str]) -> None:
-    """Add to `queries`, `results` (addresses that a search gave) or `opened`."""
+def add(root: StrPath, session: str, **lists: list[Any]) -> None:
+    """Add to `queries`, `results` (addresses that a search gave), `outcomes` (of searches) or `opened`."""
     path = _path(root, session)
     os.makedirs(os.path.dirname(path), exist_ok=True)
     with open(path, "ab", buffering=0) as file:
         file.write(f"\n{json.dumps(lists)}".encode())
 
 
-def read(root: StrPath, session: str) -> dict[str, list[str]]:
-    """Return the `queries`, `results` and `opened` lists, oldest first. A half-written line is skipped."""
-    lists: dict[str, list[str]] = {"queries": [], "results": [], "opened": []}
+def read(root: StrPath, session: str) -> dict[str, list[Any]]:
+    """Return each of the lists that `add` takes, oldest first. A half-written line is skipped."""
+    lists: dict[str, list[Any]] = {"queries": [], "results": [], "outcomes": [], "opened": []}
     try:
         with open(_path(root, session), "rb") as file:
             lines = file.readlines()
