@@ -55,6 +55,8 @@ def test_a_solo_run_to_approval_then_an_edit_a_scope_and_an_increment(host, shop
         ),
         lead.calls("code_review", reviews=[{"reviewer": "independent", "scores": SCORES}]),
         lead.calls("code_gate", decision="approve"),
+        lead.calls("code_gate", decision="proceed"),
+        lead.calls("code_impact"),
         "Approved.",
     ]
     worker = [
@@ -76,6 +78,8 @@ def test_a_solo_run_to_approval_then_an_edit_a_scope_and_an_increment(host, shop
     assert working[4].answers[0]["definitions"][0]["path"] == "shop/cart.py"
     for refused in (working[3], run.main[5]):
         assert "Nearest: shop/settings.py:4" in refused.answers[0]["errors"][0]
+    assert run.main[-2].answers[0]["plan_from"]["files"][0]["path"] == "shop/cart.py"
+    assert run.main[-1].answers[0]["missing"] == []
     assert "Zx81" not in run.main[6].answers[0]["text"]
     path = lead.folder / "research.md"
     assert (

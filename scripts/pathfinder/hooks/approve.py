@@ -52,7 +52,9 @@ def handle(event: dict[str, object]) -> dict[str, object] | None:
 
 def _sources_to_approve(tool: str, arguments: dict[str, object]) -> list[str]:
     """List whatever in a call would let more be read or fetched. The user must have typed each."""
-    lists = (arguments.get(field) or [] for field in ("sources", "restore", "document"))
+    # The `document` of code_verify is a worker's own file, and opens nothing new.
+    fields = ("sources", "document") if tool == "verify_start" else ("sources", "restore")
+    lists = (arguments.get(field) or [] for field in fields)
     names = [str(name).strip() for given in lists for name in (given if isinstance(given, list) else [given])]
     questions = arguments.get("add") or []
     prose = [
