@@ -82,6 +82,12 @@ def test_a_number_after_a_name_cites_when_it_is_the_next_one_due():
     ]
 
 
+def test_bare_numbers_cite_in_chinese():
+    assert tied(f"苍鹭住在河里 1。它们吃鱼。2 没人知道。{WORKS}") == [
+        *[("苍鹭住在河里。", [A]), ("它们吃鱼。", [B]), ("没人知道。", [])]
+    ]
+
+
 def test_identifiers_become_addresses():
     text = "Herons wade (doi:10.5555/a_b(1).2). They eat (arXiv:2301.12345v2). Kim (2020) saw it.\n\n"
     assert tied(text + "**Bibliography**\n\n- Kim, A. (2020). Seen. DOI: 10.5555/seen.") == [

@@ -23,6 +23,7 @@ _LINE_END = re.compile(r" *$", re.M)
 _MIN_WORDS_BEFORE, _MIN_WORDS_IN_PROSE = 2, 8
 _AFTER_COMMA = re.compile(rf"[a-z)\"”][,;:]{_NUMBERS}(?= [a-z]| *$)", re.M)
 _BEFORE_STOP = re.compile(rf"(?:\b[a-z]{{3,}}|[a-z][)\"”*]+){_NUMBERS}(?=[.,;:](?!\d))")
+_BEFORE_WIDE_STOP = re.compile(rf"[^\x00-\x7f] {_NUMBERS}(?=[。，；])")
 _SPACED = re.compile(
     rf"(?:\b(?P<word>[a-z]{{2,}}|[A-Z]{{2,}}s?)|[^\s:][)\"”]|[^\s:*]\*\*?) {_NUMBERS}"
     r"(?=[,;:](?!\d| \d)|\)| \|| (?:and|or|but|that|which|is|are|was|were|can|has|have|with)\b(?! \d))"
@@ -56,7 +57,7 @@ def find_bare_numbers(text: str, find_entry: FindEntry) -> list[Marker]:
     # An export keeps to one side of the stop. On the other, the digits end a name such as base64.
     if 4 * len(before_stop) > len(after_stop):
         after_stop += before_stop
-    sure = [*after_stop, *find(_SPACED), *_in_source_columns(text, find_entry)]
+    sure = [*after_stop, *find(_SPACED), *find(_BEFORE_WIDE_STOP), *_in_source_columns(text, find_entry)]
     return [*sure, *_find_doubtful(text, find_entry, sure)]
 
 

@@ -104,7 +104,7 @@ def _place(anchors: Sequence[Anchor], text: str) -> list[tuple[int, int, int]]:
 def _write_blocks(snapshot: Snapshot, places: list[tuple[int, int, int]]) -> str:
     pieces = []
     waiting = places[::-1]
-    for block in snapshot.blocks:
+    for index, block in enumerate(snapshot.blocks):
         text, position = "", block.start
         while waiting and waiting[-1][0] < block.end:
             start, end, number = waiting.pop()
@@ -116,10 +116,22 @@ def _write_blocks(snapshot: Snapshot, places: list[tuple[int, int, int]]) -> str
                 text += f"{_OPEN}{_own(snapshot.text[start:end])}{_CLOSE}{number}{_CLOSE}"
                 position = end
         text += _own(snapshot.text[position : block.end])
+        if _is_wrapped_superscript(snapshot, index):
+            pieces.append(f"^({text})")
         # A list of works cited can look like a menu.
-        if not block.boilerplate or block.kind == "heading" or re.match(_ENTRY_START, text):
+        elif not block.boilerplate or block.kind == "heading" or re.match(_ENTRY_START, text):
             pieces.append(_write_block(block, text, snapshot.text[block.start : block.end]))
     return "".join(pieces).strip()
+
+
+def _is_wrapped_superscript(snapshot: Snapshot, index: int) -> bool:
+    """Tell whether a block is a number that printing put on the line after its sentence, not a page's."""
+    around = snapshot.blocks[max(0, index - 1) : index + 2]
+    if len(around) < 3 or not snapshot.has_pages or around[0].page != around[2].page:
+        return False
+    before, block, _ = around
+    is_number = re.fullmatch(r"[1-9]\d{0,2}", snapshot.text[block.start : block.end])
+    return bool(is_number) and not block.boilerplate and snapshot.text[before.end - 1] in '.!?"”'
 
 
 def _own(text: str) -> str:

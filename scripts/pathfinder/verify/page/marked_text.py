@@ -117,7 +117,9 @@ def _adjust_cells(tokens: Sequence[Token]) -> None:
         elif token.type == "tr_open":
             column = 0
         elif token.type == "th_open":
-            words = (child.content for child in following.children if child.type in ("text", "code_inline"))
+            words = (
+                child.content for child in following.children or () if child.type in ("text", "code_inline")
+            )
             columns.append(_EDGE.sub("", "".join(words)).strip())
         elif token.type == "td_open":
             token.attrs["data-column"] = columns[column]
