@@ -243,13 +243,10 @@ def test_a_docstring_may_be_skipped(verify_text, shop):
     assert not problem_text(verify_text("```python\n# a.py:1\ndef one():\n    return 1\n```"))
 
 
-def test_a_likely_slip_is_noted_and_a_wrong_definition_refused(verify_text):
+def test_a_blank_line_is_noted_and_a_name_at_the_wrong_place_refused(verify_text):
     result = verify_text("`tax()` in `shop/cart.py:3`, and `shop/cart.py:2`.")
-    assert not problem_text(result)
-    assert [note.message for note in result.warnings] == [
-        "shop/cart.py:3: `tax` does not stand there; it is at shop/cart.py:16",
-        "shop/cart.py:2 is blank",
-    ]
+    assert problem_text(result) == "shop/cart.py:3: `tax` does not stand there; it is at shop/cart.py:16"
+    assert [note.message for note in result.warnings] == ["shop/cart.py:2 is blank"]
     assert "it is at shop/cart.py:16" in problem_text(verify_text("`tax()` is defined in `shop/cart.py:3`."))
 
 
@@ -303,7 +300,6 @@ def test_a_refusal_shows_no_secret(verify_text):
         ("- shop/pricing.py holds the rules", True),
     ],
 )
-def test_a_key_file_that_is_neither_there_nor_called_new_is_pointed_out(verify_text, row, doubted):
+def test_a_key_file_that_is_neither_there_nor_called_new_is_refused(verify_text, row, doubted):
     result = verify_text(f"## Key Files\n{row}")
-    assert not result.problems
-    assert ["is not in the project" in note.message for note in result.warnings] == [True] * doubted
+    assert ["is not in the project" in problem.message for problem in result.problems] == [True] * doubted

@@ -5,14 +5,15 @@ from __future__ import annotations
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import TypedDict
+from typing import NotRequired, TypedDict
 
 from pathfinder.code_research import lookup
-from pathfinder.code_research.baseline import storage
+from pathfinder.code_research.baseline import storage, unwatched
 from pathfinder.code_research.baseline.drift import STALE, Drift, DriftItem
 from pathfinder.code_research.document import sections
 from pathfinder.code_research.session import DOCUMENT, CodeSession
 from pathfinder.core.errors import Refusal, explain
+from pathfinder.languages.file_types import is_code, is_parsed
 from pathfinder.verify.code import citations
 from pathfinder.verify.code.anchors import STATES, AnchorState
 
@@ -26,6 +27,8 @@ class FindingStatus(TypedDict):
     path: str | None
     line: int | None
     detail: str
+    unchecked: NotRequired[list[str]]
+    """What the state says nothing about, because no anchor or search can see it."""
 
 
 class ListedFinding(TypedDict):
@@ -42,8 +45,9 @@ class ListedFinding(TypedDict):
 def check(project: Path, session_id: str | None = None, *, fix: bool = True) -> list[FindingStatus]:
     """Check the findings of one research, or of all, against the source. `fix` saves moved citations.
 
-    A section is listed only when it alone rests on code that is no longer as it was. When all are checked,
-    a research that can't be read is listed as `gone`, so that it hides no other and fails a CI job.
+    A section is listed only when it alone rests on code that is no longer as it was, or calls something
+    the newest. When all are checked, a research that can't be read is listed as `gone`, so that it hides no
+    other and fails a CI job.
     """
     if session_id is not None:
         session = lookup.find_if_code(project, session_id)
@@ -120,7 +124,32 @@ def _statuses(session: CodeSession, drift: Drift) -> list[FindingStatus]:
         is_unreported_change = item.status.state != "holds" and _change_key(item) not in reported
         if item.owner in finding_ids or is_unreported_change:
             by_owner.setdefault(item.owner, []).append(item)
-    return [_worst_status(session, owner, items) for owner, items in by_owner.items()]
+    statements = drift.document.statements
+    for owner in filter(lambda owner: unwatched.says_newest(statements[owner]), statements):
+        by_owner.setdefault(owner, [item for item in drift.items if item.owner == owner and not item.pin])
+    statuses = []
+    for owner, items in by_owner.items():
+        status = _worst_status(session, owner, items)
+        if unchecked := _unchecked(statements.get(owner, ""), items, is_finding=owner in finding_ids):
+            status["unchecked"] = unchecked
+            if status["state"] == "holds" and not status["detail"]:
+                status["detail"] = f"not checked: {'; '.join(unchecked)}"
+        statuses.append(status)
+    return statuses
+
+
+def _unchecked(statement: str, items: Sequence[DriftItem], *, is_finding: bool) -> list[str]:
+    """List what can have become false in a finding or section without changing its state."""
+    unchecked = unwatched.unwatched_claims(statement)
+    if is_finding and not items:
+        unchecked.append("all of it, since it cites no code")
+    for item in items:
+        path = item.status.path
+        if item.pin is None and path and item.status.state == "holds":
+            unchecked.append(f"the text of {path}:{item.status.first}, which was never recorded")
+        elif item.pin and is_code(path) and not is_parsed(path):
+            unchecked.append(f"the code around the cited lines of {path}, whose language is not parsed")
+    return list(dict.fromkeys(unchecked))
 
 
 def _change_key(item: DriftItem) -> tuple[str, str, object]:
@@ -135,9 +164,8 @@ def _change_key(item: DriftItem) -> tuple[str, str, object]:
 def _worst_status(session: CodeSession, owner: str, items: Sequence[DriftItem]) -> FindingStatus:
     name = sections.title(owner, zero_base=session.is_zero_base)
     if not items:
-        return FindingStatus(
-            session=session.id, id=name, state="holds", path=None, line=None, detail="cites no code"
-        )
+        detail = "cites no code" if name == owner else ""
+        return FindingStatus(session=session.id, id=name, state="holds", path=None, line=None, detail=detail)
     worst = max((item.status for item in items), key=lambda status: STATES.index(status.state))
     details = dict.fromkeys(item.status.detail for item in items if item.status.state == worst.state)
     return FindingStatus(

@@ -15,7 +15,9 @@ from pathfinder.verify.code.source import SourceFile, SourceTree
 
 # The first word of a table's row or of a bullet.
 _LISTED = re.compile(r"\s*[-*|]\s*[`*]*([^\s`*|:{<]+)[`*]*(?:[\s|]|$)")
-_TO_BE_WRITTEN = re.compile(r"(?i)\b(?:new|creat\w+|propos\w+|to add|to be)\b|신규|새 |새로|생성")
+_TO_BE_WRITTEN = re.compile(
+    r"(?i)\b(?:new|creat\w+|propos\w+|add|to be|absent|missing|generated)\b|신규|새 |새로|생성"
+)
 
 
 @dataclass(frozen=True)
@@ -73,25 +75,28 @@ def verify(document: ResearchDocument, source: SourceTree, *, zero_base: bool = 
         result.add_location(document, row, location)
     _run_searches(document, source, result)
     if not zero_base:
-        result.warnings += _unknown_key_files(document, source)
+        refused_rows = {problem.row for problem in result.problems}
+        result.problems += [
+            each for each in _unknown_key_files(document, source) if each.row not in refused_rows
+        ]
     result.problems.sort(key=lambda problem: problem.row)
     return result
 
 
 def _unknown_key_files(document: ResearchDocument, source: SourceTree) -> list[CodeProblem]:
-    """Warn of each file under "Key Files" that is not in the project and is not called new."""
-    warnings = []
+    """Refuse each file under "Key Files" that is not in the project and is not called new."""
+    problems = []
     for row, key in document.section_of_row.items():
         if key != "files" or row in document.page.code_rows:
             continue
         line = document.lines[row].text
         listed = _LISTED.match(line)
-        if not listed or not looks_like_file(listed[1]) or source.resolve(listed[1]):
+        if not listed or not looks_like_file(listed[1]) or "..." in listed[1] or source.resolve(listed[1]):
             continue
         if not _TO_BE_WRITTEN.search(line, listed.end(1)):
             message = f'{listed[1]} is not in the project. Correct it, or say "new" in its row'
-            warnings.append(CodeProblem(ProblemCode.NO_SUCH_FILE, row, message))
-    return warnings
+            problems.append(CodeProblem(ProblemCode.NO_SUCH_FILE, row, message))
+    return problems
 
 
 def _run_searches(document: ResearchDocument, source: SourceTree, result: VerificationResult) -> None:

@@ -54,9 +54,11 @@ def _show(result: Json) -> None:
 
 
 def _show_findings(session: str, findings: list[FindingStatus]) -> None:
-    """The stale ones come last, next to what to do about them."""
-    states = Counter(row["state"] for row in findings)
+    """Count the findings, and list those that are not fully checked, have moved or, last, are stale."""
+    states = Counter("not fully checked" if _is_unchecked(row) else row["state"] for row in findings)
     output.say(f"{session}: " + ", ".join(f"{count} {state}" for state, count in states.items()), bold=True)
+    for row in filter(_is_unchecked, findings):
+        output.say(one_line(f"{row['id']}: not checked: {'; '.join(row['unchecked'])}"), colour="yellow")
     rows = [
         (
             row["id"],
@@ -65,5 +67,11 @@ def _show_findings(session: str, findings: list[FindingStatus]) -> None:
             row["detail"],
         )
         for row in sorted(findings, key=is_stale)
+        if row["state"] != "holds"
     ]
-    output.table(("finding", "state", "place", "detail"), rows)
+    if rows:
+        output.table(("finding", "state", "place", "detail"), rows)
+
+
+def _is_unchecked(row: FindingStatus) -> bool:
+    return row["state"] == "holds" and "unchecked" in row

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 
 from pathfinder import git
+from pathfinder.code_research.baseline import unwatched
 from pathfinder.code_research.baseline.citation_baseline import AnchoredCitation, CitationBaseline
 from pathfinder.code_research.document.research_document import ResearchDocument
 from pathfinder.code_research.session import is_commit
@@ -71,6 +72,9 @@ def measure(document: ResearchDocument, baseline: CitationBaseline, source: Sour
         for search in searches.stated_in(document.statements.get(recorded.owner, "")):
             if (search.text, search.glob) == (recorded.text, recorded.glob):
                 items.append(DriftItem(recorded.owner, _search_again(search, recorded.hits, source)))
+    for owner, statement in document.statements.items():
+        if newer := unwatched.newer_file(statement, new_files, source):
+            items.append(DriftItem(owner, AnchorStatus("changed", newer, 1, 1, f"{newer} is newer")))
     if moves:
         document = ResearchDocument.parse(citations.rewrite(document.text, moves))
     updated = {id(item.pin): item.updated for item in items}

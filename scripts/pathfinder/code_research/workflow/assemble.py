@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 from pathfinder.code_research.document import checklist, edits, merge, sections
 from pathfinder.code_research.document.numbering import FindingHistory, assign_numbers
@@ -132,7 +134,15 @@ def _read(session: CodeSession, name: str) -> ResearchDocument | None:
     text = session.read_text(name)
     if not text or not text.strip():
         return None
+    if session.is_own:
+        text = _with_relative_paths(text, session.source_root())
     return ResearchDocument.parse(redact(text), name)
+
+
+def _with_relative_paths(text: str, root: Path) -> str:
+    """Cut the source folder off each cited or backticked path, since it is another on every machine."""
+    folder = re.escape(f"{root}/")
+    return re.sub(rf"(?<=`){folder}(?=[^`\s]+`)|(?<![\w/.]){folder}(?=\S+(?::|#L)[0-9])", "", text)
 
 
 def _merge_parts(

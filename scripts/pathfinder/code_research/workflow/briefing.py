@@ -35,7 +35,7 @@ class Briefing:
         text = store.render(
             "code_research/context.md.j2",
             session=session,
-            root=session.source_root(),
+            root=session.relative_path(session.source_root()),
             run=run,
             context=self.context,
             remembered=remembered,
@@ -71,6 +71,7 @@ def agent_call(session: CodeSession, run: ResearchRun, area: str) -> Json:
         "output": output,
         "context": session.work_dir / CONTEXT,
         "session": session.id,
+        "source": session.source_root(),
         "re_run_area": run.redo[0] if run.mode == "scope" else "null",
         "incremental_since": commit if run.mode == "incremental" and commit else "null",
         # Last and quoted, so that a semicolon in it can't pass for another field.

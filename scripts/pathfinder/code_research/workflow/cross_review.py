@@ -24,7 +24,8 @@ SECONDS = 120
 _LONGEST_OUTPUT = 100_000
 _ARGUMENTS = {
     "codex": ("exec", "--sandbox", "read-only", "--skip-git-repo-check", "-"),
-    "gemini": ("-p", "Review the document on standard input as it asks."),
+    # Gemini exits in a folder that it was not told to trust. This one is empty and our own.
+    "gemini": ("--skip-trust", "-p", "Review the document on standard input as it asks."),
 }
 
 

@@ -31,6 +31,8 @@ _AREA_BY_PATH = (
     ("infrastructure", r"config|settings|middleware|util|docker|infra|\.github/|logging"),
 )
 _NOT_CODE = (".md", ".rst", ".png", ".jpg", ".svg", ".gif", ".lock", ".gitignore", ".pyc")
+# Of Pathfinder's files in memory/, only this one is neither Markdown nor left out of the source already.
+_TOOL_FILES = (".claude/", ".pathfinder/", "memory/rejected.jsonl")
 
 
 @dataclass(frozen=True)
@@ -134,7 +136,7 @@ def _new_files_by_area(drift: Drift) -> dict[str, list[str]]:
     }
     by_area: dict[str, list[str]] = {}
     for path in drift.new_files:
-        if path in moved_into or path.endswith(_NOT_CODE) or path.startswith((".claude/", "memory/")):
+        if path in moved_into or path.endswith(_NOT_CODE) or path.startswith(_TOOL_FILES):
             continue
         area = area_of(path, citing_sections.get(posixpath.dirname(path), []))
         by_area.setdefault(area, []).append(path)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -44,6 +45,10 @@ def start(project: Path, request: StartRequest, last_used: object = None) -> Sta
     unfinished = runs.pending(session)
     resumes = session.is_own or unfinished or not request.asks_for_rerun
     options = (session.options if resumes else {}) | request.options
+    if os.path.isabs(str(options.get("worktree_path"))):  # The state file is committed.
+        options["worktree_path"] = os.path.relpath(
+            os.path.realpath(options["worktree_path"]), project.resolve()
+        )
     if not request.asks_for_rerun and not unfinished and (result := gate.resume(session, options)):
         return StartResult(result)
     session = session.with_unsaved(research_options=options)

@@ -5,6 +5,11 @@ import re
 Span = tuple[int, int]
 
 MARK = "[REDACTED]"
+# A place in the source: `app/models.py:138`, `Makefile:3-5` or `config/keys.yml`.
+_PLACE = (
+    r"(?:[\w.()\[\]@-]++/)*+(?:[\w.-]*\.[a-z]{1,10}|[A-Z][a-z]+file)(?::L?|#L)\d{1,6}(?:[-–,:]L?\d{1,6})*+"
+    r"|(?:[a-z_.-]{1,30}/)++[\w.-]{0,40}\.[a-z]{1,5}"
+)
 
 
 def match_at(pattern: str, text: str, at: int) -> str:
@@ -14,8 +19,10 @@ def match_at(pattern: str, text: str, at: int) -> str:
 
 
 def is_placeholder(value: str) -> bool:
-    """Return whether a value only stands for a secret, as a variable, a template or a mask does."""
+    """Return whether a value only stands for a secret, as a variable, a mask or its place in a file does."""
     if not value.strip("*.… ") or value.startswith((MARK, "${", "$(", "{{", "%s", "%v", "%w", "%q", "%#v")):
+        return True
+    if ("/" in value or ":" in value or "#" in value) and re.fullmatch(_PLACE, value.strip("`*().,;")):
         return True
     if value[0] + value[-1] in ("<>", "{}") and len(value) < 40:
         return True

@@ -10,7 +10,7 @@ from collections.abc import Container
 from dataclasses import dataclass, field
 
 from pathfinder.text.markdown import MarkdownText
-from pathfinder.verify.code import citations, signatures, snippets
+from pathfinder.verify.code import citations, mentions, named_files, prose, signatures, snippets
 from pathfinder.verify.code.citation_location import locate_citation
 from pathfinder.verify.code.citations import CodeCitation
 from pathfinder.verify.code.results import CodeLocation, CodeProblem, ProblemCode
@@ -21,10 +21,11 @@ from pathfinder.verify.code.source import SourceTree
 
 @dataclass(frozen=True)
 class CodeReferences:
-    """The citations and snippets of a document, each in the order in which they are written."""
+    """The citations, snippets and sentences of a document, each in the order in which they are written."""
 
     citations: list[CodeCitation]
     snippets: list[Snippet]
+    sentences: list[prose.Sentence]
 
 
 @dataclass
@@ -56,7 +57,8 @@ def find_references(page: MarkdownText, ignored_rows: Container[int] = ()) -> Co
         if all(snippet.is_drawing for snippet in in_block):
             for row in range(block.body_row, block.body_row + len(block.body)):
                 cited.update(citations.find(page.lines[row], row))
-    return CodeReferences(sorted(cited, key=lambda citation: (citation.row, citation.start_at)), quoted)
+    in_order = sorted(cited, key=lambda citation: (citation.row, citation.start_at))
+    return CodeReferences(in_order, quoted, list(prose.find_sentences(page, ignored_rows)))
 
 
 def check_code(
@@ -78,6 +80,9 @@ def check_code(
             message = "this code block is never closed"
             result.problems.append(CodeProblem(ProblemCode.UNCLOSED_BLOCK, block.rows.start, message))
     cited = _check_citations(page, references.citations, source, interface_rows, result)
+    _check_prose(references.sentences, cited, source, result)
+    if not new_project:
+        result.problems += named_files.check_named_files(references.sentences, source)
     for snippet in references.snippets:
         located = locate_snippet(snippet, cited, source, new_project=new_project)
         if located.problem:
@@ -88,7 +93,30 @@ def check_code(
             result.locations.append((snippet.row, located.location))
         elif not new_project and (warning := check_unplaced_data(snippet, source)):
             result.warnings.append(warning)
+    refusals = {(problem.row, problem.message) for problem in result.problems}
+    result.warnings = [each for each in result.warnings if (each.row, each.message) not in refusals]
     return result
+
+
+def _check_prose(
+    sentences: list[prose.Sentence],
+    cited: dict[CodeCitation, CodeLocation],
+    source: SourceTree,
+    result: CodeCheck,
+) -> None:
+    """Add what is wrong with the names, code and quotations of each sentence, unless its row is refused."""
+    by_row: dict[int, list[tuple[CodeCitation, CodeLocation]]] = {}
+    for citation, location in cited.items():
+        by_row.setdefault(citation.row, []).append((citation, location))
+    refused_rows = {problem.row for problem in result.problems}
+    for sentence in sentences:
+        for problem in mentions.check_mentions(sentence, by_row, source):
+            if problem.row in refused_rows:
+                continue
+            if problem.code == ProblemCode.LIKELY_SLIP:
+                result.warnings.append(problem)
+            else:
+                result.problems.append(problem)
 
 
 def _check_citations(

@@ -11,7 +11,9 @@ from pathfinder.verify.code.citations import CodeCitation, format_location, look
 from pathfinder.verify.code.results import NO_CLAIM, CodeLocation, LocateResult, ProblemCode, failure
 from pathfinder.verify.code.source import SourceTree
 
-_PRODUCT_NAME = re.compile(r"(?:Node|Next|Nuxt|Vue|React|Express)\.js")
+PRODUCT_NAME = re.compile(r"(?:Node|Next|Nuxt|Vue|React|Express)\.js")
+_HOST = re.compile(r"(?:[a-z0-9-]+\.)+(?:ac|am|as|cc|cl|in|ml|mk|mm|pl|pm|ps|sc|sh|so|st|sv|tf)")
+_PORTS = (22, 80, 443)
 # A dot-file, or a file of any kind in a folder. A registry's image has its dot before the first slash.
 _OTHER_FILE = re.compile(r"\.[a-z]{3,}|[\w-]+/(?:[\w.-]+/)*[\w-]*\.[a-z]+")
 
@@ -25,8 +27,11 @@ def locate_citation(citation: CodeCitation, source: SourceTree, document_text: s
     cited = format_location(written, citation.start, citation.end)
     if paths != [written] and not _is_path(written, source):
         return NO_CLAIM  # `redis:7` does not mean scripts/redis
+    if not paths and _is_host_and_port(written, citation):
+        return NO_CLAIM
     if not paths:
-        message = f"{cited}: no such file in the project. {_suggestion(written, source)}"
+        hint = suggest_files(written, source) or "Name a file that is yet to be written without a line"
+        message = f"{cited}: no such file in the project. {hint}"
         return failure(ProblemCode.NO_SUCH_FILE, citation.row, message)
     if len(paths) > 1:
         spelled_out = [path for path in paths if path in document_text]
@@ -53,20 +58,24 @@ def _resolve(citation: CodeCitation, source: SourceTree) -> tuple[str, list[str]
     return citation.path, []
 
 
+def _is_host_and_port(written: str, citation: CodeCitation) -> bool:
+    """Tell `x.ac:443` from a file's line, where a country's domain is also a file's extension."""
+    is_port = citation.start == citation.end and (citation.start in _PORTS or citation.start >= 3000)
+    return is_port and bool(_HOST.fullmatch(written))
+
+
 def _is_path(written: str, source: SourceTree) -> bool:
-    if _PRODUCT_NAME.fullmatch(written):
+    if PRODUCT_NAME.fullmatch(written):
         return False
     if looks_like_file(written) or _OTHER_FILE.fullmatch(written):
         return True
     return "/" in written and source.has_folder(written.split("/")[0])
 
 
-def _suggestion(written: str, source: SourceTree) -> str:
-    """Suggest the files that a wrong path may have meant."""
+def suggest_files(written: str, source: SourceTree) -> str:
+    """Suggest the files that a wrong path may have meant, or return "" if none is like it."""
     nearest = source.resolve(posixpath.basename(written))[:3]
     if not nearest:
         similar = process.extract(written, source.paths, scorer=fuzz.ratio, limit=2, score_cutoff=75)
         nearest = [path for path, _, _ in similar]
-    if nearest:
-        return f"Nearest: {', '.join(nearest)}"
-    return "Name a file that is yet to be written without a line"
+    return f"Nearest: {', '.join(nearest)}" if nearest else ""

@@ -6,14 +6,14 @@ import re
 
 from pathfinder.core.redact import redact
 from pathfinder.core.strings import clip
-from pathfinder.verify.code import citations
+from pathfinder.verify.code import citations, excerpts
 from pathfinder.verify.code.citations import CodeCitation, format_location
-from pathfinder.verify.code.source import SourceFile
+from pathfinder.verify.code.source import SourceFile, normalize_whitespace
 
 _AFTER = re.compile(r"[`*)]{0,4}\s?(?:[—–:]|--?)\s?`([^`]{1,300})`(?=\s?(?:$|[—–.;(|]|- ))")
 _ENTRY = re.compile(r"[`*)]{0,4}\s?(?:[—–:|]|--?)?\s?`([^`(]{1,100}\([^`]{0,200})`")
 _STATEMENT = re.compile(r"(?:return|raise) |[\w$.]+ = ")
-_TOKEN = re.compile(r"[0-9]+\.[0-9]+|\w+|[-+*/%]")
+_TOKEN = re.compile(r"[0-9]+\.[0-9]+|\w+|[=!<>]=|(?<= )[<>](?= )|[-+*/%$]|[^\x00-\x7f\s…→“”‘’]")
 _LONGEST_STATEMENT = 40
 _BEFORE = re.compile(
     r"`([^`]{1,300})`[*]{0,2}\s?(?:[—–:(-]|at|in|((?:is )?(?:defined|declared) (?:at|in)))\s?`?$"
@@ -44,9 +44,11 @@ def find_mismatch(line: str, citation: CodeCitation, file: SourceFile, *, interf
 def _mismatch(code: str, citation: CodeCitation, file: SourceFile, interface: bool) -> str | None:
     names = _required_names(code)
     if absent := [name for name in names if not _is_at_citation(name, citation, file)]:
-        return _describe_misplaced(absent[0], citation, file)
+        return describe_misplaced(absent[0], citation, file)
     if _STATEMENT.match(code):
-        is_true = _is_abridged_from(code, _statement(citation, file))
+        is_true = is_abridged_from(code, statement_at(file, citation.start, citation.end))
+        line = normalize_whitespace(file.code_of(citation.start))
+        is_true = is_true and (code not in line or excerpts.is_whole_part(code, line))
     else:
         is_true = not interface or _fits_definition(code, names[0], citation, file)
     if is_true:
@@ -56,18 +58,18 @@ def _mismatch(code: str, citation: CodeCitation, file: SourceFile, interface: bo
     return f"{location}: `{code}` is not what stands there: `{actual}`"
 
 
-def _statement(citation: CodeCitation, file: SourceFile) -> str:
+def statement_at(file: SourceFile, start: int, end: int) -> str:
     """Return the cited lines, joined with the following lines that continue their statement."""
-    text = " ".join(file.lines[citation.start - 1 : citation.end])
-    for line in file.lines[citation.end : citation.end + _LONGEST_STATEMENT]:
+    text = "\n".join(file.lines[start - 1 : end])
+    for line in file.lines[end : end + _LONGEST_STATEMENT]:
         is_open = sum(map(text.count, "([{")) > sum(map(text.count, ")]}"))
         if not (is_open or text.endswith(tuple("=>+-*&|?\\")) or line.lstrip().startswith(tuple(".?:+-&|"))):
             break
-        text += f" {line}"
+        text += f"\n{line}"
     return text
 
 
-def _is_abridged_from(code: str, actual: str) -> bool:
+def is_abridged_from(code: str, actual: str) -> bool:
     """Tell whether every token of `code` occurs in the source text, in the same order."""
     # A word cut short by dots, or a masked secret, is no word of the source.
     quoted = _TOKEN.findall(re.sub(r"\w*(?:\.{3}|…)|\[REDACTED\]|\*{3,}|<\w+>", " ", code))
@@ -101,7 +103,7 @@ def find_likely_slip(line: str, citation: CodeCitation, file: SourceFile) -> str
     before = _code_before(line, citation)
     for name in _required_names(before[1])[:1] if before else ():
         if _definitions(name, file) and not _is_at_citation(name, citation, file):
-            return _describe_misplaced(name, citation, file)
+            return describe_misplaced(name, citation, file)
     return None
 
 
@@ -113,7 +115,8 @@ def _definitions(name: str, file: SourceFile) -> list[int]:
     return [symbol.start for symbol in file.symbols if symbol.name.rpartition(".")[2] == name]
 
 
-def _describe_misplaced(name: str, citation: CodeCitation, file: SourceFile) -> str:
+def describe_misplaced(name: str, citation: CodeCitation, file: SourceFile) -> str:
+    """Say that a name is not at the cited lines, and where in the file it is."""
     lines = _definitions(name, file) or [
         number for number, text in file.nonblank_lines if _has_word(text, name)
     ]

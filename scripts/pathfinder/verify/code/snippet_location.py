@@ -97,6 +97,8 @@ def _locate_at(
                 return LocateResult(occurrence)
     last = candidates[-1]
     message = f"the snippet does not stand at {format_location(last.file.path, last.start, last.end)}"
+    if reason := snippet_match.explain_distortion(snippet.lines, last.file, last.start):
+        return failure(ProblemCode.SNIPPET_MISPLACED, snippet.row, f"{message} as shown: {reason}")
     return _misplaced(snippet, message, source, [cited.file for cited in reversed(candidates)])
 
 
@@ -106,7 +108,9 @@ def _misplaced(snippet: Snippet, message: str, source: SourceTree, files: list[S
 
 
 def _occurrences(snippet: Snippet, file: SourceFile) -> Iterator[CodeLocation]:
-    for spans in snippet_match.find(snippet.lines, file):
+    is_other_text = snippet.language in (*_ILLUSTRATIVE, "html", "graphql", "css")
+    as_code = not is_other_text or (not snippet.language and not snippet.is_drawing)
+    for spans in snippet_match.find(snippet.lines, file, as_code=as_code):
         yield CodeLocation("", file, spans[0][0], spans[-1][1], tuple(spans))
 
 
@@ -215,6 +219,8 @@ def _describe_actual_location(snippet: Snippet, source: SourceTree, files: list[
     if not files:
         return "; its text stands nowhere in the project"
     file = files[0]
+    if reason := snippet_match.explain_distortion(snippet.lines, file, 1):
+        return f"; {reason}"
     missing = snippet_match.first_missing_line(snippet.lines, file)
     if missing is None:
         return "; its lines are in that file, but not in this order: mark each gap with a line of `...`"

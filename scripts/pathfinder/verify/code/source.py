@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import posixpath
-import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
@@ -14,11 +13,10 @@ from pathlib import Path
 from pathfinder import git
 from pathfinder.filetree import project_files
 from pathfinder.filetree.source_text import MAX_SOURCE_BYTES, UnreadableFile, decode_source, read_source
-from pathfinder.languages.api import Symbol, find_symbols
-from pathfinder.verify.code import comments
+from pathfinder.languages.api import Symbol, SyntaxSpan, find_symbols
+from pathfinder.verify.code import comments, nesting
 
 LARGEST_CITED = 20_000_000
-_DOCSTRING = re.compile(r":\n[ \t]+r?((\"{3}|'{3}).*?\2)", re.DOTALL)
 
 
 @dataclass
@@ -47,6 +45,24 @@ class SourceFile:
         """Return the definitions that contain a line, the outermost first."""
         return [symbol for symbol in self.symbols if symbol.start <= line <= symbol.end]
 
+    def function_at(self, line: int) -> Symbol | None:
+        """Return the innermost function or method that contains a line."""
+        functions = [symbol for symbol in self.symbols_at(line) if symbol.kind in ("function", "method")]
+        return functions[-1] if functions else None
+
+    def head_of(self, symbol: Symbol) -> int:
+        """Return the line that names a definition, below its decorators."""
+        name = symbol.name.rpartition(".")[2]
+        for number in range(symbol.start, min(symbol.end, len(self.lines)) + 1):
+            line = self.lines[number - 1].lstrip()
+            if name in line and not line.startswith(("@", "[", "#[")):
+                return number
+        return symbol.start
+
+    @cached_property
+    def blocks(self) -> list[nesting.Block]:
+        return nesting.find_blocks(self.path, self.text)
+
     @cached_property
     def comment_lines(self) -> set[int]:
         """Return the numbers of the lines that hold only a comment."""
@@ -63,11 +79,20 @@ class SourceFile:
     def skippable_lines(self) -> set[int]:
         """Return the numbers of the lines that a snippet may leave out unmarked: comments and docstrings."""
         numbers = set(self.comment_lines)
-        if self.path.endswith(".py"):
-            for docstring in _DOCSTRING.finditer(self.text):
-                first = self.text.count("\n", 0, docstring.start(1)) + 1
-                numbers.update(range(first, first + docstring[1].count("\n") + 1))
+        for passage in self._text_passages:
+            if passage.is_documentation and self.path.endswith((".py", ".pyi")):
+                numbers.update(range(passage.start, passage.end + 1))
         return numbers
+
+    def enclosing_text(self, line: int) -> comments.TextPassage | None:
+        """Return the comment or string in the middle of which a line begins, if there is one."""
+        return next((each for each in self._text_passages if each.start < line <= each.end), None)
+
+    def code_of(self, line: int) -> str:
+        """Return a line without its comment. A docstring's line holds no code."""
+        if line in self.skippable_lines:
+            return ""
+        return (self._lines_without_comments or self.lines)[line - 1]
 
     def is_trailing_comment(self, number: int, ending: str) -> bool:
         """Tell whether `ending`, the end of this line with its whitespace normalised, is a comment."""
@@ -81,7 +106,15 @@ class SourceFile:
 
     @cached_property
     def _lines_without_comments(self) -> list[str] | None:
-        return comments.strip_by_syntax(self.path, self.text)
+        return None if self._spans is None else comments.strip_by_syntax(self.text, self._spans)
+
+    @cached_property
+    def _text_passages(self) -> list[comments.TextPassage]:
+        return list(comments.text_passages(self.path, self.text, self._spans or ()))
+
+    @cached_property
+    def _spans(self) -> list[SyntaxSpan] | None:
+        return comments.find_spans(self.path, self.text)
 
 
 def normalize_whitespace(line: str) -> str:
