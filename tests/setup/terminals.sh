@@ -1,5 +1,5 @@
 #!/bin/sh
-# Gets the real programs that tests/branches runs against: tmux and sshd from Debian, zellij from conda-forge.
+# Gets the real programs that tests/branches runs against: zellij from conda-forge, and the rest from Debian.
 # What it cannot get, it names; those tests are then skipped. In CI that is a failure.
 
 cd "$(dirname "$0")/../.." || exit 1
@@ -15,6 +15,9 @@ lacks() {
 
 packages=
 has tmux || packages="$packages tmux"
+has git-crypt || packages="$packages git-crypt"
+has ps || packages="$packages procps"
+has lsof || packages="$packages lsof"
 has ssh || packages="$packages openssh-client"
 has_sshd || packages="$packages openssh-server"
 if [ -n "$packages" ] && [ "$(id -u)" = 0 ] && has apt-get; then
@@ -34,6 +37,8 @@ fi
 
 has tmux || lacks tmux "Install the package tmux."
 { has ssh && has_sshd; } || lacks "ssh or sshd" "Install openssh-client and openssh-server."
+has git-crypt || lacks git-crypt "Install the package git-crypt."
+{ has ps && has lsof; } || lacks "ps or lsof" "Install procps and lsof."
 has_zellij || lacks zellij "Install zellij, or micromamba and run this again."
 
 [ -z "$missing" ] || [ "${CI-}" != true ]

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
         list_workspaces,
         scan_repositories,
     )
+    from pathfinder.branches.workspaces.merge import MergeRequest, MergeResult, merge_workspace
     from pathfinder.branches.workspaces.open import OpenRequest, open_branch
     from pathfinder.branches.workspaces.remotes import forget_by_name
     from pathfinder.branches.workspaces.removal import RemovalRequest, RemovalResult, remove_workspace
@@ -37,6 +38,8 @@ __all__ = [
     "DetachedRun",
     "DetachedRunRow",
     "Listing",
+    "MergeRequest",
+    "MergeResult",
     "OpenRequest",
     "RemovalRequest",
     "RemovalResult",
@@ -49,6 +52,7 @@ __all__ = [
     "forget_by_name",
     "known_runs",
     "list_workspaces",
+    "merge_workspace",
     "open_branch",
     "prepare_attach",
     "remove_workspace",

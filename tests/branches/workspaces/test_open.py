@@ -335,8 +335,9 @@ def test_a_session_in_the_main_checkout_does_not_pass_for_a_worktree(cli, repo):
     assert [row["branch"] for row in cli("branch", "list", "--json").json["branches"]] == ["main", "side"]
 
 
-def test_a_worktree_that_git_moved_is_named_with_a_way_out_that_keeps_it(cli, repo, tmp_path):
-    git(repo, "worktree", "move", opened(cli, "a")[1], tmp_path / "moved")
+def test_a_session_that_outlived_its_worktree_is_named_with_a_way_out(cli, repo):
+    _, path = opened(cli, "a")
+    git(repo, "worktree", "remove", path)
     assert "End that with `pathfinder branch remove a`" in cli("branch", "open", "a").err
     assert cli("branch", "remove", "a", "--json").json["removed"] == ["session"]
-    assert opened(cli, "a")[1] == tmp_path / "moved"
+    assert opened(cli, "a")[1] == path

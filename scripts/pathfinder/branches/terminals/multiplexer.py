@@ -1,9 +1,11 @@
 """The interface that tmux and zellij share."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple, Protocol
 
+from pathfinder.branches import agent_events
 from pathfinder.branches.machines.machine import Machine
+from pathfinder.branches.machines.processes import Processes
 from pathfinder.branches.terminals.layouts import PaneLayout
 
 # These describe the caller's own pane, folder, login or conversation, and would be false in a new session.
@@ -13,6 +15,7 @@ _CALLER_ONLY = frozenset(
         *("TMUX", "TMUX_PANE", "ZELLIJ", "ZELLIJ_SESSION_NAME", "ZELLIJ_PANE_ID"),
         *("CLAUDECODE", "CLAUDE_PID", "CLAUDE_CODE_SESSION_ID", "CLAUDE_CODE_ENTRYPOINT", "CLAUDE_ENV_FILE"),
         *("CLAUDE_PROJECT_DIR", "CLAUDE_PLUGIN_ROOT", "CLAUDE_PLUGIN_DATA"),
+        agent_events.FOLDER_VARIABLE,
     }
 )
 
@@ -54,9 +57,17 @@ class Multiplexer(Protocol):
         """Tell whether the session `name` has `path` as its working folder."""
 
     def create(
-        self, terminal: Terminal, path: str, layout: PaneLayout, panes: Sequence[Sequence[str]]
+        self,
+        terminal: Terminal,
+        path: str,
+        layout: PaneLayout,
+        panes: Sequence[Sequence[str]],
+        variables: Mapping[str, str],
     ) -> None:
-        """Make a session in the background, whole or not at all."""
+        """Make a session in the background, whole or not at all. `variables` add to its environment."""
+
+    def pane_processes(self, name: str, processes: Processes) -> list[int]:
+        """Return the id of the first process in each pane of the session `name`."""
 
     def launch(self, name: str, title: str, argv: Sequence[str]) -> None:
         """Run a program in a new window or pane of a session, which closes when the program ends."""

@@ -1,7 +1,7 @@
 """The sessions of both multiplexers on one machine, and which workspace each belongs to."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 
 from pathfinder.branches.machines.machine import Machine
@@ -66,7 +66,14 @@ class Terminals:
         others = {terminal.name for terminal in self.all if terminal.mux == mux and terminal.owner != owner}
         return self.mux[mux].name(project, label, owner, others | reserved)
 
-    def create(self, terminal: Terminal, path: str, layout: str, commands: Sequence[str] = ()) -> None:
+    def create(
+        self,
+        terminal: Terminal,
+        path: str,
+        layout: str,
+        commands: Sequence[str] = (),
+        variables: Mapping[str, str] | None = None,
+    ) -> None:
         """Make a session in `path` with the named layout, running one command in each pane."""
         panes = layouts.pane_commands(layout, commands)
-        self.mux[terminal.mux].create(terminal, path, layouts.LAYOUTS[layout], panes)
+        self.mux[terminal.mux].create(terminal, path, layouts.LAYOUTS[layout], panes, variables or {})

@@ -2,11 +2,12 @@
 
 import os
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property
 
 from pathfinder.branches import names
 from pathfinder.branches.machines.machine import CommandResult, Machine
+from pathfinder.branches.machines.processes import Processes
 from pathfinder.branches.terminals.layouts import PaneLayout
 from pathfinder.branches.terminals.multiplexer import AttachCommand, Terminal, session_environment
 from pathfinder.core.errors import Refusal
@@ -43,11 +44,16 @@ class Tmux:
         return f"\n{name}:{path}\n" in self._folders
 
     def create(
-        self, terminal: Terminal, path: str, layout: PaneLayout, panes: Sequence[Sequence[str]]
+        self,
+        terminal: Terminal,
+        path: str,
+        layout: PaneLayout,
+        panes: Sequence[Sequence[str]],
+        variables: Mapping[str, str],
     ) -> None:
         """Make a session with the caller's environment and the given panes. A failure ends it again."""
         target = ["-t", _exact(terminal.name)]
-        env = session_environment(self.machine)
+        env = {**session_environment(self.machine), **variables}
         # A pane takes the server's environment, which is that of whoever started it. So `cat` holds the
         # session open until the caller's is in place.
         name = terminal.name.replace("#", "##")
@@ -71,6 +77,11 @@ class Tmux:
         if result.code and terminal in self.terminals():
             self.end(terminal.name)
         self._checked(result, f"make the session {terminal.name}")
+
+    def pane_processes(self, name: str, processes: Processes) -> list[int]:
+        """Return the id of the first process in each pane of the session `name`."""
+        listed = self._run("list-panes", "-s", "-t", _exact(name), "-F", "#{pane_pid}").out
+        return [int(pid) for pid in listed.split()]
 
     def launch(self, name: str, title: str, argv: Sequence[str]) -> None:
         """Run a program in a new background window of the session `name`."""

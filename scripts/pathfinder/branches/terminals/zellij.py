@@ -3,12 +3,13 @@
 import os
 import re
 import time
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 
 from pathfinder.branches import names
 from pathfinder.branches.machines.machine import COMMAND_TIMEOUT, CommandResult, Machine
+from pathfinder.branches.machines.processes import Processes
 from pathfinder.branches.terminals.layouts import PaneLayout
 from pathfinder.branches.terminals.multiplexer import AttachCommand, Terminal, session_environment
 from pathfinder.core.errors import Refusal
@@ -63,7 +64,12 @@ class Zellij:
         return match is not None and match[1] == path
 
     def create(
-        self, terminal: Terminal, path: str, layout: PaneLayout, panes: Sequence[Sequence[str]]
+        self,
+        terminal: Terminal,
+        path: str,
+        layout: PaneLayout,
+        panes: Sequence[Sequence[str]],
+        variables: Mapping[str, str],
     ) -> None:
         """Make a session from a layout file, and wait until its first pane is running."""
         if len(terminal.name.encode()) > self._max_name_bytes:
@@ -79,13 +85,26 @@ class Zellij:
         try:
             # The folder is the client's own, because zellij expands `$` and `~` in a layout's.
             result = self._run(
-                "--layout", file, "attach", "--create-background", "--", terminal.name, cwd=path
+                "--layout",
+                file,
+                "attach",
+                "--create-background",
+                "--",
+                terminal.name,
+                cwd=path,
+                variables=variables,
             )
             self._checked(result, f"make the session {terminal.name}")
             self._claim_and_wait(terminal, file)
         except BaseException:
             self.machine.run(["rm", "-f", file])
             raise
+
+    def pane_processes(self, name: str, processes: Processes) -> list[int]:
+        """Return the ids of the children of the session's server, whose command line names its socket."""
+        ending = f" --server {self._sockets}/{name}"
+        servers = {process.pid for process in processes.values() if " ".join(process.argv).endswith(ending)}
+        return [process.pid for process in processes.values() if process.parent in servers]
 
     def launch(self, name: str, title: str, argv: Sequence[str]) -> None:
         """Run a program in a new pane of the session `name`."""
@@ -192,9 +211,12 @@ class Zellij:
     def _session_file(self, name: str, kind: str) -> str:
         return f"{self._cache_folder}/{names.digest(name)}.{kind}"
 
-    def _run(self, *args: str, cwd: str = "/") -> CommandResult:
+    def _run(self, *args: str, cwd: str = "/", variables: Mapping[str, str] | None = None) -> CommandResult:
         without = self.machine.login.env.keys() - session_environment(self.machine).keys()
-        return self.machine.run(["zellij", *args], cwd=cwd, without=without)
+        argv = ["zellij", *args]
+        if variables:
+            argv = ["env", *(f"{name}={value}" for name, value in variables.items()), *argv]
+        return self.machine.run(argv, cwd=cwd, without=without)
 
     def _checked(self, result: CommandResult, action: str) -> str:
         """Return the output of a zellij command, or refuse with what it failed to do."""

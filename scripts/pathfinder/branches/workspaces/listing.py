@@ -1,17 +1,22 @@
-"""List workspaces with their state, changes and research, for one repository or all under a folder."""
+"""List workspaces with their state, agent, changes and research, for one repository or all under a folder."""
 
 import os
+import shlex
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 from typing import Literal, TypedDict
 
 from pathfinder.branches.machines import ssh
 from pathfinder.branches.machines.machine import LONG_TIMEOUT, Machine, SshError
 from pathfinder.branches.terminals.registry import Terminals
-from pathfinder.branches.workspaces import metadata, remotes
+from pathfinder.branches.workspaces import changes, metadata, remotes
+from pathfinder.branches.workspaces.agents import Agents, AgentState
+from pathfinder.branches.workspaces.changes import Changes, Overlap
 from pathfinder.branches.workspaces.metadata import WorkspaceRecord
 from pathfinder.branches.workspaces.workspace import Workspace, Workspaces
-from pathfinder.branches.worktrees import research, unsaved_work
+from pathfinder.branches.worktrees import relocation, research, unsaved_work
+from pathfinder.branches.worktrees.bases import Bases
 from pathfinder.branches.worktrees.repository import (
     absolute_path,
     locate_repository,
@@ -37,6 +42,12 @@ class WorkspaceRow(TypedDict):
     shared: bool
     missing: bool
     changes: int | None
+    base: str | None
+    ahead: int | None
+    behind: int | None
+    overlaps: list[Overlap]
+    agent: AgentState | None
+    agent_since: str | None
     research: list[ResearchProgress]
 
 
@@ -152,19 +163,27 @@ def _list_remote(project: Path, address: str, known: list[WorkspaceRecord], *, e
 
 
 def _list_repository(workspaces: Workspaces) -> Listing:
-    present = [workspace.path for workspace in workspaces.all if not workspace.missing]
-    paths = list(dict.fromkeys(present))
+    repository, agents = workspaces.repository, Agents(workspaces.machine)
+    bases = Bases(repository)
+    paths = list(dict.fromkeys(workspace.path for workspace in workspaces.all if not workspace.missing))
     with ThreadPoolExecutor(_MAX_THREADS) as pool:
-        counted = pool.map(lambda path: _count_changes(workspaces, path), paths)
+        read = pool.map(partial(changes.read_status, repository), paths)
+        compared = pool.map(partial(changes.compare_with_base, repository, bases), workspaces.all)
         running = research.running(workspaces.machine, paths)
-        changes = dict(zip(paths, counted, strict=True))
+        statuses, comparisons = dict(zip(paths, read, strict=True)), list(compared)
+    changed = []
+    for workspace, comparison in zip(workspaces.all, comparisons, strict=True):
+        # What is uncommitted in the main checkout belongs only to the branch that is checked out there.
+        status = statuses.get(workspace.path) if workspace.worktree else None
+        changed.append(Changes(workspace.label, comparison, status.paths if status else frozenset()))
     rows: list[WorkspaceRow] = []
-    problems = []
-    for workspace in workspaces.all:
+    all_overlaps = changes.find_overlaps(repository, changed)
+    for workspace, comparison, overlaps in zip(workspaces.all, comparisons, all_overlaps, strict=True):
         mux, session = _mux_and_session(workspaces, workspace, [row["session"] for row in rows])
+        status, agent = statuses.get(workspace.path), agents.of_workspace(workspace.owner)
         rows.append(
             {
-                "repository": workspaces.repository.name,
+                "repository": repository.name,
                 "branch": workspace.branch,
                 "path": workspace.path,
                 "session": session,
@@ -173,17 +192,38 @@ def _list_repository(workspaces: Workspaces) -> Listing:
                 "state": "alive" if workspace.alive else "gone",
                 "shared": workspace.shared,
                 "missing": workspace.missing,
-                "changes": changes.get(workspace.path),
+                "changes": status.lines if status else None,
+                "base": comparison.base,
+                "ahead": comparison.ahead,
+                "behind": comparison.behind,
+                "overlaps": overlaps,
+                "agent": agent.state if agent else None,
+                "agent_since": agent.since_text if agent else None,
                 "research": running.get(workspace.path, []),
             }
         )
-        if workspace.missing:
+    is_sound = all(row["changes"] is not None for row in rows)
+    return {"branches": rows, "problems": agents.problems + ([] if is_sound else _describe_lost(workspaces))}
+
+
+def _describe_lost(workspaces: Workspaces) -> list[str]:
+    """Say which worktrees git cannot reach, and what to do about each."""
+    repository, on_remote = workspaces.repository, workspaces.machine.on_remote
+    problems = []
+    if unlinked := relocation.find_unlinked(repository):
+        repair = shlex.join(["git", "worktree", "repair", *unlinked.values()])
+        problems.append(
+            f"The project's folder has moved, so git no longer works in its worktrees{on_remote}. "
+            f"Run `{repair}` in {repository.main.path}. The sessions go on."
+        )
+    for workspace in workspaces.all:
+        if workspace.missing and workspace.path not in unlinked:
             problems.append(
-                f"The worktree {workspace.path}{workspaces.machine.on_remote} is missing. "
-                f"If it was deleted, run {workspaces.suggest('remove', workspace.label)}. "
-                "If it was moved, run `git worktree repair` in its new place."
+                f"The worktree {workspace.path}{on_remote} is missing. "
+                f"If it was moved, run `git worktree repair NEW_PATH` in {repository.main.path}. "
+                f"If it was deleted, run {workspaces.suggest('remove', workspace.label)}."
             )
-    return {"branches": rows, "problems": problems}
+    return problems
 
 
 def _mux_and_session(workspaces: Workspaces, workspace: Workspace, shown: list[str]) -> tuple[str, str]:
@@ -194,17 +234,6 @@ def _mux_and_session(workspaces: Workspaces, workspace: Workspace, shown: list[s
     if workspace.record and not workspaces.machine.has_program(mux):
         return mux, workspace.record.session
     return mux, workspaces.session_name(workspace, mux, shown)
-
-
-def _count_changes(workspaces: Workspaces, path: str) -> int | None:
-    """Count the lines of `git status`, or return None if it fails or is too slow."""
-    try:
-        result = workspaces.repository.try_git("status", "--porcelain", "--untracked-files=normal", cwd=path)
-    except SshError:
-        raise
-    except Refusal:
-        return None
-    return None if result.code else result.out.count("\n")
 
 
 def _unreachable_row(record: WorkspaceRecord) -> WorkspaceRow:
@@ -219,6 +248,12 @@ def _unreachable_row(record: WorkspaceRecord) -> WorkspaceRow:
         "shared": record.shared,
         "missing": False,
         "changes": None,
+        "base": None,
+        "ahead": None,
+        "behind": None,
+        "overlaps": [],
+        "agent": None,
+        "agent_since": None,
         "research": [],
     }
 

@@ -1,19 +1,17 @@
 """Make or reuse a branch, its worktree and its session: all of them, or none."""
 
 import contextlib
-import os
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from pathfinder.branches import names
-from pathfinder.branches.machines.machine import LONG_TIMEOUT
+from pathfinder.branches import agent_events, names
 from pathfinder.branches.terminals import layouts
 from pathfinder.branches.terminals.multiplexer import Terminal
-from pathfinder.branches.workspaces import metadata, remotes
+from pathfinder.branches.workspaces import agents, metadata, remotes
 from pathfinder.branches.workspaces.metadata import WorkspaceRecord
 from pathfinder.branches.workspaces.workspace import Workspace, Workspaces, workspace_lock
-from pathfinder.branches.worktrees import include
+from pathfinder.branches.worktrees import bases, checkouts, include, relocation
 from pathfinder.branches.worktrees.repository import (
     Repository,
     locate_repository,
@@ -67,7 +65,7 @@ def open_branch(project: Path, request: OpenRequest) -> OpenResult:
     layouts.pane_commands(request.layout or "single", request.commands)
     with workspace_lock(project):
         repository = locate_repository(project, remotes.complete_address(project, request.remote))
-        opened = _open(Workspaces(repository), request)
+        opened = _open(Workspaces(relocation.relink(repository)), request)
         remotes.remember(project, opened.workspaces, opened.workspace, opened.terminal)
     return opened
 
@@ -91,7 +89,9 @@ def ensure_session(workspaces: Workspaces, workspace: Workspace, request: OpenRe
     mux = workspaces.terminals.choose(request.mux or (saved.mux if saved else None))
     layout = request.layout or (saved.layout if saved and not request.commands else "single")
     terminal = Terminal(mux, workspaces.session_name(workspace, mux), workspace.owner)
-    workspaces.terminals.create(terminal, workspace.path, layout, request.commands)
+    agents.forget(workspaces.machine, workspace.owner)
+    variables = {agent_events.FOLDER_VARIABLE: agents.records_folder(workspaces.machine, workspace.owner)}
+    workspaces.terminals.create(terminal, workspace.path, layout, request.commands, variables)
     with _undone_on_failure() as undo:
         undo.append(lambda: workspaces.terminals.mux[mux].end(terminal.name))
         branch = workspace.branch or ""
@@ -131,7 +131,7 @@ def _open(workspaces: Workspaces, request: OpenRequest) -> OpenResult:
             workspace = workspaces.for_worktree(name, planned)
             # A failing post-checkout hook leaves the worktree behind, so this comes first.
             undo.append(lambda: _undo_worktree(repository, workspace))
-            repository.git("worktree", "add", "--quiet", "--", path, name, timeout=LONG_TIMEOUT)
+            checkouts.add_worktree(repository, path, name)
             copied = include.copy(repository, path, workspace.owner)
             created.append("worktree")
         else:
@@ -187,7 +187,7 @@ def _check_present(workspaces: Workspaces, workspace: Workspace) -> None:
     """Refuse a workspace whose worktree is missing."""
     if workspace.missing and workspace.worktree is None:
         raise Refusal(
-            f"git has moved or removed the worktree {workspace.path}{workspaces.machine.on_remote}, "
+            f"git has removed or forgotten the worktree {workspace.path}{workspaces.machine.on_remote}, "
             "but its session lives on. "
             f"End that with {workspaces.suggest('remove', workspace.label)}, and try again."
         )
@@ -241,31 +241,24 @@ def _create_branch(repository: Repository, name: str, base: str | None, remote_r
     result = repository.try_git("branch", "--track" if upstreams else "--no-track", "--", name, start)
     if result.code:
         raise Refusal(f"git cannot make the branch {name}: {result.reason}. Choose another name.")
+    if not upstreams:
+        bases.remember(repository, name, base)
 
 
 def _free_path(workspaces: Workspaces, name: str) -> str:
-    """Choose an unused folder for a worktree.
-
-    It is beside the repository, because inside it searches and test runners would find a second copy of the
-    code.
-    """
+    """Choose an unused folder for a worktree."""
     repository = workspaces.repository
-    parent = f"{repository.home}.worktrees"
-    real = repository.machine.make_folder(parent)
-    if real.code:
-        raise Refusal(
-            f"Cannot make {parent}{repository.machine.on_remote}: {real.reason}. "
-            "Make it yourself, as a folder or a link to one, or use --no-worktree."
-        )
-    # A session can outlive its worktree, and is known by that path.
+    parent = checkouts.make_worktrees_folder(repository)
+    # A session can outlive its worktree or follow it elsewhere, and is known by that path.
     listed = {workspace.path for workspace in workspaces.all}
-    paths = (f"{real.out}/{folder}" for folder in names.folders(name))
+    listed.update(workspace.record.path for workspace in workspaces.all if workspace.record)
+    paths = (f"{parent}/{folder}" for folder in names.folders(name))
     return next(path for path in paths if path not in listed and not repository.machine.exists(path))
 
 
 def _undo_worktree(repository: Repository, workspace: Workspace) -> None:
-    repository.try_git("worktree", "remove", "--force", "--force", "--", workspace.path, timeout=LONG_TIMEOUT)
-    repository.machine.run(["rmdir", os.path.dirname(workspace.path)])
+    with contextlib.suppress(Refusal):
+        checkouts.remove_worktree(repository, workspace.path)
     metadata.forget(repository, workspace.owner)
 
 

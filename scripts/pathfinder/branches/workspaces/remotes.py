@@ -8,6 +8,7 @@ from pathfinder.branches.terminals.multiplexer import Terminal
 from pathfinder.branches.workspaces import metadata
 from pathfinder.branches.workspaces.metadata import WorkspaceRecord
 from pathfinder.branches.workspaces.workspace import Workspace, Workspaces
+from pathfinder.branches.worktrees import relocation
 from pathfinder.branches.worktrees.repository import (
     NoRepository,
     Repository,
@@ -70,7 +71,8 @@ def filter_by_remote(records: list[WorkspaceRecord], remote: str | None) -> list
 
 def find(project: Path, name: str | None, remote: str | None) -> tuple[Workspaces, Workspace]:
     """Find the workspace `name`, or the current one: here, or else on the one remote that has it."""
-    workspaces = Workspaces(locate_repository(project, complete_address(project, remote)))
+    repository = locate_repository(project, complete_address(project, remote))
+    workspaces = Workspaces(relocation.relink(repository))
     workspace = workspaces.current() if name is None else workspaces.named(name)
     if workspace:
         return workspaces, workspace

@@ -1,15 +1,14 @@
 """End a workspace's session and remove its worktree, unless that would lose something."""
 
-import os
 import time
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypedDict
 
-from pathfinder.branches.machines.machine import LONG_TIMEOUT
-from pathfinder.branches.workspaces import metadata, remotes
+from pathfinder.branches.workspaces import activity, agents, metadata, remotes
 from pathfinder.branches.workspaces.workspace import Workspace, Workspaces, workspace_lock
-from pathfinder.branches.worktrees import research, unsaved_commits, unsaved_work
+from pathfinder.branches.worktrees import checkouts, research, unsaved_commits, unsaved_work
+from pathfinder.branches.worktrees.research import UnsavedSessions
 from pathfinder.branches.worktrees.unsaved_work import UnsavedWork
 from pathfinder.core import strings
 from pathfinder.core.errors import Refusal
@@ -46,7 +45,7 @@ class RemovalResult(TypedDict):
 def remove_workspace(project: Path, request: RemovalRequest) -> RemovalResult:
     """End a workspace's session, move its research to safety, and remove its worktree.
 
-    Unless `force` is set, it refuses before changing anything if work would be lost.
+    Unless `force` is set, it refuses before changing anything if work would be lost or a program stopped.
     """
     with workspace_lock(project):
         workspaces, workspace = remotes.find(project, request.name, request.remote)
@@ -68,6 +67,7 @@ def remove_workspace(project: Path, request: RemovalRequest) -> RemovalResult:
             removed.append("worktree")
         if not request.session_only:
             metadata.forget(repository, workspace.owner)
+            agents.forget(workspaces.machine, workspace.owner)
             remotes.forget(project, workspaces, workspace)
         if request.delete_branch and repository.has_ref(f"refs/heads/{request.name}"):
             repository.git("branch", "-D", "--", request.name)
@@ -85,7 +85,32 @@ def remove_workspace(project: Path, request: RemovalRequest) -> RemovalResult:
     }
 
 
-def _describe_unsaved(unsaved: UnsavedWork, discard_ignored: bool) -> list[str]:
+def describe_running(workspaces: Workspaces, workspace: Workspace, request: RemovalRequest) -> list[str]:
+    """Write a paragraph on the research, or else the programs, that this request would stop."""
+    if live := research.running(workspaces.machine, [workspace.path]).get(workspace.path):
+        runs = [f"{run['id']} (iteration {run['iteration']} of {run['budget']})" for run in live]
+        return [paragraph("Research that is still running; wait for it, or stop it", runs)]
+    in_folder = _removes_worktree(workspace, request)
+    if programs := activity.running_programs(workspaces, workspace, in_folder=in_folder):
+        lines = [f"{strings.clip(' '.join(program.argv), 100)} (pid {program.pid})" for program in programs]
+        return [paragraph("Programs that are still running there; wait for them, or stop them", lines)]
+    return []
+
+
+def describe_holds(workspaces: Workspaces, workspace: Workspace, request: RemovalRequest) -> list[str]:
+    """Write a paragraph for a lock on the worktree, and one for other worktrees inside it."""
+    if not _removes_worktree(workspace, request):
+        return []
+    holds = []
+    if workspace.worktree and workspace.worktree.locked:
+        holds.append("The worktree is locked; `git worktree unlock` releases it.")
+    worktrees = (worktree.path for worktree in workspaces.repository.worktrees if not worktree.missing)
+    if inner := [path for path in worktrees if path.startswith(f"{workspace.path}/")]:
+        holds.append(paragraph("Other worktrees inside it; remove or move them first", inner))
+    return holds
+
+
+def describe_unsaved(unsaved: UnsavedWork, discard_ignored: bool) -> list[str]:
     """Write one paragraph for each kind of unsaved work that the user has not given up."""
     kinds = {
         "Uncommitted changes": unsaved.uncommitted,
@@ -93,7 +118,7 @@ def _describe_unsaved(unsaved: UnsavedWork, discard_ignored: bool) -> list[str]:
         "Ignored files that exist only there": [] if discard_ignored else unsaved.ignored,
         "Commits that nothing else refers to": unsaved.commits,
     }
-    return [_paragraph(title, items) for title, items in kinds.items() if items]
+    return [paragraph(title, items) for title, items in kinds.items() if items]
 
 
 def _removes_worktree(workspace: Workspace, request: RemovalRequest) -> bool:
@@ -101,7 +126,7 @@ def _removes_worktree(workspace: Workspace, request: RemovalRequest) -> bool:
 
 
 def _check_removable(workspaces: Workspaces, workspace: Workspace, request: RemovalRequest) -> None:
-    """Refuse, listing every reason, if the removal would lose work or stop running research."""
+    """Refuse, listing every reason, if the removal would lose work or stop a program."""
     if request.delete_branch and request.name == workspaces.repository.main.branch:
         raise Refusal(f"{request.name} is checked out in the main checkout. Leave out --delete-branch.")
     if request.delete_branch and workspace.branch != request.name:
@@ -110,19 +135,10 @@ def _check_removable(workspaces: Workspaces, workspace: Workspace, request: Remo
         )
     if request.force:
         return
-    problems = []
-    if live := research.running(workspaces.machine, [workspace.path]).get(workspace.path):
-        runs = [f"{run['id']} (iteration {run['iteration']} of {run['budget']})" for run in live]
-        problems.append(_paragraph("Research that is still running; wait for it, or stop it", runs))
-    if _removes_worktree(workspace, request) and workspace.worktree and workspace.worktree.locked:
-        problems.append("The worktree is locked; `git worktree unlock` releases it.")
-    if _removes_worktree(workspace, request):
-        worktrees = (worktree.path for worktree in workspaces.repository.worktrees if not worktree.missing)
-        if inner := [path for path in worktrees if path.startswith(f"{workspace.path}/")]:
-            problems.append(_paragraph("Other worktrees inside it; remove or move them first", inner))
-    unsaved = _find_unsaved(workspaces, workspace, request)
-    unsaved_paragraphs = _describe_unsaved(unsaved, request.discard_ignored)
-    problems += unsaved_paragraphs
+    running = describe_running(workspaces, workspace, request)
+    unsaved = find_unsaved(workspaces, workspace, request)
+    unsaved_paragraphs = describe_unsaved(unsaved, request.discard_ignored)
+    problems = running + describe_holds(workspaces, workspace, request) + unsaved_paragraphs
     if not problems:
         return
     steps = []
@@ -130,37 +146,38 @@ def _check_removable(workspaces: Workspaces, workspace: Workspace, request: Remo
         steps.append("Commit, move or delete what is listed")
     if unsaved.ignored and not request.discard_ignored:
         steps.append("--discard-ignored gives up the ignored files")
-    if not live and not request.session_only:
+    if not running and not request.session_only:
         steps.append("--session-only ends just the session")
     steps.append("--force goes ahead and loses it all")
     location = f"{workspace.path}{workspaces.machine.on_remote}"
     raise Refusal(f"{workspace.label} ({location}) was not removed.", *problems, "; ".join(steps) + ".")
 
 
-def _find_unsaved(workspaces: Workspaces, workspace: Workspace, request: RemovalRequest) -> UnsavedWork:
+def find_unsaved(workspaces: Workspaces, workspace: Workspace, request: RemovalRequest) -> UnsavedWork:
     """Find the files and commits that this request would lose. Research that will move is not lost."""
     repository, unsaved = workspaces.repository, UnsavedWork()
     if workspace.worktree and _removes_worktree(workspace, request):
         if not workspace.missing:
-            moving = tuple(
-                f"{session_folder(name)}/" for name in _research_to_move(workspaces, workspace, request)
-            )
+            sessions = _unsaved_research(workspaces, workspace, request)
+            moving = tuple(f"{session_folder(name)}/" for name in sessions.own)
+            shared = tuple(f"{session_folder(name)}/" for name in sessions.continued + sessions.inherited)
             unsaved = unsaved_work.of_worktree(repository, workspace.path, workspace.owner)
             unsaved = unsaved.without(lambda name: name in research.DERIVED or name.startswith(moving))
+            unsaved.ignored = [name for name in unsaved.ignored if not name.startswith(shared)]
         unsaved.commits += unsaved_commits.of_worktree(repository, workspace.path)
     if request.delete_branch and (tip := repository.resolve_commit(f"refs/heads/{request.name}")):
         unsaved.commits += unsaved_commits.unreferenced(repository, [tip], request.name)
     return unsaved
 
 
-def _research_to_move(workspaces: Workspaces, workspace: Workspace, request: RemovalRequest) -> list[str]:
-    """List the research sessions that would be lost with the worktree or the deleted branch."""
+def _unsaved_research(
+    workspaces: Workspaces, workspace: Workspace, request: RemovalRequest
+) -> UnsavedSessions:
+    """Find the research sessions of which something would be lost with the worktree or the deleted branch."""
+    if workspace.missing:
+        return UnsavedSessions(own=[], continued=[], inherited=[])
     surviving_refs = unsaved_commits.surviving_refs(request.name if request.delete_branch else None)
-    return (
-        []
-        if workspace.missing
-        else research.unsaved_sessions(workspaces.repository, workspace.path, surviving_refs)
-    )
+    return research.unsaved_sessions(workspaces.repository, workspace.path, surviving_refs)
 
 
 def _wait_for_runs(workspaces: Workspaces, workspace: Workspace) -> None:
@@ -179,16 +196,17 @@ def _remove_worktree(workspaces: Workspaces, workspace: Workspace, request: Remo
             "so git cannot tell what is in it. "
             f"Run `git worktree repair` in {repository.main.path}, then try again."
         )
-    session_ids = _research_to_move(workspaces, workspace, request)
-    moved = [research.move_session(repository, path, name) for name in session_ids]
-    # Ours was the stricter check. `prune` is never used: it would also drop worktrees on unmounted disks.
-    repository.git("worktree", "remove", "--force", "--force", "--", path, timeout=LONG_TIMEOUT)
-    if (parent := os.path.dirname(path)) == f"{repository.home}.worktrees":
-        workspaces.machine.run(["rmdir", parent])
+    sessions = _unsaved_research(workspaces, workspace, request)
+    for name in sessions.inherited:
+        research.hand_over_ignored(repository, path, name)
+    # Only --force comes this far with a continued session, and even that gives up no research.
+    moved = [research.move_session(repository, path, name) for name in sessions.own + sessions.continued]
+    checkouts.remove_worktree(repository, path)
     return moved
 
 
-def _paragraph(title: str, items: list[str]) -> str:
+def paragraph(title: str, items: list[str]) -> str:
+    """Format a title and the first of its items, one to a line."""
     lines = [f"  {strings.one_line(item)}" for item in items[:_MAX_LISTED]]
     if len(items) > _MAX_LISTED:
         lines.append(f"  and {len(items) - _MAX_LISTED:,} more")

@@ -70,9 +70,10 @@ class Workspaces:
             if not worktree.bare
         ]
         listed = {workspace.owner for workspace in workspaces}
-        for record in self.records.values():
-            if record.owner not in listed and not record.address:
-                workspace = self._workspace(record.owner, record.branch or None, record.path, None)
+        for record in self._own_records:
+            if record.owner not in listed:
+                path = self.repository.main.path if record.shared else record.path
+                workspace = self._workspace(record.owner, record.branch or None, path, None)
                 if workspace.alive or record.shared:
                     workspaces.append(workspace)
         return workspaces
@@ -81,10 +82,17 @@ class Workspaces:
         """Return the workspace of `branch` in a worktree.
 
         A linked worktree is identified by its path, so it keeps its session when its branch is renamed or
-        switched. The main checkout has one workspace for each branch.
+        switched. The main checkout has one workspace for each branch. Once recorded, a workspace keeps its
+        id, even if the project or the worktree is moved.
         """
+        if records := self._records_of(branch, worktree):
+            recorded = (self._workspace(record.owner, branch, worktree.path, worktree) for record in records)
+            return max(recorded, key=lambda workspace: workspace.alive)
         key = f"branch {branch or ''}" if worktree.main else worktree.path
         owner = names.digest(self.repository.common_dir, key)
+        while owner in self.records:
+            # A workspace that has moved away keeps the id that it got here.
+            owner = names.digest(owner)
         return self._workspace(owner, branch, worktree.path, worktree)
 
     def named(self, name: str) -> Workspace | None:
@@ -126,6 +134,27 @@ class Workspaces:
     def address(self) -> str:
         """The repository's `HOST:PATH`, or nothing if it is on this computer."""
         return f"{self.machine.remote}:{self.repository.main.path}" if self.machine.remote else ""
+
+    @cached_property
+    def _own_records(self) -> list[WorkspaceRecord]:
+        """The records of workspaces on this machine, less those that came along with a copied project."""
+        main = self.repository.main.path
+        records = []
+        for record in self.records.values():
+            is_copied = record.shared and record.path != main and self.machine.exists(f"{record.path}/.git")
+            if not record.address and not is_copied:
+                records.append(record)
+        return records
+
+    def _records_of(self, branch: str | None, worktree: Worktree) -> list[WorkspaceRecord]:
+        """Find the records that were made for `branch` in a worktree, wherever that was then."""
+        records = [record for record in self._own_records if record.shared == worktree.main]
+        if worktree.main:
+            return [record for record in records if record.branch == (branch or "")]
+        if in_place := [record for record in records if record.path == worktree.path]:
+            return in_place
+        paths = {other.path for other in self.repository.worktrees}
+        return [record for record in records if record.branch == branch and record.path not in paths]
 
     def _workspace(self, owner: str, branch: str | None, path: str, worktree: Worktree | None) -> Workspace:
         terminal = self.terminals.find(self.repository.name, branch or os.path.basename(path), owner, path)

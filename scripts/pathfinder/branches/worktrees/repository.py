@@ -47,6 +47,11 @@ class Repository(NamedTuple):
         return parent if name.startswith(".") else self.main.path.removesuffix(".git")
 
     @property
+    def worktrees_folder(self) -> str:
+        """The folder for new worktrees. In the checkout, searches would find a second copy of the code."""
+        return f"{self.home}.worktrees"
+
+    @property
     def research_destination(self) -> str:
         """The folder that receives the research of removed worktrees.
 
@@ -164,6 +169,11 @@ def read_repository(machine: Machine, folder: str) -> Repository:
         listed = listed._replace(out=listed.out.replace("\n", "\0"))
     if listed.code and not machine.has_program("git"):
         raise NoRepository(f"git is not installed{machine.on_remote}. Install git 2.31 or later.")
+    if listed.code and "/worktrees/" in listed.err:
+        raise NoRepository(
+            f"{folder}{machine.on_remote} is in a worktree that has lost its repository ({listed.reason}). "
+            "If the project's folder was moved, run `git worktree repair` there."
+        )
     if listed.code:
         raise NoRepository(
             f"{folder}{machine.on_remote} is not in a usable git repository ({listed.reason}). "

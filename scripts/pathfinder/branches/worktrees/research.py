@@ -9,7 +9,7 @@ import json
 import os
 import tempfile
 from pathlib import Path
-from typing import TypedDict
+from typing import NamedTuple, TypedDict
 
 from pathfinder.branches.machines.machine import LONG_TIMEOUT, Machine
 from pathfinder.branches.worktrees.repository import Repository
@@ -42,16 +42,32 @@ for path in sys.argv[1:]:
         except BlockingIOError:
             print(json.dumps([path, live.split("/")[-3]]))
 """
-_OWN_SESSIONS = f"""
+# Prints `KIND ID` for each session that differs from the main checkout's. See `UnsavedSessions`.
+_UNSAVED_SESSIONS = f"""
 main=$1; shift
 [ -L .research ] || [ -L {SESSIONS_FOLDER} ] || for folder in {SESSIONS_FOLDER}/research_*; do
     [ -d "$folder" ] && [ ! -L "$folder" ] || continue
     changes=$(git status --porcelain --untracked-files=all --ignored -- ":(literal)$folder" &&
         git rev-list -1 HEAD --not "$@" -- ":(literal)$folder") || changes=all
     [ -n "$changes" ] || continue
+    kind=own
+    if [ -d "$main/$folder" ] && git cat-file -e "HEAD:$folder" 2>/dev/null; then
+        kind=continued
+        if grep -q '^kind: code' "$folder/session.md" || ! printf '%s\\n' "$changes" | grep -qv '^!!'; then
+            kind=inherited
+        fi
+    fi
     lacking=$(find "$folder" ! -type d ! -exec cmp -s {{}} "$main/{{}}" ";" -print) || lacking=all
-    [ -z "$lacking" ] || printf '%s\\0' "${{folder##*/}}"
+    [ -z "$lacking" ] || printf '%s %s\\0' "$kind" "${{folder##*/}}"
 done
+"""
+# The files that git ignores in a session are the pages that it read. None is overwritten.
+_HAND_OVER = r"""
+git ls-files -z --others --ignored --exclude-standard -- ":(literal)$2" | xargs -0 sh -c '
+    for file; do
+        [ ! -f "$file" ] || [ -L "$file" ] || [ -e "$0/$file" ] || [ -L "$0/$file" ] ||
+            { mkdir -p "$0/${file%/*}" && cp -p "$file" "$0/$file"; } || exit 255
+    done' "$1"
 """
 _MOVE = f"""
 [ ! -L "$2/.research" ] && [ ! -L "$2/{SESSIONS_FOLDER}" ] && mkdir -p "$2/{SESSIONS_FOLDER}" || exit
@@ -71,6 +87,17 @@ class ResearchProgress(TypedDict):
     stop_reason: str | None
     iteration: int
     budget: int
+
+
+class UnsavedSessions(NamedTuple):
+    """The ids of the sessions of which a worktree holds something that nothing else has."""
+
+    own: list[str]
+    """Those that the main checkout lacks, or has without git's knowing. They must be moved whole."""
+    continued: list[str]
+    """Committed ones that the main checkout has too, and that were taken further here."""
+    inherited: list[str]
+    """Other committed ones that it has too. They differ in ignored files, or describe this branch's code."""
 
 
 def running(machine: Machine, paths: list[str]) -> dict[str, list[ResearchProgress]]:
@@ -101,15 +128,32 @@ def progress(machine: Machine, path: str, name: str) -> ResearchProgress:
     )
 
 
-def unsaved_sessions(repository: Repository, path: str, surviving_refs: list[str]) -> list[str]:
-    """List the ids of the research sessions that would be lost with the worktree at `path`.
+def unsaved_sessions(repository: Repository, path: str, surviving_refs: list[str]) -> UnsavedSessions:
+    """Find the research sessions of which something would be lost with the worktree at `path`.
 
     A session is safe if `surviving_refs` have all of it committed, or the research destination has a copy.
     """
     result = repository.machine.shell(
-        _OWN_SESSIONS, repository.research_destination, *surviving_refs, cwd=path, timeout=LONG_TIMEOUT
+        _UNSAVED_SESSIONS, repository.research_destination, *surviving_refs, cwd=path, timeout=LONG_TIMEOUT
     )
-    return [name for name in result.out.split("\0") if name]
+    by_kind: dict[str, list[str]] = {kind: [] for kind in UnsavedSessions._fields}
+    for entry in filter(None, result.out.split("\0")):
+        kind, _, name = entry.partition(" ")
+        by_kind[kind].append(name)
+    return UnsavedSessions(**by_kind)
+
+
+def hand_over_ignored(repository: Repository, path: str, name: str) -> None:
+    """Copy to the main checkout's session `name` the ignored files that only the worktree's has."""
+    destination = repository.research_destination
+    result = repository.machine.shell(
+        _HAND_OVER, destination, session_folder(name), cwd=path, timeout=LONG_TIMEOUT
+    )
+    if result.code:
+        raise Refusal(
+            f"Could not copy the saved pages of {name} to {destination}{repository.machine.on_remote} "
+            f"({result.reason}), so the worktree stays. Fix that and try again."
+        )
 
 
 def move_session(repository: Repository, path: str, name: str) -> str:

@@ -3,6 +3,8 @@
 import os
 import shlex
 import sys
+import time
+from datetime import datetime
 
 import click
 
@@ -11,6 +13,11 @@ from pathfinder.cli import output
 from pathfinder.core import strings
 from pathfinder.core.errors import Refusal
 
+_PATHS_SHOWN = 5
+
+_discard_ignored_option = click.option(
+    "--discard-ignored", is_flag=True, help="Give up ignored files that exist only in the worktree."
+)
 _remote_option = click.option(
     "--host",
     "remote",
@@ -106,7 +113,7 @@ def attach(name: str | None, mux: str | None, remote: str | None, as_json: bool)
 @_remote_option
 @output.json_option
 def list_(remote: str | None, as_json: bool) -> None:
-    """Show every worktree with its session, its changes and the research running in it."""
+    """Show every worktree with its session, its agent, its changes and the research running in it."""
     result = api.list_workspaces(output.project_root(), remote)
     output.emit(as_json, result, lambda: _show(result, with_repository=False))
 
@@ -132,10 +139,10 @@ def scan(folder: str, depth: int, remote: str | None, as_json: bool) -> None:
 @command.command()
 @click.argument("name")
 @click.option("--session-only", is_flag=True, help="End the session and leave the worktree.")
+@_discard_ignored_option
 @click.option(
-    "--discard-ignored", is_flag=True, help="Give up ignored files that exist only in the worktree."
+    "--force", is_flag=True, help="Go ahead whatever would be lost or stopped. Research is still moved."
 )
-@click.option("--force", is_flag=True, help="Go ahead whatever would be lost. Research is still moved.")
 @click.option("--delete-branch", is_flag=True, help="Delete the branch too.")
 @click.option("--forget", is_flag=True, help="Only stop listing it here: for a host that is gone for good.")
 @_remote_option
@@ -150,7 +157,7 @@ def remove(
     remote: str | None,
     as_json: bool,
 ) -> None:
-    """End the session of NAME and remove its worktree, unless something would be lost.
+    """End the session of NAME and remove its worktree, unless something would be lost or is running.
 
     Research sessions made in the worktree move to the main checkout, or into a bare repository. The branch
     stays.
@@ -165,6 +172,35 @@ def remove(
     request = api.RemovalRequest(name, remote, session_only, discard_ignored, force, delete_branch)
     result = api.remove_workspace(output.project_root(), request)
     output.emit(as_json, result, _describe_removal(name, result, delete_branch))
+
+
+@command.command()
+@click.argument("name")
+@click.option("--into", metavar="BRANCH", help="The branch to merge into. Default: the one it started from.")
+@click.option("--keep", is_flag=True, help="Only merge: leave the session, the worktree and the branch.")
+@_discard_ignored_option
+@_remote_option
+@output.json_option
+def merge(
+    name: str, into: str | None, keep: bool, discard_ignored: bool, remote: str | None, as_json: bool
+) -> None:
+    """Merge the branch NAME into its base, and remove its session, its worktree and the branch.
+
+    On a conflict, uncommitted work or a running program, it changes nothing and says why.
+    """
+    request = api.MergeRequest(name, remote, into, keep, discard_ignored)
+    result = api.merge_workspace(output.project_root(), request)
+    output.emit(as_json, result, _describe_merge(result))
+
+
+def _describe_merge(result: api.MergeResult) -> str:
+    branch, base = result["branch"], result["base"]
+    lines = [f"{base} already has every commit of {branch}."]
+    if result["commits"]:
+        lines = [f"Merged {strings.counted(result['commits'], 'commit')} of {branch} into {base}."]
+    if result["cleanup"]:
+        lines.append(_describe_removal(branch, result["cleanup"], delete_branch=True))
+    return "\n".join(lines)
 
 
 def _describe_removal(name: str, result: api.RemovalResult, delete_branch: bool) -> str:
@@ -182,26 +218,71 @@ def _describe_removal(name: str, result: api.RemovalResult, delete_branch: bool)
 
 
 def _show(result: api.Listing, *, with_repository: bool) -> None:
-    headings = ["repository", "branch", "state", "changes", "session", "path", "research"]
+    headings = ["repository", "branch", "state", "agent", "changes", "session", "path", "research"]
     rows = [_cells(row) for row in result["branches"]]
-    first = 0 if with_repository else 1
-    last = len(headings) if any(row[-1] for row in rows) else -1
-    output.table(headings[first:last], (row[first:last] for row in rows))
+    if not with_repository:
+        headings.remove("repository")
+    for optional in ("agent", "research"):
+        if not any(row[optional] for row in rows):
+            headings.remove(optional)
+    output.table(headings, ([row[heading] for heading in headings] for row in rows))
+    for line in _describe_overlaps(result["branches"]):
+        output.say(line)
     for problem in result["problems"]:
         output.note(problem)
 
 
-def _cells(row: api.WorkspaceRow) -> list[str]:
-    changes = "?" if row["changes"] is None else str(row["changes"] or "clean")
+def _cells(row: api.WorkspaceRow) -> dict[str, str]:
     runs = (
         f"{run['iteration']}/{run['budget']} {strings.clip(run['question'], 60)}" for run in row["research"]
     )
-    return [
-        row["repository"],
-        row["branch"] or "(detached)",
-        row["state"],
-        "missing" if row["missing"] else changes,
-        row["session"],
-        f"{row['host']}:{row['path']}" if row["host"] else row["path"],
-        "; ".join(runs),
-    ]
+    return {
+        "repository": row["repository"],
+        "branch": row["branch"] or "(detached)",
+        "state": row["state"],
+        "agent": f"{row['agent']} {_age(row['agent_since'])}" if row["agent_since"] else "",
+        "changes": _describe_changes(row),
+        "session": row["session"],
+        "path": f"{row['host']}:{row['path']}" if row["host"] else row["path"],
+        "research": "; ".join(runs),
+    }
+
+
+def _describe_changes(row: api.WorkspaceRow) -> str:
+    """Sum up a workspace's changes. It is `clean` only if nothing is uncommitted or unmerged."""
+    parts = []
+    if row["missing"]:
+        parts.append("missing")
+    elif row["changes"] is None:
+        parts.append("?")
+    elif row["changes"]:
+        parts.append(f"{row['changes']} uncommitted")
+    if row["ahead"]:
+        parts.append(f"{row['ahead']} ahead")
+    parts = parts or ["clean"]
+    if row["behind"]:
+        parts.append(f"{row['behind']} behind")
+    return ", ".join(parts)
+
+
+def _describe_overlaps(rows: list[api.WorkspaceRow]) -> list[str]:
+    """Write one line for each pair of branches that change the same files."""
+    lines = {}
+    for row in rows:
+        label = row["branch"] or os.path.basename(row["path"])
+        for overlap in row["overlaps"]:
+            pair = " and ".join(sorted([label, overlap["branch"]]))
+            paths = ", ".join(overlap["paths"][:_PATHS_SHOWN])
+            if (more := len(overlap["paths"]) - _PATHS_SHOWN) > 0:
+                paths += f" and {more:,} more"
+            lines[row["repository"], row["host"], pair] = strings.one_line(f"{pair} both change {paths}")
+    return list(lines.values())
+
+
+def _age(since: str) -> str:
+    """Say how long ago a time was, in its largest unit, such as `12m`."""
+    seconds = max(0, int(time.time() - datetime.fromisoformat(since).timestamp()))
+    for unit, length in (("d", 86400), ("h", 3600), ("m", 60)):
+        if seconds >= length:
+            return f"{seconds // length}{unit}"
+    return f"{seconds}s"
