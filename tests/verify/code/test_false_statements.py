@@ -78,6 +78,8 @@ def snippet(place, code):
         ("`shop/cart.py:10` warns: “Guests pay no fee”.", "nowhere in that file"),
         ("`# Guests pay twice` (`shop/cart.py:10`)", "nowhere in that file"),
         ("Coupons live in `shop/coupons.py`.", "is not in the project"),
+        ("`shop/coupons.py` exists, but has no tests.", "is not in the project"),
+        ("Coupons are created in `shop/coupons.py`.", "is not in the project"),
         ("The rules are in `coupons.py`.", "is not in the project"),
         (snippet("cart.py:5", "def split(total, member):\n    ...\n    return order.paid"), "joins split"),
         (snippet("cart.py:5", "def split(total, member):\n    ...\n    half -= 1"), "hides line 12"),
@@ -112,6 +114,8 @@ def test_a_false_statement_is_refused_with_its_reason(tmp_path, text, reason):
         'The comment at `shop/cart.py:11` says "members never pay ... fee".',
         'It is a "fat model" design (`shop/cart.py:5`).',
         "Coupons go in a new `shop/coupons.py`. `shop/coupons.py` holds the rules.",
+        "`shop/coupons.py` does not exist, and the job writes `shop/prices.json`.",
+        "The export is written to `shop/prices.json`.",
         "## New files\n\n- `shop/coupons.py`",
         "It runs on Node.js, behind x.ac:443, with `lib/other/core.py`.",
         snippet(

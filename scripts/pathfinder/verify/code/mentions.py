@@ -34,7 +34,9 @@ _CALLED_ABSENT = re.compile(
 )
 _COMPARISON = re.compile(r" (?:[<>]=?|[=!]==?) ")
 # Words that describe code without having to be written in it.
-_DESCRIPTIVE = re.compile(r"(?i)public|private|protected|internal|static|async|true|false|null|nil|none|void")
+_DESCRIPTIVE = re.compile(
+    r"(?i)public|private|protected|internal|static|async|void|true|false|null|nil|none|undefined|infinity|nan"
+)
 _TIE_BEFORE = re.compile(
     r"\**(?: (?:function|method|class|constant|helper))?,? ?"
     r"(?:[(\[—–]|\(?(?:(?:is )?(?:defined|declared|implemented|set|called) )?(?:in|at)|\(see) ?[`*\[]*"

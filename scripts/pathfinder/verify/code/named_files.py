@@ -16,10 +16,17 @@ from pathfinder.verify.code.source import SourceTree
 
 _PATH = re.compile(r"(?<![^\s`(|])(?:\./)?([\w-][\w./-]{1,300}\w)(?=[`)|,;]|\.?(?:\s|$))(?!`?(?::|#L)[0-9L])")
 _PLACEHOLDER = re.compile(r"\.\.\.|XXX|xxx|NNN|YYYY|\bfoo\b")
-# A program's output and another project's files are not in the source tree.
-_ELSEWHERE = re.compile(
-    r"(?i)\b(?:writes|written|creat\w+|generat\w+|emits?|outputs?|produc\w+|builds?|built|compil\w+|saves?d?"
-    r"|optional\w*|if|looks for|upstream|gem|library|package|users?['’]s?)\b"
+_CALLED_NEW = re.compile(
+    r"(?i)\b(?:new|absent|missing|gone|removed|deleted|yet|to be|to add|create|add|added|needed|propos\w+"
+    r"|would|will|could|should|must|can)\b"
+    r"|(?:not|n['’]t|no longer) (?:exist|there|present|checked in|committed)"
+    r"|없|않|신규|새 |새로|추가|생성|제안|필요|예정"
+)
+_OF_ANOTHER_PROJECT = re.compile(r"(?i)\b(?:generat\w+|upstream|gem|library|looks for|optional\w*)\b")
+# What a program writes or may be given is not in the source tree, but then it is seldom code.
+_AT_RUN_TIME = re.compile(
+    r"(?i)\b(?:writes|written|creat\w+|emits?|outputs?|produc\w+|builds?|built|compil\w+|saves?d?|if"
+    r"|users?['’]s?)\b"
 )
 
 
@@ -40,8 +47,7 @@ def check_named_files(sentences: Sequence[Sentence], source: SourceTree) -> Iter
             path = match[1]
             if source.resolve(path) or not _would_be_in_project(match, source):
                 continue
-            context = f"{sentence.lead_in} {sentence.text}"
-            if is_factual(context) and not _ELSEWHERE.search(mask_code(context)):
+            if _is_said_to_exist(sentence, match):
                 missing.setdefault(path, sentence.row_at(match.start()))
             else:
                 excused.add(posixpath.basename(path))
@@ -52,10 +58,23 @@ def check_named_files(sentences: Sequence[Sentence], source: SourceTree) -> Iter
             yield CodeProblem(ProblemCode.NO_SUCH_FILE, row, f"{path} is not in the project. {hint}")
 
 
+def _is_said_to_exist(sentence: Sentence, match: re.Match[str]) -> bool:
+    masked = mask_code(sentence.text)
+    before, after = masked[: match.start()], masked[match.end() :]
+    if _OF_ANOTHER_PROJECT.search(masked):
+        return False
+    if _AT_RUN_TIME.search(masked) and (not is_code(match[1]) or match[1].endswith(".js")):
+        return False
+    return (
+        is_factual(sentence.lead_in) and is_factual(before.replace("`", "")) and not _CALLED_NEW.search(after)
+    )
+
+
 def _would_be_in_project(match: re.Match[str], source: SourceTree) -> bool:
     """Tell whether a path is in a folder of the project, or is a source file that code is said to be in."""
     path = match[1]
-    if source.is_excluded(path):
+    is_under_project_name = "/" in path and path.partition("/")[2] in source.paths
+    if source.is_excluded(path) or (is_under_project_name and not source.has_folder(path.partition("/")[0])):
         return False
     if "/" in path and source.has_folder(path.partition("/")[0]):
         # A TypeScript import names the .js file that will be built.
