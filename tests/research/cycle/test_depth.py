@@ -141,6 +141,16 @@ def test_the_reviewer_sees_the_draft_and_unused_claims_and_its_notes_reach_the_w
     assert session.next()["action"] == "verify"
 
 
+def test_the_reviewer_is_shown_the_close_sources_that_nobody_quoted(begin, project):
+    (project / "notes").mkdir()
+    (project / "notes" / "used.md").write_text("# Used\n\nHeron readers never wait.")
+    (project / "notes" / "missed.md").write_text("# Missed\n\nHeron does wait for the disk on NFS.")
+    session = begin(depth="standard", iterations=1, sources=["notes"])
+    session.explore(finding("notes/used.md", "Heron readers never wait."))
+    session.record(session.next(), report="Readers never wait [claim_1].")
+    assert session.next()["unquoted_sources"] == ["notes/missed.md | Missed"]
+
+
 def test_the_auditor_sees_each_sentence_and_cell_with_its_evidence_in_context(begin, project):
     (project / "notes.txt").write_text("In one small test only. Readers never wait. This may not last.")
     session = begin(depth="quick", iterations=1, sources=["notes.txt"])

@@ -28,7 +28,9 @@ def for_step(depth: Depth, action: Action) -> int:
     """Return how many characters a step of this kind may read."""
     if action is Action.EXPLORE:
         return depth.reading
-    if action in (Action.REPORT, Action.REVIEW):
+    if action is Action.REVIEW:
+        return depth.reading * 2
+    if action is Action.REPORT:
         return depth.reading * 3 // 4
     return depth.reading // 3
 

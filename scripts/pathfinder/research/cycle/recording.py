@@ -116,8 +116,11 @@ def _apply_report(recording: Recording) -> None:
         ledger.answer = earlier.changed(
             f"\n{answer}\n", iteration=ledger.agenda.iteration, cites=standing.cited_wordings(ledger, answer)
         )
-    flags = checks.check_answer(ledger, answer).flags[:_MAX_FLAGS]
-    recording.reply["flags"] = [flag.describe(labels(Language.ENGLISH)) for flag in flags]
+    flags = checks.check_answer(ledger, answer).flags
+    if stages.audits_sentences(ledger) and not submitted.draft:
+        # The audit will tell an uncited fact from the writer's own reasoning.
+        flags = [flag for flag in flags if flag.kind != "uncited"]
+    recording.reply["flags"] = [flag.describe(labels(Language.ENGLISH)) for flag in flags[:_MAX_FLAGS]]
 
 
 def _apply_review(recording: Recording) -> None:

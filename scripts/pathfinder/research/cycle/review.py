@@ -6,10 +6,11 @@ from pathfinder.research.cycle import outline
 from pathfinder.research.cycle.pages import Pages
 from pathfinder.research.ledger import agenda
 from pathfinder.research.ledger.ledger import Ledger, ScoredClaim
+from pathfinder.research.reading import listing
 from pathfinder.store import Json
 from pathfinder.text.truncate import fit
 
-_MAX_UNUSED_BYTES = 14_000
+_MAX_UNUSED_BYTES = 9000
 
 
 def reviewer_pages(ledger: Ledger, header: Json, opening: Json) -> Pages:
@@ -30,9 +31,12 @@ def reviewer_pages(ledger: Ledger, header: Json, opening: Json) -> Pages:
         pages.add_text(
             "claims_not_shown", f"{left_out}. `next` with `find`, ids or words, shows any of them."
         )
+    if ledger.state_list("sources"):
+        for line in listing.unquoted_sources(ledger):
+            pages.append("unquoted_sources", line)
     return pages
 
 
 def _claim_line(scored: ScoredClaim) -> str:
     doubt = "" if scored.score.standing == "supported" else f"[{scored.score.standing}] "
-    return f"{scored.claim.id} {doubt}{clip(scored.full_statement, 400)}"
+    return f"{scored.claim.id} {doubt}{clip(scored.full_statement, 260)}"
