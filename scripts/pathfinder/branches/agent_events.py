@@ -7,7 +7,6 @@ from __future__ import annotations
 
 import json
 import os
-import re
 import time
 
 from pathfinder.core import files, lock
@@ -20,12 +19,12 @@ if TYPE_CHECKING:
 
 # Only a workspace's terminal session has this variable. It names the folder for its agents' records.
 FOLDER_VARIABLE = "PATHFINDER_AGENTS"
-# The start of a command, up to the first character that a shell's quoting would change.
-_PLAIN_START = re.compile(r"[\w ./:=-]{0,40}")
+# These begin a state even if the record has it already, since an interruption or a consent runs no hook.
+_BEGINNINGS = ("UserPromptSubmit", "PermissionRequest")
 
 
 def record_event(folder: str, pid: int, event: Json) -> None:
-    """Apply a hook event to the record of the agent `pid`. `since` moves only when its state changes."""
+    """Apply a hook event to the record of the agent `pid`."""
     os.makedirs(folder, 0o700, exist_ok=True)
     path = f"{folder}/{pid}.json"
     with lock.locked(folder):
@@ -34,9 +33,11 @@ def record_event(folder: str, pid: int, event: Json) -> None:
         if after is None:
             return
         now = time.time()
-        since = before["since"] if before.get("state") == after["state"] else now
+        goes_on = before.get("state") == after["state"] and event["hook_event_name"] not in _BEGINNINGS
+        since = before["since"] if goes_on else now
         record = {"pid": pid, **after, "since": since, "seen": now}
-        record["transcript"] = event.get("transcript_path") or ""
+        config = os.environ.get("CLAUDE_CONFIG_DIR") or os.path.expanduser("~/.claude")
+        record["status_file"] = f"{config}/sessions/{pid}.json"
         files.replace(path, json.dumps(record) + "\n", private=True)
 
 
@@ -54,8 +55,7 @@ def next_state(before: Json, event: Json) -> Json | None:
             is_wake_up = str(event.get("prompt")).startswith("<task-notification>")
             return None if is_waiting and is_wake_up else {"state": "working"}
         case "PermissionRequest":
-            command = _PLAIN_START.findall(str(event.get("tool_input", {}).get("command", "")))[0]
-            return {"state": "waiting", "asker": sender, "command": command}
+            return {"state": "waiting", "asker": sender}
         case "Notification" if event.get("notification_type") == "idle_prompt":
             return None if is_waiting or before.get("has_subagents") else {"state": "idle"}
         case "Notification" if not is_waiting:

@@ -8,6 +8,7 @@ import subprocess
 import threading
 import time
 from datetime import datetime
+from pathlib import Path
 
 from tests.branches.probes import opened, rows, until, written
 from tests.rig.host import CLAUDE, ROOT
@@ -86,8 +87,9 @@ def test_real_agents_are_told_apart_as_they_work_wait_and_crash(cli, repo, host,
             until(lambda: agents(cli) == expected | {"runs": "working", "crashes": "idle"})
 
             press("runs", "Escape")
+            press("thinks", "Escape")
             os.kill(int(written(repo.with_name(f"{repo.name}.worktrees") / "crashes/pid")), signal.SIGKILL)
-            until(lambda: agents(cli) == expected | {"runs": "idle", "crashes": "exited"})
+            until(lambda: agents(cli) == expected | {"thinks": "idle", "runs": "idle", "crashes": "exited"})
             assert {row["state"] for row in cli("branch", "list", "--json").json["branches"][1:]} == {"alive"}
         finally:
             test_is_over.set()
@@ -96,6 +98,9 @@ def test_real_agents_are_told_apart_as_they_work_wait_and_crash(cli, repo, host,
 def test_the_hooks_keep_the_state_and_since_when(cli, repo, mux):
     folder = records_folder(cli, "--mux", mux)
     assert agents(cli) == {"main": None, "a": None}
+    fire(folder, "UserPromptSubmit", prompt="This one is interrupted")
+    file = Path(folder, f"{os.getpid()}.json")
+    file.write_text(json.dumps(json.loads(file.read_text()) | {"since": 1e9}))
     began = time.time()
     fire(folder, "UserPromptSubmit", prompt="Go on")
     row = rows(cli("branch", "list", "--json"))["a"]

@@ -44,6 +44,11 @@ class Process(NamedTuple):
         return os.path.basename(self.argv[0]).removeprefix("-")
 
     @property
+    def command(self) -> str:
+        """Its command line, without the folder of its program."""
+        return " ".join([self.program, *self.argv[1:]])
+
+    @property
     def is_shell(self) -> bool:
         """Whether its program is a shell."""
         return self.program in _SHELLS

@@ -36,9 +36,14 @@ def _look(workspaces: Workspaces, workspace: Workspace, in_folder: bool) -> list
     if not machine.remote:
         pids -= processes.with_ancestors(table, os.getpid())
     busy = [table[pid] for pid in sorted(pids) if _is_at_work(table[pid])]
-    # A shell that only waits for its command adds nothing to that command's line.
+    return _main_programs(busy)
+
+
+def _main_programs(busy: list[Process]) -> list[Process]:
+    """Leave out the shells that wait for a command, and the programs that such a command started."""
     parents = {process.parent for process in busy}
-    return [process for process in busy if not (process.is_shell and process.pid in parents)]
+    programs = {process.pid: process for process in busy if not (process.is_shell and process.pid in parents)}
+    return [process for process in programs.values() if process.parent not in programs]
 
 
 def _is_at_work(process: Process) -> bool:

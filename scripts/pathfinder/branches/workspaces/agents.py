@@ -12,8 +12,6 @@ from pathfinder.branches.machines.processes import Processes
 AgentState = Literal["waiting", "working", "idle", "exited"]
 # Of several agents in one workspace, the one that is first here is shown.
 _BY_URGENCY: tuple[AgentState, ...] = ("waiting", "working", "idle", "exited")
-_INTERRUPTED = "[Request interrupted by user"
-_TRANSCRIPT_BYTES = 400_000
 # How far the start of a process may be off, since it is worked out from its age.
 _SLACK_SECONDS = 5
 
@@ -25,10 +23,9 @@ class Agent(NamedTuple):
     state: AgentState
     since: float
     seen: float
-    """When its last hook ran."""
-    transcript: str = ""
-    command: str = ""
-    """The start of the command for which it asks permission."""
+    """When a hook last wrote this record."""
+    status_file: str = ""
+    """Where Claude Code keeps its own note on this process."""
 
     @property
     def since_text(self) -> str:
@@ -81,36 +78,23 @@ class Agents:
             return agent._replace(state="exited", since=agent.seen)
         if agent.state == "idle":
             return agent
-        if (interrupted := self._interruption(agent.transcript)) >= agent.seen:
-            return agent._replace(state="idle", since=interrupted)
-        if agent.command and (started := self._command_start(agent)):
-            return agent._replace(state="working", since=started)
+        status, changed = self._host_status(agent)
+        if changed > agent.seen and status == "idle":
+            return agent._replace(state="idle", since=changed)
+        if changed > agent.seen and status == "busy" and agent.state == "waiting":
+            return agent._replace(state="working", since=changed)
         return agent
 
-    def _interruption(self, transcript: str) -> float:
-        """Return when the user stopped the agent or refused it, if that is the transcript's last message."""
-        end = self.machine.run(["tail", "-c", str(_TRANSCRIPT_BYTES), "--", transcript]).out
-        for line in reversed(end.split("\n")):
-            try:
-                entry = json.loads(line)
-                if entry["type"] not in ("user", "assistant"):
-                    continue
-                if entry["message"]["content"][0]["text"].startswith(_INTERRUPTED):
-                    return datetime.fromisoformat(entry["timestamp"]).timestamp()
-                return 0
-            except ValueError:
-                continue  # The first and the last line may be incomplete.
-            except (LookupError, TypeError):
-                return 0
-        return 0
+    def _host_status(self, agent: Agent) -> tuple[str, float]:
+        """Return the status that Claude Code notes for itself, and when that changed.
 
-    def _command_start(self, agent: Agent) -> float | None:
-        """Return when the command that the agent asked about began, if it is running."""
-        for process in self._processes.values():
-            is_new_child = process.parent == agent.pid and process.started > agent.since - 2
-            if is_new_child and agent.command in " ".join(process.argv):
-                return max(process.started, agent.since)
-        return None
+        The file is undocumented, so it only corrects the hooks, and nothing fails without it.
+        """
+        try:
+            fields = json.loads(self.machine.run(["cat", "--", agent.status_file]).out)
+            return fields["status"], fields["statusUpdatedAt"] / 1000
+        except (ValueError, KeyError, TypeError):
+            return "", 0
 
     @cached_property
     def _processes(self) -> Processes:

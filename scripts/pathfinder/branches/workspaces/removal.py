@@ -92,7 +92,7 @@ def describe_running(workspaces: Workspaces, workspace: Workspace, request: Remo
         return [paragraph("Research that is still running; wait for it, or stop it", runs)]
     in_folder = _removes_worktree(workspace, request)
     if programs := activity.running_programs(workspaces, workspace, in_folder=in_folder):
-        lines = [f"{strings.clip(' '.join(program.argv), 100)} (pid {program.pid})" for program in programs]
+        lines = [f"{strings.clip(program.command, 100)} (pid {program.pid})" for program in programs]
         return [paragraph("Programs that are still running there; wait for them, or stop them", lines)]
     return []
 
