@@ -53,7 +53,7 @@ if TYPE_CHECKING:
     from pathfinder.research.web_search.outage import (
         THE_WEB,
         catch_up_on_searches,
-        note_deny_rule,
+        check_search_settings,
         search_notice,
     )
     from pathfinder.research.web_search.transcripts import EVENTS_VARIABLE, read_search_log
@@ -89,6 +89,7 @@ __all__ = [
     "brief",
     "brief_check",
     "catch_up_on_searches",
+    "check_search_settings",
     "check_session",
     "check_status",
     "find_or_begin",
@@ -104,7 +105,6 @@ __all__ = [
     "join_session",
     "list_citations",
     "matching_claims",
-    "note_deny_rule",
     "open_document",
     "pause",
     "paused_for_search",

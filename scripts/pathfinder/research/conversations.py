@@ -79,9 +79,9 @@ def _pin(conversation_id: str | None, session: Session) -> None:
 
 
 def _check_search(conversation_id: str | None, session: Session) -> None:
-    """Pause at once if this conversation's settings deny the search that the session needs."""
+    """Pause at once if this conversation's settings rule out the search that the session needs."""
     if conversation_id and not catalog.is_live(session.folder):
-        outage.note_deny_rule(session, in_project=True)
+        outage.check_search_settings(session, in_project=True)
         search_pause.pause_if_blocked(session)
 
 

@@ -13,12 +13,14 @@ from pathlib import Path
 
 import pytest
 
+from pathfinder.core import bundle
 from tests.branches.probes import Sockets
 from tests.rig.host import CLAUDE, ROOT
 from tests.rig.model import ours, tool
 from tests.rig.researcher import WORKER_LANE, Researcher, publish
 
 PYTHON = os.path.realpath(sys.executable)
+FIRST_RELEASE = "15705e7"
 # Read at import, before the `home` fixture hides them.
 NETWORK = {
     name: value
@@ -186,6 +188,50 @@ def test_install_do_each_job_and_uninstall(install, user, clone, project, site):
     left = [".claude/commands", ".local/share/pathfinder", ".local/bin/pathfinder"]
     assert [name for name in left if os.path.lexists(user.home / name)] == []
     assert data == {path: path.read_bytes() for path in project.rglob("*") if path.is_file()}
+
+
+@pytest.mark.parametrize("way", ["clone", "marketplace"])
+def test_the_first_release_upgrades_and_its_research_goes_on(way, user, clone, site):
+    user.run("git", "-C", clone, "checkout", "-q", "-B", "released")
+    latest = user.run("git", "-C", clone, "rev-parse", "HEAD").stdout.strip()
+    user.run("git", "-C", clone, "reset", "-q", "--hard", FIRST_RELEASE)
+    with ThreadingHTTPServer(("127.0.0.1", 0), GitOverHttp) as server:
+        server.folder = clone.parent
+        clone = clone.rename(clone.with_name("pathfinder.git"))
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        if way == "clone":
+            user.run(clone / "pathfinder", "install")
+        else:
+            address = f"http://127.0.0.1:{server.server_port}/pathfinder.git"
+            user.run(CLAUDE, "plugin", "marketplace", "add", address)
+            user.run(CLAUDE, "plugin", "install", "pathfinder@pathfinder")
+            user.run(user.home / ".claude/plugins/marketplaces/pathfinder/pathfinder", "install")
+        assert user.run("pathfinder", "--version").stdout == "pathfinder 1.0.0\n"
+        lanes = {WORKER_LANE: Researcher(publish(site))}
+        session = user.run("pathfinder", "run", "Does Heron wait?", "2", "--json", lanes=lanes).json[
+            "session"
+        ]
+        claims = user.run("pathfinder", "status", "--json").json["claims"]
+
+        user.run("git", "-C", clone, "merge", "-q", "--ff-only", latest)
+        if way == "marketplace":
+            user.run(CLAUDE, "plugin", "marketplace", "update", "pathfinder")
+            user.run(CLAUDE, "plugin", "update", "pathfinder@pathfinder")
+        user.run("pathfinder", "install")
+        server.shutdown()
+
+    [plugin] = user.run(CLAUDE, "plugin", "list", "--json").json
+    assert plugin["version"] == bundle.version() != "1.0.0"
+    checks = user.run("pathfinder", "doctor", "--json").json["checks"]
+    assert [check for check in checks if check["status"] != "ok"] == []
+    assert (user.home / ".claude" / "commands" / "verify.md").exists()
+    assert len(claims) == 2
+    assert user.run("pathfinder", "status", "--json").json["claims"] == claims
+    status = converse(user, "/research-status", [ours("research_status"), "Shown."])
+    assert (status["session"], "steps_due" in status) == (session, True)
+    more = user.run("pathfinder", "run", "--resume", "--iterations", "1", "--json", lanes=lanes).json
+    assert (more["status"], more["iteration"]) == ("completed", 3)
+    user.run("pathfinder", "check")
 
 
 def test_make_run_writes_a_report_with_no_host(user, clone):

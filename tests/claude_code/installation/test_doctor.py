@@ -1,6 +1,9 @@
+import json
 import re
 import sys
 import tomllib
+
+import pytest
 
 from pathfinder.claude_code.installation import libraries
 from pathfinder.memory.capture import status
@@ -26,6 +29,25 @@ def test_a_missing_host_is_a_problem_and_the_other_checks_still_run(cli):
 def test_git_and_multiplexers_are_optional(cli, monkeypatch, tmp_path):
     monkeypatch.setenv("PATH", str(tmp_path))
     assert [findings(cli, name)[0][0] for name in ("git", "multiplexers")] == ["warning", "warning"]
+
+
+@pytest.mark.parametrize(
+    ("settings", "check", "words"),
+    [
+        ({"permissions": {"deny": ["Bash", "WebSearch"]}}, "search", "WebSearch is denied in"),
+        ({"permissions": {"ask": ["WebSearch"]}}, "search", "nobody to ask"),
+        ({"env": {"CLAUDE_CODE_USE_BEDROCK": "1"}}, "search", "Bedrock"),
+        ({"env": {"CLAUDE_CODE_MAX_WEB_SEARCHES_PER_SESSION": 5}}, "search", "at 5 searches"),
+        ({"disableAllHooks": True}, "hooks", "Turned off in"),
+    ],
+)
+def test_claude_codes_settings_that_hinder_research_are_named(cli, home, settings, check, words):
+    assert [status for status, _ in findings(cli, check)] == ["ok"]
+    (home / ".claude").mkdir()
+    (home / ".claude" / "settings.json").write_text(json.dumps(settings))
+    [(status, detail)] = findings(cli, check)
+    assert status == "warning"
+    assert words in detail
 
 
 def test_damaged_files_are_named_and_left_as_they_are(cli, call, project):

@@ -1,3 +1,4 @@
+import json
 import os
 import shutil
 import subprocess
@@ -61,6 +62,33 @@ def test_with_no_python_one_line_says_how_to_get_it_and_hooks_stay_silent(tmp_pa
     assert "Python 3.11 or later" in done.stderr
     hook = launch("/bin/sh", tmp_path / "pathfinder", "hook", "grant", stdin="{}", **bare)
     assert (hook.returncode, hook.stdout, hook.stderr) == (0, "", "")
+
+
+def says_once(words, *command, **env):
+    """The command says the words in one line, and so does the hook at the start of a conversation."""
+    done = launch(*command, "list", **env)
+    assert (done.returncode, done.stderr.count("\n")) == (1, 1)
+    assert words in done.stderr
+    hook = launch(*command, "hook", "capture", stdin='{"hook_event_name": "SessionStart"}', **env)
+    assert hook.returncode == 0
+    assert words in json.loads(hook.stdout)["systemMessage"]
+    assert launch(*command, "hook", "capture", stdin='{"hook_event_name": "Stop"}', **env).stdout == ""
+
+
+def test_native_windows_gets_one_line(home, tmp_path):
+    says_once("WSL", LAUNCHER, OS="Windows_NT")
+    (home / "cache" / "python").unlink()
+    (tmp_path / "uname").write_text("#!/bin/sh\necho MINGW64_NT-10.0\n")
+    (tmp_path / "uname").chmod(0o755)
+    says_once("WSL", LAUNCHER, PATH=f"{tmp_path}:/usr/bin:/bin")
+    as_wheel = "import sys; from pathfinder.__main__ import main; sys.platform = 'win32'; main()"
+    done = launch(sys.executable, "-c", as_wheel, "list", PYTHONPATH=str(ROOT / "scripts"))
+    assert (done.returncode, done.stderr.count("\n"), "WSL" in done.stderr) == (1, 1, True)
+
+
+def test_a_chosen_python_that_is_too_old_gets_one_line():
+    as_old = "import runpy, sys; sys.hexversion = 0x03090000; del sys.argv[0]; runpy.run_path(sys.argv[0])"
+    says_once("Python 3.11 or later", PYTHON, "-c", as_old, ROOT / "scripts" / "launch.py", LAUNCHER)
 
 
 def test_a_cache_that_cannot_be_made_is_explained(tmp_path):

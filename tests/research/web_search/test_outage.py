@@ -108,6 +108,17 @@ def test_what_was_found_without_search_is_saved_before_the_pause(call, project, 
     assert (reply["saved"], reply["iteration"], reply["status"]) == (True, 1, "paused")
 
 
+def test_the_note_on_the_web_is_corrected_once_a_search_works(call, project, exploring, facts):
+    session = exploring["session"]
+    outcomes.note_error(project, session, "1", RATE_LIMITED)
+    call("record", **exploring, findings=[finding(*facts[0])])
+    assert "was not searched, because" in call("research_status")["unread"][0]["reason"]
+    call("start", resume=session)
+    outcomes.note(project, session, outcomes.WORKED, "2")
+    call("record", session=session, step=call("next", session=session)["step"], findings=[])
+    assert "for part of this research" in call("research_status")["unread"][0]["reason"]
+
+
 def test_a_worker_that_gives_up_without_recording_pauses_the_session(call, project, exploring):
     for call_id in "12":
         outcomes.note_error(project, exploring["session"], call_id, RATE_LIMITED)
@@ -115,12 +126,17 @@ def test_a_worker_that_gives_up_without_recording_pauses_the_session(call, proje
     assert (status["status"], status["steps_due"]) == ("paused", 0)
 
 
-def test_a_deny_rule_pauses_a_run_before_any_model_call(host, home, cli):
-    write_claude_settings(home, DENY)
-    run = host.pathfinder("run", "Does Heron wait?")
-    assert (run.returncode, run.requests) == (1, [])
-    assert "Completed" not in run.stdout
-    assert_paused_unspent(cli, str(home / ".claude" / "settings.json"))
+@pytest.mark.parametrize(
+    ("settings", "cause"),
+    [(DENY, ".claude/settings.json"), ({"env": {"CLAUDE_CODE_USE_BEDROCK": "1"}}, "Amazon Bedrock")],
+)
+def test_settings_without_search_pause_a_run_before_any_step(home, cli, monkeypatch, settings, cause):
+    monkeypatch.setenv("PATHFINDER_CLAUDE", "false")
+    write_claude_settings(home, settings)
+    run = cli("run", "Does Heron wait?")
+    assert run.code == 1
+    assert "Cost so far" not in run.out
+    assert_paused_unspent(cli, cause)
 
 
 @pytest.mark.parametrize(

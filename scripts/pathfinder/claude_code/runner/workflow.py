@@ -99,7 +99,7 @@ def work(session: Session, settings: RunSettings, listener: RunListener) -> bool
         fallback = "Falling back to --no-model: gathering passages from the sources."
         if program := settings.program():
             listener.on_progress(f"At iteration {state['iteration']} of {state['budget']}. Ctrl-C pauses.")
-            research.note_deny_rule(session, in_project=False)
+            research.check_search_settings(session, in_project=False)
             runner = StepRunner(program, session, settings.model)
             limits = replace(settings.limits, workers=research.read_ledger(session).worker_count)
             loop = StepLoop(runner, limits, listener.on_progress)

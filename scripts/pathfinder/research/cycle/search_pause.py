@@ -3,7 +3,7 @@
 from pathfinder.research.cycle import saving, stages, steps
 from pathfinder.research.ledger import agenda, load
 from pathfinder.research.ledger.ledger import Ledger
-from pathfinder.research.web_search.outage import find_outage, note_unsearched
+from pathfinder.research.web_search.outage import find_outage, note_recovery, note_unsearched
 from pathfinder.sessions.catalog import Session
 from pathfinder.store import Json
 
@@ -43,6 +43,7 @@ def hold_back_step(ledger: Ledger, step_id: str, has_findings: bool) -> Json | N
     session = ledger.session
     outage = find_outage(session)
     if outage is None:
+        note_recovery(ledger)
         return None
     if has_findings or (outage.is_switched_off and ledger.state_list("sources")):
         if outage.is_lasting:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from pathfinder.core import claude_settings
 from pathfinder.core.strings import clip, one_line
+from pathfinder.research.ledger.ledger import Ledger
 from pathfinder.research.reading import unread
 from pathfinder.research.web_search import outcomes, transcripts
 from pathfinder.sessions.catalog import Session
@@ -14,11 +15,13 @@ from pathfinder.store import Json
 
 # What stands for web search in the list of what was not read.
 THE_WEB = "the web"
+_NOT_SEARCHED = "The web was not searched,"
+_PARTLY_SEARCHED = "The web was not searched for part of this research,"
 _REMEDIES = {
     outcomes.MISSING: "Allow WebSearch, or use a provider that has it",
-    outcomes.DENIED: "Allow WebSearch in /permissions",
+    outcomes.DENIED: "Allow WebSearch (see /permissions)",
     outcomes.CAPPED: "Raise CLAUDE_CODE_MAX_WEB_SEARCHES_PER_SESSION, or begin a new conversation",
-    outcomes.FAILED: "Wait until it works again",
+    outcomes.FAILED: "Wait, or remove the cause of that error",
 }
 
 
@@ -52,13 +55,17 @@ class Outage:
         return f"{self.cause}. {way_on}"
 
 
-def note_deny_rule(session: Session, *, in_project: bool) -> None:
-    """Note that a rule in Claude Code's settings denies WebSearch, so that no step is paid for to learn it.
+def check_search_settings(session: Session, *, in_project: bool) -> None:
+    """Note it if Claude Code's settings rule WebSearch out, so that no step is paid for to learn that.
 
     `in_project` says whether the project's own settings apply, as they do in a conversation.
     """
-    if path := claude_settings.file_with_search_rule("deny", session.project if in_project else None):
+    root = session.project if in_project else None
+    if path := claude_settings.file_with_search_rule("deny", root):
         outcomes.note(session.project, session.id, outcomes.DENIED, detail=f"a deny rule in {path}")
+    elif claude_settings.uses_bedrock(root) and not outcomes.read(session.project, session.id):
+        # Only in a new session: a later Claude Code may have the tool, and a resume will then find it.
+        outcomes.note(session.project, session.id, outcomes.MISSING)
 
 
 def catch_up_on_searches(session: Session, conversation_id: str | None) -> None:
@@ -95,8 +102,18 @@ def search_notice(session: Session) -> Json:
 def note_unsearched(session: Session, outage: Outage) -> None:
     """Put the web on the list of what was not read, which the status and the report show."""
     kinds = {outcome["kind"] for outcome in outcomes.read(session.project, session.id)}
-    extent = " for part of this research" if outcomes.WORKED in kinds else ""
-    unread.note(session, {THE_WEB: f"The web was not searched{extent}, because {outage.cause}."})
+    opening = _PARTLY_SEARCHED if outcomes.WORKED in kinds else _NOT_SEARCHED
+    unread.note(session, {THE_WEB: f"{opening} because {outage.cause}."})
+
+
+def note_recovery(ledger: Ledger) -> None:
+    """Correct the note that the web was not searched, if a search has worked since."""
+    kinds = {outcome["kind"] for outcome in outcomes.read(ledger.session.project, ledger.session.id)}
+    if outcomes.WORKED not in kinds:
+        return
+    for row in unread.list_unread(ledger):
+        if row["source"] == THE_WEB:
+            unread.note(ledger.session, {THE_WEB: row["reason"].replace(_NOT_SEARCHED, _PARTLY_SEARCHED)})
 
 
 def _cause(session: Session, failure: dict[str, str]) -> str:

@@ -22,6 +22,7 @@ _KINDS_BY_WORDING = {
     "no such tool": MISSING,
     "web search is not available": MISSING,
     "permission": DENIED,
+    "not enabled": DENIED,
     "hook error": DENIED,
     "doesn't want to proceed": DENIED,
     "search budget is used up": CAPPED,
