@@ -1,5 +1,6 @@
 """What a user sees in the interactive Claude Code, with the plugin in a folder that has a space."""
 
+import os
 import re
 import shutil
 import time
@@ -20,6 +21,9 @@ NO_SAFETY_CHECK = "enter to stay in auto mode"
 
 @pytest.fixture
 def plugin(tmp_path):
+    if not shutil.which("tmux"):
+        missing = "tmux is not installed: `make test` installs it where it can"
+        pytest.fail(missing) if os.environ.get("CI") else pytest.skip(missing)
     folder = tmp_path / "Ada's 플러그인 folder"
     folder.mkdir()
     for name in (".claude-plugin", "agents", "commands", "hooks", "scripts", "skills", "templates"):
@@ -83,7 +87,7 @@ def test_dr_asks_only_about_what_plan_mode_must(host, plugin, site, args, mode, 
 
 
 def test_without_a_python_the_screen_says_what_to_do_and_no_model_is_called(host, plugin):
-    # The launcher also looks in the usual folders, where this machine may well have one.
+    # The launcher would find this machine's Python, so it is made to want a newer one.
     launcher = plugin / "pathfinder"
     launcher.write_text(launcher.read_text().replace(">= (3, 11)", ">= (99,)"))
     (host.cache / "python").unlink()
@@ -94,5 +98,4 @@ def test_without_a_python_the_screen_says_what_to_do_and_no_model_is_called(host
         terminal.submit("/dr Does Heron wait?")
         terminal.wait_for("blocked")
         assert terminal.screen.count("Pathfinder needs") == 2
-        print(terminal.screen.strip()[:1800])
     assert api.requests == []

@@ -17,7 +17,7 @@ from pathfinder.core import bundle
 from tests.branches.probes import Sockets
 from tests.rig.host import CLAUDE, ROOT
 from tests.rig.model import ours, tool
-from tests.rig.researcher import WORKER_LANE, Researcher, publish
+from tests.rig.researcher import WORKER_LANE, Researcher, holes, publish
 
 PYTHON = os.path.realpath(sys.executable)
 FIRST_RELEASE = "15705e7"
@@ -207,7 +207,9 @@ def test_the_first_release_upgrades_and_its_research_goes_on(way, user, clone, s
             user.run(CLAUDE, "plugin", "install", "pathfinder@pathfinder")
             user.run(user.home / ".claude/plugins/marketplaces/pathfinder/pathfinder", "install")
         assert user.run("pathfinder", "--version").stdout == "pathfinder 1.0.0\n"
-        lanes = {WORKER_LANE: Researcher(publish(site))}
+        researcher = Researcher(publish(site))
+        researcher.spawn = lambda step: {"holes": holes(step)}  # that release takes no outline
+        lanes = {WORKER_LANE: researcher}
         session = user.run("pathfinder", "run", "Does Heron wait?", "2", "--json", lanes=lanes).json[
             "session"
         ]

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from pathfinder.hooks import searched
 from pathfinder.research.web_search import outcomes
 from tests.research.test_through_the_host import DONE, worker
 from tests.rig.model import ApiError, ours, search_results, tool
@@ -12,14 +13,6 @@ from tests.rig.researcher import WORKER_LANE, Researcher, finding
 DENY = {"permissions": {"deny": ["WebSearch"]}}
 RATE_LIMITED = "API Error: Request rejected (429)"
 NOTES = "In the Heron engine, readers never wait for the disk."
-ENGINE_ERROR = [
-    {"type": "server_tool_use", "id": "srvtoolu_1", "name": "web_search", "input": {}},
-    {
-        "type": "web_search_tool_result",
-        "tool_use_id": "srvtoolu_1",
-        "content": {"type": "web_search_tool_result_error", "error_code": "unavailable"},
-    },
-]
 
 
 class Searcher(Researcher):
@@ -84,6 +77,13 @@ def test_nothing_found_by_a_failing_search_is_not_saved_and_resume_goes_on(call,
     call("start", resume=exploring["session"])
     step = call("next", session=exploring["session"])
     assert call("record", session=step["session"], step=step["step"], findings=[])["iteration"] == 1
+
+
+def test_an_error_that_comes_as_a_summary_is_a_failure(call, cli, exploring, monkeypatch):
+    monkeypatch.setenv("PATHFINDER_SESSION", exploring["session"])
+    searched.handle({"tool_response": {"query": "heron", "results": ["Web search error: unavailable"]}})
+    call("record", **exploring, findings=[])
+    assert_paused_unspent(cli, "unavailable")
 
 
 def test_a_workers_own_word_pauses_too(call, cli, exploring):
@@ -161,7 +161,6 @@ def test_run_pauses(host, home, facts, cli, settings, search, cause):
     [
         (["--settings", json.dumps(DENY)], None, "no WebSearch tool"),
         ([], ApiError(429, "rate_limit_error"), "429"),
-        ([], ENGINE_ERROR, "unavailable"),
     ],
 )
 def test_dr_pauses(host, facts, cli, args, search, cause):
