@@ -222,7 +222,8 @@ def test_the_first_release_upgrades_and_its_research_goes_on(way, user, clone, s
         user.run("pathfinder", "install")
         server.shutdown()
 
-    [plugin] = user.run(CLAUDE, "plugin", "list", "--json").json
+    plugins = user.run(CLAUDE, "plugin", "list", "--json").json
+    [plugin] = [plugin for plugin in plugins if plugin["id"] == "pathfinder@pathfinder"]
     assert plugin["version"] == bundle.version() != "1.0.0"
     checks = user.run("pathfinder", "doctor", "--json").json["checks"]
     assert [check for check in checks if check["status"] != "ok"] == []
