@@ -88,6 +88,20 @@ def test_an_obstacle_is_named_and_nothing_changes(cli, repo, sockets, obstacle, 
     assert state(repo, path, sockets) == before
 
 
+def test_research_committed_on_the_branch_arrives_once_with_its_pages(cli, repo):
+    _, path = opened(cli, "a")
+    session = catalog.create(path, "web", "Made here", {".gitignore": "/sources/\n", "sources/page": "Text"})
+    commit(path, {})
+    put(session.folder, {"later.md": ""})
+    refused = cli("branch", "merge", "a").err
+    assert "later.md" in refused
+    assert catalog.ids(repo) == []
+    commit(path, {})
+    assert cli("branch", "merge", "a").code == 0
+    assert catalog.ids(repo) == [session.id]
+    assert (catalog.find(repo, session.id).folder / "sources/page").read_text() == "Text"
+
+
 def test_keep_merges_beside_a_running_program(cli, repo, sockets):
     session, path = opened(cli, "a", "--run", "sleep 600")
     commit(path, {"work": ""})

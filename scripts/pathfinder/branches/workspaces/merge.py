@@ -12,7 +12,7 @@ from pathfinder.branches.machines.machine import LONG_TIMEOUT
 from pathfinder.branches.workspaces import remotes, removal
 from pathfinder.branches.workspaces.removal import RemovalRequest, RemovalResult, paragraph
 from pathfinder.branches.workspaces.workspace import Workspace, Workspaces, workspace_lock
-from pathfinder.branches.worktrees import bases, checkouts
+from pathfinder.branches.worktrees import bases, checkouts, research
 from pathfinder.branches.worktrees.bases import Bases
 from pathfinder.branches.worktrees.repository import Repository
 from pathfinder.core.errors import Refusal
@@ -102,6 +102,12 @@ def _check_mergeable(workspaces: Workspaces, workspace: Workspace, base: str, re
     """Refuse, listing every reason, if either side has uncommitted work or the clean-up would fail."""
     repository, cleanup = workspaces.repository, RemovalRequest(workspace.label)
     unsaved = removal.find_unsaved(workspaces, workspace, cleanup)
+    if not workspace.shared and not workspace.missing:
+        # A removal would move such a session whole, but a merge would bring only its committed part.
+        in_research = set(research.uncommitted_files(repository, workspace.path)).difference(
+            unsaved.untracked
+        )
+        unsaved.uncommitted = sorted(in_research.union(unsaved.uncommitted))
     obstacles = []
     if not request.keep:
         obstacles += removal.describe_running(workspaces, workspace, cleanup)

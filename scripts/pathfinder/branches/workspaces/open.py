@@ -65,7 +65,9 @@ def open_branch(project: Path, request: OpenRequest) -> OpenResult:
     layouts.pane_commands(request.layout or "single", request.commands)
     with workspace_lock(project):
         repository = locate_repository(project, remotes.complete_address(project, request.remote))
-        opened = _open(Workspaces(relocation.relink(repository)), request)
+        if any(worktree.branch == request.name for worktree in repository.worktrees):
+            repository = relocation.relink(repository)
+        opened = _open(Workspaces(repository), request)
         remotes.remember(project, opened.workspaces, opened.workspace, opened.terminal)
     return opened
 

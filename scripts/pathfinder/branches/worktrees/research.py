@@ -143,6 +143,17 @@ def unsaved_sessions(repository: Repository, path: str, surviving_refs: list[str
     return UnsavedSessions(**by_kind)
 
 
+def uncommitted_files(repository: Repository, path: str) -> list[str]:
+    """List the changed and untracked files in those sessions of a worktree that are in its last commit."""
+    folders = repository.try_git("ls-tree", "-dz", "--name-only", "HEAD", f"{SESSIONS_FOLDER}/", cwd=path).out
+    pathspecs = [f":(literal){folder}" for folder in folders.split("\0") if folder]
+    if not pathspecs:
+        return []
+    options = ("--porcelain", "-z", "--no-renames", "--untracked-files=all")
+    listed = repository.git("status", *options, "--", *pathspecs, cwd=path, timeout=LONG_TIMEOUT)
+    return [entry[3:] for entry in listed.split("\0") if entry]
+
+
 def hand_over_ignored(repository: Repository, path: str, name: str) -> None:
     """Copy to the main checkout's session `name` the ignored files that only the worktree's has."""
     destination = repository.research_destination
