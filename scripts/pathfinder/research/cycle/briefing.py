@@ -33,7 +33,7 @@ from pathfinder.store import Json
 from pathfinder.text.truncate import fit, shorten, size
 
 # An explorer needs only the claims near its hole. With a depth, the writer is the one who sees them all.
-_RELATED_CLAIM_BYTES = 2000
+_RELATED_CLAIM_BYTES = 1500
 _ANGLES = "definition, scope, comparison, cases, limits and application"
 _SEARCH_ADVICE = {
     "explore": "Search widely, with two or three different queries.",

@@ -7,7 +7,7 @@ from pathfinder.research.ledger.scoring import ScoredLink
 from pathfinder.store import Json
 from pathfinder.text.truncate import fit, shorten
 
-_MAX_CONTEXT = 300
+_MAX_CONTEXT = 250
 _MAX_CLAIM_BYTES = 6000
 
 
@@ -55,6 +55,17 @@ def quotations(scored: ScoredClaim, *, in_context: bool = False) -> list[Json]:
         ranked.append((bool(link.discounted), rank_on_side[link.side], len(ranked), link))
     shown = [quotation(link, in_context=in_context) for *_, link in sorted(ranked)]
     return fit(shown, _MAX_CLAIM_BYTES) or shown[:1]
+
+
+def shorten_repeated_sources(claims: list[Json]) -> None:
+    """Where a quotation has the same source as the one before it, say just that."""
+    last_source = None
+    for claim in claims:
+        for evidence in claim["evidence"]:
+            if evidence["source"] == last_source:
+                evidence["source"] = "the same"
+            else:
+                last_source = evidence["source"]
 
 
 def claim_with_quotations(scored: ScoredClaim) -> Json:

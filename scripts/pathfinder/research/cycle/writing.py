@@ -54,6 +54,8 @@ def writer_pages(ledger: Ledger, header: Json, opening: Json) -> Pages:
         opening["follow_up"] = follow_up.question
     elif not is_mending:
         opening |= outline.outline_and_unknowns(ledger)
+        if ledger.depth:
+            opening["length"] = f"At most {ledger.depth.answer_words:,} words."
     pages = Pages(header, opening)
     for note in () if follow_up else ledger.audit.notes:
         pages.append("notes", note)
@@ -150,11 +152,11 @@ def _claims_to_write_from(ledger: Ledger) -> list[str]:
     if not ledger.answer:
         return _in_turns_by_hole(ledger.scored_claims().values())
     written_at = ledger.answer.meta["iteration"]
-    noted = [
-        current
-        for name in citations.CLAIM_ID.findall(" ".join(ledger.audit.notes))
-        for current in ledger.resolve(name)
-    ]
+    already_cited = citations.cited_claims(ledger.answer_text)
+    noted = []
+    for name in citations.CLAIM_ID.findall(" ".join(ledger.audit.notes)):
+        if name not in already_cited:
+            noted += ledger.resolve(name)
     new = []
     for name, scored in ledger.scored_claims().items():
         has_new_evidence = any(link.evidence.iteration > written_at for link in scored.links)
@@ -177,7 +179,9 @@ def _add_claims(ledger: Ledger, pages: Pages, names: list[str]) -> None:
     shown = fit(
         (evidence_view.claim_with_quotations(ledger.scored_claims()[name]) for name in names), max_bytes
     )
-    for claim in sorted(shown, key=lambda claim: id_number(claim["id"])):
+    shown.sort(key=lambda claim: id_number(claim["id"]))
+    evidence_view.shorten_repeated_sources(shown)
+    for claim in shown:
         pages.append("claims", claim)
     if left_out := len(ledger.scored_claims()) - len(shown):
         pages.add_text(

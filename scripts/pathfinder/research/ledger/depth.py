@@ -16,12 +16,20 @@ class Depth:
     quotation_pages: int
     # How many characters a worker may read for one hole.
     reading: int
+    # The longest answer that the writer is asked for.
+    answer_words: int
 
 
 DEPTHS = {
-    "quick": Depth(iterations=4, has_review=False, max_mends=1, quotation_pages=2, reading=18_000),
-    "standard": Depth(iterations=12, has_review=True, max_mends=2, quotation_pages=4, reading=20_000),
-    "thorough": Depth(iterations=25, has_review=True, max_mends=3, quotation_pages=6, reading=40_000),
+    "quick": Depth(
+        iterations=4, has_review=False, max_mends=1, quotation_pages=2, reading=15_000, answer_words=900
+    ),
+    "standard": Depth(
+        iterations=12, has_review=True, max_mends=2, quotation_pages=4, reading=20_000, answer_words=2000
+    ),
+    "thorough": Depth(
+        iterations=25, has_review=True, max_mends=3, quotation_pages=6, reading=40_000, answer_words=3000
+    ),
 }
 DEFAULT_DEPTH = "standard"
 # How many workers a session with a depth runs side by side, unless the user gives a number.
