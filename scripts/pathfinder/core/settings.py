@@ -68,8 +68,9 @@ def _with_lower_case_keys(written: dict[str, object], path: str) -> dict[str, ob
     for key, given in written.items():
         name = key.strip().lower()
         value = _with_lower_case_keys(given, path) if isinstance(given, dict) else given
-        if settings.setdefault(name, value) != value:
+        if name in settings and settings[name] != value:
             raise Refusal(f'{path}: "{name}" is set twice, once as "{key}". Keep one of the two.')
+        settings[name] = value
     return settings
 
 

@@ -128,14 +128,17 @@ def test_a_worker_that_gives_up_without_recording_pauses_the_session(call, proje
 
 @pytest.mark.parametrize(
     ("settings", "cause"),
-    [(DENY, ".claude/settings.json"), ({"env": {"CLAUDE_CODE_USE_BEDROCK": "1"}}, "Amazon Bedrock")],
+    [(DENY, "in ~/.claude/settings.json"), ({"env": {"CLAUDE_CODE_USE_BEDROCK": "1"}}, "Amazon Bedrock")],
 )
-def test_settings_without_search_pause_a_run_before_any_step(home, cli, monkeypatch, settings, cause):
+def test_settings_without_search_pause_a_run_at_once(home, project, cli, monkeypatch, settings, cause):
     monkeypatch.setenv("PATHFINDER_CLAUDE", "false")
     write_claude_settings(home, settings)
     run = cli("run", "Does Heron wait?")
     assert run.code == 1
     assert "Cost so far" not in run.out
+    report = (project / ".research" / "current" / "report.md").read_text()
+    assert "paused before it had explored anything" in report
+    assert "Nothing was found" not in report
     assert_paused_unspent(cli, cause)
 
 

@@ -37,6 +37,8 @@ def title(question: str) -> str:
 
 def notices(report: Report, label: Mapping[str, str]) -> list[str]:
     """List what a reader must know before relying on the answer. A finished, audited one needs nothing."""
+    if not report["evidence"] and report["status"] == "paused" and not report["iteration"]:
+        return [label["paused_before_exploring"].format(report["session"])]
     if not report["evidence"]:
         return [label["nothing_found"]]
     if not report["answer"]:

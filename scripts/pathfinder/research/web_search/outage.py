@@ -62,7 +62,9 @@ def check_search_settings(session: Session, *, in_project: bool) -> None:
     """
     root = session.project if in_project else None
     if path := claude_settings.file_with_search_rule("deny", root):
-        outcomes.note(session.project, session.id, outcomes.DENIED, detail=f"a deny rule in {path}")
+        # The cause goes into files that are shared, where the user's home folder does not belong.
+        shown = path.removeprefix(f"{session.project}/").replace(f"{Path.home()}/", "~/", 1)
+        outcomes.note(session.project, session.id, outcomes.DENIED, detail=f"a deny rule in {shown}")
     elif claude_settings.uses_bedrock(root) and not outcomes.read(session.project, session.id):
         # Only in a new session: a later Claude Code may have the tool, and a resume will then find it.
         outcomes.note(session.project, session.id, outcomes.MISSING)
