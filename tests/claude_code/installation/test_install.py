@@ -30,7 +30,7 @@ def test_a_clone_installs_upgrades_and_uninstalls_leaving_the_users_data(clone, 
         path.write_text("{}")
     commands = home / ".local" / "bin"
 
-    assert len(run("install")["changes"]) == 5
+    assert len(run("install")["changes"]) == 6
     assert plugin(claude)["enabled"]
     assert plugin(claude)["readFromFolder"] == str(plugin_copy.folder())
     assert {link.name for link in commands.iterdir()} == {"pathfinder", *ALIASES}
@@ -47,7 +47,7 @@ def test_a_clone_installs_upgrades_and_uninstalls_leaving_the_users_data(clone, 
     assert (plugin(claude)["version"], plugin(claude)["enabled"]) == ("99.0.0", True)
     assert not (plugin_copy.folder() / "commands" / "research-branch.md").exists()
 
-    assert len(run("uninstall", program=commands / "pathfinder")["changes"]) == 5
+    assert len(run("uninstall", program=commands / "pathfinder")["changes"]) == 6
     assert plugin(claude) is None
     assert claude("plugin", "marketplace", "list", "--json") == []
     assert not alias.path("deep-research").exists()
