@@ -5,6 +5,7 @@ import os
 from pathfinder.branches.machines.machine import LONG_TIMEOUT
 from pathfinder.branches.worktrees.repository import Repository
 from pathfinder.core.errors import Refusal
+from pathfinder.core.project import git_top
 
 # git-crypt seeks its keys in each worktree's own git folder, which is two below the shared one.
 _SHARE_KEYS = 'ln -s ../../git-crypt "$(git rev-parse --git-dir)/git-crypt"'
@@ -29,7 +30,8 @@ def make_worktrees_folder(repository: Repository) -> str:
             f"Cannot make {folder}{machine.on_remote}: {real.reason}. "
             "Make it yourself, as a folder or a link to one, or use --no-worktree."
         )
-    machine.shell(_HIDE_FROM_GIT, folder)
+    if machine.remote or git_top(folder):
+        machine.shell(_HIDE_FROM_GIT, folder)
     return real.out
 
 
