@@ -15,7 +15,7 @@ from pathfinder.text.terms import terms
 Progress = Callable[[int, int], object]
 
 # Raise the number when the tables or the making of terms change.
-_FILE_NAME = "index-3.sqlite"
+_FILE_NAME = "index-4.sqlite"
 _MIN_PARTS_FOR_PROGRESS = 50
 _TABLES = (
     "CREATE TABLE IF NOT EXISTS parts(name TEXT PRIMARY KEY, version TEXT, first INTEGER, last INTEGER)",

@@ -26,8 +26,11 @@ _STOP_WORDS = frozenset(
     )
 )
 _MAX_REMEMBERED = 300_000
-# Turns ASCII punctuation into spaces, and leaves the rest of UTF-8 alone.
-_SPLIT_ASCII = bytes(code if code > 127 or chr(code).isalnum() else ord(" ") for code in range(256))
+# Turns ASCII punctuation but the hyphen into spaces, and leaves the rest of UTF-8 alone.
+_SPLIT_ASCII = bytes(
+    code if code > 127 or chr(code).isalnum() or chr(code) == "-" else ord(" ") for code in range(256)
+)
+_HYPHENATED = re.compile(r"([^\W\d_]{1,6})-([^\W\d_]{3,})")
 
 
 def terms(text: str, language: str = ENGLISH) -> list[str]:
@@ -73,6 +76,9 @@ def _make_terms(text: str, language: str) -> Iterator[str]:
             yield from (first + second for first, second in pairwise(unspaced))
         elif language != ENGLISH or word not in _STOP_WORDS:
             yield _stem(word, language)
+    # Writers differ on "sub-interpreter" and "subinterpreter", so the first is also indexed as the second.
+    if compound := _HYPHENATED.fullmatch(text.casefold()):
+        yield _stem(compound[1] + compound[2], language)
 
 
 def _stem(word: str, text_language: str) -> str:

@@ -17,7 +17,7 @@ from pathfinder.sessions.catalog import STATE_FILE, Session
 from pathfinder.store import Json, Save
 from pathfinder.text.truncate import shorten, size
 
-_MAX_BATCH_BYTES = 38_000
+_MAX_BATCH_BYTES = 22_000
 _MAX_BATCH_ITEMS = 40
 # Fewer statements than this are not worth a worker of their own.
 _MIN_SHARE = 12
