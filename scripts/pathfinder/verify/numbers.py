@@ -29,7 +29,8 @@ _ENGLISH = re.compile(r"(?i)\b(?:the|and|of|is|was|were|with|had)\b")
 _REMAINDER = re.compile(r"(?i)\b(?:rest|remain\w*|others?|leav\w+)\b")
 _ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth")
 _ORDINAL = re.compile(rf"\b({'|'.join(_ORDINALS)})\b")
-# "2018/19" and "2018–2019" are the same years.
+# "2018/19" and "2018–2019" are the same years, and the 19 is no number of its own.
+_SHORT_LAST_YEAR = re.compile(r"(?:(?<=\b19\d\d)|(?<=\b20\d\d))[–/]\d\d\b(?![-/.,]?\d|%)")
 _YEAR_RANGE = re.compile(r"\b(19|20)\d\d ?[-–/] ?(?:(\d\d)\b(?![-/])|(?:19|20)(\d\d)\b)")
 _MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 _MONTH = re.compile(rf"\b({'|'.join(_MONTHS)})[a-z]*\.? \d")
@@ -92,7 +93,7 @@ def check_numbers(text: str, grounds: Grounds) -> NumberCheck:
     A quantity is backed if they have it, rounded or in another unit; if the statement assumes it; or if it
     is worked out from backed ones. A number with no sign matches either sign.
     """
-    for pattern in (_LIST_NUMBER, _PERCENTILE):
+    for pattern in (_LIST_NUMBER, _PERCENTILE, _SHORT_LAST_YEAR):
         text = pattern.sub(lambda match: " " * len(match[0]), text)
     stated = find_quantities(text)
     if not stated:

@@ -309,3 +309,22 @@ def test_reading_is_counted_against_a_steps_allowance_and_never_refused(begin, p
     assert "`record` now" in replies[-1]["do"]
     assert 0 < len(replies[-1]["passages"]) < len(replies[0]["passages"])
     assert session.read(step=session.hole(worker="other")["step"], find="readers")["allowance_left"] > 0
+
+
+def test_a_year_that_the_source_only_implies_raises_no_flag(begin, project):
+    words = "Starting next year, readers never wait, as they did in 2022 and 2023."
+    (project / "post.md").write_text(f"---\ndate: 2025-12-16\n---\n\n{words}")
+    session = begin(depth="quick", iterations=1, sources=["post.md"])
+    session.explore(finding("post.md", words))
+    step = session.next()
+    sound = "From 2026 readers never wait, as they did in 2022–23 [claim_1]."
+    assert session.record(step, report=sound, draft=True)["flags"] == []
+    assert session.record(step, report=sound.replace("2026", "2027"), draft=True)["flags"]
+
+
+@pytest.mark.parametrize("own_unknowns", ["", "I found no figure for Windows. I did not find any benchmark."])
+def test_what_was_missing_reaches_the_brief_unless_the_answer_gives_its_own_account(writing, own_unknowns):
+    writing.record(writing.next(), report=f"{ANSWER} {own_unknowns}")
+    judge(writing, writing.next())
+    assert ("Nothing on NFS." in writing.text("report.md")) == (not own_unknowns)
+    assert "Nothing on NFS." in writing.text("ledger.md")

@@ -34,7 +34,18 @@ def grounds_of(evidence: Sequence[Evidence], *, leave_out: Sequence[str] = ()) -
             quotations.append(quote.whole)
             context += [quote.heading, " | ".join(("", *quote.columns)), *_beside(quote, leave_out)]
         labels += [item.title, item.source, item.final_address, item.published, item.status, item.site]
+        labels += _years_meant(item)
     return Grounds(quotations, _distinct(context), _distinct(labels))
+
+
+def _years_meant(evidence: Evidence) -> list[str]:
+    """Return the years that "next year" and "last year" stand for in the quotations of a dated source."""
+    year = evidence.published[:4]
+    if not year.isdigit():
+        return []
+    words = " ".join(quote.whole for quote in evidence.checked).lower()
+    offsets = {"next year": 1, "last year": -1}
+    return [str(int(year) + offset) for phrase, offset in offsets.items() if phrase in words]
 
 
 def _beside(quote: Quote, leave_out: Sequence[str]) -> Iterator[str]:

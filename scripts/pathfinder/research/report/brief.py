@@ -10,6 +10,7 @@ from pathfinder.research.report.models import CheckRow, Report, SentenceRow
 from pathfinder.text import sentences
 from pathfinder.text.terms import term_set
 from pathfinder.verify.verdicts import SentenceVerdict
+from pathfinder.verify.wording import says_not_found
 
 # The checks that code makes of an answer. Where its sentences have verdicts, those say more.
 ANSWER_CHECKS = ("citations", "paragraphs", "answer_numbers")
@@ -18,6 +19,8 @@ _GAP_LENGTH = 200
 _MAX_GAPS = 5
 # An unknown is the answer's own when one section of the answer has this share of its words.
 _REPEATED_SHARE = 0.6
+# An answer with this many sentences on what was not found has its own account of the unknowns.
+_OWN_UNKNOWNS = 2
 _SECTION = re.compile(r"^#{1,6} ", re.MULTILINE)
 
 
@@ -80,7 +83,13 @@ def how_checked(report: Report, label: Mapping[str, str]) -> str:
 
 
 def further_unknowns(report: Report, label: Mapping[str, str]) -> list[str]:
-    """List what was looked for in vain or never looked for, except what the answer itself speaks of."""
+    """List what was looked for in vain or never looked for, except what the answer itself speaks of.
+
+    The writer was shown all of it. If it wrote of what was not found, it has chosen what matters to a reader,
+    and the workers' own notes stay in the ledger.
+    """
+    if sum(says_not_found(sentence["text"]) for sentence in report["sentences"]) >= _OWN_UNKNOWNS:
+        return []
     sections = [term_set(section) for section in _SECTION.split(report["answer"])]
 
     def is_new(text: str) -> bool:
