@@ -119,3 +119,18 @@ def test_korean_code_in_a_legacy_encoding_is_read_as_korean(project, write):
     text = "# 결제가 실패하면 주문을 취소하고 환불한다\ndef refund(order):\n    return order.total\n"
     write({"a.py": text.encode("cp949")})
     assert read_source(project, "a.py") == text
+
+
+@pytest.mark.parametrize(
+    ("own", "pathfinders"),
+    [
+        (["a.py"], ["memory/gotchas/index.md", "memory/learned/observations.jsonl"]),
+        (["memory/gotchas/traps.py", "memory/learned/README.md", "memory/learned/model.py"], []),
+        (["memory/learned/notes.md", "memory/pool.py"], [".pathfinder/memory/gotchas/001-a.md"]),
+        (["memory/learned/model.py"], ["memory/learned/001-a.md", "memory/learned/index.md"]),
+    ],
+)
+def test_only_pathfinders_own_lessons_are_left_out_of_a_memory_folder(project, write, own, pathfinders):
+    write(dict.fromkeys(own + pathfinders, ""))
+    assert project_files.list_files(project) == own
+    assert project_files.without_tool_state(project, own + pathfinders) == own

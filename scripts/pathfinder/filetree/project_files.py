@@ -2,10 +2,11 @@
 
 import os
 import stat
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from pathfinder import git
+from pathfinder.core import memory_folder
 from pathfinder.core.files import change_stamp
 from pathfinder.core.project import git_top
 from pathfinder.filetree.walk import walk_folder
@@ -16,7 +17,7 @@ _SKIPPED_NAMES = frozenset(
     | {".venv", ".tox", ".nox", ".mypy_cache", ".pytest_cache", ".ruff_cache", ".next", ".nuxt", ".gradle"}
     | {".research", ".deep-work", ".deep-review", ".deep-memory", ".deep-evolve", ".deep-dashboard"}
 )
-_SESSION_STATE = (".claude/deep-work", ".claude/worktrees/", "memory/gotchas/", "memory/learned/")
+_SESSION_STATE = (".claude/deep-work", ".claude/worktrees/")
 
 
 def list_files(root: Path) -> list[str]:
@@ -28,8 +29,9 @@ def stamp_files(root: Path, wanted: Callable[[str], object] = bool) -> dict[str,
     """Map each file of `list_files` for which `wanted` is true to a stamp that changes when the file does."""
     stamps = {}
     prefix = f"{root}/"
+    lesson_folders = _lesson_folders(root)
     for path in sorted(_list_paths(root, wanted)):
-        if path.startswith(_SESSION_STATE) or not _is_valid_unicode(path):
+        if _is_session_state(path, lesson_folders) or not _is_valid_unicode(path):
             continue
         try:
             status = os.lstat(prefix + path)
@@ -40,9 +42,26 @@ def stamp_files(root: Path, wanted: Callable[[str], object] = bool) -> dict[str,
     return stamps
 
 
-def is_tool_state(path: str) -> bool:
-    """Return whether a path is one that `list_files` leaves out as a dependency or a tool's state."""
-    return path.startswith(_SESSION_STATE) or not _SKIPPED_NAMES.isdisjoint(path.split("/"))
+def without_tool_state(root: Path, paths: Iterable[str]) -> list[str]:
+    """Drop the paths that `list_files` leaves out as dependencies or tools' state. They need not exist."""
+    lesson_folders = _lesson_folders(root)
+    return [
+        path
+        for path in paths
+        if not _is_session_state(path, lesson_folders) and _SKIPPED_NAMES.isdisjoint(path.split("/"))
+    ]
+
+
+def _lesson_folders(root: Path) -> tuple[str, ...]:
+    """Return the folders of Pathfinder's lessons and logs, which are not in a project's own `memory/`."""
+    folder = memory_folder.folder(root)
+    return tuple(f"{folder}/{kind}/" for kind in memory_folder.TYPES)
+
+
+def _is_session_state(path: str, lesson_folders: tuple[str, ...]) -> bool:
+    if path.startswith(lesson_folders):
+        return memory_folder.is_note(path.rpartition("/")[2])
+    return path.startswith(_SESSION_STATE)
 
 
 def _is_valid_unicode(path: str) -> bool:

@@ -11,7 +11,7 @@ from pathfinder.codebase.project import Project
 from pathfinder.codebase.roles import role_of
 from pathfinder.core.errors import Refusal
 from pathfinder.core.strings import clip, counted
-from pathfinder.filetree.project_files import is_tool_state
+from pathfinder.filetree.project_files import without_tool_state
 from pathfinder.filetree.source_text import MAX_SOURCE_BYTES, UnreadableFile, decode_source, read_source
 from pathfinder.languages.api import SpanKind, comment_and_string_spans
 
@@ -99,7 +99,7 @@ def read_change(project: Project, base: str) -> Change:
     untracked = git.run(project.root, "ls-files", "-zo", "--exclude-standard").split("\0")
     statuses = dict.fromkeys(project.files.intersection(untracked), "A")
     statuses.update(zip(fields[1::2], fields[::2], strict=False))
-    paths = sorted(path for path in statuses if not is_tool_state(path))
+    paths = sorted(without_tool_state(project.root, statuses))
     added = {path for path in paths if statuses[path] == "A"}
     # git also calls a file deleted that has only left its index.
     deleted = {path for path in paths if statuses[path] == "D"} - project.files

@@ -4,43 +4,15 @@ from __future__ import annotations
 
 import os
 
-from pathfinder.core import files, project, settings
+from pathfinder.core import memory_folder, project, settings
 
-TYPES = ("gotchas", "learned")
-DEFAULT_FOLDER = "memory"
-FALLBACK_FOLDER = os.path.join(".pathfinder", "memory")
-LOG = "observations.jsonl"
+TYPES = memory_folder.TYPES
+DEFAULT_FOLDER = memory_folder.DEFAULT_FOLDER
+LOG = memory_folder.LOG
 STATUS_FILE = ".mnemo-status.md"
 HOW_TO_STOP = f'To turn it off for this project, put {{"memory": false}} in {settings.PROJECT_FILE}.'
 
-_NOTE_SUFFIXES = (".md", ".markdown", ".txt", ".jsonl")
-
-
-def folder(root: project.StrPath) -> str:
-    """Return this checkout's memory folder, relative to the checkout. It need not exist yet.
-
-    It is `memory/`, unless the project uses that name for something else.
-    """
-    default = os.path.join(root, DEFAULT_FOLDER)
-    if os.path.isdir(os.path.join(root, FALLBACK_FOLDER)):
-        return FALLBACK_FOLDER
-    if not os.path.lexists(default):
-        return DEFAULT_FOLDER
-    if not os.path.isdir(default) or (os.path.islink(default) and not files.is_inside(root, DEFAULT_FOLDER)):
-        return FALLBACK_FOLDER
-    in_use = any(
-        os.path.exists(os.path.join(default, kind, name)) for kind in TYPES for name in (LOG, "index.md")
-    )
-    return FALLBACK_FOLDER if not in_use and _holds_code(default) else DEFAULT_FOLDER
-
-
-def _holds_code(path: str) -> bool:
-    """Return whether a folder holds anything but notes, which makes it the project's own."""
-    for _, folders, names in os.walk(path):
-        folders[:] = [name for name in folders if not name.startswith(".")]
-        if any(not name.startswith(".") and not name.lower().endswith(_NOTE_SUFFIXES) for name in names):
-            return True
-    return False
+folder = memory_folder.folder
 
 
 def log_folder(root: project.StrPath) -> str:
