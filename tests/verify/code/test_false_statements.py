@@ -3,7 +3,10 @@
 import pytest
 
 from pathfinder.core.redact import redact
-from tests.verify.code.test_checker import check
+from pathfinder.text import markdown
+from pathfinder.verify.code.checker import check_code, find_references
+from pathfinder.verify.code.source import SourceTree
+from tests.verify.code.test_checker import check, write
 
 FILES = {
     "shop/cart.py": '''LIMIT = 10
@@ -147,3 +150,40 @@ def test_a_citation_is_no_secret(name, place):
 
 def test_a_secret_with_a_dot_or_a_colon_still_is_one():
     assert redact("password: hunter.two:x9") == "password: [REDACTED]"
+
+
+VIEW = {"app/show.erb": "<p>\n<%= title %>\n<%= body %>\n<%= footer %>\n", "app/a.rb": "x = 1\n"}
+
+
+@pytest.mark.parametrize(
+    "comment",
+    [
+        *("<%# X %>", "<%-- X --%>", "{{! X }}", "{{!-- X --}}", "{{/* X */}}", "@* X *@", "-# X", "{# X #}"),
+        *("% X", "(* X *)", "{- X -}", "' X", "! X", "REM X"),
+    ],
+)
+def test_a_snippet_is_placed_by_a_comment_in_any_language(tmp_path, comment):
+    text = f"See `app/a.rb:1`.\n\n```code\n{comment.replace('X', 'app/show.erb:2')}\n<%= title %>\n```"
+    assert not check(tmp_path, text, VIEW).problems
+    [problem] = check(tmp_path, text.replace("title", "author"), VIEW).problems
+    assert "app/show.erb" in problem.message
+
+
+@pytest.mark.parametrize("gap", ["<%# ... %>", "{{! more ... }}", "@* more ... *@"])
+def test_a_templates_comment_marks_a_gap(tmp_path, gap):
+    text = f"```erb\n<%# app/show.erb:2 %>\n<%= title %>\n{gap}\n<%= footer %>\n```"
+    assert not check(tmp_path, text, VIEW).problems
+
+
+@pytest.mark.parametrize("name", ["hidden?", "hide!", "hide"])
+def test_a_ruby_interface_may_add_a_result_type_but_no_parameter(tmp_path, name):
+    files = {"story.rb": f"class Story\n  def {name}(user)\n    true\n  end\nend\n"}
+    write(tmp_path, files)
+
+    def problems(signature):
+        page = markdown.parse(f"- `story.rb:2` — `Story#{name}{signature}`")
+        source = SourceTree(tmp_path, tmp_path)
+        return check_code(page, find_references(page), source, interface_rows={0}).problems
+
+    assert not problems("(user) -> Boolean")
+    assert problems("(user, days)")

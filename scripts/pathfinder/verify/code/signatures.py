@@ -6,6 +6,7 @@ import re
 
 from pathfinder.core.redact import redact
 from pathfinder.core.strings import clip
+from pathfinder.languages.api import Symbol
 from pathfinder.verify.code import citations, excerpts
 from pathfinder.verify.code.citations import CodeCitation, format_location
 from pathfinder.verify.code.source import SourceFile, normalize_whitespace
@@ -19,7 +20,8 @@ _BEFORE = re.compile(
     r"`([^`]{1,300})`[*]{0,2}\s?(?:[—–:(-]|at|in|((?:is )?(?:defined|declared) (?:at|in)))\s?`?$"
 )
 _DEFINED = re.compile(
-    r"(?:class|interface|type|struct|enum|trait|const|let|var)\s+([\w$]+)|([\w$]+)(?:<[^()]*>|\[[^()]*\])?\("
+    r"(?:class|interface|type|struct|enum|trait|const|let|var)\s+([\w$]+)"
+    r"|([\w$]+)(?:<[^()]*>|\[[^()]*\]|[?!])?\("
 )
 
 
@@ -82,9 +84,9 @@ def _fits_definition(code: str, name: str, citation: CodeCitation, file: SourceF
     definitions = [
         symbol
         for symbol in file.symbols_at(citation.start)
-        if symbol.kind in ("function", "method") and symbol.name.rpartition(".")[2] == name
+        if symbol.kind in ("function", "method") and _plain_name(symbol) == name
     ]
-    signature = re.search(rf"{re.escape(name)}\(([^()]*)\)(?:\s*->(.*))?", code)
+    signature = re.search(rf"{re.escape(name)}[?!]?\(([^()]*)\)(?:\s*->(.*))?", code)
     if not definitions or not signature:
         return True
     actual = "\n".join(file.lines[definitions[-1].start - 1 : definitions[-1].end])
@@ -112,7 +114,12 @@ def _code_before(line: str, citation: CodeCitation) -> re.Match[str] | None:
 
 
 def _definitions(name: str, file: SourceFile) -> list[int]:
-    return [symbol.start for symbol in file.symbols if symbol.name.rpartition(".")[2] == name]
+    return [symbol.start for symbol in file.symbols if _plain_name(symbol) == name]
+
+
+def _plain_name(symbol: Symbol) -> str:
+    """Return a definition's name without its owner, and without the `?` or `!` that Ruby may end it with."""
+    return symbol.name.rpartition(".")[2].rstrip("?!")
 
 
 def describe_misplaced(name: str, citation: CodeCitation, file: SourceFile) -> str:

@@ -15,14 +15,14 @@ from pathfinder.verify.code import excerpts
 from pathfinder.verify.code.distortions import ShownLine, find_distortion
 from pathfinder.verify.code.nesting import indent_of
 from pathfinder.verify.code.results import LineRange
-from pathfinder.verify.code.snippets import COMMENT
+from pathfinder.verify.code.snippets import COMMENT, COMMENT_END
 from pathfinder.verify.code.source import SourceFile, normalize_whitespace
 
 _MOST_TRIED = 50
 _DOTS = r"(?:\.{3,6}|…|⋮)"
 _GAP_LINE = re.compile(
     rf"[\[(<]?{_DOTS}(?: ?\([^()]*\))?[\])>]?[,;]?|{re.escape(MARK)}"
-    rf"|{COMMENT} ?(?:[\[(]?{_DOTS}.*|.*{_DOTS}[\])]?(?: ?(?:\*/\}}?|-->))?)"
+    rf"|{COMMENT} ?(?:[\[(]?{_DOTS}.*|.*{_DOTS}[\])]?(?: ?{COMMENT_END})?)"
     rf"|{COMMENT}.*\b(?:omitted|snip|elided|생략)\b.*"
 )
 # How a careful writer hides a secret by hand.

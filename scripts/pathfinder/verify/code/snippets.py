@@ -10,7 +10,10 @@ from pathfinder.text.markdown import CodeBlock, MarkdownText
 from pathfinder.verify.code import citations
 from pathfinder.verify.code.citations import CodeCitation
 
-COMMENT = r"(?:#|//|--|/\*|<!--|;|\{/\*|\{#)"
+COMMENT = r"(?:#|//|--|/\*|<!--|;|\{/\*|\{#|<%-? ?#|<%--|\{\{(?:!-*|--|/\*)|@\*|-#)"
+COMMENT_END = r"(?:\*/\}{0,2}|-->|#\}|-*%>|-*\}\}|\*@)"
+# Any language's comment marks. They count only around a lone citation on a block's first line.
+_ANY_MARKS = re.compile(r"\s*(?:REM\b)?\W*")
 _LABEL = re.compile(rf"\s*{COMMENT}\s*(?:(?i:file|path|source|from|in|at|파일):?\s+)?`?(.*)")
 _EDITOR_INFO = re.compile(r"([0-9]{1,9}):([0-9]{1,9}):(\S.*)")
 _EXAMPLE = re.compile(
@@ -147,7 +150,12 @@ def _label(page: MarkdownText, row: int, comment: str, opening: bool) -> tuple[C
 
 
 def _is_alone(citation: CodeCitation, line: str) -> bool:
-    return citations.looks_like_file(citation.path) and line[slice(*citation.columns)] == line.strip()
+    """Tell whether a line holds nothing but a citation, bare or as a comment."""
+    start, end = citation.columns
+    before, after = line[:start], line[end:]
+    is_string = any(quote in before and quote in after for quote in "\"'")
+    is_bare = _ANY_MARKS.fullmatch(before) and _ANY_MARKS.fullmatch(after)
+    return citations.looks_like_file(citation.path) and bool(is_bare) and not is_string
 
 
 def _named_file(comment: str) -> tuple[str, ...]:
