@@ -35,6 +35,12 @@ _STANDARD_LIBRARY = re.compile(
     r"|open3|open-uri|openssl|optparse|ostruct|pathname|pp|securerandom|set|shellwords|singleton|socket|stringio"
     r"|strscan|tempfile|time|timeout|tmpdir|uri|yaml|zlib"
 )
+# A file that opens one of these adds to Ruby's own, so using the constant doesn't lead to that file.
+_CORE_CONSTANTS = re.compile(
+    r"Array|BasicObject|Class|Comparable|Date|DateTime|Dir|Enumerable|Exception|FalseClass|File|Float|Hash|IO"
+    r"|Integer|Kernel|Module|NilClass|Numeric|Object|Pathname|Proc|Range|Regexp|Set|StandardError|String|Struct"
+    r"|Symbol|Thread|Time|TrueClass|URI"
+)
 _BINDINGS = """
 (method_parameters (identifier) @local)
 (block_parameters (identifier) @local)
@@ -148,7 +154,8 @@ class RubyResolver:
         self._constants: dict[str, list[str]] = {}
         for path, parsed in parsed_files.items():
             for name in dict.fromkeys(parsed.declares):
-                self._constants.setdefault(name, []).append(path)
+                if not _CORE_CONSTANTS.fullmatch(name):
+                    self._constants.setdefault(name, []).append(path)
 
     def resolve(self, source: str, imported: Import) -> ImportTarget:
         """Find where a require or a constant in the file `source` leads."""

@@ -318,3 +318,35 @@ def test_the_verb_names_what_it_could_not_read(cli, write):
     assert "a.py -> b.py -> a.py" in cli("imports").out
     assert "b.py:2\ta.py\truntime" in cli("imports", "a.py").out
     assert "outside the project" in cli("imports", "..").err
+
+
+@pytest.mark.parametrize("app", ["", "web/"])
+def test_a_rails_import_map_names_the_projects_own_scripts(graph, app):
+    pins = """
+pin "application"
+pin "dom", to: "lib/dom.js", preload: true
+pin "autosize"
+# pin "old"
+pin_all_from "app/javascript/controllers", under: "controllers"
+"""
+    names = ["application", "dom", "autosize", "old", "controllers", "controllers/menu"]
+    own = ["application.js", "lib/dom.js", "controllers/index.js", "controllers/menu.js"]
+    scripts = f"{app}app/javascript"
+    found = graph(
+        {f"{scripts}/{name}": "" for name in [*own, "old.js"]}
+        | {f"{app}config/importmap.rb": pins, f"{app}vendor/javascript/autosize.js": ""}
+        | {f"{scripts}/user.js": "".join(f'import "{name}"\n' for name in names)}
+    )
+    assert set(targets(found, f"{scripts}/user.js")) == {f"{scripts}/{name}" for name in own}
+    assert found.external == {f"{scripts}/user.js": {"autosize", "old"}}
+
+
+def test_a_ruby_file_that_adds_to_a_core_class_is_not_its_home(graph):
+    found = graph(
+        {
+            "script/mail.rb": "class String\n  def wrap; end\nend\n",
+            "lib/shop/set.rb": "module Shop\n  class Set; end\nend\n",
+            "lib/shop/cart.rb": "module Shop\n  A = [String, Set]\nend\n",
+        }
+    )
+    assert list(targets(found, "lib/shop/cart.rb")) == ["lib/shop/set.rb"]

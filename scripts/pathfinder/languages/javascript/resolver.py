@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from pathfinder.filetree.paths import folders_above, join, parent
 from pathfinder.languages.file_types import is_parsed
+from pathfinder.languages.javascript.importmap import ImportMaps
 from pathfinder.languages.javascript.tsconfig import TsConfigs, split_specifier, substitute
 from pathfinder.languages.language import ImportTarget
 from pathfinder.languages.manifests import Manifests, strings_in, table_at
@@ -26,7 +27,7 @@ _BUILT_IN = (
 
 
 class JavaScriptResolver:
-    """Resolves imports through relative paths, tsconfig aliases and the project's workspaces."""
+    """Resolves imports through relative paths, tsconfig aliases, import maps and the project's workspaces."""
 
     def __init__(self, project: Manifests) -> None:
         self._project = project
@@ -35,6 +36,7 @@ class JavaScriptResolver:
             if isinstance(name := project.load(path).get("name"), str):
                 self._workspaces.setdefault(name, parent(path))
         self.configs = TsConfigs(project, self._workspaces)
+        self._import_maps = ImportMaps(project)
 
     def resolve(self, source: str, imported: Import) -> ImportTarget:
         """Find where an import in the file `source` leads."""
@@ -64,6 +66,7 @@ class JavaScriptResolver:
             yield from aliases.targets(specifier)
             if aliases.base_url is not None:
                 yield join(aliases.base_url, specifier)
+        yield from self._import_maps.targets(source, specifier)
         package, rest = split_specifier(specifier)
         if specifier.startswith(("#", "@/", "~/", "$lib")):
             manifests = (join(each, "package.json") for each in folders_above(source))
