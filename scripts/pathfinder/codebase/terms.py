@@ -20,7 +20,7 @@ _STOP_WORD_LIST = """
     so some such than that the their them then there these they this those to too us ve very was we were what
     when where which while who why will with would you your
 """
-_STOP_WORDS = frozenset(_STOP_WORD_LIST.split())
+STOP_WORDS = frozenset(_STOP_WORD_LIST.split())
 
 
 class Vocabulary:
@@ -80,4 +80,4 @@ def _word_parts(word: str) -> list[str]:
     whole = word.replace("_", "").lower()
     if parts != [whole]:
         parts.insert(0, whole)
-    return [part for part in parts if len(part) > 1 and part not in _STOP_WORDS]
+    return [part for part in parts if len(part) > 1 and part not in STOP_WORDS]

@@ -185,3 +185,16 @@ def test_a_huge_change_says_what_it_left_out(project, commit, write, monkeypatch
     assert len(answer["missing"]) == 4
     files, names, listed = answer["left_out"]
     assert ("Of 2 others" in files, "not for 2 others" in names, "first 4 of 9" in listed) == (True,) * 3
+
+
+@pytest.mark.parametrize(
+    ("head", "reason"), [("hider_total", "which is gone from"), ("hider_count(since)", "signature changed")]
+)
+def test_a_template_that_calls_a_changed_method_is_named_with_its_line(project, commit, write, head, reason):
+    story = "class Story\n  def hider_count\n    1\n  end\nend\n"
+    commit({"app/models/story.rb": story, "app/views/show.erb": "<p>\n<%= story.hider_count %>\n"})
+    write({"app/models/story.rb": story.replace("hider_count", head)})
+    [missing] = assess(project).missing
+    assert missing.path == "app/views/show.erb"
+    assert "hider_count at line 2" in missing.why
+    assert reason in missing.why

@@ -176,3 +176,32 @@ def test_workers_are_told_the_users_and_tests(write, project):
         "In tests: `tests/test_cart.py:3`."
     )
     assert "not checked" in unparsed
+
+
+def test_templates_and_settings_are_listed_by_line_with_calls_first(write, project, cli):
+    write(
+        {
+            "story.rb": "class Story\n  def hidden; end\n  def self.expire_all!; end\nend\n",
+            "a.css": "li.hidden { color: red }\n",
+            "show.erb": "<%# hidden %>\n<p>It is hidden</p>\n<%= story.hidden %>\n",
+            "jobs.yml": "label: hidden\ncommand: Story.expire_all!\n",
+        }
+    )
+    found = json.loads(cli("usages", "hidden", "--json").out)
+    lines = [(each["path"], each["line"], each["is_call"]) for each in found["unparsed_lines"]]
+    assert lines == [("show.erb", 3, True), ("a.css", 1, False), ("show.erb", 2, False)]
+    assert found["unparsed_mentions"] == ["show.erb", "a.css"]
+    assert "jobs.yml:2  command: Story.expire_all!" in cli("usages", "expire_all!").out
+
+
+def test_a_controllers_tests_include_the_request_tests_of_its_resource(write, project):
+    controller = "app/controllers/stories_controller.rb"
+    write(dict.fromkeys([controller, "spec/requests/stories_spec.rb", "spec/models/stories_spec.rb"], ""))
+    [line] = describe_users(Project(project), "Hide", [controller])
+    assert line.endswith("named after it: `spec/requests/stories_spec.rb`.")
+
+
+def test_a_name_does_not_fit_a_task_by_a_word_such_as_for(write, project):
+    write({"a.py": "def wait_for(): ...\ndef hide(): ...\n", "b.py": "from a import *\nwait_for(hide())\n"})
+    _, *names = describe_users(Project(project), "Hide it for a time", ["a.py"])
+    assert [line.split("`")[1] for line in names] == ["hide"]

@@ -49,8 +49,16 @@ def _show(usages: Usages, limit: int) -> None:
         output.say(f"Also imported as: {', '.join(usages.aliases)}.")
     if usages.not_checked:
         output.say(f"Not checked: {', '.join(usages.not_checked)}.")
-    _show_files("The word also stands in text that is not parsed", usages.unparsed_mentions)
-    _show_files("Not fully read", [f"{path}: {reason}" for path, reason in usages.skipped.items()])
+    _show_list("The word also stands in text that is not parsed", _unparsed_places(usages), limit)
+    skipped = [f"{path}: {reason}" for path, reason in usages.skipped.items()]
+    _show_list("Not fully read", skipped, _FILES_SHOWN)
+
+
+def _unparsed_places(usages: Usages) -> list[str]:
+    """List the unparsed lines, and then the files whose lines are not known, such as a Vue component."""
+    with_lines = {each.path for each in usages.unparsed_lines}
+    places = [f"{each.path}:{each.line}  {each.text}" for each in usages.unparsed_lines]
+    return places + [path for path in usages.unparsed_mentions if path not in with_lines]
 
 
 def _show_definitions(usages: Usages, limit: int) -> None:
@@ -77,9 +85,9 @@ def _show_references(heading: str, references: list[Reference]) -> None:
         output.say(f"{mark} {each.path}:{each.line}  {each.text}")
 
 
-def _show_files(heading: str, lines: list[str]) -> None:
+def _show_list(heading: str, lines: list[str], limit: int) -> None:
     if lines:
         output.say(f"\n{heading}", bold=True)
-        output.say("\n".join(f"  {line}" for line in lines[:_FILES_SHOWN]))
-    if len(lines) > _FILES_SHOWN:
-        output.say(f"  and {len(lines) - _FILES_SHOWN:,} more")
+        output.say("\n".join(f"  {line}" for line in lines[:limit]))
+    if len(lines) > limit:
+        output.say(f"  and {len(lines) - limit:,} more")

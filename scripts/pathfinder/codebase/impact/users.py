@@ -15,6 +15,7 @@ from pathfinder.core.errors import Refusal
 from pathfinder.core.redact import redact
 from pathfinder.core.strings import clip, counted
 from pathfinder.languages.api import family_of
+from pathfinder.languages.file_types import is_code, is_parsed
 
 MAX_NAMES = 30
 _GRAVEST_FIRST = (Effect.BROKEN, Effect.REMOVED, Effect.REDECLARED)
@@ -81,6 +82,7 @@ class UserSearch:
             why = f"defines {name} at line {body.line}, whose declared {_describe(definition)}"
             yield Clue(body.path, "possible_user", 1.0, why)
         references = [each for each in usages.references if not each.is_import]
+        references += _unparsed_calls(usages)
         if is_constructor:
             creation = re.compile(rf"\b{re.escape(called)}(\(|\.new\b|<.*>\()")
             references = [each for each in references if creation.search(each.text)]
@@ -148,14 +150,34 @@ class UserSearch:
                     yield Clue(path, BROKEN, 1.0, f"imports {name}, {gone}")
         if namesakes:
             return
-        by_file = _by_file([each for each in usages.references if family_of(each.path) == family_of(home)])
+        references = [each for each in usages.references if family_of(each.path) == family_of(home)]
+        by_file = _by_file(references + _unparsed_calls(usages))
         for path, found in by_file.items():
             why = f"uses {name} {_at(found)}, {gone}"
             # A library may have a namesake, so only a file that is tied to its old home surely means it.
-            if path in importers or path.rpartition("/")[0] == home.rpartition("/")[0]:
+            is_tied = path in importers or path.rpartition("/")[0] == home.rpartition("/")[0]
+            if is_tied and is_parsed(path):
                 yield Clue(path, BROKEN, 1.0, why)
             else:
                 yield Clue(path, "possible_user", len(by_file) ** -0.5, f"probably {why}")
+
+
+def _unparsed_calls(usages: Usages) -> list[Reference]:
+    """List the calls in templates and settings. Those in another language's code mean something else."""
+    return [
+        Reference(
+            each.path,
+            each.line,
+            test=False,
+            certain=False,
+            is_import=False,
+            generated=False,
+            within="",
+            text=each.text,
+        )
+        for each in usages.unparsed_lines
+        if each.is_call and not is_code(each.path)
+    ]
 
 
 def _is_retyped(definition: ChangedDefinition) -> bool:

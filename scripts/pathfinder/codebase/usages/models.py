@@ -45,6 +45,15 @@ class Reference(NamedTuple):
     text: str
 
 
+class Mention(NamedTuple):
+    """A line that is not parsed and holds a name. `is_call` says that it reads `x.name` or `name(`."""
+
+    path: str
+    line: int
+    text: str
+    is_call: bool
+
+
 @dataclass
 class Usages:
     """The definitions of a name and the references to them, with whatever could not be searched."""
@@ -56,8 +65,10 @@ class Usages:
     aliases: list[str] = field(default_factory=list)
     # The languages of the project's code that are not parsed.
     not_checked: list[str] = field(default_factory=list)
-    # The files of those languages, and the templates, in which the name stands as a word.
+    # The files of those languages, the templates and the settings in which the name stands as a word.
     unparsed_mentions: list[str] = field(default_factory=list)
+    # The lines of those files, with the ones that read as a call first.
+    unparsed_lines: list[Mention] = field(default_factory=list)
     # Why a file that may hold the name was not read in full.
     skipped: dict[str, str] = field(default_factory=dict)
 
@@ -75,6 +86,7 @@ class Usages:
             ],
             "references": [each._asdict() for each in self.first_references(limit)],
             "unparsed_mentions": self.unparsed_mentions,
+            "unparsed_lines": [each._asdict() for each in self.unparsed_lines],
             "skipped": [{"what": path, "reason": reason} for path, reason in self.skipped.items()],
         }
         sizes = {key: len(entries) for key, entries in lists.items()} | {"references": len(self.references)}

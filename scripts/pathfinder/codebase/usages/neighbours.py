@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from pathfinder.codebase.project import Project
+from pathfinder.codebase.terms import STOP_WORDS
 from pathfinder.codebase.usages.models import Reference, Usages
 from pathfinder.codebase.usages.search import UsageFinder
 from pathfinder.core.errors import Refusal
@@ -21,6 +22,8 @@ _NAMES_TRIED = 8
 _PLACES = 6
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 _TEST_AFFIX = re.compile(r"^test_|([-_.](tests?|spec)|Tests?)$")
+_CONTROLLER = re.compile(r"(.+)(?:_controller|Controller)")
+_REQUEST_TESTS = re.compile(r"(?i)(^|/)(requests|integration|features?|system)/")
 _NOT_WORTH_ASKING = ("declaration", "extension", "impl", "module")
 
 
@@ -66,14 +69,16 @@ def _describe_file(project: Project, path: str) -> str:
 
 
 def _tests_named_after(project: Project, path: str) -> Iterator[str]:
+    """Yield the tests named after a file, and for a controller those that send requests to its resource."""
     stem = file_name(path).rpartition(".")[0]
+    resource = _CONTROLLER.fullmatch(stem)
     for file, role in project.roles.items():
         name = file_name(file).rpartition(".")[0]
-        if (
-            role == "test"
-            and family_of(file) == family_of(path)
-            and name != stem
-            and _TEST_AFFIX.sub("", name) == stem.lstrip("_")
+        if role != "test" or family_of(file) != family_of(path) or name == stem:
+            continue
+        subject = _TEST_AFFIX.sub("", name)
+        if subject == stem.lstrip("_") or (
+            resource and subject == resource[1] and _REQUEST_TESTS.search(file)
         ):
             yield file
 
@@ -97,7 +102,7 @@ def _names_for_task(symbols: list[Symbol], task: str) -> list[Symbol]:
 
 
 def _stems(text: str) -> set[str]:
-    words = {word.lower() for word in _WORD.findall(text) if len(word) > 2}
+    words = {word.lower() for word in _WORD.findall(text) if len(word) > 2} - STOP_WORDS
     return set(stem_words(sorted(words)).values())
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import filterfalse
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,17 +13,16 @@ from pathfinder.codebase.usages.hierarchy import TypeHierarchy
 from pathfinder.codebase.usages.models import Definition, Reference, Usages
 from pathfinder.codebase.usages.query import Query, parse_query
 from pathfinder.codebase.usages.resolution import Meaning, NameResolver
+from pathfinder.codebase.usages.unparsed import find_mentions, may_name_code, shown_line
 from pathfinder.core.errors import Refusal
-from pathfinder.core.redact import redact
 from pathfinder.core.strings import clip
 from pathfinder.filetree.source_text import UnreadableFile, read_source
 from pathfinder.languages.api import family_of, language_of
-from pathfinder.languages.file_types import Category, file_type, is_parsed, unparsed_languages
+from pathfinder.languages.file_types import is_parsed, unparsed_languages
 from pathfinder.languages.occurrences import DEFAULT_EXPORT, FileNames, Occurrence, whole_word
 from pathfinder.languages.parsed_file import ALL_NAMES
 
 MAX_FILES = 2000
-_MAX_TEXT = 160
 _PRIVATE = re.compile(r"\s*private (?!def |protected )")
 # These repeat the name of something that is defined elsewhere.
 _RESTATING_KINDS = ("declaration", "impl", "extension")
@@ -77,11 +77,10 @@ class UsageFinder:
 
     @cached_property
     def _texts(self) -> dict[str, str]:
-        """The text of the project's code and templates."""
+        """The text of the project's code, templates and settings."""
         texts = {}
         for path, role in self._project.roles.items():
-            entry = file_type(path)
-            if role != "other" and entry and entry.category in (Category.CODE, Category.MARKUP):
+            if role != "other" and may_name_code(path):
                 try:
                     texts[path] = read_source(self._project.root, path)
                 except UnreadableFile as error:
@@ -95,8 +94,10 @@ class UsageFinder:
         paths = [path for path, text in self._texts.items() if short_name in text]
         if short_name == name:
             paths = [path for path in paths if pattern.search(self._texts[path])]
-        unparsed = [path for path in paths if not is_parsed(path)]
-        usages.unparsed_mentions += [path for path in unparsed if pattern.search(self._texts[path])]
+        for path in filterfalse(is_parsed, paths):
+            usages.unparsed_lines += find_mentions(name, path, self._texts[path])
+        usages.unparsed_lines.sort(key=lambda each: not each.is_call)
+        usages.unparsed_mentions += dict.fromkeys(each.path for each in usages.unparsed_lines)
 
         def order(path: str) -> tuple[bool, bool]:
             symbols = self._project.parsed_files[path].symbols
@@ -245,7 +246,7 @@ class UsageFinder:
             is_import=occurrence.is_import,
             generated=role == "vendored",
             within=occurrence.within,
-            text=clip(redact(self._lines(path)[occurrence.line - 1].strip()[: 10 * _MAX_TEXT]), _MAX_TEXT),
+            text=shown_line(self._lines(path)[occurrence.line - 1]),
         )
 
     def _lines(self, path: str) -> list[str]:
