@@ -26,3 +26,9 @@ def test_findings_of_both_sides_are_joined_and_still_checked(finished, begin, cl
     sample.edit(shop / "shop/models.py", "price", "cost")
     states = finished.states()
     assert (states["RF-004"], states["RF-005"]) == ("holds", "gone")
+
+
+def test_a_conflict_in_the_findings_alone_names_the_command(finished, cli):
+    conflict = '{\n<<<<<<< HEAD\n"a": 1\n=======\n"a": 2\n>>>>>>> theirs\n}\n'
+    sample.write(finished.folder, {"research-findings.json": conflict})
+    assert "`pathfinder merge`" in cli("check").out

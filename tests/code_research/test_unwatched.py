@@ -88,3 +88,20 @@ def test_gemini_is_told_to_trust_its_empty_folder(begin, tmp_path, monkeypatch):
     research = begin(task=TASK, cross_model=True)
     research.finish()
     assert research("cross_review", programs=["gemini"])["reviews"][0]["answer"] == "fine\n"
+
+
+def test_a_worker_is_told_of_an_absence_that_has_no_search(research):
+    def warnings(text):
+        write(research.folder, {"research.md": with_finding(text)})
+        return research("verify", document="research.md")["warnings"]
+
+    [warning] = warnings("There is no discount in `shop/models.py:5`.")
+    assert 'says "There is no" with no search' in warning
+    assert warnings('There is no discount: `search "discount" in shop/** => none`.') == []
+
+
+def test_an_edited_line_of_a_class_is_reported_at_that_line(research, shop):
+    write(shop, {"a.rb": "class A\n  include B\n\n  scope :by, -> { 1 }\n  def c; end\nend\n"})
+    research.finish(with_finding("A scope is declared at `a.rb:4`."))
+    edit(shop / "a.rb", "{ 1 }", "{ 2 }")
+    assert (status(shop)["state"], status(shop)["line"]) == ("changed", 4)

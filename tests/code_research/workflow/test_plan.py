@@ -77,3 +77,11 @@ def test_key_files_are_read_as_people_write_them(body):
         ("a.py", True),
         ("b.py", False),
     ]
+
+
+def test_a_key_file_that_only_may_change_is_not_called_likely(shop, research):
+    commit(shop)
+    table = sample.SECTIONS["Key Files"]
+    research.finish(sample.document().replace(table, table + ROWS.replace("**Yes**", "maybe")))
+    missing = [(each["path"], each["likely"]) for each in research("impact")["missing"]]
+    assert missing[-2:] == [("shop/migrations/0002_coupon.py", True), ("shop/api.py", False)]

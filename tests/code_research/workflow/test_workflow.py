@@ -454,3 +454,9 @@ def test_a_worker_may_restate_an_interface_under_its_heading_without_a_snippet(f
         finished("verify", document="research-update.md")
     [gap, _] = refusal.value.problems
     assert '"2. Relevant Patterns" has no code snippet' in gap
+
+
+def test_a_review_with_no_score_and_no_issue_asks_for_no_fixes(finished):
+    result = finished("review", reviews=[{"reviewer": "independent", "failed": "It timed out."}])
+    assert "no reviewer scored" in result["next"]
+    assert finished("review", judgments=[])["review_state"] == "completed"

@@ -11,7 +11,7 @@ from pathfinder.code_research.baseline.drift import Drift
 from pathfinder.code_research.document.research_document import ResearchDocument
 from pathfinder.code_research.session import DOCUMENT, CodeSession, sha256
 from pathfinder.code_research.source_tree import committed_tree
-from pathfinder.core import files
+from pathfinder.core import conflicts, files
 from pathfinder.core.errors import Refusal
 from pathfinder.core.redact import redact
 
@@ -21,7 +21,9 @@ def load_baseline(session: CodeSession) -> CitationBaseline:
     text = session.read_text(citation_baseline.NAME)
     if text is None:
         return CitationBaseline()
-    return citation_baseline.load(text, session.relative_path(session.work_dir / citation_baseline.NAME))
+    path = session.relative_path(session.work_dir / citation_baseline.NAME)
+    conflicts.refuse_markers(text, path)
+    return citation_baseline.load(text, path)
 
 
 def load_or_rebuild_baseline(session: CodeSession, document: ResearchDocument) -> CitationBaseline:

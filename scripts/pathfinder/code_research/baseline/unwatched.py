@@ -30,12 +30,17 @@ def says_newest(statement: str) -> bool:
 def unwatched_claims(statement: str) -> list[str]:
     """Describe what a statement claims that neither an anchor nor a stored search keeps watch on."""
     claims = []
-    prose = mask_code(statement)
-    if newest := _NEWEST.search(prose):
+    if newest := _NEWEST.search(mask_code(statement)):
         claims.append(f'whether it is still the "{newest[0]}"')
-    if (absence := _ABSENCE.search(prose)) and not searches.stated_in(statement):
-        claims.append(f'an absence ("{absence[0]}") with no search to run again')
+    if absence := absence_without_search(statement):
+        claims.append(f'an absence ("{absence}") with no search to run again')
     return claims
+
+
+def absence_without_search(statement: str) -> str | None:
+    """Return the words by which a statement claims an absence, unless it states a search."""
+    absence = _ABSENCE.search(mask_code(statement))
+    return absence[0] if absence and not searches.stated_in(statement) else None
 
 
 def newer_file(statement: str, new_files: Sequence[str], source: SourceTree) -> str | None:

@@ -16,6 +16,7 @@ _NO_CHANGE = re.compile(
     r"(?i)^\W*(?:no|none|n|n/a|not|false|x|아니\w*|없음)\b|^[-–—❌✗]+$"
     r"|\b(?:no changes?|unchanged|read[- ]only|reference only)\b|불필요|(?:변경|수정) 없"
 )
+_DOUBT = re.compile(r"(?i)\W*(?:maybe|possibly|perhaps|optional(?:ly)?|(?:only )?if)\b")
 
 
 class KeyFile(NamedTuple):
@@ -24,6 +25,11 @@ class KeyFile(NamedTuple):
     path: str
     note: str
     must_change: bool
+
+    @property
+    def is_doubtful(self) -> bool:
+        """Whether its row ends by saying that the file only may have to change."""
+        return bool(_DOUBT.match(self.note.rpartition("; ")[2]))
 
 
 def read_key_files(document: ResearchDocument) -> list[KeyFile]:

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from pathfinder.code_research.baseline import unwatched
 from pathfinder.code_research.document import checklist, edits, merge, sections
 from pathfinder.code_research.document.numbering import FindingHistory, assign_numbers
 from pathfinder.code_research.document.research_document import ResearchDocument
@@ -88,7 +89,21 @@ def verify_file(session: CodeSession, name: str) -> list[str]:
         result = verify_or_refuse(session, document, session.source())
     else:
         result = _verify_part(session, name, document)
-    return warnings_for(session, document, result)
+    return warnings_for(session, document, result) + _absences_without_search(session, document)
+
+
+def _absences_without_search(session: CodeSession, document: ResearchDocument) -> list[str]:
+    """Warn of the findings that `check` would list as unchecked, while a search can still be added."""
+    if session.is_zero_base:
+        return []
+    warnings = []
+    for finding in document.findings:
+        if words := unwatched.absence_without_search(finding.text):
+            warnings.append(
+                f'"{clip(one_line(finding.text), 60)}" says "{words}" with no search. '
+                'If one can show it, add `search "text" in glob => files`'
+            )
+    return warnings
 
 
 def warnings_for(session: CodeSession, document: ResearchDocument, result: VerificationResult) -> list[str]:

@@ -56,15 +56,19 @@ def assess_impact(
         return impact
     planned = []
     reasons = {each.path: each.why for each in impact.missing}
-    for path, note, _ in _untouched(session, impact):
-        why = f"is a Key File of {session.id} and is still untouched ({clip(one_line(note), _MAX_NOTE)})"
-        why = why.removesuffix(" ()")
-        planned.append(Missing(path, f"{why}; {reasons[path]}" if path in reasons else why, likely=True))
+    likely = {each.path for each in impact.missing if each.likely}
+    for key_file in _untouched(session, impact):
+        path, note = key_file.path, clip(one_line(key_file.note), _MAX_NOTE)
+        why = f"is a Key File of {session.id} and is still untouched ({note})".removesuffix(" ()")
+        if path in reasons:
+            why += f"; {reasons[path]}"
+        planned.append(Missing(path, why, likely=path in likely or not key_file.is_doubtful))
     # What no longer builds or runs comes before what is merely left to do.
     by_path = {each.path: each for each in impact.missing if each.path in impact.broken}
     by_path |= {each.path: each for each in planned}
     others = [each for each in impact.missing if each.path not in by_path]
-    return replace(impact, missing=[*by_path.values(), *others], research=session.id)
+    missing = sorted([*by_path.values(), *others], key=lambda each: not each.likely)
+    return replace(impact, missing=missing, research=session.id)
 
 
 def _research_of(project: Path, impact: Impact) -> CodeSession | None:

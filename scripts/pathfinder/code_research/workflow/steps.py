@@ -77,9 +77,12 @@ def review_research(
         finish_research(project, session.id)
     if not result["issues"] and result["verdict"] == "pass":
         return result | review.close(lookup.find(project, session.id), [])
-    result["next"] = (
-        "Let the user choose what to fix. After any edit call code_finish; then send `judgments`."
-    )
+    if result["verdict"] == "unscored" and not result["issues"]:
+        result["next"] = "Tell the user that no reviewer scored the research, and send empty `judgments`."
+    else:
+        result["next"] = (
+            "Let the user choose what to fix. After any edit call code_finish; then send `judgments`."
+        )
     return result
 
 

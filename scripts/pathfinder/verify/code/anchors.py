@@ -164,6 +164,9 @@ def _trace_in_file(anchor: Anchor, file: SourceFile) -> AnchorStatus | None:
         status = _at_occurrence("moved", anchor, file, best)
         stayed = (status.path, status.first, status.last) == (anchor.path, anchor.first, anchor.last)
         return _at_old_place("holds", anchor) if stayed else status
+    if not anchor.body and any(each.start < anchor.first <= each.end for each in definitions):
+        # The head of a long class or function would be far from the lines that the statement is about.
+        return _at_old_place("changed", anchor, f"{anchor.symbol} was edited")
     if definitions:
         return AnchorStatus(
             "changed", file.path, definitions[0].start, definitions[0].end, f"{anchor.symbol} was edited"
