@@ -1,4 +1,4 @@
-"""How much a worker may read in one step. Left to itself, a worker reads four times what its hole needs.
+"""How much a worker may read in one step. Left to itself, one can read 90,000 characters for a hole.
 
 Nothing is refused when the allowance is used up. Replies only get short, and say that it is time to record.
 """
@@ -29,7 +29,7 @@ def for_step(depth: Depth, action: Action) -> int:
     if action is Action.EXPLORE:
         return depth.reading
     if action is Action.REVIEW:
-        return depth.reading * 2
+        return depth.reading * 3 // 2
     if action is Action.REPORT:
         return depth.reading * 3 // 4
     return depth.reading // 3
@@ -45,7 +45,7 @@ def read(session: Session, request: ReadRequest, on_progress: Progress | None = 
     used = int(files.read_text(counter)) if counter.exists() else 0
     allowance = for_step(depth, action)
     # No one reply takes more than half, so that a search leaves enough to read what it finds.
-    max_bytes = min(request.size or allowance // 3, allowance // 2, allowance - used)
+    max_bytes = min(request.size or allowance // 4, allowance // 2, allowance - used)
     reply = read_tool.read(session, replace(request, size=max(_SMALLEST_REPLY, max_bytes)), on_progress)
     _drop_repeats(reply, is_first=used == 0)
     used += size(reply)

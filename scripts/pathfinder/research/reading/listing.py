@@ -21,7 +21,7 @@ from pathfinder.text.truncate import fit, size
 
 _PAGE_BYTES = 6000
 _ROW_BYTES = 200  # about what one source takes in the list
-_OVERVIEW_BYTES = 5000
+_OVERVIEW_BYTES = 9000
 _FOLDERS_BYTES = 1500
 _UNREAD_BYTES = 600
 _UNQUOTED_BYTES = 5000
@@ -32,7 +32,7 @@ _BEST_PASSAGES = 3
 
 
 def overview(ledger: Ledger, on_progress: Progress | None = None) -> Json:
-    """Describe a session's sources in about 5,000 bytes: their folders, and those closest to the question."""
+    """Describe a session's sources in about 9,000 bytes: their folders, and those closest to the question."""
     corpus = Corpus(SourceLoader(ledger), on_progress=on_progress)
 
     def describe(index: PassageIndex) -> tuple[Json, list[Json]]:
