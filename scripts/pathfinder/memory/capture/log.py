@@ -45,7 +45,7 @@ def append(root: project.StrPath, records: list[LogRecord]) -> int:
         if new_records:
             keep_out_of_git(folder)
         for kind in paths.TYPES:
-            of_type = [record for record in new_records if _log_type(record) == kind]
+            of_type = [record for record in new_records if _log_for_outcome(record) == kind]
             if of_type:
                 _write(files.inside(main, os.path.join(folder, kind, paths.LOG)), of_type, cache, main)
         index.catch_up(_all_log_files(folder))
@@ -66,7 +66,8 @@ def _all_log_files(folder: str) -> list[str]:
     return [path for kind in paths.TYPES for path in log_files(folder, kind)]
 
 
-def _log_type(record: LogRecord) -> str:
+def _log_for_outcome(record: LogRecord) -> str:
+    """Return the log that a tool call belongs in: `learned` if it succeeded, and otherwise `gotchas`."""
     return "learned" if record["event"] == "tool_success" else "gotchas"
 
 

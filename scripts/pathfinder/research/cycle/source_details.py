@@ -25,7 +25,7 @@ def with_supplied(evidence: Evidence, snapshot: Snapshot, about: Mapping[str, st
     problems = []
     for name, read in _READERS.items():
         words = about.get(name, "").strip()
-        if not words or _is_stated(snapshot, name):
+        if not words or _has_detail(snapshot, name):
             continue
         match = quotes.find(snapshot, words)
         if match is None:
@@ -53,7 +53,8 @@ def inherit(evidence: Evidence, other: Evidence) -> Evidence:
     return _with_values(evidence, {name: getattr(other, name) for name in missing})
 
 
-def _is_stated(snapshot: Snapshot, name: str) -> bool:
+def _has_detail(snapshot: Snapshot, name: str) -> bool:
+    """Tell whether the source's own metadata already gives the detail of this name, such as `title`."""
     return snapshot.has_title if name == "title" else bool(getattr(snapshot, name))
 
 

@@ -13,7 +13,7 @@ from pathfinder.verify.verdicts import SentenceVerdict
 from pathfinder.verify.wording import says_not_found
 
 # The checks that code makes of an answer. Where its sentences have verdicts, those say more.
-ANSWER_CHECKS = ("citations", "paragraphs", "answer_numbers")
+ANSWER_CHECKS = ("citations", "paragraphs", "answer_numbers", "answer_quotations")
 _TITLE_LENGTH = 120
 _GAP_LENGTH = 200
 _MAX_GAPS = 5

@@ -252,6 +252,7 @@ def _check_counts(ledger: Ledger, claims: list[ClaimRow], answer: AnswerCheck) -
         "citations": (answer.failed("refuted", "unverified", "missing", "citation"), answer.citations),
         "paragraphs": (answer.failed("uncited"), answer.paragraphs),
         "answer_numbers": (answer.failed("number", "arithmetic"), answer.numbers),
+        "answer_quotations": (answer.failed("quotation", "unchecked_quotation"), answer.quotations),
     }
     failed = _failed_claims(ledger, claims)
     return [

@@ -98,7 +98,9 @@ def _check_code(sentence: Sentence, places: list[CitedPlace], source: SourceTree
                 ProblemCode.LIKELY_SLIP if _may_be_derived(code, place, source) else ProblemCode.CODE_MISMATCH
             )
             yield CodeProblem(kind, row, _describe_absent(code, place))
-        elif (name := presence.last_name(code)) and _looks_defined(code) and not _is_in_project(name, source):
+        elif (
+            (name := presence.last_name(code)) and _looks_like_code(code) and not _is_in_project(name, source)
+        ):
             message = f'`{code}` stands nowhere in the project. Correct it, or call it "new"'
             is_the_subject = len(absent) == len(spans) and (code.endswith(")") or len(spans) == 1)
             yield CodeProblem(
@@ -186,8 +188,8 @@ def _tied_place(text: str, span: tuple[int, int], places: list[CitedPlace]) -> C
     return None
 
 
-def _looks_defined(code: str) -> bool:
-    """Tell whether a name is spelled as those of a program are, and so is no plain word or value."""
+def _looks_like_code(code: str) -> bool:
+    """Tell whether text has a call's parenthesis, snake_case or camelCase, and so is no plain word."""
     return bool(re.search(r"\(|[a-zA-Z]_[a-zA-Z]|[a-z][A-Z]", code))
 
 
