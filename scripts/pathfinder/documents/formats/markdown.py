@@ -4,7 +4,8 @@ import re
 
 from pathfinder.core import frontmatter
 from pathfinder.documents.blocks import strip_invisible
-from pathfinder.documents.formats.extraction import Extract, RawDocument, check_length
+from pathfinder.documents.formats import jsx
+from pathfinder.documents.formats.extraction import Extract, RawDocument, check_length, name_parts
 from pathfinder.documents.formats.markdown_blocks import MarkdownReader
 from pathfinder.documents.formats.text import links_in
 
@@ -15,18 +16,33 @@ _LINE_MARKS = re.compile(r"^[ \t]*(?:(?:>+|[-*+])(?= \D)|#{1,6}(?= ))? *", re.M)
 
 def extract(document: RawDocument) -> Extract:
     """Read headings, paragraphs, lists, code and tables, leaving out comments and hidden elements."""
-    return read(strip_invisible(document.text()), document.address)
+    text = strip_invisible(document.text())
+    check_length(text, document.address)
+    if jsx.holds_jsx(text):
+        return read_with_jsx(text)
+    return Extract(blocks=MarkdownReader(_without_header(text)).read(), links=links_in(text))
 
 
-def read(text: str, address: str, *, indented_code: bool = True) -> Extract:
-    """Read Markdown that is already decoded."""
-    check_length(text, address)
-    blocks = MarkdownReader(_without_header(text), indented_code=indented_code).read()
-    return Extract(blocks=blocks, links=links_in(text))
+def read_with_jsx(text: str) -> Extract:
+    """Read Markdown that has components in it. A side note comes after its paragraph."""
+    stripped = jsx.strip_jsx(_without_header(text))
+    blocks = MarkdownReader(stripped.markdown, indented_code=False).read() + stripped.rows
+    unread = stripped.unread
+    for line, note in stripped.notes:
+        inner = jsx.strip_jsx(note, line)
+        blocks += MarkdownReader(inner.markdown, line, indented_code=False).read() + inner.rows
+        unread += inner.unread
+    return Extract(
+        blocks=sorted(blocks, key=lambda block: block.line or 0),
+        links=links_in(text),
+        unread=name_parts("These components hold text that was not read", unread),
+    )
 
 
 def render_quote(quote: str) -> str:
     """Return what a quotation copied from the file, markup and all, shows."""
+    if jsx.holds_jsx(quote):
+        quote = jsx.strip_jsx(quote).markdown
     inline = _REFERENCE_LINK.sub(r"\1()", _LINE_MARKS.sub("", strip_invisible(quote)))
     # After a word, nothing in the quotation can open a list or a block of code.
     blocks = MarkdownReader(f"Quote {inline}").read()
