@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TypeGuard
 
-from pathfinder.core import files
+from pathfinder.core import conflicts, files
 from pathfinder.core.errors import Refusal, explain
 from pathfinder.search.ranking import rank
 from pathfinder.sessions import catalog
@@ -72,13 +72,19 @@ def _read_cached_rows(path: Path) -> Json:
 
 
 def _row(session: Session, home: Path, cached: object) -> Json:
-    """Return a session's row: the cached one if `session.md` hasn't changed, or else a new one."""
+    """Return a session's row: the cached one if its state and agenda haven't changed, or else a new one."""
     try:
         folder = home / session.id
         stamp = files.change_stamp((folder / STATE_FILE).stat())
+        agenda = folder / "holes.json"
+        if agenda.exists():
+            stamp += files.change_stamp(agenda.stat())
         if _is_complete_row(cached) and cached["seen"] == stamp and not (folder / ".saving").exists():
             return cached
         meta = session.read().meta
+        # Git may have merged `session.md`, or the user may have, while the rest is still in conflict.
+        if agenda.exists():
+            conflicts.refuse_markers(files.read_bytes(agenda).decode(errors="replace"), agenda)
     except (OSError, Refusal) as error:
         return {**_DEFAULTS, "problem": explain(error)[0]}
     return {**{key: meta.get(key, default) for key, default in _DEFAULTS.items()}, "seen": stamp}

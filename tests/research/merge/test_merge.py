@@ -140,8 +140,11 @@ def test_evidence_never_counts_for_the_other_sides_claim(forked, cli, facts, is_
     assert "recorded for another claim_2" in result.out
 
 
-def test_every_command_names_the_way_out_of_a_conflict(forked, cli):
+@pytest.mark.parametrize("is_state_resolved", [False, True])
+def test_every_command_names_the_way_out_of_a_conflict(forked, cli, is_state_resolved):
     git("merge", "theirs")
+    if is_state_resolved:
+        assert git("checkout", "HEAD", "--", forked.folder / "session.md").returncode == 0
     before = forked.contents()
     for verb in ("status", "show", "list", "report", "check", "refresh", "search Heron", "steer --extend 1"):
         result = cli(*verb.split())
