@@ -105,6 +105,13 @@ def test_unknowns_that_the_answer_names_are_not_repeated(project):
     assert "Latency under load was never measured." in files["ledger.md"]
 
 
+def test_an_answer_with_its_own_account_of_the_unknowns_gets_none_added(project):
+    ledger = sample.audited(project, answer=f"{sample.BRIEF}\nWe could not find its price.\n")
+    files = formats.rendered(ledger, "md")
+    assert "Nothing says which regions host it." not in files["report.md"]
+    assert "Nothing says which regions host it." in files["ledger.md"]
+
+
 def test_with_no_depth_the_ledger_is_an_appendix_and_the_answer_is_called_unaudited(project):
     files = formats.rendered(sample.ledger(project), "md")
     assert list(files) == ["report.md"]

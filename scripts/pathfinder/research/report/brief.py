@@ -88,7 +88,8 @@ def further_unknowns(report: Report, label: Mapping[str, str]) -> list[str]:
     The writer was shown all of it. If it wrote of what was not found, it has chosen what matters to a reader,
     and the workers' own notes stay in the ledger.
     """
-    if sum(says_not_found(sentence["text"]) for sentence in report["sentences"]) >= _OWN_UNKNOWNS:
+    statements = [row["text"] for row in report["sentences"] if row["kind"] != "heading"]
+    if sum(map(says_not_found, statements)) >= _OWN_UNKNOWNS:
         return []
     sections = [term_set(section) for section in _SECTION.split(report["answer"])]
 
