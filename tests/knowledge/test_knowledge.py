@@ -103,6 +103,7 @@ def test_check_covers_sessions_findings_and_lessons(known, cli, project):
 def test_research_verbs_pass_over_a_current_code_session(known, cli, call):
     call("code_start", task="Another task")
     assert cli("report", "--json").json["session"] == call("start")["session"] == known
+    assert "pathfinder impact" in cli().out
 
 
 def test_the_overview_says_what_to_do_next(cli, call, project):

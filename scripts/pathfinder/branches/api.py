@@ -23,6 +23,7 @@ if TYPE_CHECKING:
         Listing,
         WorkspaceRow,
         list_workspaces,
+        local_agents,
         scan_repositories,
     )
     from pathfinder.branches.workspaces.merge import MergeRequest, MergeResult, merge_workspace
@@ -52,6 +53,7 @@ __all__ = [
     "forget_by_name",
     "known_runs",
     "list_workspaces",
+    "local_agents",
     "merge_workspace",
     "open_branch",
     "prepare_attach",

@@ -21,7 +21,7 @@ def for_code(root: Path, task: str, files: Sequence[str], libraries: Sequence[st
     lines = {}
     for query in (" ".join(names), task):
         for hit in query_index(root, query, 100):
-            if hit["kind"] == "finding" or hit["standing"] in ("superseded", "retired"):
+            if hit["kind"] not in ("claim", "lesson") or hit["standing"] in ("superseded", "retired"):
                 continue
             if name_pattern.search(" ".join([hit["text"], *hit["sources"]])) or claims.is_relevant(
                 task, hit["text"]

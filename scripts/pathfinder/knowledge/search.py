@@ -1,4 +1,4 @@
-"""One search over claims, code findings and lessons."""
+"""One search over claims, follow-ups, checked statements, code findings, lessons and rules."""
 
 import os
 import zlib
@@ -10,7 +10,7 @@ from pathfinder.code_research import api as code_research
 from pathfinder.core import bundle, files, project
 from pathfinder.core.errors import Refusal
 from pathfinder.core.strings import clip, one_line
-from pathfinder.knowledge import claims
+from pathfinder.knowledge import answers, claims
 from pathfinder.memory.api import list_lessons, searchable_files
 from pathfinder.search import index
 from pathfinder.search.index import Entry, Part, Progress
@@ -19,7 +19,7 @@ from pathfinder.store import Json
 
 
 def search_project(root: Path, text: str, limit: int, on_progress: Progress | None = None) -> list[Json]:
-    """Return the best claims, code findings and lessons, with its `kind`, `text`, `standing` and `source`."""
+    """Return the best hits of every kind, each with its `kind`, `text`, `standing` and `source`."""
     if not text.strip():
         raise Refusal("There is nothing to search for. Give some words.")
     hits = query_index(root, text, limit, on_progress)
@@ -29,6 +29,9 @@ def search_project(root: Path, text: str, limit: int, on_progress: Progress | No
         for hit in hits:
             if hit["kind"] == "finding" and hit["session"] == session:
                 hit["standing"] = states.get(hit["id"], "not checked")
+    for hit in hits:
+        if hit["kind"] == "follow_up":
+            hit["standing"] = answers.follow_up_standing(root, hit)
     return hits
 
 
@@ -38,12 +41,13 @@ def unsearched_sessions(root: Path) -> list[str]:
 
 
 def query_index(root: Path, text: str, limit: int, on_progress: Progress | None = None) -> list[Json]:
-    """Bring the index up to date and search it. Code findings come back unchecked, with no `standing`."""
+    """Bring the index up to date and search it. Code findings and follow-ups have no `standing` yet."""
     lessons = searchable_files(root)
     code_files = []
     for research in code_research.readable(root):
         code_files += [research.document, research.state_file]
-    parts = claims.index_parts(root, thorough=True) | {
+    parts = claims.index_parts(root, thorough=True) | answers.index_parts(root)
+    parts |= {
         "findings": Part(_combined_stamp(code_files), partial(_finding_entries, root)),
         "lessons": Part(_combined_stamp(lessons), partial(_lesson_entries, root)),
     }
@@ -84,6 +88,7 @@ def _lesson_entries(root: Path) -> Iterator[Entry]:
             "id": lesson["id"],
             "text": clip(one_line(f"{lesson['title']}: {lesson['text']}"), 700),
             "standing": lesson["status"],
+            "rule": lesson["rule"],
             "source": lesson["path"],
             "sources": lesson["files"],
             "path": lesson["path"],

@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from pathfinder.memory.distillation.usefulness import IDLE_DAYS, lesson_usage
     from pathfinder.memory.distillation.workflow import hand_off, remember, write_lessons
     from pathfinder.memory.lessons.lesson_store import (
+        count_rules,
         lesson_files,
         lesson_problems,
         list_lessons,
@@ -56,6 +57,7 @@ __all__ = [
     "candidate_page",
     "capture_status",
     "count_routine",
+    "count_rules",
     "describe_clusters",
     "describe_result",
     "hand_off",

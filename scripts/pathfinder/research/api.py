@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from pathfinder.core.lazy import import_on_use
 
 if TYPE_CHECKING:
+    from pathfinder.research.answer.standing import doubtful_sentences
     from pathfinder.research.check import check_session
     from pathfinder.research.cleanup import is_empty_session
     from pathfinder.research.conversations import (
@@ -34,9 +35,11 @@ if TYPE_CHECKING:
     from pathfinder.research.document_check.record import record_verdicts
     from pathfinder.research.document_check.reports import write_reports
     from pathfinder.research.document_check.results import full_result, progress_line
+    from pathfinder.research.document_check.standing import check_document_session, reported_statements
     from pathfinder.research.document_check.state import read_check
     from pathfinder.research.document_check.steps import brief_check, check_status, take_check_step
     from pathfinder.research.follow_ups import ask
+    from pathfinder.research.ledger.audit import read_audit
     from pathfinder.research.ledger.depth import DEFAULT_DEPTH, DEPTHS
     from pathfinder.research.ledger.ledger import Ledger
     from pathfinder.research.ledger.load import read_ledger
@@ -89,9 +92,11 @@ __all__ = [
     "brief",
     "brief_check",
     "catch_up_on_searches",
+    "check_document_session",
     "check_search_settings",
     "check_session",
     "check_status",
+    "doubtful_sentences",
     "find_or_begin",
     "find_session",
     "find_session_by_full_id",
@@ -113,6 +118,7 @@ __all__ = [
     "progress_after_step",
     "progress_line",
     "read",
+    "read_audit",
     "read_check",
     "read_ledger",
     "read_record",
@@ -121,6 +127,7 @@ __all__ = [
     "record_verdicts",
     "refresh_session",
     "release_steps",
+    "reported_statements",
     "research_failures",
     "resume",
     "resume_in_conversation",

@@ -9,6 +9,7 @@ from pathfinder.core.strings import clip, one_line
 from pathfinder.documents.snapshot_store import SnapshotStore
 from pathfinder.research.answer import citations, standing
 from pathfinder.research.ledger import load, sections, serialize
+from pathfinder.research.ledger.audit import AUDIT_FILE
 from pathfinder.research.ledger.binding import Binding
 from pathfinder.research.ledger.ledger import AGENDA_FILE, ANSWER_FILE, Ledger
 from pathfinder.research.ledger.models import Evidence
@@ -28,8 +29,7 @@ def check_session(session: Session) -> Json:
     result: Json = {"session": session.id, "problems": [], "found": 0, "no_stored_page": 0, "unverified": 0}
     result["warnings"] = []
     try:
-        for path in sorted((*session.folder.glob("*.md"), *session.folder.glob("*.json"))):
-            conflicts.refuse_markers(files.read_bytes(path).decode(errors="replace"), path)
+        refuse_conflicts(session)
         ledger = load.read_ledger(session)
     except Refusal as refusal:
         return result | {"problems": refusal.problems}
@@ -48,7 +48,14 @@ def check_session(session: Session) -> Json:
         problems += [*unsettled, advice]
     elif changed:
         changed.append(advice)
-    return result | {"problems": problems, "warnings": [*standing.failed_sentences(ledger), *changed]}
+    warnings = [*standing.failed_sentences(ledger), *standing.follow_up_warnings(ledger), *changed]
+    return result | {"problems": problems, "warnings": warnings}
+
+
+def refuse_conflicts(session: Session) -> None:
+    """Refuse a session that has git's conflict markers in any file at its top, reports included."""
+    for path in sorted((*session.folder.glob("*.md"), *session.folder.glob("*.json"))):
+        conflicts.refuse_markers(files.read_bytes(path).decode(errors="replace"), path)
 
 
 def misfits(ledger: Ledger) -> Iterator[str]:
@@ -122,6 +129,8 @@ def _broken_references(ledger: Ledger) -> Iterator[str]:
     references += [
         (ANSWER_FILE, name) for name in citations.cited_claims(ledger.answer.body if ledger.answer else "")
     ]
+    for follow_up in ledger.audit.follow_ups:
+        references += [(AUDIT_FILE, name) for name in citations.cited_claims(follow_up.answer)]
     for where, name in dict.fromkeys(references):
         if name not in ledger.claims:
             yield f"{where}: it refers to {name}, which does not exist. Restore that file."

@@ -160,3 +160,9 @@ def test_the_launcher_starts_only_in_a_branchs_session_and_the_next_hook_keeps_i
     fire(tmp_path, "UserPromptSubmit")
     fire(tmp_path, "PostToolBatch", tmp_path)
     assert [hook for hook, _ in calls()] == ["recall"]
+
+
+def test_the_overview_leads_to_an_agent_that_waits(cli, repo):
+    fire(records_folder(cli), "PermissionRequest", tool_input={})
+    assert "Agent on a: waiting" in cli().out
+    assert cli("--json").json["next"][0]["command"] == "pathfinder branch attach a"

@@ -183,7 +183,9 @@ def test_the_subject_is_what_the_error_is_about(command, output, wanted):
 CASES = [json.loads(line) for line in Path(__file__).with_name("failures.jsonl").read_bytes().splitlines()]
 
 
-@pytest.mark.parametrize("pair", zip(CASES[::2], CASES[1::2], strict=True), ids=lambda pair: pair[0]["cause"])
+@pytest.mark.parametrize(
+    "pair", list(zip(CASES[::2], CASES[1::2], strict=True)), ids=lambda pair: pair[0]["cause"]
+)
 def test_real_failures_share_a_signature_just_when_they_share_a_cause(pair):
     one, other = (signature("Bash", error_line(clean(one["output"]), "Bash"), one["command"]) for one in pair)
     assert "" not in (one[0], other[0])

@@ -58,6 +58,14 @@ class Listing(TypedDict):
     problems: list[str]
 
 
+class AgentRow(TypedDict):
+    """What the agent of one branch is doing."""
+
+    branch: str
+    agent: AgentState
+    agent_since: str
+
+
 class RepositoryRow(TypedDict):
     """A repository that a scan found."""
 
@@ -88,6 +96,17 @@ def list_workspaces(project: Path, remote: str | None = None) -> Listing:
             pool.submit(_list_remote, project, *item, everything=False) for item in sorted(by_address.items())
         ]
         return _merge([_list_repository(local), *(future.result() for future in futures)])
+
+
+def local_agents(project: Path) -> list[AgentRow]:
+    """List the agents in the project's workspaces on this machine, without comparing any branches."""
+    workspaces = Workspaces(locate_repository(project, None))
+    agents = Agents(workspaces.machine)
+    rows: list[AgentRow] = []
+    for workspace in workspaces.all:
+        if agent := agents.of_workspace(workspace.owner):
+            rows.append({"branch": workspace.label, "agent": agent.state, "agent_since": agent.since_text})
+    return rows
 
 
 def scan_repositories(folder: str, remote: str | None, depth: int) -> ScanListing:

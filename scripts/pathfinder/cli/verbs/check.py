@@ -17,7 +17,9 @@ from pathfinder.store import Json
 @click.option("--no-mend", is_flag=True, help="Report moved citations without rewriting them.")
 @output.json_option
 def command(wanted: str | None, no_mend: bool, as_json: bool) -> int:
-    """Check quotations, code findings and lessons, offline; or those of one session.
+    """Check quotations, answers, checked documents, code findings, lessons and rules, offline.
+
+    With ID, only that session is checked.
 
     Exits 1 when a quotation or reference is broken, an answer must be audited again, or a finding has
     changed or gone.
@@ -40,6 +42,9 @@ def _show(result: Json) -> None:
             output.say(
                 f"Not checked: {counts['no_stored_page']} with no stored page. Run `pathfinder refresh`."
             )
+    if documents := result["documents"]:
+        sound = sum(not (row["problems"] or row["warnings"]) for row in documents)
+        output.say(f"Checked documents: {sound} in order, {len(documents) - sound} to look at.")
     for session, findings in groupby(result["findings"], key=lambda row: row["session"]):
         _show_findings(session, list(findings))
     for warning in result["warnings"]:

@@ -122,6 +122,7 @@ def list_lessons(root: Path) -> list[Json]:
             "tags": lesson.list_field("tags"),
             "path": path,
             "type": lesson.type,
+            "rule": lesson.is_rule,
             "status": lesson.status,
             "draft": lesson.status == "draft",
             "superseded": lesson.status == "superseded",
@@ -194,6 +195,11 @@ def lesson_files(root: Path) -> list[Path]:
         for kind in paths.TYPES
         for name in recall_index.lesson_file_names(str(memory / kind))
     ]
+
+
+def count_rules(root: Path) -> int:
+    """Count the user's rules that are in force, from the summaries that the hooks keep."""
+    return sum(lesson["is_rule"] for lesson in recall_index.active_lessons(str(root)))
 
 
 def searchable_files(root: Path) -> list[Path]:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from pathfinder.core.strings import clip
 from pathfinder.research.answer import checks, citations, sentences
+from pathfinder.research.ledger.audit import AUDIT_FILE, FollowUp
 from pathfinder.research.ledger.binding import Binding, binding_of_wording
 from pathfinder.research.ledger.ledger import ANSWER_FILE, Ledger
 from pathfinder.research.ledger.models import checksum
@@ -48,3 +49,23 @@ def failed_sentences(ledger: Ledger) -> Iterator[str]:
         if sentence.judgement and not sentence.verdict.is_sound:
             verdict = ": ".join(filter(None, (sentence.verdict.value, clip(sentence.reason, 200))))
             yield f'{ANSWER_FILE}: "{clip(sentence.statement.text, 100)}" is marked {verdict}'
+
+
+def doubtful_sentences(ledger: Ledger, follow_up: FollowUp) -> list[sentences.Sentence]:
+    """Return the sentences of a follow-up's answer that failed their audit, or whose verdict has lapsed."""
+    judged = sentences.judged_sentences(ledger, follow_up.answer)
+    return [sentence for sentence in judged if not sentence.verdict.is_sound]
+
+
+def follow_up_warnings(ledger: Ledger) -> Iterator[str]:
+    """Name each doubtful sentence in the answers to follow-up questions."""
+    for follow_up in ledger.audit.follow_ups:
+        if not follow_up.finished:
+            continue
+        for sentence in doubtful_sentences(ledger, follow_up):
+            verdict = ": ".join(filter(None, (sentence.verdict.value, clip(sentence.reason, 200))))
+            advice = "" if sentence.judgement else " Ask the question again."
+            yield (
+                f'{AUDIT_FILE}: in the answer to "{clip(follow_up.question, 80)}", '
+                f'"{clip(sentence.statement.text, 100)}" is marked {verdict}{advice}'
+            )
