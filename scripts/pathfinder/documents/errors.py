@@ -1,6 +1,10 @@
 """Why a source could not be read. Callers treat the kinds differently, so each has its own class."""
 
+import re
+
 from pathfinder.core.errors import Refusal
+
+_ADVICE = re.compile(r" (?:Check the address|Try again|Use another source|Try another source)[^.]*\.")
 
 
 class Forbidden(Refusal):
@@ -58,3 +62,8 @@ class Encrypted(ReaderError):
 
 class Unsupported(ReaderError):
     """A document is of a kind that is not read. The message says what to do."""
+
+
+def without_advice(reason: str) -> str:
+    """Return why a source was not read, without the advice to a worker, which a report's reader can't use."""
+    return _ADVICE.sub("", reason)

@@ -12,7 +12,7 @@ from itertools import chain, zip_longest
 from pathfinder.core.addresses import is_web
 from pathfinder.core.errors import Refusal
 from pathfinder.documents import identity, retrieval
-from pathfinder.documents.errors import DownloadTooLarge, Gone, Unreachable, Walled
+from pathfinder.documents.errors import DownloadTooLarge, Gone, Unreachable, Walled, without_advice
 from pathfinder.documents.snapshot import Snapshot, version_id
 from pathfinder.research.document_check import references
 from pathfinder.research.document_check.state import Source, SourceState
@@ -24,8 +24,6 @@ from pathfinder.verify.citing.models import Citation
 _AT_ONCE = 16
 _AT_ONCE_FROM_A_SITE = 4
 _NOT_NAMED = "It is no web address, and no file among the named sources. Name its folder with --sources."
-# The readers' advice is for a researcher, who can turn to another source.
-_ADVICE = re.compile(r" (?:Check the address|Try again|Use another source|Try another source)[^.]*\.")
 
 
 def read_sources(
@@ -98,7 +96,7 @@ def _read_source(loader: SourceLoader, address: str, refetch: bool) -> Source:
                 snapshot = retrieval.read_copy(address, failure, loader.access.permit, use_services)
     except Refusal as refusal:
         state = SourceState.DEAD if isinstance(refusal, Gone) else SourceState.UNREADABLE
-        return Source(address, state, _ADVICE.sub("", str(refusal)))
+        return Source(address, state, without_advice(str(refusal)))
     loader.snapshots.put(snapshot)
     return replace(describe(snapshot), state=state)
 

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from pathfinder.core.strings import one_line
+from pathfinder.documents.errors import without_advice
 from pathfinder.research.report.models import CheckRow, Report, SentenceRow
 from pathfinder.text import sentences
 from pathfinder.text.terms import term_set
@@ -132,7 +133,7 @@ def unread_by_reason(report: Report) -> dict[str, list[str]]:
     """Group the sources that were not read, or not in full, by the reason."""
     groups: dict[str, list[str]] = {}
     for row in report["unread"]:
-        groups.setdefault(row["reason"], []).append(row["source"])
+        groups.setdefault(without_advice(row["reason"]), []).append(row["source"])
     return groups
 
 

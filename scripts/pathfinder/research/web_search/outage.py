@@ -124,8 +124,8 @@ def _cause(session: Session, failure: dict[str, str]) -> str:
         return "web search has reached Claude Code's limit on searches"
     if kind == outcomes.MISSING:
         if claude_settings.uses_bedrock(session.project):
-            return "web search is not available, since Claude Code has no WebSearch tool on Amazon Bedrock"
-        return "web search is not available, since Claude Code gives the workers no WebSearch tool"
+            return "web search is not available (Claude Code has no WebSearch tool on Amazon Bedrock)"
+        return "web search is not available (Claude Code gives the workers no WebSearch tool)"
     # The words may be a worker's own, and must not pass for the completion marker.
     detail = clip(one_line(failure["detail"]), 200).replace("<", "‹").rstrip(".")
     return f"web search {'is denied' if kind == outcomes.DENIED else 'is failing'} ({detail})"
