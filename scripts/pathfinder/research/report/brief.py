@@ -8,6 +8,7 @@ from collections.abc import Mapping, Sequence
 from pathfinder.core.strings import one_line
 from pathfinder.documents.errors import without_advice
 from pathfinder.research.report.models import CheckRow, Report, SentenceRow
+from pathfinder.research.web_search.outage import THE_WEB
 from pathfinder.text import sentences
 from pathfinder.text.terms import term_set
 from pathfinder.verify.verdicts import SentenceVerdict
@@ -129,11 +130,18 @@ def open_questions(report: Report, label: Mapping[str, str]) -> list[tuple[str, 
     return list(questions.values())
 
 
-def unread_by_reason(report: Report) -> dict[str, list[str]]:
+def web_note(report: Report) -> str:
+    """Return a short sentence, after a space, if the web was not searched. The ledger has the cause."""
+    reasons = [row["reason"] for row in report["unread"] if row["source"] == THE_WEB]
+    return f" {reasons[0].partition(',')[0]}." if reasons else ""
+
+
+def unread_by_reason(report: Report, *, with_web: bool = True) -> dict[str, list[str]]:
     """Group the sources that were not read, or not in full, by the reason."""
     groups: dict[str, list[str]] = {}
     for row in report["unread"]:
-        groups.setdefault(without_advice(row["reason"]), []).append(row["source"])
+        if with_web or row["source"] != THE_WEB:
+            groups.setdefault(without_advice(row["reason"]), []).append(row["source"])
     return groups
 
 

@@ -1,12 +1,14 @@
 """An audited answer as Markdown, with footnotes for its citations and for the sentences that failed."""
 
 import re
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
 from pathfinder.core.strings import clip, one_line, printable
 from pathfinder.research.answer.citations import BRACKETS, CITATION, CLAIM_ID, cited_claims
 from pathfinder.research.report import brief
 from pathfinder.research.report.answer_markdown import code_span, literal, make_inert, replace_outside_code
+from pathfinder.research.report.excerpts import excerpt
 from pathfinder.research.report.models import Report, SentenceRow
 from pathfinder.research.report.references import (
     CitedEvidence,
@@ -40,6 +42,8 @@ class Footnotes:
         self._label = label
         self._references = References(report)
         self._failed: list[SentenceRow] = []
+        # By reference number, the words of the sentences that cite it.
+        self._citing: dict[int, str] = defaultdict(str)
 
     def rewrite(self, answer: str, sentences: Sequence[SentenceRow]) -> str:
         """Return an answer with numbered citations, a warning on each failed sentence, and no live markup."""
@@ -50,6 +54,10 @@ class Footnotes:
             answer = f"{answer[: row['end']]} \ue002{number}\ue003{answer[row['end'] :]}"
         answer = replace_outside_code(_CITATIONS, self._citations, make_inert(printable(answer)))
         answer = _FAILURE_TAG.sub(self._warning, answer)
+        for row in sentences:
+            for name in cited_claims(row["text"]):
+                for reference in self._references.cite(name):
+                    self._citing[reference.number] += f" {BRACKETS.sub('', row['text'])}"
         return replace_outside_code(_AFTER_MARK, lambda match: match[0] + "\\", answer)
 
     def definitions(self) -> list[str]:
@@ -89,17 +97,21 @@ class Footnotes:
         return f"⚠ {verdict.capitalize()}: {reason}"
 
     def _reference(self, reference: Reference) -> str:
-        lines = [self._evidence(cited) for cited in reference.shown] or [self._label["html_none"]]
+        citing = self._citing[reference.number]
+        lines = [self._evidence(cited, citing) for cited in reference.shown] or [self._label["html_none"]]
         if reference.claim["standing"] != "supported":
             lines[0] = f"**{self._label[reference.claim['standing']]}.** {lines[0]}"
         if reference.omitted:
             lines.append(self._label["more_in_ledger"].format(reference.omitted))
         return "\n    ".join(lines)
 
-    def _evidence(self, cited: CitedEvidence) -> str:
+    def _evidence(self, cited: CitedEvidence, citing: str) -> str:
         """Write one piece of evidence on one line: its words, then its title, date, status and place."""
         label, source, quotes = self._label, cited.source, cited.evidence["quotes"]
-        words = " ".join(dict.fromkeys(f"“{literal(quoted_words(quote))}”" for quote in quotes))
+        shown = [quoted_words(quote) for quote in quotes]
+        if cited.link["side"] == "supports":
+            shown = [excerpt(quotation, citing) for quotation in shown]
+        words = " ".join(dict.fromkeys(f"“{literal(quotation)}”" for quotation in shown))
         if not quotes:
             words = f"{label['html_no_quote']} {literal(cited.evidence['summary'])}"
         if columns := next((quote["columns"] for quote in quotes if quote["columns"]), None):
