@@ -4,16 +4,17 @@ import importlib
 import io
 import os
 import pkgutil
+import shlex
 import sys
 
 import click
 
-from pathfinder.cli import output, verbs
+from pathfinder.cli import groups, output, verbs
 from pathfinder.core import bundle
 from pathfinder.core.errors import explain
 
 
-class _Verbs(click.Group):
+class _Verbs(groups.Group):
     """Imports only the verb that is asked for."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:
@@ -25,6 +26,19 @@ class _Verbs(click.Group):
         command: click.Command = importlib.import_module(f"{verbs.__name__}.{cmd_name}").command
         command.name = cmd_name
         return command
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        """Find the verb. Failing that, suggest the nearest one, or `run` for what looks like a question."""
+        try:
+            return super().resolve_command(ctx, args)
+        except click.NoSuchCommand as error:
+            name = error.command_name
+            if " " in name:
+                advice = f"A verb comes first. To research this: pathfinder run {shlex.quote(name)}"
+                raise click.UsageError(advice, ctx) from None
+            raise click.NoSuchCommand(name, possibilities=self.list_commands(ctx), ctx=ctx) from None
 
 
 @click.group(

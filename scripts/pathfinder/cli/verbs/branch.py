@@ -9,7 +9,7 @@ from datetime import datetime
 import click
 
 from pathfinder.branches import api
-from pathfinder.cli import output
+from pathfinder.cli import groups, output
 from pathfinder.core import strings
 from pathfinder.core.errors import Refusal
 
@@ -31,7 +31,7 @@ _mux_option = click.option(
 )
 
 
-@click.group()
+@click.group(cls=groups.Group)
 def command() -> None:
     """Give each branch its own worktree and tmux or zellij session, here or over ssh."""
 

@@ -5,14 +5,14 @@ from typing import TYPE_CHECKING, Literal
 
 import click
 
-from pathfinder.cli import output
+from pathfinder.cli import groups, output
 from pathfinder.core.strings import clip, counted
 
 if TYPE_CHECKING:
     from pathfinder.memory.api import LessonUsage
 
 
-@click.group(invoke_without_command=True)
+@click.group(cls=groups.Group, invoke_without_command=True)
 @output.json_option
 @click.pass_context
 def command(context: click.Context, as_json: bool) -> None:
