@@ -171,6 +171,14 @@ def test_run_refuses_before_making_anything_when_it_has_neither_a_model_nor_sour
     assert not list(project.iterdir())
 
 
+def test_a_gathered_passage_keeps_the_lines_of_its_commands(cli, project):
+    prose = ["The heron tool counts the locks that each of the writers holds, and", "prints them like this:"]
+    (project / "a.md").write_text("\n".join([*prose, "", "```", "$ heron locks", "2 locks", "```"]))
+    report = cli("run", "Heron locks?", "--no-model", "--sources", "a.md", "--json").json["report"]
+    lines = (project / report).read_text().splitlines()
+    assert {f"> {' '.join(prose)}", "> $ heron locks", "> 2 locks"} <= set(lines)
+
+
 def test_a_corrupt_pdf_is_a_clear_error(cli, project):
     (project / "paper.pdf").write_bytes(b"%PDF-1.4\nnothing more")
     result = cli("run", "Why?", "--no-model", "--sources", "paper.pdf")

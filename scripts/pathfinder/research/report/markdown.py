@@ -14,6 +14,7 @@ from pathfinder.research.report.answer_markdown import code_span, literal, make_
 from pathfinder.research.report.footnotes import Footnotes
 from pathfinder.research.report.models import Report
 from pathfinder.text.labels import Language, labels
+from pathfinder.verify.page.excerpts import unwrap
 
 
 def render(report: Report) -> str:
@@ -48,9 +49,15 @@ def _fill(template: str, report: Report, **values: object) -> str:
         brief=brief,
         references=references,
         literal=literal,
+        lines=_lines,
         link=_link,
         **values,
     )
+
+
+def _lines(passage: str) -> list[str]:
+    """Split a passage into its paragraphs, commands, items and rows, which would run together in one line."""
+    return [line for line in unwrap(passage).splitlines() if line.strip()]
 
 
 def _link(address: str) -> str:

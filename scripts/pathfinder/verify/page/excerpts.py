@@ -9,7 +9,7 @@ from pathfinder.documents.formats import tables
 # Characters shown on either side of a quoted sentence. With more, the quotation is hard to find on a phone.
 _CONTEXT = 180
 # A long line of prose that goes on in the next was only wrapped. Commands, items and rows keep theirs.
-_WRAPPED_LINE = re.compile(r"^(?![$|]|  )(.{50,})\n(?![\n|•*$-]|\d+\. |\Z)", re.MULTILINE)
+_WRAPPED_LINE = re.compile(r"^(?![$|]|  )(.{50,})\n(?![\n|•$]|[*-]+\s|\d+\. |\Z)", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ def excerpt(text: str, sentence: str, before: str, after: str, columns: Sequence
     # Unwrapping keeps every offset, so the quoted words are where they were.
     start = sentence.find(text) if text else -1
     start, end = (start, start + len(text)) if start >= 0 else (0, len(sentence))
-    whole = _unwrap(before + sentence + after)
+    whole = unwrap(before + sentence + after)
     first, last = len(before), len(before) + len(sentence)
     before = _clip_context(whole[:first][::-1])[::-1]
     sentence = whole[first:last]
@@ -44,7 +44,7 @@ def excerpt(text: str, sentence: str, before: str, after: str, columns: Sequence
     return Excerpt(before, opening, quoted, closing, after, columns, rows)
 
 
-def _unwrap(text: str) -> str:
+def unwrap(text: str) -> str:
     """Join the lines of paragraphs that their file wraps at a fixed width."""
     return _WRAPPED_LINE.sub(r"\1 ", text)
 
