@@ -79,5 +79,6 @@ def test_a_rule_is_counted_and_found_as_one(cli):
     cli("remember", "Use pnpm, not npm")
     assert "1 rule in force" in cli().out
     assert [hit["rule"] for hit in hits(cli, "pnpm", "lesson")] == [True]
-    assert "\nrule " in cli("search", "pnpm").out
+    assert cli("search", "pnpm").out.startswith("Use pnpm, not npm\nrule ")
+    assert "There are no quotations" in cli("check").out
     assert cli("check").code == 0

@@ -82,11 +82,13 @@ def _finding_states(root: Path, session: str) -> dict[str, str]:
 
 def _lesson_entries(root: Path) -> Iterator[Entry]:
     for lesson in list_lessons(root):
+        # A short rule is its own title.
+        text = ": ".join(dict.fromkeys([one_line(lesson["title"]), one_line(lesson["text"])]))
         data = {
             "kind": "lesson",
             "session": None,
             "id": lesson["id"],
-            "text": clip(one_line(f"{lesson['title']}: {lesson['text']}"), 700),
+            "text": clip(text, 700),
             "standing": lesson["status"],
             "rule": lesson["rule"],
             "source": lesson["path"],

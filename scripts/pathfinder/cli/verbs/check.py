@@ -30,6 +30,8 @@ def command(wanted: str | None, no_mend: bool, as_json: bool) -> int:
 
 
 def _show(result: Json) -> None:
+    if not (result["sessions"] or result["documents"] or result["findings"]):
+        output.say("There are no quotations, checked documents or code findings to check.")
     if result["sessions"]:
         counts = {
             key: sum(row[key] for row in result["sessions"])
