@@ -25,7 +25,10 @@ def find(wanted: str | None) -> Session:
 
 
 def find_web(wanted: str | None) -> Session:
-    return index.find_web(opened_project(), wanted)
+    """Find the research of a question, by default the current one, and refuse any other kind of session."""
+    session = index.find_web(opened_project(), wanted)
+    catalog.require_web(session, session.read())
+    return session
 
 
 def from_here(sources: tuple[str, ...]) -> list[str]:

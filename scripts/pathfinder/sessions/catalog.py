@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 import shutil
 import unicodedata
 from collections.abc import Iterator, Mapping
@@ -239,3 +240,18 @@ def delete(session: Session) -> None:
         switch(Session(session.project, remaining[-1]))
     else:
         _current_link(session.project).unlink()
+
+
+def require_web(session: Session, state: store.Document) -> None:
+    """Refuse a session that is not the research of a question, and say what to do with it instead."""
+    if state.meta["kind"] == "verify":
+        document = state.meta["document"]
+        again = shlex.join(["pathfinder", "verify", document])
+        raise Refusal(
+            f"{session.id} is the check of {document}, and not a research.",
+            f"To go on with it: {again}. Add --research to research what failed.",
+        )
+    if state.meta["kind"] != "web":
+        raise Refusal(
+            f"{session.id} is codebase research: read its research.md, or go on with /deep-research."
+        )

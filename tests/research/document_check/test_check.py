@@ -48,7 +48,20 @@ def test_what_was_only_not_checked_fails_only_when_strict(cli, project, site):
     assert run.code == 0
     assert "1 not judged, 1 uncited" in run.out
     assert "as with --no-model" in run.err
+    assert "To have a model judge the statements: pathfinder verify a.md" in run.out
+    assert "Paused" not in run.out
     assert cli("verify", "a.md", "--strict").code == 1
+
+
+def test_a_check_that_read_no_source_does_not_look_like_a_pass(cli, project, site):
+    (project / "a.md").write_text(f"Herons wade ({site.serve('/a', 'Sign in', status=403)}).")
+    assert "0 sources failed. Not judged: 1 of 1 statement." in cli("verify", "a.md").out
+
+
+def test_the_verbs_of_research_say_what_a_check_takes(cli, report):
+    cli("verify", report.name, "--no-model")
+    for arguments in (["run", "--resume"], ["ask", "Why?"], ["refresh"], ["steer", "--add", "Why?"]):
+        assert "pathfinder verify 'my report.md'" in cli(*arguments).err
 
 
 @pytest.mark.parametrize(

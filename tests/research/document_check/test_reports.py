@@ -52,3 +52,12 @@ def test_with_no_model_passages_are_marked_as_not_judged_and_text_stays_text(pag
     assert HOSTILE in page.locator("dialog blockquote").inner_text()
     assert page.title() == "Check of a.md"
     assert not has_live_markup((project / result["report"]).read_text(encoding="utf-8"))
+
+
+def test_the_report_verb_writes_the_page_of_a_check_again(cli, report, project):
+    result = cli("verify", report.name, "--no-model", "--json").json
+    (project / result["report_html"]).unlink()
+    assert cli("report", result["session"], "--format", "html").out.strip() == result["report_html"]
+    assert "Herons wade" in (project / result["report_html"]).read_text(encoding="utf-8")
+    assert "no bibtex report" in cli("report", "--format", "bibtex").err
+    assert "pathfinder verify" in cli("report", "-o", report.name).err

@@ -9,6 +9,7 @@ from pathfinder.claude_code.runner.loop import RunLimits
 from pathfinder.claude_code.runner.workflow import RunListener, RunSettings
 from pathfinder.cli import output, sessions
 from pathfinder.core.errors import Refusal
+from pathfinder.core.strings import clip, one_line
 from pathfinder.store import Json
 
 
@@ -27,6 +28,7 @@ def command(
 ) -> None:
     """Answer QUESTION from a research's ledger and stored sources, with every sentence audited."""
     session = sessions.find_web(wanted)
+    output.note(f"Asking {session.id}: {clip(one_line(session.read().meta['question']), 200)}")
     settings = RunSettings(RunLimits(dollars=max_cost), model)
     status = workflow.ask(session, question, settings, RunListener(output.note, output.note, output.progress))
     follow_up = status["follow_up"]

@@ -50,7 +50,7 @@ def command(document: str, only_list: bool, as_json: bool, **flags: Any) -> int:
     """Check each statement of DOCUMENT against the sources that it cites. The file is never changed.
 
     Run it again to resume, or to check what an edit has changed. Exits 1 when a statement or a link fails,
-    or when the run is paused.
+    or when the judging is cut short. Having no model is no failure, unless you pass --strict.
     """
     project = output.project_root()
     opened = research.open_document(project, *sessions.from_here((document,)))
@@ -71,12 +71,16 @@ def command(document: str, only_list: bool, as_json: bool, **flags: Any) -> int:
     if flags["follow_up"] and result["failed_statements"]:
         begun, result["research_left_out"] = research.research_failures(session)
         result["research"] = begun.id
-    output.emit(as_json, result, lambda: _print_result(result, _again(document, flags["sources"])))
+    output.emit(as_json, result, lambda: _print_result(result, _again(document, flags["sources"]), is_whole))
     if flags["launch"]:
         click.launch(str(project / result["report_html"]))
-    has_gaps = any(result["counts"].get(verdict) for verdict in ("uncited", "unreadable", "unchecked"))
     has_failed = result["failed_statements"] or result["failed_sources"]
-    return 1 if has_failed or not is_whole or (flags["strict"] and has_gaps) else 0
+    return 1 if has_failed or not is_whole or (flags["strict"] and _count_gaps(result)) else 0
+
+
+def _count_gaps(result: Json) -> int:
+    """Count the statements that no model has judged."""
+    return sum(result["counts"].get(verdict, 0) for verdict in ("uncited", "unreadable", "unchecked"))
 
 
 def _check_target(target: Path | None, document: Path) -> None:
@@ -118,7 +122,7 @@ def _words(statement: Json) -> str:
     return one_line(f"({clip(setting, 80)}) {statement['text']}" if setting else statement["text"])
 
 
-def _print_result(result: Json, again: str) -> None:
+def _print_result(result: Json, again: str, is_whole: bool) -> None:
     failed = [statement for statement in result["statements"] if statement["failed"]]
     for statement in failed[:_SHOWN]:
         verdict = "false quotation" if statement["false_quotations"] else statement["verdict"]
@@ -140,10 +144,14 @@ def _print_result(result: Json, again: str) -> None:
         parts = [f"{count:,} {_NOT_JUDGED.get(name, name)}" for name, count in counts.items()]
         output.say(f"{title}: {', '.join(parts).replace('no_claim', 'stating no fact') or 'none cited'}.")
     failures = f"{counted(len(failed), 'statement')} and {counted(result['failed_sources'], 'source')} failed"
+    if gaps := _count_gaps(result):
+        failures += f". Not judged: {gaps:,} of {counted(len(result['statements']), 'statement')}"
     output.say(f"{failures}. Cost: ${result['cost']:.2f}", bold=True)
     output.say(f"Report: {result['report_html']}\n        {result['report']}")
-    if result["status"] != "completed":
+    if not is_whole:
         output.say(f"Paused: {result['stop_reason']}\nTo go on: {again}")
+    elif result["status"] != "completed":
+        output.say(f"To have a model judge the statements: {again}")
     if "research" in result:
         if result["research_left_out"]:
             output.say(f"The research leaves out the {result['research_left_out']} mildest failures.")

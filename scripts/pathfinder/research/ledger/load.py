@@ -9,6 +9,7 @@ from pathfinder.research.ledger import cache, serialize
 from pathfinder.research.ledger.audit import AUDIT_FILE, read_audit
 from pathfinder.research.ledger.ledger import AGENDA_FILE, ANSWER_FILE, Ledger
 from pathfinder.research.ledger.models import Agenda, id_number
+from pathfinder.sessions import catalog
 from pathfinder.sessions.catalog import Session
 
 
@@ -28,12 +29,7 @@ def read_without_records(session: Session) -> Ledger:
 
 
 def _with_agenda(session: Session, state: store.Document) -> Ledger:
-    if state.meta["kind"] == "verify":
-        raise Refusal(f"{session.id} checks {state.meta['document']}. Go on with `pathfinder verify`.")
-    if state.meta["kind"] != "web":
-        raise Refusal(
-            f"{session.id} is codebase research: read its research.md, or go on with /deep-research."
-        )
+    catalog.require_web(session, state)
     agenda = serialize.read_agenda(session.folder / AGENDA_FILE)
     return Ledger(session, state, agenda, audit=read_audit(Path(files.inside(session.folder, AUDIT_FILE))))
 
