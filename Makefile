@@ -14,6 +14,7 @@ bench: export BASELINE_COMMIT := $(value BASELINE)
 # Research a small question over the docs. `make run Q="..."` asks another.
 run:
 	./pathfinder run --sources docs --iterations 3 -- "$$QUESTION"
+	@command -v pathfinder >/dev/null || echo 'Until you have run ./pathfinder install, type ./pathfinder for pathfinder.' >&2
 
 # `make test ARGS="tests/store -x"` passes arguments to pytest.
 test: venv host

@@ -125,6 +125,7 @@ def test_a_follow_up_is_answered_in_a_conversation_and_in_a_terminal(host, begin
     assert run.result["result"] == "It can fly [claim_1]. ⚠ (unsupported)"
     asked = host.pathfinder("ask", "Do readers wait on NFS?", lanes={WORKER_LANE: researcher})
     assert asked.returncode == 0, asked.stderr
+    assert f"Asking {session.id}: " in asked.stderr
     assert "⚠ (unsupported)" in asked.stdout
     assert facts[0][0] in asked.stdout
     assert f"pathfinder steer {session.id} --add 'Do readers wait on NFS?'" in asked.stdout
@@ -233,7 +234,8 @@ def test_with_no_login_it_falls_back_to_gathering(host, project):
     )
     run = host.pathfinder("run", "Does Heron wait?", "--sources", "notes.md", env={"ANTHROPIC_API_KEY": None})
     assert run.returncode == 0
-    assert "not logged in" in run.stdout
+    assert "not logged in: run `claude auth login`" in run.stdout
+    assert "saved nothing" not in run.stdout
     assert DONE not in run.stdout
     assert "keeps every page" in (project / ".research" / "current" / "report.md").read_text()
 

@@ -3,6 +3,7 @@
 import os
 
 MISSING = "Claude Code was not found. Install it, or set PATHFINDER_CLAUDE to its path."
+LOGGED_OUT = "Claude Code is not logged in: run `claude auth login`"
 
 
 def program() -> str | None:

@@ -102,7 +102,7 @@ def _check_claude_code() -> CheckLines:
     registry = PluginRegistry.find()
     yield "ok", f"Claude Code {registry.version()} at {registry.program}"
     if not registry.is_logged_in():
-        yield "warning", "Not logged in. Run `claude auth login`; until then only `run --no-model` works."
+        yield "warning", f"{claude_program.LOGGED_OUT}. Until then, only what needs no model works."
 
 
 def _check_plugin() -> CheckLines:

@@ -103,7 +103,7 @@ class StepLoop:
         saved, progress = self._job.outcome(step)
         if progress:
             self._on_progress(progress)
-        if not self._cancel.is_set():
+        if not (self._cancel.is_set() or result.logged_out):
             self._on_progress(f"{'Saved' if saved else 'That step saved nothing'}. Cost so far: ${total:.2f}")
         with self._changed:
             self._stop_if_needed(result, saved)

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import IO
 
 from pathfinder import store
-from pathfinder.core import bundle
+from pathfinder.core import bundle, claude_program
 from pathfinder.core.process import kill_group
 from pathfinder.core.strings import clip, one_line
 from pathfinder.research.api import EVENTS_VARIABLE, LEASE_SECONDS, Step, read_search_log
@@ -145,9 +145,7 @@ def _read_result(output: bytes, errors: bytes) -> StepResult:
     status = result.get("api_error_status")
     if not result or result.get("is_error"):
         if "not logged in" in last_message.lower():
-            return StepResult(
-                cost, "Claude Code is not logged in: run `claude` once and log in", logged_out=True
-            )
+            return StepResult(cost, claude_program.LOGGED_OUT, logged_out=True)
         if status or result.get("terminal_reason") == "api_error":
             kind = f"API error {status or ''}".strip()
             if status == 429:
