@@ -99,7 +99,7 @@ def resume(session: Session, options: SessionOptions) -> None:
 
 
 def _change_iterations(ledger: Ledger, iterations: int) -> None:
-    if ledger.status == "completed" or iterations < ledger.agenda.iteration:
+    if ledger.is_finished or iterations < ledger.agenda.iteration:
         steer.set_budget(ledger, ledger.agenda.iteration + iterations)
     elif iterations != ledger.budget:
         steer.set_budget(ledger, iterations)

@@ -22,6 +22,7 @@ from pathfinder.sessions.catalog import Session
 from pathfinder.store import Json
 
 MAX_QUESTION_LENGTH = 2000
+_REOPENED = "reopened, and waiting to be resumed"
 
 
 @dataclass(frozen=True)
@@ -110,25 +111,33 @@ def set_budget(ledger: Ledger, budget: int) -> None:
     """Give the session a new number of iterations, reopen it, and make its open gaps pending again."""
     plan = ledger.agenda
     ledger.set(budget=budget)
-    if ledger.status == "completed":
-        if ledger.depth:
-            ledger.audit.reviewed, ledger.audit.mends = False, 0
-            ledger.audit.earlier_answer = ledger.answer_text
-        ledger.set(status="paused", stop_reason="reopened, and waiting to be resumed")
+    if ledger.is_finished:
+        _reopen(ledger)
     plan.renewed_at, plan.spawned_at = plan.iteration, -1
     plan.pending, plan.gaps = plan.pending + plan.gaps, []
     for hole in plan.pending:
         hole.asked = max(hole.asked, plan.iteration - agenda.AGING_ITERATIONS + 1)
 
 
+def _reopen(ledger: Ledger) -> None:
+    """Make a finished research wait to be resumed: now, or once its follow-up question is answered."""
+    if ledger.depth:
+        ledger.audit.reviewed, ledger.audit.mends = False, 0
+        ledger.audit.earlier_answer = ledger.answer_text
+    if follow_up := ledger.audit.open_follow_up:
+        follow_up.resume_status, follow_up.resume_reason = "paused", _REOPENED
+    else:
+        ledger.set(status="paused", stop_reason=_REOPENED)
+
+
 def schedule_raised_holes(ledger: Ledger) -> None:
     """See that every raised hole gets an iteration, even if the session was over."""
     leased = steps.leased_holes(ledger)
     due = sum(hole.raised or hole.id in leased for hole in ledger.agenda.pending)
-    over = ledger.status == "completed" or agenda.stop_reason(ledger)
+    over = ledger.is_finished or agenda.stop_reason(ledger)
     if any(hole.raised for hole in ledger.agenda.pending) and (over or due > ledger.iterations_left):
         set_budget(ledger, ledger.agenda.iteration + due)
-    if ledger.status != "completed":
+    if not ledger.is_finished:
         agenda.rebalance(ledger, leased)
 
 

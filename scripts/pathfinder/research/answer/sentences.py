@@ -32,6 +32,8 @@ class Sentence:
     # The claims that it cites or, if it cites none, those that its paragraph or row cites.
     claims: list[str]
     # Equal for sentences with the same words in the same setting.
+    words_key: str
+    # Equal only if they also rest on the same claims. "Yes" may stand beside different citations.
     key: str
     # A checksum of its evidence as that is now.
     seal: str
@@ -54,17 +56,21 @@ def judged_sentences(ledger: Ledger, answer: str) -> list[Sentence]:
     sentences = []
     for position, claims in enumerate(citations.claims_behind(ledger, statements)):
         statement = statements[position]
-        key = _digest(statement.text, statement.heading, statement.lead_in, statement.row, statement.column)
+        setting = (statement.heading, statement.lead_in, statement.row, statement.column)
+        key = words_key = _digest(statement.text, *setting)
+        if not citations.cited_claims(statement.text):
+            key = _digest(words_key, *claims)
         seal = _evidence_seal(ledger, claims)
-        stored = ledger.audit.judgements.get(key)
+        stored = ledger.audit.judgements.get(key) or ledger.audit.judgements.get(words_key)
         judgement = stored if stored and _still_holds(stored, statement, seal) else None
         own_flags = [flag for flag in flags if statement.start <= flag.start < statement.end]
         own_flags = _unsettled_flags(own_flags, judgement)
         verdict, reason = _verdict(ledger, claims, judgement, own_flags)
         if stored and not judgement:
             reason = labels(ledger.language)["evidence_changed"]
+        name = f"s{position + 1}"
         sentences.append(
-            Sentence(f"s{position + 1}", statement, claims, key, seal, judgement, own_flags, verdict, reason)
+            Sentence(name, statement, claims, words_key, key, seal, judgement, own_flags, verdict, reason)
         )
     return sentences
 

@@ -33,7 +33,7 @@ def unsettled_sentences(ledger: Ledger) -> Iterator[str]:
         return
     for sentence in sentences.awaiting_audit(sentences.judged_sentences(ledger, ledger.answer_text)):
         place = f'{ANSWER_FILE}: "{clip(sentence.statement.text, 100)}"'
-        if sentence.key in ledger.audit.judgements:
+        if ledger.audit.judgements.keys() & {sentence.key, sentence.words_key}:
             yield f"{place} is unchecked: its evidence has changed."
         elif ledger.status == "completed":
             yield f"{place} is unchecked: it was never audited."

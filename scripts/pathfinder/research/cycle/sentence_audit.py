@@ -79,12 +79,14 @@ def apply(
     due = {sentence.id: sentence for sentence in waiting(ledger) if lease_key(sentence) in keys}
     for position, verdict in one_for_each(handed_out, due, verdicts, problems).items():
         sentence = due[verdict.id]
-        ledger.audit.judgements[sentence.key] = Judgement(
+        judgement = Judgement(
             SentenceVerdict(verdict.verdict),
             one_line(verdict.reason),
             sentence.seal,
             quotes.get(position, []),
         )
+        # Under its words too, so that one that rests on nothing survives a new citation beside it.
+        ledger.audit.judgements |= {sentence.words_key: judgement, sentence.key: judgement}
 
 
 def one_for_each(

@@ -52,7 +52,7 @@ class Audit:
     # The finished answer that an extended research started from.
     earlier_answer: str = ""
     follow_ups: list[FollowUp] = field(default_factory=list)
-    # By the checksum of a sentence with its heading, lead-in, row and column.
+    # By the checksum of a sentence with its heading, lead-in, row and column, and the claims beside it.
     judgements: dict[str, Judgement] = field(default_factory=dict)
 
     @property

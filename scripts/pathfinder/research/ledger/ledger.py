@@ -112,6 +112,12 @@ class Ledger:
         return str(self.state.meta["status"])
 
     @property
+    def is_finished(self) -> bool:
+        """Whether the research is completed, or was when the follow-up question in hand was asked."""
+        follow_up = self.audit.open_follow_up
+        return (follow_up.resume_status if follow_up else self.status) == "completed"
+
+    @property
     def budget(self) -> int:
         return int(self.state.meta.get("budget", 0))
 
