@@ -110,6 +110,12 @@ def research_status(call: Call, args: Json) -> Json:
         status["steps_due"] = 0
     lists = {key: status.pop(key, []) for key in ("claims", "holes", "gaps")}
     status["claim_count"] = len(lists["claims"])
+    for key in ("outline", "unread"):
+        _cut_list(status, key, 4000)
+    if "answer" in (follow_up := status.get("follow_up", {})):
+        follow_up["question"] = shorten(follow_up["question"], 2000)
+        follow_up["answer"] = shorten(follow_up["answer"], 30_000)
+        _cut_list(follow_up, "cited_sources", 8000)
     if not args.get("brief"):
         for key, items in lists.items():
             status[key] = fit(items, 6000)
@@ -161,6 +167,14 @@ def research_report(call: Call, args: Json) -> Json:
         "answer": shorten(result["answer"], 30_000),
         "cited_sources": fit(result["cited_sources"], 8000),
     }
+
+
+def _cut_list(reply: Json, key: str, max_bytes: int) -> None:
+    """Keep as much of one of a reply's lists as fits, and say how many items are left out."""
+    items = reply.get(key, [])
+    shown = fit(items, max_bytes)
+    if len(shown) < len(items):
+        reply |= {key: shown, f"{key}_not_shown": len(items) - len(shown)}
 
 
 def _checks_a_document(session: Session) -> bool:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import cached_property
 from itertools import groupby
 
 from pathfinder.core import addresses
@@ -60,6 +61,15 @@ class AnswerChecker:
             self._check_block(block, table_is_own_view and block[0].kind in _IN_TABLE)
             previous = block
         return self._check
+
+    @cached_property
+    def _all_claims(self) -> list[str]:
+        """The claims that are cited anywhere in the answer."""
+        return list(dict.fromkeys(citations.current_claims(self._ledger, self._answer)))
+
+    @cached_property
+    def _all_sources(self) -> CitedSources:
+        return CitedSources(self._ledger, self._all_claims)
 
     def _flag(self, kind: str, subject: str, start: int, statement: Statement | None = None) -> None:
         excerpt = ""
@@ -128,7 +138,7 @@ class AnswerChecker:
             ]
         else:
             nearby = self._claims[statement]
-        return list(dict.fromkeys(nearby or citations.current_claims(self._ledger, self._answer)))
+        return list(dict.fromkeys(nearby)) or self._all_claims
 
     def _check_quotations(self, block: Sequence[Statement]) -> list[tuple[int, int]]:
         """Flag words given as a quotation that the cited sources lack. Return where the true ones stand."""
@@ -197,7 +207,7 @@ class AnswerChecker:
         unbacked = {numbers.describe(quantity, backing): quantity for quantity in result.unbacked}
         if not cites and unbacked:
             # An uncited sentence may name what is cited anywhere in the answer.
-            sources = CitedSources(self._ledger, citations.current_claims(self._ledger, self._answer))
+            sources = self._all_sources
         for subject, quantity in unbacked.items():
             if not self._is_known_name(quantity, sources):
                 self._flag("number", subject, statement.start + quantity.start, statement)

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import lru_cache
 
 from pathfinder.research.ledger.ledger import Ledger
 from pathfinder.verify.statements import Statement, StatementKind, split_statements
@@ -24,9 +25,10 @@ def current_claims(ledger: Ledger, text: str) -> list[str]:
     return [current for name in cited_claims(text) for current in ledger.resolve(name)]
 
 
-def split_answer(answer: str) -> list[Statement]:
+@lru_cache(maxsize=4)  # one step asks for the same answer many times
+def split_answer(answer: str) -> Sequence[Statement]:
     """Split an answer into statements. A citation after a full stop belongs to the sentence before it."""
-    return split_statements(answer, trailing=_TRAILING_CITATIONS)
+    return tuple(split_statements(answer, trailing=_TRAILING_CITATIONS))
 
 
 def claims_behind(ledger: Ledger, statements: Sequence[Statement]) -> list[list[str]]:

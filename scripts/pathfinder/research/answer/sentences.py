@@ -5,6 +5,7 @@ is refreshed or struck, exactly the sentences that rest on it become `unchecked`
 """
 
 import hashlib
+from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
@@ -14,9 +15,12 @@ from pathfinder.research.ledger.audit import Judgement
 from pathfinder.research.ledger.ledger import Ledger
 from pathfinder.research.ledger.scoring import ScoredLink
 from pathfinder.text.labels import labels
+from pathfinder.text.truncate import size
 from pathfinder.verify.statements import Statement
 from pathfinder.verify.verdicts import SentenceVerdict
 
+# An auditor is shown this much. Long sentences are divided, but a longer table cell cannot pass.
+MAX_SENTENCE_BYTES = 5000
 # An auditor who sees a sentence's evidence knows better than these flags do.
 _FLAGS_THAT_AN_AUDIT_SETTLES = ("uncited", "unchecked_quotation")
 # The writer's own reasoning may assume numbers and work them out.
@@ -52,7 +56,8 @@ class Sentence:
 def judged_sentences(ledger: Ledger, answer: str) -> list[Sentence]:
     """Split an answer into sentences, cells and headings, and give each its verdict as things stand."""
     statements = citations.split_answer(answer)
-    flags = checks.check_answer(ledger, answer).flags
+    flags = sorted(checks.check_answer(ledger, answer).flags, key=lambda flag: flag.start)
+    starts = [flag.start for flag in flags]
     sentences = []
     for position, claims in enumerate(citations.claims_behind(ledger, statements)):
         statement = statements[position]
@@ -63,9 +68,11 @@ def judged_sentences(ledger: Ledger, answer: str) -> list[Sentence]:
         seal = _evidence_seal(ledger, claims)
         stored = ledger.audit.judgements.get(key) or ledger.audit.judgements.get(words_key)
         judgement = stored if stored and _still_holds(stored, statement, seal) else None
-        own_flags = [flag for flag in flags if statement.start <= flag.start < statement.end]
+        own_flags = flags[bisect_left(starts, statement.start) : bisect_left(starts, statement.end)]
         own_flags = _unsettled_flags(own_flags, judgement)
         verdict, reason = _verdict(ledger, claims, judgement, own_flags)
+        if verdict.is_sound and size(statement.text) > MAX_SENTENCE_BYTES:
+            verdict, reason = SentenceVerdict.PARTLY, labels(ledger.language)["too_long_to_audit"]
         if stored and not judgement:
             reason = labels(ledger.language)["evidence_changed"]
         name = f"s{position + 1}"

@@ -8,6 +8,9 @@ from pathfinder.research.ledger.ledger import Ledger
 from pathfinder.research.report import summary, view, write
 from pathfinder.store import Json
 from pathfinder.text.labels import labels
+from pathfinder.text.truncate import shorten
+
+_MAX_OUTLINE_BYTES = 12_000
 
 
 def progress_after_step(ledger: Ledger, step: Step) -> str:
@@ -19,7 +22,8 @@ def progress_after_step(ledger: Ledger, step: Step) -> str:
     if step.action is Action.SPAWN:
         lines = [label["progress_spawn"].format(len(plan.pending))]
         if plan.outline and not plan.explored:
-            lines = [label["progress_outline"], *(f"- {part}" for part in plan.outline), *lines]
+            parts = shorten("\n".join(f"- {part}" for part in plan.outline), _MAX_OUTLINE_BYTES)
+            lines = [label["progress_outline"], parts, *lines]
         return "\n".join(lines)
     if step.action is Action.EXPLORE:
         hole = next(hole for hole in plan.explored if hole.id == step.hole)

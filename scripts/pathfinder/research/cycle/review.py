@@ -17,10 +17,10 @@ def reviewer_pages(ledger: Ledger, header: Json, opening: Json) -> Pages:
     """Return all that the reviewer is shown."""
     iterations = agenda.iterations_for_review(ledger)
     do = f"Review the draft, then `record` `notes` and up to {iterations} `holes`. Both may be empty."
-    opening = opening | {"do": do, "iterations_left": iterations} | outline.outline_and_unknowns(ledger)
+    opening = opening | {"do": do, "iterations_left": iterations}
     # These are explored next, unless the review's own holes take their iterations.
     opening["pending"] = fit((clip(hole.question, 200) for hole in ledger.agenda.pending), 1200)
-    pages = Pages(header, opening | {"unused_claims": []})
+    pages = outline.opening_pages(ledger, header, opening | {"unused_claims": []})
     pages.add_text("draft", ledger.answer_text)
     used = {
         current for name in citations.cited_claims(ledger.answer_text) for current in ledger.resolve(name)

@@ -1,7 +1,7 @@
 """The verify step: a fresh worker judges sentences of the answer against their quotations in context."""
 
 import math
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import pairwise
 
 from pathfinder.core.errors import Problem, Refusal
@@ -45,7 +45,7 @@ def take_batch(ledger: Ledger, leased: Collection[str], idle_workers: int) -> li
 
 def items_with_keys(ledger: Ledger, keys: Collection[str]) -> list[Json]:
     """Return what the auditor sees of those of a step's sentences that still await a verdict."""
-    return _items(ledger, [sentence for sentence in waiting(ledger) if lease_key(sentence) in keys])
+    return list(_items(ledger, [sentence for sentence in waiting(ledger) if lease_key(sentence) in keys]))
 
 
 def find_quotes(
@@ -115,14 +115,13 @@ def one_for_each(
     return taken
 
 
-def _items(ledger: Ledger, batch: Sequence[Sentence]) -> list[Json]:
-    """Return the items of a batch. A claim's evidence is shown once, with the first item that needs it."""
+def _items(ledger: Ledger, batch: Sequence[Sentence]) -> Iterator[Json]:
+    """Yield the items of a batch. A claim's evidence is shown once, with the first item that needs it."""
     every = stages.draft_sentences(ledger)
     previous = {after.id: before for before, after in pairwise(every)}
     in_batch = {sentence.id for sentence in batch}
     shown_claims: set[str] = set()
     heading = ""
-    items = []
     for sentence in batch:
         item = _setting(sentence)
         if sentence.statement.heading != heading:
@@ -132,13 +131,12 @@ def _items(ledger: Ledger, batch: Sequence[Sentence]) -> list[Json]:
             item["follows"] = shorten(before.statement.text, 600)
         if evidence := _unshown_evidence(ledger, sentence, shown_claims):
             item["evidence"] = evidence
-        items.append(item)
-    return items
+        yield item
 
 
 def statement_item(item_id: str, statement: Statement) -> Json:
     """Return a statement's words, with what they can't be understood without."""
-    item: Json = {"id": item_id, "text": shorten(statement.text, 3000)}
+    item: Json = {"id": item_id, "text": shorten(statement.text, sentences.MAX_SENTENCE_BYTES)}
     if statement.kind in (StatementKind.HEADING, StatementKind.HEADER_CELL):
         item["is"] = statement.kind.value
     for name, text in (("lead_in", statement.lead_in), ("row", statement.row), ("column", statement.column)):

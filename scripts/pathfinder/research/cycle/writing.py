@@ -51,16 +51,21 @@ def writer_pages(ledger: Ledger, header: Json, opening: Json) -> Pages:
     follow_up = ledger.audit.open_follow_up
     opening = opening | {"do": _instruction(ledger, is_mending), "claims": []}
     if follow_up:
-        opening["follow_up"] = follow_up.question
-    elif not is_mending:
-        opening |= outline.outline_and_unknowns(ledger)
+        pages = Pages(header, opening)
+        pages.add_text("follow_up", follow_up.question)
+    elif is_mending:
+        pages = Pages(header, opening)
+    else:
         if ledger.depth:
             opening["length"] = f"At most {ledger.depth.answer_words:,} words."
-    pages = Pages(header, opening)
+        pages = outline.opening_pages(ledger, header, opening)
     for note in () if follow_up else ledger.audit.notes:
         pages.append("notes", note)
-    for failure in fit(map(_failure, failed), _MAX_FAILED_BYTES):
+    failures = fit(map(_failure, failed), _MAX_FAILED_BYTES)
+    for failure in failures:
         pages.append("failed", failure)
+    if left_out := len(failed) - len(failures):
+        pages.add_text("failed_not_shown", f"{left_out}. They come later in the answer than those shown.")
     pages.add_text("last_answer", last_answer)
     if is_mending:
         names = [name for sentence in failed for name in sentence.claims]
