@@ -19,7 +19,20 @@ def decode(data: bytes, charset: str = "", *, is_html: bool = False) -> str | No
 
     `charset` is the encoding that a server declared. With `is_html`, a `<meta charset>` tag counts too.
     """
-    # These are slow to import, and many commands read no file.
+    try:
+        text = data.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        text = _decode_other_encoding(data, charset, is_html)
+    text = _NOT_CHARACTERS.sub("", text)
+    start = text[:4096]
+    if len(_CONTROL_CHARACTERS.findall(start)) > 1 + len(start) // 100:
+        return None
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _decode_other_encoding(data: bytes, charset: str, is_html: bool) -> str:
+    """Decode what is not valid UTF-8, by its byte order mark, its declaration or a guess."""
+    # These are slow to import, and nearly every file is UTF-8.
     import logging
 
     from bs4 import UnicodeDammit
@@ -28,8 +41,4 @@ def decode(data: bytes, charset: str = "", *, is_html: bool = False) -> str | No
     decoded = UnicodeDammit(
         data, user_encodings=["utf-8", charset], exclude_encodings=_EXCLUDED.split(), is_html=is_html
     )
-    text = _NOT_CHARACTERS.sub("", decoded.unicode_markup or "")
-    start = text[:4096]
-    if len(_CONTROL_CHARACTERS.findall(start)) > 1 + len(start) // 100:
-        return None
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    return decoded.unicode_markup or ""
