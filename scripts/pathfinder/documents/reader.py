@@ -33,11 +33,14 @@ _URL_SCHEME = re.compile(r"[a-z][a-z\d+.-]*://", re.I)
 _GZIP_SIGNATURE = b"\x1f\x8b"
 
 
-def read_source(source: str | os.PathLike[str]) -> Snapshot:
-    """Read a file or a web address that the user named. An address of any other scheme is refused."""
+def read_source(source: str | os.PathLike[str], *, fingerprint: bool = True) -> Snapshot:
+    """Read a file or a web address that the user named. An address of any other scheme is refused.
+
+    `fingerprint` is passed on to `read_file`.
+    """
     if isinstance(source, str) and _URL_SCHEME.match(source):
         return read_url(source)
-    return read_file(Path(os.path.expanduser(source)), os.fspath(source))
+    return read_file(Path(os.path.expanduser(source)), os.fspath(source), fingerprint=fingerprint)
 
 
 def read_url(url: str, permit: "Permit | None" = None, limits: "FetchLimits | None" = None) -> Snapshot:

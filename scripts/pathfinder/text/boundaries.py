@@ -23,7 +23,8 @@ _SPACED_LETTER = rf"[^\W{UNSPACED}]"
 _PARTICLE = (
     "(?:은|는|이|가|을|를|의|에|에서|에게|와|과|도|로|으로|부터|까지|보다|이다|입니다|이며|이고|라고|이라고)"
 )
-# Each pattern is tried on the text round a cut, with a NUL at the cut.
+# Each pattern is tried on the text round a cut, with a NUL at the cut. They are slow to compile, so that
+# is left to their first use.
 _INSIDE_TOKEN = "|".join(
     [
         rf"{_SPACED_LETTER}\0{_SPACED_LETTER}",
@@ -39,36 +40,30 @@ _INSIDE_TOKEN = "|".join(
         r"[<>!=]\0=|\*\0\*|\+\0\+|<\0<|>\0>|&\0&|\|\0\||(?<!\w)-\0-[a-z]|~\0/",
     ]
 )
-_BAD_START = re.compile(
-    "|".join(
-        [
-            _INSIDE_TOKEN,
-            rf"(?:(?<![^\W{UNSPACED}]){DASH}|(?<!-)-|[+±~≈^])\0[{_CURRENCY}]?\.?\d",
-            rf"(?:[<>≤≥≠±]=?|!=) ?\0[-+{_CURRENCY}]?\.?\d",
-            rf"[{_CURRENCY}] ?\0\d|(?<![\w.)\"'])\.\0\d|[a-z]\0[{_CURRENCY}]|\d\0[.,-]\d",
-            rf"(?:(?<![^\W_])(?:{NEGATORS})|n't)[*_]*(?:\s+(?:{_AUXILIARY}))?\s+[*_\"']*\0",
-            rf"(?:{CHINESE_NEGATION})(?:{_CHINESE_AUXILIARY}){{0,2}} ?\0 ?[\"'./]{{0,2}}\w",
-            r"!\0[a-z(]",
-        ]
-    )
+_BAD_START = "|".join(
+    [
+        rf"(?:(?<![^\W{UNSPACED}]){DASH}|(?<!-)-|[+±~≈^])\0[{_CURRENCY}]?\.?\d",
+        rf"(?:[<>≤≥≠±]=?|!=) ?\0[-+{_CURRENCY}]?\.?\d",
+        rf"[{_CURRENCY}] ?\0\d|(?<![\w.)\"'])\.\0\d|[a-z]\0[{_CURRENCY}]|\d\0[.,-]\d",
+        rf"(?:(?<![^\W_])(?:{NEGATORS})|n't)[*_]*(?:\s+(?:{_AUXILIARY}))?\s+[*_\"']*\0",
+        rf"(?:{CHINESE_NEGATION})(?:{_CHINESE_AUXILIARY}){{0,2}} ?\0 ?[\"'./]{{0,2}}\w",
+        r"!\0[a-z(]",
+    ]
 )
 _BEFORE_NEGATION = (
     rf"\w\0(?:\s+[*_]*(?:not|never|no longer)(?![^\W_])|\s*(?:[은는이가도] )?(?:{KOREAN_NEGATION})|"
     r" ?(?:[ぁ-ん]|出来){0,8}\n?(?:ない|なかっ|ま\n?せん))|"
     r"ま\0\n?せん|ませ\0\n?ん|な\0\n?(?:い|かっ)|[かさたばらわせ]\0ず"
 )
-_BAD_END = re.compile(
-    "|".join(
-        [
-            _INSIDE_TOKEN,
-            rf"\d\0 ?(?:[%‰°]|[{_CURRENCY}](?! ?\d)|[만억조]|[x×] ?10\^)|\d\0\+(?!\w)|[a-z]\0(?:\+\+|#)",
-            r"\d\0\s+(?:hundred|thousand|[mb]illion|trillion|percent|per cent)",
-            _BEFORE_NEGATION,
-        ]
-    )
+_BAD_END = "|".join(
+    [
+        rf"\d\0 ?(?:[%‰°]|[{_CURRENCY}](?! ?\d)|[만억조]|[x×] ?10\^)|\d\0\+(?!\w)|[a-z]\0(?:\+\+|#)",
+        r"\d\0\s+(?:hundred|thousand|[mb]illion|trillion|percent|per cent)",
+        _BEFORE_NEGATION,
+    ]
 )
-_BEFORE_PARTICLE = re.compile(rf"\w\0{_PARTICLE}(?:는|도|의)?(?!\w|\s*(?:{KOREAN_NEGATION}))")
-_AFTER_NOTE_MARK = re.compile(r"(?<!\w)\^\d{1,3}\0[^\W\d]")
+_BEFORE_PARTICLE = rf"\w\0{_PARTICLE}(?:는|도|의)?(?!\w|\s*(?:{KOREAN_NEGATION}))"
+_AFTER_NOTE_MARK = r"(?<!\w)\^\d{1,3}\0[^\W\d]"
 _UNSPACED = re.compile(f"[{UNSPACED}]")
 _HANGUL = re.compile(f"[{HANGUL}]")
 _BROKEN_WORD = re.compile(r"-\s+")
@@ -121,11 +116,15 @@ def _number_prefix(separator: str, left: str) -> tuple[bool, bool]:
     return bool(_SIGN.search(separator)), point
 
 
-def _matches_at_cut(pattern: re.Pattern[str], text: str, at: int) -> bool:
+def _matches_at_cut(pattern: str, text: str, at: int) -> bool:
     """Return whether `pattern` matches the text around offset `at`, with a NUL put in at that offset."""
-    return bool(
-        pattern.search(f"{text[max(0, at - _CONTEXT_LENGTH) : at]}\0{text[at : at + _CONTEXT_LENGTH]}")
-    )
+    around = f"{text[max(0, at - _CONTEXT_LENGTH) : at]}\0{text[at : at + _CONTEXT_LENGTH]}"
+    return bool(re.search(pattern, around))
+
+
+def _splits_a_token(text: str, at: int) -> bool:
+    """Return whether a cut falls inside a word, a number or an operator."""
+    return _matches_at_cut(_INSIDE_TOKEN, text, at) or _splits_a_letter(text, at)
 
 
 def _splits_a_letter(text: str, at: int) -> bool:
@@ -145,7 +144,7 @@ def may_start(text: str, at: int) -> bool:
     """
     if _matches_at_cut(_AFTER_NOTE_MARK, text, at):
         return True
-    return not (_matches_at_cut(_BAD_START, text, at) or _splits_a_letter(text, at))
+    return not (_matches_at_cut(_BAD_START, text, at) or _splits_a_token(text, at))
 
 
 def may_end(text: str, at: int) -> bool:
@@ -155,7 +154,7 @@ def may_end(text: str, at: int) -> bool:
     """
     if _matches_at_cut(_BEFORE_PARTICLE, text, at):
         return True
-    return not (_matches_at_cut(_BAD_END, text, at) or _splits_a_letter(text, at))
+    return not (_matches_at_cut(_BAD_END, text, at) or _splits_a_token(text, at))
 
 
 def negates(omitted: str) -> bool:

@@ -66,7 +66,7 @@ def _open(source: str) -> Snapshot:
         use_services = settings.of_project(project.root()).get("services") is not False
         snapshot = retrieval.read_page_or_copy(source, use_services=use_services)
     else:
-        snapshot = reader.read_source(source)
+        snapshot = reader.read_source(source, fingerprint=False)
     if statuses.is_retracted(snapshot.status) or statuses.is_superseded(snapshot.status):
         output.note(f"Status: {snapshot.status}")
     for part in snapshot.unread:

@@ -65,4 +65,6 @@ CODE = Markup(r"^[ \t]*(?:#+|//[/!]?|\*+|--|;+)(?= |$)")
 
 def flatten_superscripts(text: str) -> str:
     """Turn raised digits into plain ones where that keeps their meaning: in "km²", but not in "10²"."""
+    if not any(digit in text for digit in _RAISED):
+        return text  # the pattern is slow over a long text
     return _FLAT_WHEN_COPIED.sub(lambda match: match[0].translate(_FLAT_DIGITS), text)

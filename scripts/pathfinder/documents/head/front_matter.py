@@ -1,7 +1,6 @@
 """The fields of YAML or TOML front matter."""
 
 import re
-import tomllib
 
 from pathfinder.core import frontmatter
 from pathfinder.documents.head.fields import Fields, field_name
@@ -13,6 +12,8 @@ _FIELD_LINE = re.compile(r"^([\w-]+) *:(.*)", re.M)
 def split(text: str) -> tuple[Fields, str]:
     """Return the fields of a text's front matter, which may be none, and the text after it."""
     if toml := _TOML.match(text):
+        import tomllib
+
         try:
             return _flatten(tomllib.loads(toml[1])), text[toml.end() :]
         except (tomllib.TOMLDecodeError, RecursionError):

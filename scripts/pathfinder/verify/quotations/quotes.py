@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import islice
 
 from pathfinder.documents.blocks import Span
@@ -94,8 +95,9 @@ def nearest(snapshot: Snapshot, quote: str) -> Passage | None:
         return None
     # Fuzzy matching is slow, so only the passages that share the most 4-grams get it.
     grams = {wanted[offset : offset + 4] for offset in range(0, max(1, len(wanted) - 3), 2)}
-    candidates = [(" ".join(passage.text.casefold().split()), passage) for passage in passages(snapshot)]
-    candidates.sort(key=lambda candidate: -sum(gram in candidate[0] for gram in grams))
+    candidates = sorted(
+        _caseless_passages(snapshot), key=lambda candidate: -sum(gram in candidate[0] for gram in grams)
+    )
     best, best_score = None, 0.0
     for text, passage in candidates[:20]:
         # Padding keeps a passage of two words from scoring as a perfect part of the quotation.
@@ -103,6 +105,12 @@ def nearest(snapshot: Snapshot, quote: str) -> Passage | None:
         if score > best_score:
             best, best_score = passage, score
     return best if best_score >= _MIN_SIMILARITY else None
+
+
+@lru_cache(maxsize=8)
+def _caseless_passages(snapshot: Snapshot) -> list[tuple[str, Passage]]:
+    """Pair each passage's text, without case and with single spaces, with the passage."""
+    return [(" ".join(passage.text.casefold().split()), passage) for passage in passages(snapshot)]
 
 
 def _passage_span(snapshot: Snapshot, number: int) -> Span | None:
