@@ -15,6 +15,7 @@ def main() -> None:
     # Imports and ledgers make many objects that live on, and the default would walk them over and over.
     gc.set_threshold(100_000)
     arguments = sys.argv[1:]
+    status = 0
     if arguments[:1] == ["hook"] and len(arguments) == 2:
         from pathfinder.hooks.entry import run
 
@@ -25,8 +26,8 @@ def main() -> None:
         serve()
     else:
         status = _command_line(os.path.basename(sys.argv[0]), arguments)
-        gc.freeze()  # or the interpreter walks them all once more on its way out
-        sys.exit(status)
+    gc.freeze()  # or the interpreter walks them all once more on its way out
+    sys.exit(status)
 
 
 def _command_line(program: str, arguments: list[str]) -> int:

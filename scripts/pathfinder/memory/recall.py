@@ -5,7 +5,6 @@ from __future__ import annotations
 import json
 
 from pathfinder.core import conversation
-from pathfinder.memory.parsing import shell
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -39,6 +38,8 @@ def for_edit(lessons: list[LessonSummary], path: str) -> list[LessonSummary]:
 
 def for_command(lessons: list[LessonSummary], command: str) -> list[LessonSummary]:
     """Return the lessons that have a trigger which this command line matches."""
+    from pathfinder.memory.parsing import shell
+
     stages = shell.stages_of(command)
     return [
         lesson

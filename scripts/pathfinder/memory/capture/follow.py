@@ -11,13 +11,13 @@ import zlib
 
 from pathfinder.memory import claude_code
 from pathfinder.memory.capture import log, transcript_list
-from pathfinder.memory.capture.transcript import TranscriptReader
 from pathfinder.memory.storage import json_cache, paths
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import BinaryIO
 
+    from pathfinder.memory.capture.transcript import TranscriptReader
     from pathfinder.memory.models import Cursor
 
 # Claude Code waits for its hooks, so a long backlog is read over several of them.
@@ -79,6 +79,9 @@ def mark_closed(root: str, transcript: str) -> None:
 
 def _resume(file: BinaryIO, cursor: Cursor | None, session: str) -> TranscriptReader:
     """Return a reader that goes on from the cursor, or from the start if the file was cut or replaced."""
+    # This loads the parsers and the redaction, which a hook that finds nothing new has no use for.
+    from pathfinder.memory.capture.transcript import TranscriptReader
+
     if cursor and cursor["before"] == _checksum_before(file, cursor["offset"]):
         return TranscriptReader(session, cursor["offset"], cursor["waiting"])
     return TranscriptReader(session)
