@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from pathfinder.codebase.generated_code import is_generated_or_minified
 from pathfinder.core.project import project_cache
 from pathfinder.core.sqlite_cache import with_database
 from pathfinder.filetree.source_text import UnreadableFile, read_source
@@ -76,6 +75,8 @@ def parse_project(
 
 
 def _read_and_parse(root: Path, path: str) -> ParsedFile:
+    from pathfinder.codebase.generated_code import is_generated_or_minified  # only a changed file needs it
+
     try:
         text = read_source(root, path)
     except UnreadableFile as error:

@@ -17,26 +17,26 @@ _BY_CATEGORY: dict[Category, Role] = {
 _BY_ENDING = {ending: _BY_CATEGORY.get(entry.category) for ending, entry in BY_EXTENSION.items()}
 _BUILD_FILES = ("cmakelists.txt", "requirements.txt")
 
+# The patterns of `role_of` are compiled on first use, as a search of a warm index needs none of them.
+
 # What many languages share, and the customs of those that have no module. A module adds its own.
-_TEST = re.compile(
+_TEST = (
     r"(^|/)((\w+[-_])?tests?|specs?|e2e|testdata|testsuite|__tests__|__mocks__|cypress)/"
     r"|(^|/)(test_[^/]*|tests?\.\w+)$"
     r"|([-_.]tests?|\.spec|\.cy)\.\w+$|[-_]spec\.lua$"
     r"|[a-z0-9](Tests?|IT)\.(scala|groovy)$"
     r"|(^|/)([\w.]*[a-zI.])?Tests/|\.(Test|Specs)/|(^|/)src/[a-z]+Test/"
 )
-_EXAMPLE = re.compile(
-    r"(^|/)(examples?|samples?|demos?|bench|benches|benchmarks?|docs?|fixtures|Examples|Samples)/"
-)
-_VENDORED = re.compile(
+_EXAMPLE = r"(^|/)(examples?|samples?|demos?|bench|benches|benchmarks?|docs?|fixtures|Examples|Samples)/"
+_VENDORED = (
     r"(^|/)(_?vendor(ed)?|(third|3rd)[-_]?party|Pods|Carthage|dist|generated|__generated__)/|^(build|target|out|coverage|deps|extern)/"
     r"|[-.](min|bundle|generated|gen|pb)\.\w+$|_pb2(_grpc)?\.pyi?$"
     r"|\.([dD]esigner|g|g\.i)\.cs$|(^|/)obj/(Debug|Release)/"
 )
-_NOT_WORTH_READING = re.compile(r"[-.]lock\.(json|yaml)$|\.min\.(js|css)$|\.egg-info/|shrinkwrap\.json$")
+_NOT_WORTH_READING = r"[-.]lock\.(json|yaml)$|\.min\.(js|css)$|\.egg-info/|shrinkwrap\.json$"
 # Folders that mislead. Below a JVM source root they spell a package name, such as com/example. And a Python
 # package's `test` subpackage is often part of the product; real tests in it still show by their names.
-_MISLEADING_FOLDERS = re.compile(r"(?<=src/main/).*/|(?<=/)test/(?=[^/]*\.py$)")
+_MISLEADING_FOLDERS = r"(?<=src/main/).*/|(?<=/)test/(?=[^/]*\.py$)"
 _TEST_AFFIX = re.compile(r"^test_|^Test(?=[A-Z])|[-_](tests?|spec)$|(?<=[a-z0-9])(Tests?|Spec|IT)$")
 _FOLDER_NAMESAKES = frozenset({"__init__", "index", "mod", "lib", "main", "test", "tests"})
 
@@ -55,14 +55,14 @@ def role_by_name(path: str) -> Role | None:
 def role_of(path: str) -> Role:
     """Return what a file is for, judged by its name and its folders."""
     role = role_by_name(path)
-    if role is None or _NOT_WORTH_READING.search(path):
+    if role is None or re.search(_NOT_WORTH_READING, path):
         return "other"
-    path = _MISLEADING_FOLDERS.sub("", path)
-    if _VENDORED.search(path):
+    path = re.sub(_MISLEADING_FOLDERS, "", path)
+    if re.search(_VENDORED, path):
         return "vendored"
     if _is_test(path):
         return "test"
-    if role != "docs" and _EXAMPLE.search(path):
+    if role != "docs" and re.search(_EXAMPLE, path):
         return "example"
     return role
 
@@ -77,7 +77,7 @@ def subject_of(path: str) -> str:
 
 
 def _is_test(path: str) -> bool:
-    if _TEST.search(path):
+    if re.search(_TEST, path):
         return True
     language = language_of(path)
     if language is None or not language.tests.path_pattern:

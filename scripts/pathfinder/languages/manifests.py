@@ -2,7 +2,6 @@
 
 import json
 import re
-import tomllib
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -79,6 +78,8 @@ class Manifests:
         format_name = "TOML" if path.endswith((".toml", "Pipfile")) else "JSON"
         try:
             if format_name == "TOML":
+                import tomllib  # slow to import, and `locate` reads no manifest
+
                 return tomllib.loads(self.text(path))
             return table_at(parse_json(self.text(path)))
         except (ValueError, RecursionError) as error:

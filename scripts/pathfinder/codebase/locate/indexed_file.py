@@ -15,7 +15,7 @@ _NAME_BOOST = 3
 _FOLDER_BOOST = 4
 _FILE_NAME_BOOST = 12
 # Stands in for a parser in the languages that have none here: a keyword and a name, or a C-like signature.
-_LOOKS_DEFINED = re.compile(
+_LOOKS_DEFINED = (
     r"\s{0,8}(?:\w+ ){0,4}?(?:class|def|defmodule|defp|enum|fun|func|function|interface|module|object"
     r"|protocol|sub|trait|message|#define) +(?:self\.)?(\w+)"
     r"|(?:typedef )?struct (\w+)\s*\{?$"
@@ -65,10 +65,11 @@ def analyse_file(path: str, text: str, symbols: list[Symbol], vocabulary: Vocabu
 
 def guess_symbols(text: str) -> list[Symbol]:
     """Guess definitions from the shape of each line, without a parser. Each runs up to the next."""
+    looks_defined = re.compile(_LOOKS_DEFINED)  # here, as a search of a warm index has no use for it
     lines = text.split("\n")
     starts = []
     for number, line in enumerate(lines, 1):
-        if match := _LOOKS_DEFINED.match(line[:200]):
+        if match := looks_defined.match(line[:200]):
             starts.append((number, match[match.lastindex or 0]))
     ends = [number - 1 for number, _ in starts[1:]] + [len(lines)]
     return [Symbol(name, "function", start, end) for (start, name), end in zip(starts, ends, strict=False)]

@@ -13,7 +13,6 @@ from pathfinder.codebase.locate.task import parse_task
 from pathfinder.codebase.parse_cache import Progress
 from pathfinder.codebase.terms import Vocabulary
 from pathfinder.core.project import project_cache
-from pathfinder.core.redact import redact
 from pathfinder.core.sqlite_cache import with_database
 from pathfinder.core.strings import clip
 
@@ -90,6 +89,8 @@ def _score(candidate: Candidate) -> float:
 def _explain(file: IndexedFile, candidate: Candidate) -> LocatedFile:
     reasons = list(candidate.reasons)
     if commit := candidate.commit:
+        from pathfinder.core.redact import redact
+
         reasons.append(f'changed by {commit.id[:7]} "{clip(redact(commit.subject), _MAX_SUBJECT)}"')
     if not reasons and candidate.signals["messages"]:
         reasons.append("the messages of its commits share words with the task")
