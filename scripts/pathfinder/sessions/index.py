@@ -7,7 +7,6 @@ from typing import TypeGuard
 
 from pathfinder.core import conflicts, files
 from pathfinder.core.errors import Refusal, explain
-from pathfinder.search.ranking import rank
 from pathfinder.sessions import catalog
 from pathfinder.sessions.catalog import STATE_FILE, Session
 from pathfinder.store import FORMAT, Json
@@ -57,6 +56,8 @@ def find_web(project: Path, wanted: str | None) -> Session:
 
 def candidates(project: Path, question: str) -> list[Json]:
     """List earlier web sessions that may be about `question`: those with its words, then recent ones."""
+    from pathfinder.search.ranking import rank  # slow to import, and only a new question needs it
+
     rows = [row for row in listing(project) if row["kind"] == "web" and "problem" not in row]
     similar = [rows[position] for position in rank(question, [row["question"] for row in rows], _MAX_SIMILAR)]
     return similar + [row for row in rows[:_MAX_RECENT] if row not in similar]

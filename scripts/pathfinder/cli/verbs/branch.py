@@ -1,5 +1,8 @@
 """`pathfinder branch`: a worktree and a terminal session for every branch."""
 
+# Evaluating an annotation such as `api.MergeResult` would import its module for every verb.
+from __future__ import annotations
+
 import os
 import shlex
 import sys

@@ -19,7 +19,7 @@ _FEWEST_WORDS = 50
 _COPY, _COPY_ON_ONE_SITE = 36, 52
 _COMPARED = 6
 
-_WORD = re.compile(rf"[{UNSPACED}]|[^\W{UNSPACED}]+")
+_WORD = rf"[{UNSPACED}]|[^\W{UNSPACED}]+"  # slow to compile, so that is left to its first use
 
 
 class _Sketch(NamedTuple):
@@ -31,7 +31,7 @@ class _Sketch(NamedTuple):
 
 def sketch(text: str, title: str, site: str) -> str:
     """Return a text's fingerprint of 92 characters, or "" if it is too short to tell from other texts."""
-    words = _WORD.findall(text.casefold())
+    words = re.findall(_WORD, text.casefold())
     if len(words) < _FEWEST_WORDS:
         return ""
     minimums: dict[int, int] = {}

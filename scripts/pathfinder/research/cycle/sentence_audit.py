@@ -3,6 +3,7 @@
 import math
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import pairwise
+from typing import TYPE_CHECKING
 
 from pathfinder.core.errors import Problem, Refusal
 from pathfinder.core.strings import clip, one_line
@@ -12,12 +13,14 @@ from pathfinder.research.cycle import evidence_view, stages
 from pathfinder.research.cycle.submission import VerdictSubmission, problems_at
 from pathfinder.research.ledger.audit import Judgement
 from pathfinder.research.ledger.ledger import Ledger
-from pathfinder.research.reading.source_loader import SourceLoader
 from pathfinder.store import Json
 from pathfinder.text.labels import Language, labels
 from pathfinder.text.truncate import fit, shorten, size
 from pathfinder.verify.statements import Statement, StatementKind
 from pathfinder.verify.verdicts import SentenceVerdict
+
+if TYPE_CHECKING:
+    from pathfinder.research.reading.source_loader import SourceLoader
 
 _MAX_BATCH_BYTES = 21_000
 _MAX_ITEM_EVIDENCE_BYTES = 14_000
@@ -49,7 +52,7 @@ def items_with_keys(ledger: Ledger, keys: Collection[str]) -> list[Json]:
 
 
 def find_quotes(
-    loader: SourceLoader, verdicts: Mapping[int, VerdictSubmission], problems: list[Problem]
+    loader: "SourceLoader", verdicts: Mapping[int, VerdictSubmission], problems: list[Problem]
 ) -> dict[int, list[Json]]:
     """Find in its source each quotation that a verdict gives. Return them by the verdict's position."""
     from pathfinder.research.cycle import findings  # it loads every reader, which `status` has no use for

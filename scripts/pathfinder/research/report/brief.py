@@ -12,7 +12,6 @@ from pathfinder.research.web_search.outage import THE_WEB
 from pathfinder.text import sentences
 from pathfinder.text.terms import term_set
 from pathfinder.verify.verdicts import SentenceVerdict
-from pathfinder.verify.wording import says_not_found
 
 # The checks that code makes of an answer. Where its sentences have verdicts, those say more.
 ANSWER_CHECKS = ("citations", "paragraphs", "answer_numbers", "answer_quotations")
@@ -90,6 +89,8 @@ def further_unknowns(report: Report, label: Mapping[str, str]) -> list[str]:
     The writer was shown all of it. If it wrote of what was not found, it has chosen what matters to a reader,
     and the workers' own notes stay in the ledger.
     """
+    from pathfinder.verify.wording import says_not_found  # slow to import, and `status` has no use for it
+
     statements = [row["text"] for row in report["sentences"] if row["kind"] != "heading"]
     if sum(map(says_not_found, statements)) >= _OWN_UNKNOWNS:
         return []

@@ -2,7 +2,6 @@
 
 from pathfinder.text import sentences
 from pathfinder.text.terms import term_set
-from pathfinder.verify.numbers import find_numbers
 
 _LONG = 260
 
@@ -15,6 +14,8 @@ def excerpt(quotation: str, citing: str) -> str:
     parts = sentences.split(quotation)
     if len(quotation) <= _LONG or len(parts) < 2:
         return quotation
+    from pathfinder.verify.numbers import find_numbers  # slow to import, and most quotations are short
+
     wanted_terms, wanted_numbers = set(term_set(citing)), set(find_numbers(citing))
     if not wanted_terms & term_set(quotation):
         return quotation  # the answer is in another language, so nothing tells the sentences apart
