@@ -19,7 +19,10 @@ def stem(word: str, language: str = ENGLISH) -> str:
 
 def stem_words(words: Iterable[str]) -> dict[str, str]:
     """Map each lower-case English word to its stem."""
-    return {word: stem(word) for word in set(words)}
+    distinct = list(set(words))
+    with _lock:
+        stems = _stemmer(ENGLISH).stemWords(distinct)
+    return {word: stemmed or word for word, stemmed in zip(distinct, stems, strict=True)}
 
 
 @cache

@@ -4,8 +4,6 @@ import ast
 import warnings
 from collections.abc import Sequence
 
-import tree_sitter_python
-
 from pathfinder.languages.parsed_file import Import, ImportKind, ParsedFile, Symbol
 from pathfinder.languages.syntax import Grammar, SyntaxTree, field_text, node_text, start_line
 
@@ -45,8 +43,16 @@ _COMPREHENSIONS = (
     "dictionary_comprehension",
     "generator_expression",
 )
+
+
+def _load_grammar() -> object:
+    import tree_sitter_python  # slow to import, and `ast` reads nearly every file
+
+    return tree_sitter_python.language()
+
+
 _GRAMMAR = Grammar(
-    load=tree_sitter_python.language,
+    load=_load_grammar,
     definitions={"function_definition": "function", "class_definition": "class"},
     functions=frozenset({"function_definition"}),
     comments=("comment",),
