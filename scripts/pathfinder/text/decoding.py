@@ -10,7 +10,7 @@ _EXCLUDED = """
     macroman maclatin2 macgreek maciceland macturkish maccyrillic
     iso8859-3 iso8859-4 iso8859-10 iso8859-14 iso8859-15 iso8859-16 iso-8859-1 latin1 latin-1
 """
-_SURROGATE = "[\ud800-\udfff]"
+_NOT_CHARACTERS = re.compile("[\0\ud800-\udfff]")
 _CONTROL_CHARACTERS = re.compile("[\x01-\x08\x0e-\x1a\x1c-\x1f]")
 
 
@@ -19,20 +19,7 @@ def decode(data: bytes, charset: str = "", *, is_html: bool = False) -> str | No
 
     `charset` is the encoding that a server declared. With `is_html`, a `<meta charset>` tag counts too.
     """
-    try:
-        text = data.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        text = _decode_other_encoding(data, charset, is_html)
-    text = text.replace("\0", "")
-    start = text[:4096]
-    if len(_CONTROL_CHARACTERS.findall(start)) > 1 + len(start) // 100:
-        return None
-    return text.replace("\r\n", "\n").replace("\r", "\n")
-
-
-def _decode_other_encoding(data: bytes, charset: str, is_html: bool) -> str:
-    """Decode what is not valid UTF-8, by its byte order mark, its declaration or a guess."""
-    # These are slow to import, and nearly every file is UTF-8.
+    # These are slow to import, and many commands read no file.
     import logging
 
     from bs4 import UnicodeDammit
@@ -41,4 +28,8 @@ def _decode_other_encoding(data: bytes, charset: str, is_html: bool) -> str:
     decoded = UnicodeDammit(
         data, user_encodings=["utf-8", charset], exclude_encodings=_EXCLUDED.split(), is_html=is_html
     )
-    return re.sub(_SURROGATE, "", decoded.unicode_markup or "")
+    text = _NOT_CHARACTERS.sub("", decoded.unicode_markup or "")
+    start = text[:4096]
+    if len(_CONTROL_CHARACTERS.findall(start)) > 1 + len(start) // 100:
+        return None
+    return text.replace("\r\n", "\n").replace("\r", "\n")
