@@ -3,7 +3,8 @@
 from pathfinder.text import sentences
 from pathfinder.text.terms import term_set
 
-_LONG = 260
+# A shorter quotation stays whole: a paraphrase shares few words with the very sentence that it rests on.
+_LONG = 500
 
 
 def excerpt(quotation: str, citing: str) -> str:
@@ -33,3 +34,12 @@ def excerpt(quotation: str, citing: str) -> str:
         elif shown[-1:] != ["…"]:
             shown.append("…")
     return " ".join(shown)
+
+
+def cited_rows(quotation: str, citing: str) -> list[str]:
+    """Split a quotation from a table into rows. Of a long one, keep the rows that the citing words name."""
+    rows = quotation.splitlines()
+    if len(quotation) <= _LONG:
+        return rows
+    wanted_terms = term_set(citing)
+    return [row for row in rows if wanted_terms & term_set(row)] or rows

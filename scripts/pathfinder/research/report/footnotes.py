@@ -8,7 +8,7 @@ from pathfinder.core.strings import clip, one_line, printable
 from pathfinder.research.answer.citations import BRACKETS, CITATION, CLAIM_ID, cited_claims
 from pathfinder.research.report import brief
 from pathfinder.research.report.answer_markdown import code_span, literal, make_inert, replace_outside_code
-from pathfinder.research.report.excerpts import excerpt
+from pathfinder.research.report.excerpts import cited_rows, excerpt
 from pathfinder.research.report.models import Report, SentenceRow
 from pathfinder.research.report.references import (
     CitedEvidence,
@@ -108,9 +108,15 @@ class Footnotes:
     def _evidence(self, cited: CitedEvidence, citing: str) -> str:
         """Write one piece of evidence on one line: its words, then its title, date, status and place."""
         label, source, quotes = self._label, cited.source, cited.evidence["quotes"]
-        shown = [quoted_words(quote) for quote in quotes]
-        if cited.link["side"] == "supports":
-            shown = [excerpt(quotation, citing) for quotation in shown]
+        shown: list[str] = []
+        for quote in quotes:
+            quotation = quoted_words(quote)
+            if cited.link["side"] != "supports":
+                shown.append(quotation)
+            elif quote["columns"]:
+                shown += cited_rows(quotation, citing)
+            else:
+                shown.append(excerpt(quotation, citing))
         words = " ".join(dict.fromkeys(f"“{literal(quotation)}”" for quotation in shown))
         if not quotes:
             words = f"{label['html_no_quote']} {literal(cited.evidence['summary'])}"
