@@ -141,6 +141,16 @@ def test_the_reviewer_sees_the_draft_and_unused_claims_and_its_notes_reach_the_w
     assert session.next()["action"] == "verify"
 
 
+def test_the_rewriter_is_shown_the_claims_that_neither_the_draft_nor_the_notes_use(begin, facts):
+    session = begin(depth="standard", iterations=1)
+    session.explore(*(finding(*fact) for fact in facts[:3]))
+    session.record(session.next(), report="Readers never wait [claim_1].")
+    session.record(session.next(), notes=["Use claim_2."], holes=[])
+    rewrite = session.next()
+    assert [claim["id"] for claim in rewrite["claims"]] == ["claim_2"]
+    assert rewrite["unused_claims"] == [f"claim_3 {facts[2][1]}"]
+
+
 def test_the_reviewer_is_shown_the_close_sources_that_nobody_quoted(begin, project):
     (project / "notes").mkdir()
     (project / "notes" / "used.md").write_text("# Used\n\nHeron readers never wait.")

@@ -1,5 +1,7 @@
 """The review step: a fresh worker holds the draft against the question and the claims that it leaves out."""
 
+from collections.abc import Iterable
+
 from pathfinder.core.strings import clip
 from pathfinder.research.answer import citations
 from pathfinder.research.cycle import outline
@@ -10,7 +12,7 @@ from pathfinder.research.reading import listing
 from pathfinder.store import Json
 from pathfinder.text.truncate import fit
 
-_MAX_UNUSED_BYTES = 9000
+_MAX_UNUSED_BYTES = 18_000
 
 
 def reviewer_pages(ledger: Ledger, header: Json, opening: Json) -> Pages:
@@ -22,11 +24,8 @@ def reviewer_pages(ledger: Ledger, header: Json, opening: Json) -> Pages:
     opening["pending"] = fit((clip(hole.question, 200) for hole in ledger.agenda.pending), 1200)
     pages = outline.opening_pages(ledger, header, opening | {"unused_claims": []})
     pages.add_text("draft", ledger.answer_text)
-    used = {
-        current for name in citations.cited_claims(ledger.answer_text) for current in ledger.resolve(name)
-    }
-    unused = [scored for name, scored in ledger.scored_claims().items() if name not in used]
-    lines = fit(map(_claim_line, unused), _MAX_UNUSED_BYTES)
+    unused = unused_claims(ledger)
+    lines = claim_lines(unused)
     for line in lines:
         pages.append("unused_claims", line)
     if left_out := len(unused) - len(lines):
@@ -37,6 +36,19 @@ def reviewer_pages(ledger: Ledger, header: Json, opening: Json) -> Pages:
         for line in listing.unquoted_sources(ledger):
             pages.append("unquoted_sources", line)
     return pages
+
+
+def unused_claims(ledger: Ledger) -> list[ScoredClaim]:
+    """Return the claims that the answer does not cite."""
+    used = {
+        current for name in citations.cited_claims(ledger.answer_text) for current in ledger.resolve(name)
+    }
+    return [scored for name, scored in ledger.scored_claims().items() if name not in used]
+
+
+def claim_lines(claims: Iterable[ScoredClaim]) -> list[str]:
+    """Return one line for each of the first claims, without its quotations."""
+    return fit(map(_claim_line, claims), _MAX_UNUSED_BYTES)
 
 
 def _claim_line(scored: ScoredClaim) -> str:

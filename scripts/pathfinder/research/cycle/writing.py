@@ -9,7 +9,7 @@ from pathfinder.core.errors import Problem
 from pathfinder.core.strings import clip, one_line
 from pathfinder.research.answer import citations
 from pathfinder.research.answer.sentences import Sentence
-from pathfinder.research.cycle import evidence_view, outline, stages
+from pathfinder.research.cycle import evidence_view, outline, review, stages
 from pathfinder.research.cycle.finding_recorder import FindingRecorder
 from pathfinder.research.cycle.pages import Pages
 from pathfinder.research.cycle.stages import Stage
@@ -74,6 +74,11 @@ def writer_pages(ledger: Ledger, header: Json, opening: Json) -> Pages:
     else:
         names = _claims_to_write_from(ledger)
     _add_claims(ledger, pages, list(dict.fromkeys(names)))
+    if last_answer and not is_mending and not follow_up:
+        # Without these, a fact that the first draft passed over could never come back.
+        others = (scored for scored in review.unused_claims(ledger) if scored.claim.id not in names)
+        for line in review.claim_lines(others):
+            pages.append("unused_claims", line)
     return pages
 
 
