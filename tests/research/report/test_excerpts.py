@@ -26,11 +26,11 @@ def test_a_short_quotation_and_one_in_another_language_stay_whole():
 
 def test_a_quotation_of_a_few_sentences_keeps_the_one_that_the_answer_paraphrases():
     quotation = (
-        "For some applications it makes sense to reach a desired initial state and then fork for each worker. "
-        "Several large sites have taken advantage of this over the years, and saved a great deal. "
-        "However, reference counts drastically reduce the benefits and have led to poor workarounds."
+        "Heron can load its whole index before the first request arrives. "
+        "Two public libraries have run it that way for years, and their searches start at once. "
+        "On a small machine, however, the memory that this takes outweighs the gain."
     )
-    assert excerpt(quotation, "Companies preload, though reference counts reduce the benefit.") == quotation
+    assert excerpt(quotation, "Libraries preload it, though memory can outweigh the gain.") == quotation
 
 
 def test_the_rows_of_a_table_stand_apart_and_a_long_table_keeps_those_that_are_cited():
