@@ -3,7 +3,7 @@
 import re
 
 # Round brackets belong to an address only in pairs, so `(see https://a.org/Go_(game))` keeps one.
-_PLAIN = r"[^\s<>()\"`|\[\]“”「」『』（）。，、]"
+_PLAIN = r"[^\s<>()\"`|\[\]“”「」『』（）。，、↩]"
 _ADDRESS = rf"(?i)https?://(?:{_PLAIN}|\({_PLAIN}*+\))++"
 _TRAILING_PUNCTUATION = ".,;:!?'’*}"
 

@@ -1,4 +1,5 @@
 import zipfile
+from email.message import EmailMessage
 
 import pytest
 
@@ -100,3 +101,38 @@ def test_word_keeps_links_fields_and_footnotes(tmp_path):
 def test_text_formats_keep_their_citations(tmp_path, name, text):
     (tmp_path / name).write_text(text, encoding="utf-16" if name == "a.txt" else "utf-8")
     assert tied(tmp_path / name) == EXPECTED
+
+
+def test_a_saved_page_keeps_its_links(tmp_path):
+    message = EmailMessage()
+    message.set_content(PAGE, subtype="html")
+    message.make_related()
+    (tmp_path / "a.mhtml").write_bytes(bytes(message))
+    assert tied(tmp_path / "a.mhtml") == EXPECTED
+
+
+def test_a_journal_article_keeps_its_links_and_notes(tmp_path):
+    (tmp_path / "a.xml").write_text(
+        '<article><front><article-meta><ext-link xlink:href="https://terms.example/">Terms</ext-link>'
+        "</article-meta></front>"
+        f'<body><p>Herons <ext-link xlink:href="{A}">wade</ext-link> in shallow rivers. '
+        'They eat fish.<xref ref-type="fn" rid="n1">1</xref> Nobody knows why. '
+        f'They <ext-link xlink:href="{C}">nest</ext-link> in trees.</p></body>'
+        "<back><fn-group><title>Notes</title>"
+        f'<fn id="n1"><label>1</label><p>{B}</p></fn></fn-group></back></article>'
+    )
+    assert tied(tmp_path / "a.xml") == EXPECTED
+
+
+def test_a_book_keeps_its_links_and_notes_and_its_own_chapters_are_no_sources(tmp_path):
+    with zipfile.ZipFile(tmp_path / "a.epub", "w") as book:
+        book.writestr("META-INF/container.xml", '<container><rootfile full-path="book.opf"/></container>')
+        book.writestr("book.opf", '<package><item id="c" href="c.xhtml"/><itemref idref="c"/></package>')
+        book.writestr(
+            "c.xhtml",
+            f'<html><body><p>Herons <a href="{A}">wade</a> in shallow rivers. '
+            'They eat fish.<a href="c.xhtml#n1" epub:type="noteref">1</a> '
+            f'<a href="d.xhtml">Nobody knows</a> why. They <a href="{C}">nest</a> in trees.</p>'
+            f'<h2>Notes</h2><ol><li id="n1">{B}<a href="#back">↩︎</a></li></ol></body></html>',
+        )
+    assert tied(tmp_path / "a.epub") == EXPECTED

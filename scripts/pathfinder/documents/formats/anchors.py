@@ -10,8 +10,10 @@ import zipfile
 from collections.abc import Iterable, Iterator
 from pathlib import PurePath
 from typing import Any
+from xml.etree.ElementTree import Element
 
-from pathfinder.documents.formats import detection
+from pathfinder.core.addresses import is_web
+from pathfinder.documents.formats import detection, xml_tree
 from pathfinder.documents.formats.archive import Archive
 from pathfinder.documents.formats.extraction import Anchor, Extract, RawDocument
 
@@ -29,16 +31,14 @@ _TEXT_PARTS = re.compile(r"word/(?:document|footnotes|endnotes)\.xml|ppt/slides/
 
 def extract(document: RawDocument) -> Extract:
     """Give as `anchors` the links, in reading order, of a document that its format's reader has accepted."""
-    runs = _runs(document, PurePath(document.address).suffix.lower())
-    return Extract(blocks=[], anchors=tuple(_anchors(runs)))
+    return Extract(blocks=[], anchors=tuple(_anchors(_runs(document))))
 
 
-def _runs(document: RawDocument, suffix: str) -> Iterable[tuple[str, str]]:
+def _runs(document: RawDocument) -> Iterable[tuple[str, str]]:
     """Return the text in runs, each with the target of the link that it is in, or with ""."""
     if zipfile.is_zipfile(io.BytesIO(document.data)):
         return _archive_runs(document)
-    detected = detection.detect(PurePath(document.address).name, "", document.data[:2048])
-    name = detected.name if detected else ""
+    name = detection.choose(PurePath(document.address).name, "", document.data).name
     if name == "pdf":
         return _pdf_runs(document.data)
     if name == "html":
@@ -50,10 +50,12 @@ def _runs(document: RawDocument, suffix: str) -> Iterable[tuple[str, str]]:
     if name == "rtf":
         runs = _marked_runs(document.data.decode("latin-1"), _RTF_LINK)
         return ((_RTF_CONTROL.sub("", text), target) for text, target in runs)
-    if suffix == ".ipynb":
+    if name == "notebook":
         cells = json.loads(document.text()).get("cells", ())
         return _marked_runs("\n".join("".join(cell.get("source", ())) for cell in cells), _MARKDOWN_LINK)
-    if suffix == ".eml":
+    if name == "jats":
+        return _jats_runs(xml_tree.parse(document.data.lstrip()), "")
+    if name == "mail":
         body = email.message_from_bytes(document.data, policy=email.policy.default).get_body(("html",))
         return _html_runs(body.get_content()) if body else ()
     return ()
@@ -95,6 +97,17 @@ def _html_runs(markup: str) -> Iterator[tuple[str, str]]:
             stack += [(child, target) for child in reversed(list(node.iter(include_text=True)))]
 
 
+def _jats_runs(element: Element, target: str) -> Iterator[tuple[str, str]]:
+    if element.tag == "front":  # its links, such as the licence's, stand in text that is not read
+        return
+    if element.tag in ("ext-link", "uri") and is_web(element.get("href", "")):
+        target = element.get("href", "")
+    yield element.text or "", target
+    for child in element:
+        yield from _jats_runs(child, target)
+        yield child.tail or "", target
+
+
 def _rst_runs(text: str) -> Iterator[tuple[str, str]]:
     targets = {name.casefold(): target for name, target in _RST_TARGET.findall(text)}
     position = 0
@@ -111,11 +124,14 @@ def _archive_runs(document: RawDocument) -> Iterator[tuple[str, str]]:
     names = zipfile.ZipFile(io.BytesIO(document.data)).namelist()
     for name in sorted(names, key=lambda name: (len(name), name)):
         if name.endswith((".xhtml", ".html")):
-            yield from _html_runs(RawDocument(archive.read(name), name).text(is_html=True))
+            runs = _html_runs(RawDocument(archive.read(name), name).text(is_html=True))
+            # A book's other links lead to its own chapters.
+            yield from ((text, target if is_web(target) else "") for text, target in runs)
         elif _TEXT_PARTS.fullmatch(name):
             folder, file = posixpath.split(name)
             related = archive.optional_xml(f"{folder}/_rels/{file}.rels")
-            targets = {each.get("Id", ""): each.get("Target", "") for each in related}
+            outside = (each for each in related if each.get("TargetMode") == "External")
+            targets = {each.get("Id", ""): each.get("Target", "") for each in outside}
             yield from _OfficeText(targets).runs(archive.xml(name), "")
 
 

@@ -12,6 +12,8 @@ from pathfinder.documents.formats.xml_tree import attribute, text_of
 
 # An HTML parser would take the rest of the chapter for the content of such an element.
 _SELF_CLOSED = re.compile(r"<(?!br\b)(\w+)(\s[^<>]*?)?/>")
+# The mark of a note, which a reading program shows raised.
+_NOTE_MARK = re.compile(r"""(?<!<sup>)<a\s[^<>]*epub:type=["']noteref["'][^<>]*>[^<>]{1,8}</a>""")
 
 
 def extract(document: RawDocument) -> Extract:
@@ -29,6 +31,7 @@ def extract(document: RawDocument) -> Extract:
     for name in dict.fromkeys(chapters):
         if name in archive and name.lower().endswith(("html", "htm", "xml")):
             markup = RawDocument(archive.read(name), document.address).text()
+            markup = _NOTE_MARK.sub(r"<sup>\g<0></sup>", markup)
             blocks += read_fragment(_SELF_CLOSED.sub(r"<\1\2></\1>", markup))
         else:
             missing.append(name)

@@ -65,7 +65,7 @@ def _published(about: Element) -> str:
     return min(dates, key=lambda date: (-len(date), date), default="")
 
 
-def _to_html(element: Element, depth: int, in_caption: bool = False) -> str:
+def _to_html(element: Element, depth: int, parent: str = "") -> str:
     tag = element.tag
     if tag in _UNSEEN:
         return ""
@@ -76,13 +76,18 @@ def _to_html(element: Element, depth: int, in_caption: bool = False) -> str:
     pieces = [escape(element.text or "")]
     inner_depth = depth + (tag in ("sec", "abstract", "body", "back"))
     for child in element:
-        pieces += [_to_html(child, inner_depth, tag == "caption"), escape(child.tail or "")]
+        pieces += [_to_html(child, inner_depth, tag), escape(child.tail or "")]
     content = (" " if tag in _SPACED else "").join(pieces)
     if tag == "label":
+        numbers_an_entry = parent in ("fn", "ref") and content.isdecimal()
+        return f"{content}. " if numbers_an_entry else f"{content} "
+    if tag == "p" and parent == "fn":  # a note stays on one line with its label
         return f"{content} "
     name = _HTML_TAGS.get(tag)
     if tag == "title":
-        name = "p" if in_caption else f"h{min(max(depth, 2), 6)}"
+        name = "p" if parent == "caption" else f"h{min(max(depth, 2), 6)}"
+    if tag == "xref" and element.get("ref-type") == "fn" and element.find("sup") is None:
+        name = "sup"
     if tag == "list" and element.get("list-type") == "order":
         name = "ol"
     spans = "".join(f' {key}="{escape(value)}"' for key, value in element.items() if key.endswith("span"))

@@ -66,7 +66,7 @@ _COMMANDS = {
     **dict.fromkeys(["bibliography", "bibliographystyle", "pagestyle", "thispagestyle"], ("{", "")),
     **dict.fromkeys(["todo", "includegraphics", "cellcolor", "rowcolor", "thanks", "inst"], ("[{", "")),
     **dict.fromkeys(["setlength", "setcounter", "addtolength", "resizebox", "rule"], ("[{{", "")),
-    **dict.fromkeys(["textcolor", "href"], ("{{", "%(2)s")),
+    **dict.fromkeys(["textcolor", "href", "hypertarget", "hyperlink"], ("{{", "%(2)s")),
     **dict.fromkeys(["url", "texttt", "textsf", "mbox", "author", "date"], ("{", "%(1)s")),
     **dict.fromkeys(["sout", "st"], ("{", f"{STRIKE_START}%(1)s{STRIKE_END}")),
     "orcidID": ("{", ""),
