@@ -167,6 +167,10 @@ def test_install_do_each_job_and_uninstall(install, user, clone, project, site):
     assert "never wait for the disk" in report(judged)
     assert "session" in start_research(user, "Is the sky blue?")
 
+    (project / "note.md").write_text("WAL mode allows one writer at a time.\n")
+    checked = user.run("pathfinder", "verify", "note.md", "--sources", "wal.md", "--no-model", "--json")
+    assert "only one writer" in checked.json["statements"][0]["passages"][0]["text"]
+
     script = [
         tool("Skill", skill="pathfinder:deep-research", args="sum the prices"),
         tool("Read", file_path=str(project / "missing.py")),
@@ -176,9 +180,14 @@ def test_install_do_each_job_and_uninstall(install, user, clone, project, site):
     ]
     assert converse(user, "/deep-research sum the prices", script)["action"] == "research"
     assert user.run("pathfinder", "locate", "total prices", "--json").json["files"][0]["path"] == "shop.py"
+    assert user.run("pathfinder", "usages", "total", "--json").json["definitions"][0]["path"] == "shop.py"
+    assert user.run("pathfinder", "impact", "--json").json["missing"] == []
+    user.run("pathfinder", "remember", "Use pnpm, not npm")
+    assert "pnpm" in user.run("pathfinder", "lessons").stdout
     assert "missing.py" in (project / "memory" / "gotchas" / "observations.jsonl").read_text()
     assert "clusters" in user.run("pathfinder", "distill", "--json").json
     assert user.run("pathfinder", "branch", "open", "idea", "--mux", "tmux", "--json").json["session"]
+    assert "idea" in user.run("pathfinder", "branch", "list").stdout
     user.run("pathfinder", "branch", "remove", "idea")
 
     data = {path: path.read_bytes() for path in project.rglob("*") if path.is_file()}
