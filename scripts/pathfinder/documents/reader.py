@@ -87,13 +87,20 @@ def read_bytes(
     return _snapshot(stored, stored, document_format, extract, fingerprint)
 
 
-def _extract(data: bytes, address: str, content_type: str, name: str = "") -> tuple[Format, Extract]:
-    """Decompress a document, detect its format and run that format's reader."""
+def decompress(data: bytes, address: str) -> bytes:
+    """Return a document's own bytes, unpacking them if they are gzip. One that is too large is refused."""
     if data.startswith(_GZIP_SIGNATURE) and len(data) <= MAX_BYTES:
         data = inflate(data, MAX_BYTES) or data
-        content_type = ""
     if len(data) > MAX_BYTES:
         raise Unreachable(f"{address} is larger than {MAX_BYTES / 1e6:g} MB. Give a part of it.")
+    return data
+
+
+def _extract(data: bytes, address: str, content_type: str, name: str = "") -> tuple[Format, Extract]:
+    """Decompress a document, detect its format and run that format's reader."""
+    if data.startswith(_GZIP_SIGNATURE):
+        content_type = ""
+    data = decompress(data, address)
     document = RawDocument(data, address, detection.declared_charset(content_type))
     try:
         document_format = detection.choose(name or file_name(address), content_type, data)

@@ -1,8 +1,11 @@
+import gzip
 import zipfile
 from email.message import EmailMessage
 
 import pytest
 
+from pathfinder.documents.formats import anchors
+from pathfinder.documents.formats.extraction import RawDocument
 from pathfinder.verify.citing.conversion import read_as_markdown
 from pathfinder.verify.citing.document import parse_document
 from tests.research.report.conftest import browser  # noqa: F401
@@ -136,3 +139,34 @@ def test_a_book_keeps_its_links_and_notes_and_its_own_chapters_are_no_sources(tm
             f'<h2>Notes</h2><ol><li id="n1">{B}<a href="#back">↩︎</a></li></ol></body></html>',
         )
     assert tied(tmp_path / "a.epub") == EXPECTED
+
+
+def test_a_compressed_page_keeps_its_links(tmp_path):
+    (tmp_path / "a.html.gz").write_bytes(gzip.compress(PAGE.encode()))
+    assert tied(tmp_path / "a.html.gz") == EXPECTED
+
+
+def test_an_abstract_keeps_its_links_and_a_note_mark_is_raised_only_once(tmp_path):
+    (tmp_path / "a.xml").write_text(
+        "<article><front><article-meta><abstract>"
+        f'<p>Herons <ext-link xlink:href="{A}">wade</ext-link> in shallow rivers.</p>'
+        "</abstract></article-meta></front>"
+        '<body><p>They eat fish.<sup><xref ref-type="fn" rid="n1">1</xref></sup></p></body>'
+        f"<back><fn-group><title>Notes</title><fn><label>1</label><p>{B}</p></fn></fn-group></back></article>"
+    )
+    assert tied(tmp_path / "a.xml") == EXPECTED[:2]
+
+
+def test_a_link_to_another_slide_is_no_source(tmp_path):
+    def run(text, link):
+        return f'<a:r><a:rPr><a:hlinkClick r:id="{link}"/></a:rPr><a:t>{text}</a:t></a:r>'
+
+    with zipfile.ZipFile(tmp_path / "a.pptx", "w") as slides:
+        slides.writestr("ppt/slides/slide1.xml", f"<a:p>{run('wade', 'web')}{run('next', 'slide')}</a:p>")
+        slides.writestr(
+            "ppt/slides/_rels/slide1.xml.rels",
+            f'<Relationships><Relationship Id="web" Target="{A}" TargetMode="External"/>'
+            '<Relationship Id="slide" Target="slide2.xml"/></Relationships>',
+        )
+    found = anchors.extract(RawDocument((tmp_path / "a.pptx").read_bytes(), "a.pptx")).anchors
+    assert [(link.label, link.target) for link in found] == [("wade", A)]

@@ -98,7 +98,9 @@ def _html_runs(markup: str) -> Iterator[tuple[str, str]]:
 
 
 def _jats_runs(element: Element, target: str) -> Iterator[tuple[str, str]]:
-    if element.tag == "front":  # its links, such as the licence's, stand in text that is not read
+    if element.tag == "front":  # only the abstracts there are read, and not the licence, for example
+        for abstract in element.iterfind("article-meta/abstract"):
+            yield from _jats_runs(abstract, "")
         return
     if element.tag in ("ext-link", "uri") and is_web(element.get("href", "")):
         target = element.get("href", "")

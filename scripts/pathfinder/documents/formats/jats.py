@@ -86,7 +86,7 @@ def _to_html(element: Element, depth: int, parent: str = "") -> str:
     name = _HTML_TAGS.get(tag)
     if tag == "title":
         name = "p" if parent == "caption" else f"h{min(max(depth, 2), 6)}"
-    if tag == "xref" and element.get("ref-type") == "fn" and element.find("sup") is None:
+    if element.get("ref-type") == "fn" and parent != "sup" and element.find("sup") is None:
         name = "sup"
     if tag == "list" and element.get("list-type") == "order":
         name = "ol"

@@ -37,10 +37,10 @@ def read_as_markdown(path: Path, name: str) -> Converted:
     """Read the file that the user called `name`. Nothing that it embeds or links to is opened."""
     if not path.is_file():
         raise Refusal(f'There is no file "{name}". Give the path of a document, or save the page first.')
-    data = files.read_bytes(path, MAX_BYTES)
+    data = reader.decompress(files.read_bytes(path, MAX_BYTES), name)
     document = RawDocument(data, name)
     detected = detection.detect(path.name, "", data[:2048])
-    if detected and detected.name in _MARKDOWN_FORMATS and path.suffix != ".gz":
+    if detected and detected.name in _MARKDOWN_FORMATS:
         text = strip_invisible(document.text())
         if detected.name == "text":
             text = re.sub(r"(?m)^[ \t]+", "", text)  # indentation would make code of a paragraph
