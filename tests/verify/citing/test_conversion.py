@@ -4,7 +4,7 @@ from email.message import EmailMessage
 
 import pytest
 
-from pathfinder.documents.formats import anchors
+from pathfinder.documents.formats import hyperlinks
 from pathfinder.documents.formats.extraction import RawDocument
 from pathfinder.verify.citing.conversion import read_as_markdown
 from pathfinder.verify.citing.document import parse_document
@@ -168,5 +168,5 @@ def test_a_link_to_another_slide_is_no_source(tmp_path):
             f'<Relationships><Relationship Id="web" Target="{A}" TargetMode="External"/>'
             '<Relationship Id="slide" Target="slide2.xml"/></Relationships>',
         )
-    found = anchors.extract(RawDocument((tmp_path / "a.pptx").read_bytes(), "a.pptx")).anchors
+    found = hyperlinks.extract(RawDocument((tmp_path / "a.pptx").read_bytes(), "a.pptx")).hyperlinks
     assert [(link.label, link.target) for link in found] == [("wade", A)]

@@ -30,7 +30,7 @@ class RawDocument:
         return text
 
 
-class Anchor(NamedTuple):
+class Hyperlink(NamedTuple):
     """One link: the text that leads up to it, its own words, and where it goes."""
 
     before: str
@@ -56,7 +56,7 @@ class Extract:
     abstract_only: bool = False
     unread: tuple[str, ...] = ()  # each part that was not read, with the reason, as a sentence
     raw: RawDocument | None = None  # set by `reader`
-    anchors: tuple[Anchor, ...] = ()  # filled only by `anchors.extract`
+    hyperlinks: tuple[Hyperlink, ...] = ()  # filled only by `hyperlinks.extract`
     forwards_to: str = ""  # an address to read instead of this document
 
 

@@ -14,7 +14,7 @@ from pathfinder.documents import reader
 from pathfinder.documents.blocks import TABLE_KINDS, Block, strip_invisible
 from pathfinder.documents.errors import ReaderError
 from pathfinder.documents.formats import detection, isolation, tables
-from pathfinder.documents.formats.extraction import Anchor, RawDocument
+from pathfinder.documents.formats.extraction import Hyperlink, RawDocument
 from pathfinder.documents.limits import MAX_BYTES
 from pathfinder.documents.snapshot import Snapshot
 
@@ -49,15 +49,15 @@ def read_as_markdown(path: Path, name: str) -> Converted:
         data = _with_bibliography_keys(document.text()).encode()
     snapshot = reader.read_bytes(data, name, name=path.name, fingerprint=False)
     try:
-        anchors = isolation.extract("pathfinder.documents.formats.anchors", document).anchors
+        hyperlinks = isolation.extract("pathfinder.documents.formats.hyperlinks", document).hyperlinks
     except ReaderError as error:
         raise Refusal(f"The links of {name} can't be read: {error}. Export it again.") from error
-    places = _place(anchors, snapshot.text)
+    places = _place(hyperlinks, snapshot.text)
     unread = list(snapshot.unread)
-    if len(places) < len(anchors):
-        unread.append(f"{counted(len(anchors) - len(places), 'link')} in it could not be tied to any words.")
+    if unplaced := len(hyperlinks) - len(places):
+        unread.append(f"{counted(unplaced, 'link')} in it could not be tied to any words.")
     markdown = _MARKED_LINK.sub(
-        lambda link: f"[{link[1]}]({_target(anchors[int(link[2])])})", _write_blocks(snapshot, places)
+        lambda link: f"[{link[1]}]({_target(hyperlinks[int(link[2])])})", _write_blocks(snapshot, places)
     )
     return Converted(markdown, unread)
 
@@ -68,8 +68,8 @@ def _with_bibliography_keys(latex: str) -> str:
     return re.sub(r"\\bibitem(?:\[[^\]]*\])?\{([^{}]*)\}", r"\n\n{[}\1{]} ", latex)
 
 
-def _target(anchor: Anchor) -> str:
-    target = anchor.target.strip()
+def _target(hyperlink: Hyperlink) -> str:
+    target = hyperlink.target.strip()
     if target.startswith("https://www.google.com/url?"):  # how Google Docs exports every link
         target = parse_qs(urlsplit(target).query).get("q", [target])[0]
     return re.sub(r"([()])", r"\\\1", quote(target, safe="%/:?=&#@+,;$!*~'()[]", errors="replace"))
@@ -79,13 +79,13 @@ def _letters(text: str) -> str:
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", text)))
 
 
-def _place(anchors: Sequence[Anchor], text: str) -> list[tuple[int, int, int]]:
-    """Find each anchor by its letters and digits. Return its start and end in the text, and its position."""
+def _place(hyperlinks: Sequence[Hyperlink], text: str) -> list[tuple[int, int, int]]:
+    """Find each hyperlink by its letters and digits. Return its start and end in the text, and its index."""
     offsets = [offset for offset, character in enumerate(text) for _ in _letters(character)]
     letters = "".join(map(_letters, text))
     places, position = [], 0
-    for number, anchor in enumerate(anchors):
-        label, before = _letters(anchor.label), _letters(anchor.before)
+    for number, hyperlink in enumerate(hyperlinks):
+        label, before = _letters(hyperlink.label), _letters(hyperlink.before)
         for length in _CONTEXT_LENGTHS:
             context = before[-length:] if length else ""
             if len(context + label) < 4:

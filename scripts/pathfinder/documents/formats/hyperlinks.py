@@ -15,7 +15,7 @@ from xml.etree.ElementTree import Element
 from pathfinder.core.addresses import is_web
 from pathfinder.documents.formats import detection, xml_tree
 from pathfinder.documents.formats.archive import Archive
-from pathfinder.documents.formats.extraction import Anchor, Extract, RawDocument
+from pathfinder.documents.formats.extraction import Extract, Hyperlink, RawDocument
 
 _CONTEXT = 60
 _UNSEEN = ("script", "style", "template", "noscript", "title")
@@ -30,8 +30,8 @@ _TEXT_PARTS = re.compile(r"word/(?:document|footnotes|endnotes)\.xml|ppt/slides/
 
 
 def extract(document: RawDocument) -> Extract:
-    """Give as `anchors` the links, in reading order, of a document that its format's reader has accepted."""
-    return Extract(blocks=[], anchors=tuple(_anchors(_runs(document))))
+    """Give the `hyperlinks`, in reading order, of a document that its format's reader has accepted."""
+    return Extract(blocks=[], hyperlinks=tuple(_hyperlinks(_runs(document))))
 
 
 def _runs(document: RawDocument) -> Iterable[tuple[str, str]]:
@@ -69,17 +69,17 @@ def _marked_runs(text: str, link_pattern: re.Pattern[str]) -> Iterator[tuple[str
         position = link.end()
 
 
-def _anchors(runs: Iterable[tuple[str, str]]) -> list[Anchor]:
+def _hyperlinks(runs: Iterable[tuple[str, str]]) -> list[Hyperlink]:
     """Join the runs of each link, and leave out the links that lead to no source."""
-    anchors: list[Anchor] = []
+    hyperlinks: list[Hyperlink] = []
     before = previous_target = ""
     for text, target in runs:
         if target and target == previous_target:
-            anchors[-1] = anchors[-1]._replace(label=anchors[-1].label + text)
+            hyperlinks[-1] = hyperlinks[-1]._replace(label=hyperlinks[-1].label + text)
         elif target:
-            anchors.append(Anchor(before, text, target))
+            hyperlinks.append(Hyperlink(before, text, target))
         before, previous_target = (before + text)[-_CONTEXT:], target
-    return [anchor for anchor in anchors if not anchor.target.startswith(("#", "mailto:", "javascript:"))]
+    return [each for each in hyperlinks if not each.target.startswith(("#", "mailto:", "javascript:"))]
 
 
 def _html_runs(markup: str) -> Iterator[tuple[str, str]]:
