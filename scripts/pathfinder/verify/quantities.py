@@ -21,7 +21,7 @@ _IN_WORDS = (
     rf"(?P<cardinal>{number_words.CARDINAL})"
 )
 _QUANTITY = re.compile(rf"(?<![A-Za-z0-9_.])(?:{_IN_DIGITS}|(?ai:{_IN_WORDS}))")
-_SUFFIX = re.compile(rf"(?:\s*(?P<scale>{units.SCALE}))?(?:\+?(?:-|\s*)(?P<unit>{units.UNIT}))?")
+_SUFFIX = re.compile(rf"(?:(?:-|\s*)(?P<scale>{units.SCALE}))?(?:\+?(?:-|\s*)(?P<unit>{units.UNIT}))?")
 _MILLIONS_OF_MONEY = re.compile(r"m\b")
 _NEXT_WORD = re.compile(r"[ -]([a-z]{3,})\b")
 _NAME_BEFORE = re.compile(r"\b([A-Z][A-Za-z]*|version|release|section|issue)(?:[ -]| ?#)\Z")
