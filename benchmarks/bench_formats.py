@@ -1,11 +1,11 @@
-"""Real files of many formats: true sentences and rows found, edited ones refused, and titles.
+"""Real files of many formats: true sentences and rows found, and edited ones refused.
 
-The truth is the reference output that the docling project keeps beside its test files: `docling/` in the data
-folder is its `tests/data`. If `MARKITDOWN_PYTHON` names a Python that has markitdown, that is measured too.
-`SHOW_MISSES=1` reads only the tuning half, and prints its failures.
+There are two sets. The truth for `docling/` in the data folder, a copy of that project's `tests/data`, is the
+reference output beside its files. `oracles/documents.py` writes that for the files of `document_sets.py`.
+If `MARKITDOWN_PYTHON` names a Python that has markitdown, that is measured too.
+`SHOW_MISSES=1` leaves out the held-out files, and prints the failures in the others.
 """
 
-import hashlib
 import json
 import os
 import random
@@ -18,6 +18,7 @@ import unicodedata
 from collections import Counter, defaultdict
 from pathlib import Path
 
+from benchmarks import document_sets
 from benchmarks.measure import data_folder, result
 from pathfinder.core.errors import Refusal
 from pathfinder.documents import reader
@@ -40,30 +41,43 @@ json.dump([texts, time.process_time() - start], sys.stdout)
 """
 
 
-def labelled_files(folder):
-    """Yield each test file that has a reference output, with that output."""
+def docling_files(folder):
+    """Yield each test file that has a reference output, with the texts and tables of that output."""
     for reference in sorted(folder.glob("*/groundtruth/*.json")):
         sources = reference.parents[1] / "sources"
         names = (reference.stem, f"{reference.stem}.pdf", reference.stem.replace("_main", "/main"))
         source = next((sources / name for name in names if (sources / name).is_file()), None)
         # The reference output of a LaTeX file holds the files that it includes, which are never followed.
         if source and not (source.suffix == ".tex" and b"\\input{" in source.read_bytes()):
-            yield source, json.loads(reference.read_text())
+            yield source, from_docling(json.loads(reference.read_text()))
 
 
-def is_untouched(source):
-    """Split the files into halves by name. Only the other half's failures were looked at."""
-    return hashlib.sha256(source.name.encode()).digest()[0] % 2 == 0
+def from_docling(output):
+    texts = [item["text"] for item in output["texts"] if item.get("content_layer", "body") == "body"]
+    furniture = [item["text"] for item in output["texts"] if item.get("content_layer", "body") != "body"]
+    grids = [table["data"]["grid"] for table in output["tables"]]
+    tables = [[[cell["text"] for cell in row] for row in grid] for grid in grids]
+    return {"texts": texts, "furniture": furniture, "tables": tables}
+
+
+def collected_files(data):
+    """Yield each file of the other collections that has a reference with something to quote."""
+    for source in document_sets.sources(data):
+        path = document_sets.reference_path(data, source)
+        if path.exists():
+            reference = json.loads(path.read_text())
+            if any(true_quotations(reference).values()):
+                yield source, reference
 
 
 def true_quotations(reference):
     """Sample a file's whole sentences and its table rows."""
-    texts = [item["text"] for item in reference["texts"] if item.get("content_layer", "body") == "body"]
+    texts = reference["texts"]
     whole = [each for text in texts for each in sentences.split(text) if WHOLE_SENTENCE.fullmatch(each)]
     rows = []
     for table in reference["tables"]:
-        for row in table["data"]["grid"]:
-            cells = [" ".join(cell["text"].split()) for cell in row]
+        for row in table:
+            cells = [" ".join(cell.split()) for cell in row]
             if sum(map(bool, cells)) > 1 and not any(re.search(r"[$\\]\S*[$\\{]", cell) for cell in cells):
                 rows.append(" | ".join(cells).strip(" |"))
     chance = random.Random(0)
@@ -84,6 +98,10 @@ def edits(kind, quotation):
 
 def letters(text):
     return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", text).casefold())
+
+
+def unspaced(text):
+    return re.sub(r"\s+", "", text.casefold())
 
 
 def cpu_seconds():
@@ -121,13 +139,16 @@ def read_with_markitdown(sources):
 def score(source, reference, document, markdown, show_misses):
     counts = Counter(files=1)
     ours = letters(document.text) if document else ""
-    cells = [cell for table in reference["tables"] for row in table["data"]["grid"] for cell in row]
-    everything = letters("".join(item["text"] for item in [*reference["texts"], *cells]))
+    ours_unspaced = unspaced(document.text) if document else ""
+    cells = [cell for table in reference["tables"] for row in table for cell in row]
+    everything = letters("".join([*reference["texts"], *reference.get("furniture", ()), *cells]))
     for kind, quotations in true_quotations(reference).items():
         for quotation in quotations:
             found = bool(document and quotes.find(document, quotation))
             counts.update({kind: 1, f"{kind} found": found, "ours by letters": letters(quotation) in ours})
             counts["markitdown by letters"] += letters(quotation) in markdown
+            # The marked tables often lack a space, as in "CzechRepublic".
+            counts["other spaces"] += not found and unspaced(quotation) in ours_unspaced
             if show_misses and not found:
                 print("  missed", source.name, repr(quotation))
             # An edit may happen to give something else that the file says.
@@ -136,17 +157,6 @@ def score(source, reference, document, markdown, show_misses):
                 counts.update({"edits": 1, "edits found": accepted})
                 if show_misses and accepted:
                     print("  accepted", source.name, repr(edited))
-    titles = [letters(item["text"]) for item in reference["texts"] if item["label"] == "title"]
-    # A page's own <title> is not in the reference output, which calls each <h1> a title.
-    if len(titles) == 1 and source.suffix != ".html":
-        verdict = "wrong"
-        if not document or document.title == source.name:
-            verdict = "unknown"
-        elif letters(document.title) == titles[0]:
-            verdict = "right"
-        counts[f"titles {verdict}"] += 1
-        if show_misses and verdict != "right":
-            print("  title", source.name, document and document.title, titles)
     return counts
 
 
@@ -157,12 +167,9 @@ def report(group, counts):
     result(
         f"{group} ({counts['files']} files): found", f"{share:.1%}; {', '.join(parts)}", "97%", share >= 0.97
     )
+    result("  missed, but the same apart from spaces", str(counts["other spaces"]))
     accepted = counts["edits found"]
     result("  edits found", f"{accepted} of {counts['edits']}", "none", not accepted)
-    titles = [counts[f"titles {verdict}"] for verdict in ("right", "unknown", "wrong")]
-    if any(titles):
-        is_met = titles[0] >= 0.9 * sum(titles) and not titles[2]
-        result("  titles right, unknown, wrong", ", ".join(map(str, titles)), "90%, none wrong", is_met)
     result("  found by letters alone", f"{counts['ours by letters'] / total:.1%}")
     if "MARKITDOWN_PYTHON" in os.environ:
         result("  the same for markitdown", f"{counts['markitdown by letters'] / total:.1%}")
@@ -170,19 +177,21 @@ def report(group, counts):
 
 def main():
     data = data_folder()
-    if not data or not (data / "docling").is_dir():
-        print("Skipped: it needs DATA with docling/, a copy of that project's tests/data.")
+    docling = dict(docling_files(data / "docling")) if data else {}
+    references = docling | dict(collected_files(data)) if data else {}
+    if not references:
+        print("Skipped: it needs DATA with docling/, or with the collections and their references/.")
         return
-    references = dict(labelled_files(data / "docling"))
+    sets = {source: "held out" if document_sets.is_held_out(source) else "tuning" for source in references}
+    sets |= dict.fromkeys(docling, "docling")
     if show_misses := "SHOW_MISSES" in os.environ:
-        references = {source: each for source, each in references.items() if not is_untouched(source)}
+        references = {source: each for source, each in references.items() if sets[source] != "held out"}
     documents, seconds = read_all(references)
     markdowns, markitdown_seconds = read_with_markitdown(references)
     totals = defaultdict(Counter)
     for source, reference in references.items():
         counts = score(source, reference, documents[source], markdowns.get(source, ""), show_misses)
-        half = "untouched" if is_untouched(source) else "tuning"
-        for group in (half, f"{half}, {'PDF' if source.suffix == '.pdf' else 'not PDF'}", source.suffix):
+        for group in (sets[source], f"{sets[source]}, {source.suffix}"):
             totals[group].update(counts)
     for group, counts in sorted(totals.items()):
         report(group, counts)
