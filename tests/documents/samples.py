@@ -27,7 +27,7 @@ def words(seed, count):
 
 
 def pdf(*pages, info=""):
-    """A PDF whose pages are lists of `(text, height)` or `(text, height, size, left)`."""
+    """A PDF whose pages are lists of `(text, height)` or `(text, height, size, left)`, or of operators."""
     kids = " ".join(f"{5 + 2 * n} 0 R" for n in range(len(pages)))
     objects = [
         "<< /Type /Catalog /Pages 2 0 R >>",
@@ -36,7 +36,7 @@ def pdf(*pages, info=""):
         f"<< {info} >>",
     ]
     for lines in pages:
-        stream = "\n".join(_line(*line) for line in lines)
+        stream = "\n".join(line if isinstance(line, str) else _line(*line) for line in lines)
         objects += [
             "<< /Type /Page /Parent 2 0 R /MediaBox [0 0 612 792] /Resources << /Font << /F 3 0 R >> >> "
             f"/Contents {len(objects) + 2} 0 R >>",

@@ -133,9 +133,7 @@ def _heads_numbers(row: Sequence[str], below: Grid) -> bool:
     """Tell whether a row has words, such as units, over every column of numbers, and so is not data."""
     columns = zip(row, *below, strict=False)
     over_numbers = [text.strip() for text, *values in columns if all(map(is_number, values))]
-    return bool(over_numbers) and not any(
-        is_number(text) or _NO_VALUE.fullmatch(text) for text in over_numbers
-    )
+    return bool(over_numbers) and not any(is_number(text) or is_no_value(text) for text in over_numbers)
 
 
 def is_labels(row: Sequence[str]) -> bool:
@@ -149,6 +147,11 @@ def is_labels(row: Sequence[str]) -> bool:
 def is_number(text: str) -> bool:
     """Tell whether a cell is a number, an amount, a date or a time."""
     return bool(_NUMBER.fullmatch(text))
+
+
+def is_no_value(text: str) -> bool:
+    """Tell whether a cell says that its value is missing, as a dash or "n/a" does."""
+    return bool(_NO_VALUE.fullmatch(text))
 
 
 def _has_number(row: Sequence[str]) -> bool:

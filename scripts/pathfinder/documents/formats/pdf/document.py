@@ -9,8 +9,8 @@ from pathfinder.documents.blocks import OCR_PLACE, ExtractedBlock
 from pathfinder.documents.errors import Damaged, Encrypted, TooLarge, Unsupported
 from pathfinder.documents.formats import ocr
 from pathfinder.documents.formats.extraction import Extract, RawDocument, name_parts
-from pathfinder.documents.formats.pdf import front_page, layout, scans
-from pathfinder.documents.formats.pdf.grids import NOT_REBUILT
+from pathfinder.documents.formats.pdf import front_page, layout, rules, scans
+from pathfinder.documents.formats.pdf.cells import NOT_REBUILT
 from pathfinder.documents.formats.pdf.lines import PdfLine, read_lines
 from pathfinder.documents.formats.pdf.paragraphs import to_blocks
 from pathfinder.documents.formats.text import links_in
@@ -70,7 +70,7 @@ def _read_pages(pdf: Any) -> tuple[list[PdfLine], set[int], tuple[str, ...]]:
                 images.setdefault(f"OCR stops after {MAX_OCR_SECONDS} seconds", []).append(number)
             else:
                 images.setdefault("OCR found no legible text", []).append(number)
-        lines += layout.arrange(own)
+        lines += layout.arrange(own, [] if number in recognised else rules.read_strokes(page))
         page.close()
     unread: tuple[str, ...] = ()
     for reason, numbers in images.items():

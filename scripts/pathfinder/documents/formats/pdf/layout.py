@@ -6,9 +6,10 @@ from collections import Counter, defaultdict
 from itertools import groupby, pairwise
 from statistics import median
 
-from pathfinder.documents.formats.pdf import grids
+from pathfinder.documents.formats.pdf import ruled, unruled
 from pathfinder.documents.formats.pdf.lines import PdfLine
-from pathfinder.documents.formats.pdf.pieces import Piece, rows_of, split
+from pathfinder.documents.formats.pdf.pieces import Piece, cut_at_rules, rows_of, split, stood_upright
+from pathfinder.documents.formats.pdf.rules import Stroke, from_strokes
 from pathfinder.text.normalize import HANGUL, UNSPACED
 
 _PROSE = re.compile(rf"(?:[^\W\d]+\W+){{2}}[^\W\d]|[{UNSPACED}]{{8}}")
@@ -19,21 +20,30 @@ _MOST_PIECES = 20_000
 _WHOLE_WIDTH = -1  # the column of a row that is not divided into columns
 
 
-def arrange(lines: list[PdfLine]) -> list[PdfLine]:
+def arrange(lines: list[PdfLine], strokes: list[Stroke]) -> list[PdfLine]:
     """Return a page's lines as a person reads them. A table comes as one line that holds its rows."""
     directions = Counter(line.direction for line in lines for _ in line.words)
     upright = max(directions, key=directions.__getitem__, default=0)
-    pieces = split([(index, line) for index, line in enumerate(lines) if line.direction == upright])
+    pieces = split(enumerate(lines))
     if len(pieces) > _MOST_PIECES:
         return lines
-    numbers = _margin_numbers(pieces)
-    pieces = [piece for piece in pieces if piece not in numbers]
-    gutters = _gutters(pieces)
-    columns = _columns(pieces, gutters)
+    rules = from_strokes(strokes, upright)
+    pieces = cut_at_rules(pieces, rules, upright)
+    tables = list(ruled.find_tables(pieces, rules, upright))
+    boxed = {piece for table in tables for piece in table.pieces}
+    turned = [piece for piece in pieces if piece.line.direction != upright and piece not in boxed]
+    loose = [piece for piece in pieces if piece.line.direction == upright and piece not in boxed]
+    standing = stood_upright(turned, upright)
+    left_out = {*turned, *_margin_numbers(loose)}
+    pieces = [piece for piece in pieces if piece not in left_out]
+    loose = [piece for piece in loose if piece not in left_out]
+    columns = _columns(pieces + standing, _gutters(loose))
     by_column = defaultdict(list)
-    for piece in pieces:
+    for piece in loose + standing:
         by_column[columns[piece]].append(piece)
-    tables = [table for column in by_column.values() for table in grids.find_tables(rows_of(column))]
+    tables += [
+        table for column in by_column.values() for table in unruled.find_tables(rows_of(column), rules)
+    ]
     if _is_drawn_across(pieces, columns):
         pieces = _column_by_column(pieces, columns)
     owners = {piece: table for table in tables for piece in table.pieces}
@@ -45,8 +55,9 @@ def arrange(lines: list[PdfLine]) -> list[PdfLine]:
             arranged.append(table.line)
         if table is None or not table.is_rebuilt:
             arranged.append(_joined(list(group)))
+    turned = [piece for piece in turned if piece not in owners or not owners[piece].is_rebuilt]
     # Text that runs another way, such as a stamp in the margin, would interrupt a sentence.
-    return arranged + [line for line in lines if line.direction != upright]
+    return arranged + [_joined(list(group)) for _, group in groupby(turned, lambda piece: piece.index)]
 
 
 def _joined(pieces: list[Piece]) -> PdfLine:

@@ -1,0 +1,130 @@
+"""A PDF's tables are rebuilt from their rules, or else from where their words stand."""
+
+import pytest
+
+from pathfinder.documents.reader import read_bytes
+from pathfinder.verify.quotations import quotes
+from tests.documents.samples import pdf
+
+
+def read(*drawn):
+    return read_bytes(pdf(drawn), "a.pdf")
+
+
+def rows(*drawn):
+    return [line[2:-2] for line in read(*drawn).text.split("\n") if line.startswith("| ")]
+
+
+def line(height, texts, lefts=(72, 200, 300, 400, 500)):
+    return [(text, height, 10, left) for text, left in zip(texts.split("|"), lefts, strict=False) if text]
+
+
+def level(height, left=70, right=390):
+    return f"{left} {height} m {right} {height} l S"
+
+
+def upright(left, top, foot):
+    return f"{left} {top} m {left} {foot} l S"
+
+
+def turned(text, height, left):
+    return f"BT /F 10 Tf 0 1 -1 0 {left} {height} Tm ({text}) Tj ET"
+
+
+def grid(heights, lefts=(70, 190, 290, 390)):
+    levels = [level(height, lefts[0], lefts[-1]) for height in heights]
+    return [*levels, *(upright(left, heights[0], heights[-1]) for left in lefts)]
+
+
+def test_ruled_cells_span_the_boxes_that_no_rule_parts():
+    rules = [level(712), level(696, 190), level(680), level(664, 190), level(648)]
+    rules += [upright(left, 712, 648) for left in (70, 190, 390)] + [upright(290, 696, 648)]
+    words = [*line(692, "Site"), ("Nests", 700, 10, 275), *line(684, "|Found|Lost")]
+    words += [*line(668, "North|412|7"), *line(652, "|90|3")]
+    document = read(*rules, *words)
+    assert document.text.endswith("| North | 412 | 7 |\n| North | 90 | 3 |")
+    assert quotes.find(document, "North | 90 | 3").columns == ("Site", "Nests / Found", "Nests / Lost")
+
+
+@pytest.mark.parametrize("is_filled", [False, True])
+def test_rules_decide_which_lines_are_one_row(is_filled):
+    rules = grid([712, 696, 668, 652])
+    if is_filled:
+        rules = [f"70 {height} 320 0.5 re f" for height in (712, 696, 668, 652)]
+        rules += [f"{left} 652 0.5 60 re f" for left in (70, 190, 290, 390)]
+    words = [*line(700, "Drug|Form|Use"), *line(684, "Aspirin|Tablet|Pain"), *line(672, "Forte|Syrup|Fever")]
+    assert rows(*rules, *words, *line(656, "Saline||Thirst")) == [
+        "Drug | Form | Use",
+        "Aspirin Forte | Tablet Syrup | Pain Fever",
+        "Saline | | Thirst",
+    ]
+
+
+def test_rows_of_numbers_between_two_rules_stay_apart():
+    words = [*line(700, "Site|Found|Lost"), *line(684, "North|412|7"), *line(672, "South|90|3")]
+    assert rows(*grid([712, 696, 668]), *words)[1:] == ["North | 412 | 7", "South | 90 | 3"]
+
+
+def test_values_stay_apart_where_only_the_labels_are_ruled():
+    rules = [*grid([712, 696, 664]), level(680, 70, 190)]
+    words = [*line(700, "Site|Found|Lost"), *line(684, "North|412|7"), *line(668, "South|90|3")]
+    assert rows(*rules, *words)[1:] == ["North | 412 | 7", "South | 90 | 3"]
+
+
+@pytest.mark.parametrize("rules", [grid([750, 696, 680, 664]), []], ids=["ruled", "unruled"])
+def test_turned_headings_head_their_columns(rules):
+    header = [*line(700, "Site"), turned("Found", 700, 210), turned("Lost", 700, 307)]
+    document = read(*rules, *header, *line(684, "North|412|7"), *line(668, "South|90|3"))
+    assert document.text == "| Site | Found | Lost |\n| North | 412 | 7 |\n| South | 90 | 3 |"
+
+
+def test_prose_beside_a_ruled_table_is_no_part_of_it():
+    prose = ["The birds came back in May, and", "most of them built their nests on", "the northern bank."]
+    drawn = grid([712, 700, 688, 676], (290, 390, 490))
+    for height, words, cells in zip(
+        (702, 690, 678), prose, ("Site|Nests", "North|412", "South|90"), strict=True
+    ):
+        drawn += [(words, height), *line(height, cells, (300, 400))]
+    assert rows(*drawn) == ["Site | Nests", "North | 412", "South | 90"]
+
+
+def test_the_grid_of_a_chart_is_no_table():
+    rules = grid([700, 680, 660, 640, 620, 600], (70, 130, 190, 250, 310, 370))
+    assert not rows(*rules, ("Peak", 685, 10, 200), ("Trough", 605, 10, 80))
+
+
+@pytest.mark.parametrize(
+    "rules", [[], [level(709, 198, 330), level(709, 398, 530)]], ids=["bare", "underlined"]
+)
+def test_a_centred_heading_spans_its_columns(rules):
+    header = [("Adults", 714, 10, 248), ("Chicks", 714, 10, 448), *line(698, "Site|Found|Lost|Found|Lost")]
+    document = read(*rules, *header, *line(680, "North|412|7|51|2"), *line(666, "South|90|3|18|4"))
+    assert quotes.find(document, "South | 90").columns == (
+        "Site",
+        "Adults / Found",
+        "Adults / Lost",
+        "Chicks / Found",
+        "Chicks / Lost",
+    )
+
+
+def test_a_heading_of_several_lines_is_one_name():
+    header = [*line(724, "||Nests"), *line(712, "|Nests|lost to"), *line(700, "Site|found|floods")]
+    body = [*line(680, "North|412|7"), *line(666, "South|90|3")]
+    assert rows(*header, *body)[0] == "Site | Nests found | Nests lost to floods"
+
+
+def test_a_caption_is_not_a_header():
+    body = [*line(700, "Site|Found|Lost"), *line(686, "North|412|7"), *line(672, "South|90|3")]
+    assert rows(*line(716, "Table 2.|Nests by site"), *body)[0] == "Site | Found | Lost"
+
+
+def test_a_second_header_starts_another_table():
+    first = [*line(700, "Site|Found|Lost"), *line(688, "North|412|7"), *line(676, "South|90|3")]
+    second = [*line(650, "Site|Eggs|Chicks"), *line(638, "East|51|2"), *line(626, "West|18|4")]
+    assert quotes.find(read(*first, *second), "West | 18").columns == ("Site", "Eggs", "Chicks")
+
+
+def test_values_beside_the_middle_of_a_wrapped_label_are_its_row():
+    body = [*line(700, "Site|Found|Lost"), *line(680, "North|412|7"), *line(662, "South"), *line(650, "Bank")]
+    assert rows(*body, *line(656, "|90|3"), *line(630, "East|5|1"))[2] == "South Bank | 90 | 3"
