@@ -14,6 +14,7 @@ import tempfile
 from pathlib import Path
 from xml.etree import ElementTree
 
+import chardet
 from playwright.sync_api import Error, sync_playwright
 
 from benchmarks import document_sets
@@ -56,7 +57,10 @@ def shown(browser, path):
 
 
 def speech(source):
-    timed_text = ElementTree.fromstring(run("ffmpeg", "-i", source, "-f", "ttml", "-"))
+    # Unless it is told the encoding, ffmpeg drops each cue that is not UTF-8.
+    encoding = chardet.detect(source.read_bytes())["encoding"]
+    told = [] if encoding.lower().startswith("utf") else ["-sub_charenc", encoding]
+    timed_text = ElementTree.fromstring(run("ffmpeg", *told, "-i", source, "-f", "ttml", "-"))
     return " ".join(" ".join(cue.itertext()) for cue in timed_text.iterfind(".//{*}p"))
 
 

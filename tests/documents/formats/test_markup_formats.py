@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from pathfinder.documents.reader import read_bytes
 from pathfinder.verify.quotations import quotes
 from tests.documents.samples import file
 
@@ -125,3 +126,86 @@ def test_a_units_negative_power_may_be_typed_flat_but_not_a_numbers():
     assert quotes.find(document, "5 kg ha-1")
     assert not quotes.find(document, "at 10-3 bar")
     assert not quotes.find(document, "for n-1 days")
+
+
+def test_rtf_notes_and_text_boxes_follow_the_body():
+    document = file(
+        "memo.rtf",
+        r"{\rtf1\ansi Nests rose{\super\chftn{\footnote\pard\plain{\super\chftn} Counted in May.}}"
+        r" by a third.{\shp{\*\shpinst{\shptxt Keep off the bank.\par}}}{\deleted{\footnote SECRET}}"
+        r" Few failed.{\super\chftn{\*\footnote\ftnalt\plain Most were flooded.}}\par}",
+    )
+    assert document.text.split("\n\n") == [
+        "Nests rose [1] by a third. Few failed. [2]",
+        "[1]  Counted in May.",
+        "Keep off the bank.",
+        "[2] Most were flooded.",
+    ]
+    assert quotes.find(document, "Nests rose by a third.")
+    assert not document.unread
+
+
+def test_braces_in_an_rtf_picture_are_not_groups():
+    assert file("a.rtf", r"{\rtf1 Before {\pict\bin3 {{\}and after.}").text == "Before and after."
+
+
+def test_an_rtf_formula_is_named_and_a_stray_star_hides_nothing():
+    document = file("a.rtf", r"{\rtf1{\footer Draft\par}So {\mmath{\*\moMath x}} {\b0\*\cs7 holds}.\par}")
+    assert document.text == "So [formula] holds.\n\nDraft"
+    assert document.unread == ("Its formulas stand as [formula].",)
+
+
+def test_an_rtf_heading_places_a_quotation():
+    document = file("a.rtf", r"{\rtf1\pard\outlinelevel0 Results\par\pard Nests rose.\par}")
+    assert quotes.find(document, "Nests rose.").heading == "Results"
+
+
+INNER_ROW = r"{\*\nesttableprops\trowd\cellx1\cellx2\nestrow}{\nonesttables\par}"
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        (
+            "a.rtf",
+            r"{\rtf1\trowd\cellx5\cellx9 Site\cell Nests\cell\row\trowd\cellx5\cellx9 North\cell "
+            rf"May\nestcell 412\nestcell{INNER_ROW}June\nestcell 7\nestcell{INNER_ROW}\cell\row"
+            r"\trowd\cellx5\cellx9 South\cell 90\cell\row}",
+        ),
+        (
+            "a.html",
+            "<table><tr><th>Site<th>Nests<tr><td>North<td><table><tr><td>May<td>412<tr><td>June<td>7</table>"
+            "<tr><td>South<td>90</table>",
+        ),
+    ],
+)
+def test_a_table_inside_a_cell_stays_in_its_row(name, text):
+    document = file(name, text)
+    assert document.text == "| Site | Nests |\n| North | May ｜ 412 · June ｜ 7 |\n| South | 90 |"
+    assert quotes.find(document, "June | 7")
+    assert not quotes.find(document, "412 | June")
+    assert quotes.find(document, "South | 90").columns == ("Site", "Nests")
+
+
+def test_a_sentence_is_found_across_the_quoted_lines_of_a_reply():
+    document = file("a.eml", "From: a@example.org\n\n> > The nests were\n> > counted twice.\n\nThanks.")
+    assert quotes.find(document, "The nests were counted twice.")
+
+
+def test_a_message_saved_as_utf_16_is_read():
+    document = read_bytes("From: a@example.org\nSubject: Nests\n\nCafé at noon.".encode("utf-16"), "a.eml")
+    assert (document.title, document.text.split("\n")[-1]) == ("Nests", "Café at noon.")
+
+
+def test_emphasis_in_rst_may_open_with_a_quotation_mark():
+    document = file("a.rst", 'Press **"Save"** now, and type "*" or "*".')
+    assert document.text == 'Press "Save" now, and type "*" or "*".'
+
+
+def test_links_that_touch_are_not_one_word():
+    document = file("a.html", '<p><a href="/a">Toys of the USA</a><a href="/b">A new ride opens</a></p>')
+    assert quotes.find(document, "A new ride opens")
+
+
+def test_a_first_row_of_equal_numbers_is_no_title():
+    assert file("a.csv", "0,0,0\n1,2,3\n").text == "| 0 | 0 | 0 |\n| 1 | 2 | 3 |"

@@ -1,5 +1,6 @@
 """Read an e-mail, or a page that a browser saved as MHTML. Attachments are named, and not opened."""
 
+import codecs
 import email
 import email.policy
 from dataclasses import replace
@@ -18,9 +19,10 @@ _SHOWN_HEADERS = ("From", "To", "Cc", "Date", "Subject")
 
 def extract(document: RawDocument) -> Extract:
     """Read the decoded body, in the form that a mail program would show."""
-    message = email.message_from_bytes(
-        document.data.removeprefix(b"\xef\xbb\xbf"), policy=email.policy.default
-    )
+    data = document.data.removeprefix(codecs.BOM_UTF8)
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        data = document.text().encode()
+    message = email.message_from_bytes(data, policy=email.policy.default)
     if message.get_content_type() in ("multipart/encrypted", "application/pkcs7-mime"):
         raise Encrypted
     if not message.keys():

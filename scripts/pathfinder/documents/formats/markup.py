@@ -55,6 +55,7 @@ LATEX = Markup(r"~~|^•|\[(?:cite|ref|note): (?:[^\[\]]|\[[^\[\]]*\])*\]", has_
 TEXT = Markup(rf"{_NOTE}|{_EMPHASIS}|^ *>+(?= \D)")
 # Sources with line numbers, in which a note's number stands after a space.
 LIGHT_MARKUP = Markup(rf"{_NOTE}|{_NOTE_NUMBER}|{_BULLET}", has_table_rows=True)
+MAIL = Markup(rf"{LIGHT_MARKUP.pattern}|^(?: *>)+(?! ?\d)", has_table_rows=True)
 # Snapshots that were stored before Markdown was rendered still hold its markup.
 MARKDOWN = Markup(
     rf"{LIGHT_MARKUP.pattern}|{_EMPHASIS}|{_LINK}|{_INLINE_HTML}|^ *(?:>+|[-*+](?= ))|\\(?=[^\w\s])",

@@ -4,7 +4,7 @@ To add a format, write a module in this package with `extract(document: RawDocum
 entry to `_TABLE`. The module, and any library that it needs, is imported only when such a document is read.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 from importlib import import_module
 
@@ -94,8 +94,11 @@ _TABLE = (
     _binary("odf", "OpenDocument", "office.open_document", "odt ods odp", "*opendoc*", markup.LIGHT_MARKUP),
     _binary("epub", "EPUB", "epub", "epub", "application/epub+zip", markup.RENDERED),
     _binary("image", "scans", "image", "", "", markup.PRINTED),
-    _encoded("rtf", "RTF", "rtf", "rtf", "*/rtf", signature=b"{\\rtf"),
-    _encoded("mail", "e-mail", "mail", "eml mht mhtml", "message/rfc822 multipart/related *mimearchive"),
+    _encoded("rtf", "RTF", "rtf.document", "rtf", "*/rtf", signature=b"{\\rtf"),
+    replace(
+        _encoded("mail", "e-mail", "mail", "eml mht mhtml", "message/rfc822 multipart/related *mimearchive"),
+        markup=markup.MAIL,
+    ),
     _encoded("notebook", "notebooks", "notebook", "ipynb", "*ipynb*"),
     _encoded("subtitles", "subtitles", "subtitles", "srt vtt", "text/vtt *subrip"),
     _encoded("jats", "JATS", "jats", "nxml jats", "*jats*"),

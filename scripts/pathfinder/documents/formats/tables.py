@@ -133,7 +133,9 @@ def _heads_numbers(row: Sequence[str], below: Grid) -> bool:
     """Tell whether a row has words, such as units, over every column of numbers, and so is not data."""
     columns = zip(row, *below, strict=False)
     over_numbers = [text.strip() for text, *values in columns if all(map(is_number, values))]
-    return bool(over_numbers) and not any(is_number(text) or is_no_value(text) for text in over_numbers)
+    return bool(over_numbers) and not any(
+        is_number(text) or is_no_value(text) or "|" in text for text in over_numbers
+    )
 
 
 def is_labels(row: Sequence[str]) -> bool:

@@ -133,6 +133,8 @@ class BlockCollector:
         if tag == "br":
             self._pending.append(" · " if context.in_cell else "\n")
         elif tag == "a" and (target := node.attributes.get("href")):
+            if context.kind != "code" and node.prev is not None and node.prev.tag == "a":
+                self._add_space_between_words(node.text())
             permalink = "#" in target and node.text(strip=True) in ("¶", "#", "§", "🔗")
             return None if permalink else replace(context, link=True)
         elif tag in ("button", "label"):
@@ -141,10 +143,15 @@ class BlockCollector:
             return self._open_block(node, context)
         return context
 
+    def _add_space_between_words(self, following: str) -> None:
+        """Part two links that touch. Only a style sheet does so on the page, as in a list of headlines."""
+        if following[:1].isalnum() and self._pending and self._pending[-1][-1:].isalnum():
+            self._pending.append(" ")
+
     def _open_block(self, node: LexborNode, context: _Context) -> _Context:
         tag = node.tag or ""
         if context.in_cell or context.kind == "code":
-            self._pending.append(" " if context.in_cell else "")
+            self._pending.append(rows.separator_in_cell(node) if context.in_cell else "")
             return context
         if tag in ("td", "th") and context.kind == "row":
             return replace(context, in_cell=True)

@@ -28,7 +28,9 @@ class TableRows:
         cells = _cells(row)
         if len(cells) < 2 and not self._rows:
             return False
-        if row.css_first("table, h1, nav") or (len(cells) < 2 and row.css_first("h2, h3, h4, pre")):
+        if row.css_first("table") and not self._takes_inner_table(cells):
+            return False
+        if row.css_first("h1, nav") or (len(cells) < 2 and row.css_first("h2, h3, h4, pre")):
             return False
         length = max(len(" ".join(cell.text().split())) for cell in cells) if cells else 0
         if row.css_first("h2, h3, h4") and length > _LONGEST_RICH_CELL:
@@ -39,6 +41,13 @@ class TableRows:
         self._nodes.append(row)
         self._linked_lengths.append(0)
         return True
+
+    def _takes_inner_table(self, cells: list[LexborNode]) -> bool:
+        """Tell whether a row with a table in a cell is data: it fits under the header of the rows above."""
+        if not self._nodes or not (self._header_rows() or len(self._nodes) > 1):
+            return False
+        is_short = all(len(" ".join(cell.text().split())) <= _LONGEST_CELL for cell in cells)
+        return is_short and len(cells) == len(self._rows[-1]) > 1
 
     def add_cell(self, cell: LexborNode, text: str, linked_length: int) -> None:
         """Add a cell to the open row. `linked_length` is how much of its text is in links."""
@@ -76,6 +85,15 @@ class TableRows:
         if is_bold and len(first) == 2 and len(self._nodes) > 1:
             return 1
         return None
+
+
+def separator_in_cell(block: LexborNode) -> str:
+    """Return what stands before a block inside a cell. A table there has bars, and dots between its rows."""
+    if block.tag == "tr":
+        return " · "
+    if block.tag in ("td", "th") and block.parent and _cells(block.parent)[0].mem_id != block.mem_id:
+        return " | "
+    return " "
 
 
 def _cells(row: LexborNode) -> list[LexborNode]:

@@ -9,13 +9,14 @@ from pathfinder.documents.formats.scripts import format_script
 _MAY_HAVE_MARKUP = re.compile(r"[`*|\\]|_(?![^\W_])")
 _OPEN = r"(?<![^\s\-:/'\"<(\[{‘“«–—，。：（])"
 _CLOSE = r"(?![^\s\-.,:;!?\\/'\")\]}>’”»–—，。：）])"
+_NOT_QUOTED = r"(?!(?<=')\*+'|(?<=\")\*+\")"  # as the star in "*" is
 _INLINE = re.compile(
     r"\\(?P<escaped>.)|"
     rf"{_OPEN}(?:"
     rf"``(?P<literal>\S.{{0,2000}}?)``{_CLOSE}|"
     r"(?::(?P<role>[\w.+:-]{1,40}):|_)?`(?P<interpreted>[^`\s][^`]{0,2000})`"
     r"(?:(?P<link>__?)|:(?P<late_role>[\w.+-]+):)?|"
-    rf"(?P<stars>\*\*?)(?P<emphasised>[^\s*'\")\]](?:.{{0,1000}}?[^\s\\])??)(?P=stars){_CLOSE}|"
+    rf"{_NOT_QUOTED}(?P<stars>\*\*?)(?P<emphasised>[^\s*)\]](?:.{{0,1000}}?[^\s\\])??)(?P=stars){_CLOSE}|"
     rf"\|(?P<substitution>[^\s|][^|\n]{{0,80}})\|_{{0,2}}{_CLOSE}|"
     r"\[(?P<note>#?[\w.-]*|\*)\]_|"
     rf"(?P<reference>[^\W_]++(?:[-._][^\W_]++){{0,9}})__?{_CLOSE})",

@@ -103,6 +103,8 @@ def _is_caption(rows: Sequence[Row]) -> bool:
     values = _values(cells)
     width = max(len(_filled(cells)) for _, cells in rows)
     if len(values) == 1:
+        if len(_filled(cells)) > 1 and not tables.is_labels(cells):
+            return False  # the same number in each cell
         return width > 1 or len(rows) == 1
     labels_below = any(len(_filled(cells)) == width and tables.is_labels(cells) for _, cells in rows[1:6])
     return len(_filled(cells)) == 2 < width and bool(cells[0]) and labels_below

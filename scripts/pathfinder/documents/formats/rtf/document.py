@@ -1,44 +1,50 @@
-"""Read RTF. striprtf gives its text, after deleted text is removed and tables and scripts are marked."""
+"""Read RTF. striprtf gives its text, in which marks show its tables and styles."""
 
 import re
 
 from striprtf.striprtf import rtf_to_text
 
 from pathfinder.documents.blocks import ExtractedBlock, strip_invisible
-from pathfinder.documents.errors import Damaged
 from pathfinder.documents.formats import tables
-from pathfinder.documents.formats.extraction import Extract, RawDocument
+from pathfinder.documents.formats.extraction import UNREAD_FORMULA, Extract, RawDocument
 from pathfinder.documents.formats.office import properties
+from pathfinder.documents.formats.rtf.marks import (
+    CELL,
+    EDGE,
+    HEADING,
+    INNER_CELL,
+    INNER_ROW,
+    LINE,
+    MERGED,
+    ROW,
+    STYLE,
+    marked,
+)
 from pathfinder.documents.formats.scripts import StyledText
 from pathfinder.documents.formats.text import links_in
 
-# Private characters, which pass through the library as text.
-_CELL, _ROW, _EDGE, _MERGED, _STYLE, _LINE = "\ue000\ue001\ue002\ue003\ue004\ue005"
-_TOKEN = re.compile(r"\\([a-z]+)(-?\d*) ?|\\'..|\\.|[{}]|[^\\{}]+", re.S)
-_STYLES = {
-    "super": "sup",
-    "sub": "sub",
-    "strike": "struck",
-    "striked": "struck",
-    "deleted": "gone",
-    "v": "gone",
-}
-_MARKS = {"cell": _CELL, "row": _ROW, "nestcell": " ", "clvmrg": f"{_MERGED}v", "clmrg": f"{_MERGED}h"}
-_CELL_DEFINITION = re.compile(rf"((?:{_MERGED}[vh])*){_EDGE}(-?\d+);")
-_STYLE_MARK = re.compile(rf"{_STYLE}(\w*);")
+_CELL_DEFINITION = re.compile(rf"((?:{MERGED}[vh])*){EDGE}(-?\d+);")
+_STYLE_MARK = re.compile(rf"{STYLE}(\w*);")
+_HEADING_MARK = re.compile(rf"{HEADING}(\d)")
+_LAYOUT_MARK = re.compile(rf"([\n{CELL}{ROW}]|{MERGED}[vh]|{EDGE}-?\d+;|{HEADING}\d)")
+_LONGEST_HEADING = 200
 
 
 def extract(document: RawDocument) -> Extract:
-    """Read paragraphs and tables, leaving out comments and deleted or hidden text."""
+    """Read paragraphs, tables, notes and text boxes, leaving out comments and deleted or hidden text."""
     source = document.data.decode("latin-1")  # RTF is ASCII, and names its own code page
     code_page = re.search(r"\\ansicpg(\d+)", source)
     encoding = f"cp{code_page[1]}" if code_page and code_page[1] != "0" else "cp1252"
-    text = _plain(_marked(source), encoding)
+    text = _plain(marked(source), encoding)
     blocks = _blocks(_styled(text))
     stated = (re.search(rf"\{{\\{name} ([^{{}}]*)\}}", source) for name in ("title", "author"))
     title, creator = (_plain(found[1], encoding) if found else "" for found in stated)
     title, authors = properties.cleaned(title, creator)
-    unread = ("Its footnotes were not read.",) if "\\footnote" in source else ()
+    unread: tuple[str, ...] = ()
+    if "\\objemb" in source:
+        unread += ("A document that is embedded in it was not read.",)
+    if UNREAD_FORMULA in text:
+        unread += (f"Its formulas stand as {UNREAD_FORMULA}.",)
     return Extract(blocks=blocks, title=title, authors=authors, links=links_in(text), unread=unread)
 
 
@@ -48,45 +54,12 @@ def _plain(source: str, encoding: str) -> str:
     return strip_invisible(text.encode("utf-16", "surrogatepass").decode("utf-16", "ignore"))
 
 
-def _marked(source: str) -> str:
-    """Return the source with marks for cells, rows and each change of style, and without links' addresses."""
-    pieces = []
-    styles = [""]  # one for each open group
-    for token in _TOKEN.finditer(source.replace("HYPERLINK", "")):
-        word, before = token[1], styles[-1]
-        if token[0] == "{":
-            styles.append(before)
-        elif token[0] == "}" and len(styles) > 1:
-            styles.pop()
-        elif word in _STYLES and token[2] != "0" and before != "gone":
-            styles[-1] = _STYLES[word]
-        elif _ends_style(word, token[2], before):
-            styles[-1] = ""
-        if word == "cellx":
-            pieces.append(f"{_EDGE}{token[2]};")
-        elif word == "line":
-            pieces.append(_LINE)
-        else:
-            pieces.append(_MARKS.get(word, token[0]))
-        if styles[-1] != before:
-            pieces.append(f"{_STYLE}{styles[-1]};")
-    if len(styles) > 1:
-        raise Damaged("it is damaged or cut short")
-    return "".join(pieces)
-
-
-def _ends_style(word: str, value: str, style: str) -> bool:
-    if word == "nosupersub":
-        return style in ("sup", "sub")
-    return word == "plain" or (value == "0" and _STYLES.get(word) == style)
-
-
 def _styled(text: str) -> str:
     """Apply the marks of style. Only the marks of a table's layout survive in text that is gone."""
     words = StyledText()
     pieces = ["", *_STYLE_MARK.split(text)]
     for style, run in zip(pieces[::2], pieces[1::2], strict=True):
-        for index, part in enumerate(re.split(rf"([\n{_CELL}{_ROW}]|{_MERGED}[vh]|{_EDGE}-?\d+;)", run)):
+        for index, part in enumerate(_LAYOUT_MARK.split(run)):
             if index % 2:
                 words.add(part)
             elif style != "gone":
@@ -97,9 +70,9 @@ def _styled(text: str) -> str:
 def _blocks(text: str) -> list[ExtractedBlock]:
     blocks: list[ExtractedBlock] = []
     rows: list[str] = []
-    for piece in text.split(_ROW):
+    for piece in text.split(ROW):
         # A row begins with its first definition of a cell, or else with the line of its first cell.
-        first_cell = piece.find(_CELL)
+        first_cell = piece.find(CELL)
         definition = _CELL_DEFINITION.search(piece, 0, max(0, first_cell))
         start = definition.start() if definition else piece.rfind("\n", 0, max(0, first_cell)) + 1
         prose, row = (piece[:start], piece[start:]) if first_cell >= 0 else (piece, "")
@@ -107,10 +80,24 @@ def _blocks(text: str) -> list[ExtractedBlock]:
             blocks += _table(rows)
             rows = []
             lines = _CELL_DEFINITION.sub("", prose).split("\n")
-            blocks += [ExtractedBlock(line.replace(_LINE, "\n").strip()) for line in lines]
+            blocks += map(_paragraph, lines)
         if row:
             rows.append(row)
     return blocks + _table(rows)
+
+
+def _paragraph(line: str) -> ExtractedBlock:
+    levels = _HEADING_MARK.findall(line)
+    text = _with_inner_rows(_HEADING_MARK.sub("", line)).replace(LINE, "\n").strip()
+    if levels and len(text) < _LONGEST_HEADING:
+        return ExtractedBlock(text, "heading", int(levels[-1]) + 1)
+    return ExtractedBlock(text)
+
+
+def _with_inner_rows(text: str) -> str:
+    """Write the rows of a table inside a cell with dots between them."""
+    rows = (row.strip().removesuffix(INNER_CELL).replace(INNER_CELL, " | ") for row in text.split(INNER_ROW))
+    return " · ".join(filter(None, rows))
 
 
 def _table(rows: list[str]) -> list[ExtractedBlock]:
@@ -118,7 +105,8 @@ def _table(rows: list[str]) -> list[ExtractedBlock]:
     edges = sorted({int(edge) for row in rows for _, edge in _CELL_DEFINITION.findall(row)})
     grid: tables.Grid = []
     for row in rows:
-        texts = _CELL_DEFINITION.sub("", row).replace(_LINE, " ").split(_CELL)[:-1]
+        texts = _HEADING_MARK.sub("", _CELL_DEFINITION.sub("", row)).replace(LINE, " ").split(CELL)[:-1]
+        texts = list(map(_with_inner_rows, texts))
         definitions = _CELL_DEFINITION.findall(row)[-len(texts) :]
         cells: list[str] = []
         for text, (merge, edge) in zip(texts, definitions, strict=False):
