@@ -24,7 +24,9 @@ _SPEECH_AFTER = re.compile(
 _MENTION_BEFORE = re.compile(
     r"(?i)\b(?:so-called|term|phrase|titled|entitled|named|heading|section|known as|such as|e\.g\.|"
     r"search(?:ed|es|ing)?(?: for)?|query|question(?: of)?|ask(?:ed|ing)?|(?:I|"
-    r"we) (?:would )?(?:call|say)[\w ]*)"
+    r"we) (?:would )?(?:call|say)[\w ]*|"
+    # Advice on what the reader should write or say.
+    r"(?:(?:^|(?<=[.!?:] ))(?:so |then |never |do not )?|should )(?:write|say))"
     r"[\s,:]*\Z"
 )
 _CALLOUT = re.compile(r"\s*(?:\[!\w+\]|\*\*|__|[—–]|--|(?:Note|Warning|Caveat|Tip|Summary|In short|TL;DR)\b)")

@@ -12,7 +12,7 @@ FACTS = (
     "Revenue fell by 8% in 2021.",
     "Coffee cures cancer.",
 )
-FAR_AWAY = "The board thanked all of its staff, and pointed to RFC 9110."
+FAR_AWAY = "The board thanked all of its staff, and pointed to RFC 9110 and to its clause 2.5.7."
 PEP = f"""---
 title: "PEP 779: Criteria for supported status"
 date: 2025-03-13
@@ -50,6 +50,8 @@ CAUGHT = {
     "Some improved [claim_1]. In fact 77% did.": "number",
     "The penalty is 13% [claim_5].": "number",
     "PEP 780 reports a penalty [claim_5].": "number",
+    "Under 2.5.8, the limit is 5 MB [claim_2]. There is a penalty too [claim_5].": "number",
+    'There is a limit [claim_2]. The authors then write "send no large files at all".': "quotation",
     "Seven × 9 GB = 63 GB [claim_2].": "number",
     "Three files take 3 × 5 MB = 25 MB [claim_2].": "arithmetic",
     "Three files take 3 × 5 MB = 15 GB [claim_2].": "arithmetic",
@@ -70,6 +72,8 @@ SOUND = (
     "PEP 779 reports a penalty of about 10% in March 2025 [claim_5].",
     "On 13 March 2025 it was **10.4** percent in Python 3.14, over 64 jobs [claim_5].",
     "It follows RFC 9110 [claim_5].",
+    "Under 2.5.7, the limit is 5 MB [claim_2]. There is a penalty too [claim_5].",
+    'There is a limit [claim_2]. So write "send no large files at all" into the contract.',
     "It ran about 30× faster, in 1,500 ms [claim_5].",
     "It costs roughly a tenth of the speed [claim_5].",
     "Twelve percent improved, and two in five had side effects [claim_1].",
@@ -148,3 +152,13 @@ def test_a_quotation_that_a_clone_cannot_check_is_not_called_false(research):
     shutil.rmtree(research.folder / "sources")
     answer = 'It says "the board thanked all of its staff", and "the penalty is around 10.4%" [claim_5].'
     assert [flag.kind for flag in flags(research, answer)] == ["unchecked_quotation"]
+
+
+def test_a_version_from_another_source_does_not_replace_the_quoted_one(begin, project):
+    facts = {"wal.md": "The log came with 3.7.0.", "json.md": "The parser came with 3.9.0."}
+    for name, fact in facts.items():
+        (project / name).write_text(fact)
+    session = begin("When did the log come?", sources=list(facts), iterations=1)
+    session.explore(*(finding(name, fact) for name, fact in facts.items()))
+    answer = "The log came with 3.9.0 [claim_1].\n\nSo did the parser [claim_2]."
+    assert [flag.subject for flag in flags(session, answer)] == ["3.9.0"]

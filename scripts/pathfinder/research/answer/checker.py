@@ -234,17 +234,31 @@ class AnswerChecker:
         """Tell whether a number is part of a name, such as `PEP 703`, that the research has met."""
         if not quantity.is_plain:
             return False
-        number = rf"{re.escape(quantity.text)}(?!\.?\d)"
         if not quantity.name:
-            # "3.14" alone is a version if the answer also says "Python 3.14".
-            is_version = "." in quantity.text and re.search(rf"(?<=[a-z,] )[A-Z]\w+ {number}", self._prose)
-            return bool(is_version) and sources.have_name("", quantity.text)
+            return self._is_known_version(quantity, sources)
         titles = [f"{item.title} {item.source}" for item in self._ledger.evidence.values()]
-        name = re.compile(rf"(?i)\b{quantity.name}\W?0*{number}")
+        name = re.compile(rf"(?i)\b{quantity.name}\W?0*{re.escape(quantity.text)}(?!\.?\d)")
         if any(map(name.search, titles)):
             return True
         # A clone lacks the stored pages, and must not fail a sentence that passed where it was written.
         return sources.have_name(quantity.name, quantity.text) or not sources.are_stored
+
+    def _is_known_version(self, quantity: Quantity, sources: CitedSources) -> bool:
+        """Tell whether a number with no name before it is a version or a clause that the sources speak of."""
+        points = quantity.text.count(".")
+        # "3.14" alone could be a measure. It is a version if the answer also says "Python 3.14".
+        named = rf"(?<=[a-z,] )[A-Z]\w+ {re.escape(quantity.text)}(?!\.?\d)"
+        if not points or (points == 1 and not re.search(named, self._prose)):
+            return False
+        if sources.have_name("", quantity.text) or not sources.are_stored:
+            return True
+        # A rule's own words seldom give its number, so another cited source may. It must not replace
+        # a number that the quotation does give.
+        quotations = (quote.whole for item in sources.evidence for quote in item.checked)
+        has_rival = any(
+            each.text.count(".") == points for text in quotations for each in find_quantities(text)
+        )
+        return not has_rival and self._all_sources.have_name("", quantity.text)
 
     def _check_citations(self, statement: Statement, block: Sequence[Statement]) -> None:
         """Flag citations of missing claims, and of refuted or unverified ones with no word of doubt."""
