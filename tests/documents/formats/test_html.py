@@ -140,3 +140,35 @@ def test_a_whole_page_that_waits_for_its_scripts_is_read():
 def test_styles_that_nest_without_end_are_refused():
     with pytest.raises(Unreadable, match="styles nest"):
         page("<style>" + "@media screen {" * 3000 + "p {display: none}</style><p>Deep")
+
+
+@pytest.mark.parametrize(
+    ("stated", "body", "title"),
+    [
+        ("Herons nest early: what to know", "<h1>Why herons nest so early</h1>", "Why herons nest so early"),
+        ("Wildlife: Herons nest early", "<h1>Herons nest early</h1>", "Herons nest early"),
+        ("Herons nest early | Forum | Birds", "<h2>Herons nest early</h2>", "Herons nest early"),
+        ("Press releases", "<h1>Trust elects a new president</h1>", "Trust elects a new president"),
+        (
+            "Herons nest early again",
+            "<h1>Wildlife<br>Herons nest early again</h1>",
+            "Herons nest early again",
+        ),
+        ("Herons nest early", "<h1><a href=/>The blog of Ada Kim</a></h1>", "Herons nest early"),
+        ("How herons nest", "<h1>1. How herons nest in trees</h1><h1>2. Eggs</h1>", "How herons nest"),
+        ("Herons nest early", "<h1 hidden>Please accept all our cookies</h1>", "Herons nest early"),
+    ],
+)
+def test_the_title_is_the_headline_that_the_page_shows(stated, body, title):
+    assert page(f"{body}<p>They came in May.", head=f"<title>{stated}</title>").title == title
+
+
+def test_home_is_no_title():
+    assert not page("<p>They came in May.", head="<title>Home</title>").has_title
+
+
+def test_a_retraction_in_the_tags_holds_when_the_headline_lacks_it():
+    snapshot = page(
+        "<h1>Herons nest early</h1><p>They do.", head="<title>RETRACTED: Herons nest early</title>"
+    )
+    assert (snapshot.title, snapshot.status) == ("Herons nest early", "Retracted")

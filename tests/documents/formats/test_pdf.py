@@ -69,3 +69,8 @@ def test_a_label_between_two_rows_belongs_to_both():
     cells = [("Site", 700, 10, 72), ("Year", 700, 10, 200), ("Nests", 700, 10, 300), ("North", 674, 10, 72)]
     cells += [("2021", 680, 10, 200), ("412", 680, 10, 300), ("2022", 668, 10, 200), ("90", 668, 10, 300)]
     assert read_bytes(pdf(cells), "a.pdf").text.endswith("| North | 2021 | 412 |\n| North | 2022 | 90 |")
+
+
+def test_an_appendix_is_no_title():
+    data = pdf([("Appendix A", 740, 18), ("The nests were counted twice in each of the years.", 700)])
+    assert not read_bytes(data, "a.pdf").has_title

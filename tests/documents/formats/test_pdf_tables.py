@@ -128,3 +128,8 @@ def test_a_second_header_starts_another_table():
 def test_values_beside_the_middle_of_a_wrapped_label_are_its_row():
     body = [*line(700, "Site|Found|Lost"), *line(680, "North|412|7"), *line(662, "South"), *line(650, "Bank")]
     assert rows(*body, *line(656, "|90|3"), *line(630, "East|5|1"))[2] == "South Bank | 90 | 3"
+
+
+def test_a_title_with_a_date_beside_it_is_not_a_header():
+    body = [*line(700, "Site|Found|Lost"), *line(686, "North|412|7"), *line(672, "South|90|3")]
+    assert rows(("Nests", 724, 20), ("Printed in May", 724, 10, 300), *body)[0] == "Site | Found | Lost"

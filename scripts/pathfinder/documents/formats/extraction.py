@@ -45,6 +45,7 @@ class Extract:
     blocks: list[ExtractedBlock]
     main_text: str | None = None  # the work itself, where the document also has menus or comments
     title: str = ""
+    tagged_title: str = ""  # as a page's tags word it, which may mark a retraction that its headline lacks
     authors: tuple[str, ...] = ()
     published: str = ""
     status: str = ""  # see `head.statuses`

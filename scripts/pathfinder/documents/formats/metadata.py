@@ -13,6 +13,9 @@ _SECTION_NAME = re.compile(
     r"motivation|status(?: of this memo)?|초록|서론|목차):?",
     re.I,
 )
+_NUMBERED_SECTION = re.compile(
+    r"\d{1,2}(?:\.\d+)*\.? |(?i:part|chapter|section|table|figure|appendix|annex) (?:\d+|[IVX]+|[A-Z]\Z)\b"
+)
 _PLACEHOLDER_TITLE = re.compile(
     r"untitled.{0,15}|\(?(?:no title|anonymous|unspecified)\)?|title|"
     r"(?:word )?document ?\d*|(?:powerpoint )?presentation ?\d*|slide \d+|"
@@ -46,9 +49,7 @@ def is_section_name(text: str) -> bool:
 
 def is_numbered_section(text: str) -> bool:
     """Tell whether a heading starts as that of a part does, with "2.1" or "Chapter IV"."""
-    return bool(
-        re.match(r"\d{1,2}(?:\.\d+)*\.? |(?i:part|chapter|section|table|figure) (?:\d+|[IVX]+)\b", text)
-    )
+    return bool(_NUMBERED_SECTION.match(text))
 
 
 def is_placeholder_title(text: str) -> bool:

@@ -35,7 +35,7 @@ def with_head(extract: Extract, document: RawDocument, format_name: str, file_na
         title=head.title if _is_title(head.title, format_name) else "",
         authors=head.authors,
         published=day if day.startswith(head.published) else head.published,
-        status=statuses.from_title(head.title) or head.status,
+        status=statuses.from_title(head.title) or statuses.from_title(extract.tagged_title) or head.status,
     )
 
 

@@ -62,7 +62,7 @@ class MetaTags:
             *headlines,
         ]
         usable = [title for title in map(clean_label, stated) if title and not is_placeholder_title(title)]
-        return titles.choose(usable, list(filter(None, headings)), self._site_names())
+        return titles.choose(usable, list(filter(None, headings)), self.site_names())
 
     def title_suffix(self) -> str:
         """Return what the window's title adds to the work's own, which is usually the site's name."""
@@ -83,7 +83,7 @@ class MetaTags:
         node = self._tree.css_first("title:not(svg title)")
         return clean_label(node.text()) if node else ""
 
-    def _site_names(self) -> list[str]:
+    def site_names(self) -> list[str]:
         """List the names that the site may go by, its domain among them."""
         names = [self.site(), *self.values("og:site_name")]
         names += self._names(self._article.get("publisher"))

@@ -10,7 +10,7 @@ from pathfinder.core.addresses import is_web
 from pathfinder.documents.blocks import ExtractedBlock, strip_invisible
 from pathfinder.documents.errors import Unreadable, Walled
 from pathfinder.documents.formats.extraction import Extract, RawDocument
-from pathfinder.documents.formats.html import blocked_pages, hidden, manuals, teasers
+from pathfinder.documents.formats.html import blocked_pages, headlines, hidden, manuals, teasers
 from pathfinder.documents.formats.html.blocks import BlockCollector, PageBlock
 from pathfinder.documents.formats.html.meta_tags import MetaTags
 
@@ -69,7 +69,8 @@ def extract(document: RawDocument) -> Extract:
     return Extract(
         blocks=blocks,
         main_text=_text_of(main),
-        title=title,
+        title=title if tags.values("citation_title") else headlines.find(title, items, tags.site_names()),
+        tagged_title=title,
         manual=manuals.manual_key(tree, address, tags.title_suffix(), " ".join(tags.values("generator"))),
         authors=tags.authors(),
         published=tags.published(),

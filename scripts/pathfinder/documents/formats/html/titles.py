@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Sequence
+from itertools import combinations
 
-_SEPARATOR = re.compile(r"\s+(?:[-–—|·•»«/]|::?|>>?)\s+|\s*[|｜]\s*")
+_SEPARATOR = re.compile(r"\s+(?:[-–—|·•⋆»«]|//?|::?|>>?)\s+|\s*[|｜]\s*")
 
 
 def choose(stated: Sequence[str], shown: Sequence[str], site_names: Sequence[str]) -> str:
@@ -11,10 +12,10 @@ def choose(stated: Sequence[str], shown: Sequence[str], site_names: Sequence[str
 
     `shown` are the page's main headings. One that is a whole part of the stated title is the work's own.
     """
-    sites = {_letters(name) for name in site_names} - {""}
-    headings = [heading for heading in shown if _letters(heading) not in sites]
+    sites = {letters(name) for name in site_names} - {""}
+    headings = [heading for heading in shown if letters(heading) not in sites]
     for title in stated:
-        if _letters(title) not in sites:
+        if letters(title) not in sites:
             return _own_part(title, headings, sites)
     return next(iter([*headings, *stated, *shown]), "")
 
@@ -22,29 +23,35 @@ def choose(stated: Sequence[str], shown: Sequence[str], site_names: Sequence[str
 def site_part(title: str, own_title: str) -> str:
     """Return what a page's `<title>` adds to the work's own title, such as "Python 3.11 documentation"."""
     for first, last in _cuts(title):
-        if _letters(first) == _letters(own_title):
+        if letters(first) == letters(own_title):
             return last
-        if _letters(last) == _letters(own_title):
+        if letters(last) == letters(own_title):
             return first
     return ""
 
 
+def parts(title: str) -> set[str]:
+    """Return the letters of each stretch of a title that separators, or a colon, mark off."""
+    pieces = [letters(piece) for piece in re.split(rf"{_SEPARATOR.pattern}|: ", title)]
+    return {"".join(pieces[start:end]) for start, end in combinations(range(len(pieces) + 1), 2)}
+
+
 def _own_part(title: str, headings: Sequence[str], sites: set[str]) -> str:
-    shown = set(map(_letters, headings))
+    shown = set(map(letters, headings))
     cuts = _cuts(title)
     for first, last in cuts:
-        if _letters(last) in sites:
+        if letters(last) in sites:
             return _own_part(first, headings, sites)
-        if _letters(first) in sites:
+        if letters(first) in sites:
             return _own_part(last, headings, sites)
-    if _letters(title) in shown:
+    if letters(title) in shown:
         return title
     for first, _ in reversed(cuts):
-        if _letters(first) in shown:
+        if letters(first) in shown:
             return first
     # A heading that is the title's short last part is more likely the site's logo.
     for first, last in cuts:
-        if _letters(last) in shown and len(last) > len(first):
+        if letters(last) in shown and len(last) > len(first):
             return last
     return title
 
@@ -55,5 +62,6 @@ def _cuts(title: str) -> list[tuple[str, str]]:
     return [cut for cut in cuts if all(cut)]
 
 
-def _letters(text: str) -> str:
+def letters(text: str) -> str:
+    """Return what is compared of a title or a name."""
     return re.sub(r"[\W_]+", "", text.casefold()).removeprefix("the")

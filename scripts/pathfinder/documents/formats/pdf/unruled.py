@@ -69,7 +69,7 @@ def _runs(lines: list[Row], rules: Rules) -> Iterator[list[Row]]:
     free = 0  # the first line that no run has taken
     start = 0
     while start < len(lines):
-        if len(lines[start]) > 1 and not _CAPTION.match(lines[start][0].text):
+        if len(lines[start]) > 1 and not _is_title(lines[start], lines[start + 1 : start + 4]):
             end = start + 1
             while end < len(lines) and _belongs(lines[end], lines[start:end]):
                 end += 1
@@ -79,6 +79,12 @@ def _runs(lines: list[Row], rules: Rules) -> Iterator[list[Row]]:
             free, start = start + len(run), end
         else:
             start += 1
+
+
+def _is_title(line: Row, below: list[Row]) -> bool:
+    """Tell whether a line is a caption, or a heading in much larger type than what follows."""
+    usual = min((each[0].line.size for each in below), default=line[0].line.size)
+    return bool(_CAPTION.match(line[0].text)) or line[0].line.size > 1.5 * usual
 
 
 def _belongs(line: Row, run: list[Row]) -> bool:
