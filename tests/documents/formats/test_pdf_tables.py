@@ -132,4 +132,4 @@ def test_values_beside_the_middle_of_a_wrapped_label_are_its_row():
 
 def test_a_title_with_a_date_beside_it_is_not_a_header():
     body = [*line(700, "Site|Found|Lost"), *line(686, "North|412|7"), *line(672, "South|90|3")]
-    assert rows(("Nests", 724, 20), ("Printed in May", 724, 10, 300), *body)[0] == "Site | Found | Lost"
+    assert rows(("Heron nests", 724, 20), ("May", 724, 10, 300), *body)[0] == "Site | Found | Lost"

@@ -17,8 +17,8 @@ _PUBLISHED = re.compile(
     r"\b(?:Published(?: online| on)?|Available online|Date of publication):? +(\S.{6,19})"
 )
 _FILE_NAME = re.compile(r"[a-z\d.-]+|\S*_\S*")
-# Six words with no number among them, the last two without a capital, or a clause in a script without spaces.
-_RUNNING_TEXT = re.compile(r"(?:\b[^\W\d]{2,20},? ){4}(?:[^\W\dA-Z]{2,20},? ){2}|[，。]")
+# Six words with no number among them, or a clause in a script without spaces.
+_RUNNING_TEXT = re.compile(r"(?:\b[^\W\d]{2,20},? ){6}|[，。]")
 _WORDS_OF_A_SURE_TITLE = 3
 _BLOCKS_ABOVE_TITLE = 8
 _TITLE_LENGTH = 250
