@@ -31,6 +31,8 @@ from pathfinder.memory.lessons import builder, lesson_store
 from tests.memory.transcripts import exchange, failed, ran, recorded
 
 HOOKS = json.loads((ROOT / "hooks" / "hooks.json").read_bytes())["hooks"]
+# How a hook's command names the launcher. A test of the environment may come before it.
+LAUNCH = '"${CLAUDE_PLUGIN_ROOT}/pathfinder"'
 RUNS = 15
 TURN = [
     *[
@@ -65,7 +67,7 @@ def fire(project, name, shell="", **fields):
         one for one in HOOKS.get(name, ()) if re.search(one.get("matcher", ""), fields.get("tool_name", ""))
     ]
     return sum(
-        cpu(["sh", "-c", f"{shell} {hook['command']}"], stdin, project)
+        cpu([shell or "sh", "-c", hook["command"].replace(LAUNCH, f"{shell} {LAUNCH}")], stdin, project)
         for one in groups
         for hook in one["hooks"]
     )
