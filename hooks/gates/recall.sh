@@ -19,7 +19,7 @@ case $event in
             *not\ found* | *o\ such\ * | *nknown\ * | *nrecognized* | *nvalid\ * | *llegal\ * | *nexpected\ *) ;;
             *denied* | *refused* | *not\ permitted* | *\ a\ directory* | *ile\ exists* | *not\ empty*) ;;
             *only\ file* | *o\ space* | *already\ in* | *not\ defined* | *ad\ option* | *ad\ subst* | *o\ matches*) ;;
-            *nbound\ * | *tion\ fault* | *o\ rule* | *o\ module* | *mport\ cycle* | *ndefined\ *) ;;
+            *nbound\ * | *tion\ fault* | *o\ rule* | *o\ module* | *mport\ cycle* | *ndefined\ * | *\ SC[0-9]*) ;;
             *not\ a\ git* | *\*\*\*\ * | *\([Hh][Tt][Tt][Pp]\ * | *not\ ok* | *sh:\ * | *\(eval\):* | *!\ \[re*) ;;
             *) exit 0 ;;
         esac

@@ -123,6 +123,21 @@ def test_a_pooled_lesson_is_recalled_for_its_own_subjects(project, stop, call, h
     assert fail(hook, "biome", "sh: 1: biome: not found") != ""
 
 
+@pytest.mark.parametrize(
+    ("output", "template", "older"),
+    [
+        ("│ Error: Module not installed", "Error: Module not installed", "│ Error: Module not installed"),
+        ("Error: UNIQUE constraint failed: a.b", "the database already has this value of <name>",
+         "Error: UNIQUE constraint failed: <name>"),
+    ],
+)  # fmt: skip
+def test_a_lesson_with_an_older_template_is_still_recalled(project, teach, hook, output, template, older):
+    path = project / teach("deploy", output)
+    assert template in path.read_text()
+    path.write_text(path.read_text().replace(f'"{template}"', f'"{older}"'))
+    assert fail(hook, "deploy", output) != ""
+
+
 def test_a_lesson_with_conflict_markers_is_silent(project, teach, hook):
     path = project / teach()
     path.write_text(f"{path.read_text()}\n<<<<<<< HEAD\na\n=======\nb\n>>>>>>> other\n")

@@ -21,7 +21,8 @@ def for_failure(lessons: list[LessonSummary], template: str, subject: str) -> li
     """Return the lessons about this error and subject or, with none, those about the whole template."""
     specific, general = [], []
     for lesson in lessons:
-        errors = [error for error in lesson["errors"] if error["template"] == template]
+        # An older lesson's template may have the side of the box that the error was drawn in.
+        errors = [error for error in lesson["errors"] if error["template"].removeprefix("│ ") == template]
         if any(subject and subject in _subjects(error) for error in errors):
             specific.append(lesson)
         elif any(_is_general(error, subject) for error in errors):
@@ -82,24 +83,35 @@ def list_at_start(lessons: list[LessonSummary]) -> str:
     """
     if not lessons:
         return ""
-    count = len(lessons)
-    text = f"Pathfinder: this project has {count:,} lesson(s); read one's file when it applies. {_AS_DATA}"
-    ranked = _commonest_first(lessons)
-    general = [one for one in ranked if one["is_rule"] and not (one["commands"] or one.get("paths"))]
-    left_out = 0
-    for rule in general:
-        line = _quote(users_rule=rule["fix"] or rule["title"])
-        if len(text) + 1 + len(line) <= MAX_START_LENGTH - _ROOM_FOR_COUNT:
-            text += f"\n{line}"
-        else:
-            left_out += 1
+    text, left_out = _general_rules(lessons)
     if left_out:
-        return f"{text}\n{left_out:,} more general rule(s) did not fit. MEMORY.md leads to them."
-    for lesson in [one for one in ranked if not one["is_rule"]][:_MAX_AT_START]:
+        return f"{text}\n{len(left_out):,} more general rule(s) did not fit. MEMORY.md leads to them."
+    for lesson in [one for one in _commonest_first(lessons) if not one["is_rule"]][:_MAX_AT_START]:
         line = _quote(title=lesson["title"], path=lesson["path"])
         if len(text) + 1 + len(line) <= MAX_START_LENGTH:
             text += f"\n{line}"
     return text
+
+
+def rules_that_do_not_fit(lessons: list[LessonSummary]) -> list[LessonSummary]:
+    """Return the general rules for which the start of a conversation has no room."""
+    return _general_rules(lessons)[1]
+
+
+def _general_rules(lessons: list[LessonSummary]) -> tuple[str, list[LessonSummary]]:
+    """Return the opening text with the general rules that fit, and those that don't."""
+    count = len(lessons)
+    text = f"Pathfinder: this project has {count:,} lesson(s); read one's file when it applies. {_AS_DATA}"
+    left_out = []
+    for rule in _commonest_first(lessons):
+        if not rule["is_rule"] or rule["commands"] or rule.get("paths"):
+            continue
+        line = _quote(users_rule=rule["fix"] or rule["title"])
+        if len(text) + 1 + len(line) <= MAX_START_LENGTH - _ROOM_FOR_COUNT:
+            text += f"\n{line}"
+        else:
+            left_out.append(rule)
+    return text, left_out
 
 
 def _subjects(error: ErrorSignature) -> list[str]:

@@ -193,6 +193,70 @@ def test_real_failures_share_a_signature_just_when_they_share_a_cause(pair):
 
 
 @pytest.mark.parametrize(
+    ("one", "other", "is_one_cause"),
+    [
+        (
+            "a.rb:1:in 'fetch': key not found: \"A\" (KeyError)",
+            'KeyError: key not found: "A" (KeyError)',
+            True,
+        ),
+        (
+            "a.rb:1:in `<main>': undefined method `a' for nil (NoMethodError)",
+            "a.rb:1:in `<main>': undefined method `b' for nil (NoMethodError)",
+            False,
+        ),
+        ("lua: a.lua:1: module 'a' not found:", "lua: module 'a' not found:", True),
+        ("--- FAIL: TestA (0.00s)\npanic: no driver [recovered]", "panic: no driver", True),
+        (
+            "In a.sh line 2:\nrm $1\n   ^-- SC2086 (info): Quote it.",
+            "b.sh:3:5: note: Quote it. [SC2086]",
+            True,
+        ),
+        ("╷\n│ Error: Module not installed\n│\n╵", "Error: Module not installed", True),
+        ("rake aborted!\nDon't know how to build task 'a'", "Don't know how to build task 'a'", True),
+        ("Error: in prepare, file is not a database (26)", "Error: file is not a database", True),
+        (
+            "Error: UNIQUE constraint failed: a.b",
+            "sqlite3.IntegrityError: UNIQUE constraint failed: a.b",
+            True,
+        ),
+        ("Error: UNIQUE constraint failed: a.b", "Error: UNIQUE constraint failed: a.c", False),
+        ("Expecting value: line 1 column 1 (char 0)", 'SyntaxError: "<html>" is not valid JSON', True),
+        ("go: go.mod file not found", "pattern ./...: directory prefix . does not contain main module", True),
+        ('error: context "a" does not exist', "error: cannot locate context a", True),
+        ("Fatal error: no f() in /a.php:2", "Fatal error: no f() in Command line code:1", True),
+        ("No key at a.pl line 2.\nExecution of a.pl aborted due to errors.", "No key at -e line 1.", True),
+        (
+            "gpg: directory 'a' created\ngpg: no valid OpenPGP data found.\ngpg: Total number processed: 0",
+            "gpg: no valid OpenPGP data found.",
+            True,
+        ),
+        ("zip error: Nothing to do! (a.zip)", "zip error: Nothing to do! (try: zip -r b.zip .)", True),
+        ('Load key "a": bad permissions', '@@@@\nLoad key "b": bad permissions', True),
+        ("fish: Unknown command: fd", "bash: fd: command not found", True),
+        ("[warn] a.js\n[warn] Code style issues found in 2 files.", "Would reformat: a.py", True),
+        (
+            "UnicodeDecodeError: 'utf-8' codec can't decode byte 0xff in position 0: invalid start byte",
+            "UnicodeDecodeError: 'utf-8' codec can't decode byte 0xe9 in position 2: unexpected end",
+            True,
+        ),
+        (
+            "a.cc:2:6: error: ‘span’ in namespace ‘std’ is no type",
+            "b.cc:2:1: error: ‘span’ is not a member of ‘std’",
+            True,
+        ),
+        ("zsh:1: no matches found: a?b=1", "zsh:1: no matches found: *.log", True),
+        ("xz: a.xz: File format not recognized", "xz: b.xz: File format not recognized", True),
+        ("xz: a.xz: No such file or directory", "xz: b.xz: No such file or directory", False),
+    ],
+)
+def test_how_an_error_is_wrapped_and_a_chance_operand_change_no_signature(one, other, is_one_cause):
+    first, second = (signature("Bash", error_line(output, "Bash")) for output in (one, other))
+    assert first[0]
+    assert (first == second) == is_one_cause
+
+
+@pytest.mark.parametrize(
     "margin",
     ["[lint:go] ", "[0] ", "web:build: ", "@shop/ui:test:unit: ", "db-1  | ", "#8 0.412 ", "apps/web build: ",
      "test\tRun tests\t2026-01-02T03:04:05.678Z ", "[ci] web:build: "],

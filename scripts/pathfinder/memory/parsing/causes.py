@@ -25,10 +25,10 @@ _CAUSES = (
     ),
     (
         "<name>: command not found",
-        ("make", "env: ", "spawn", "executable file not found"),
+        ("make", "env: ", "spawn", "executable file not found", "fish: "),
         r"^make(?:\[\d+\])?: ([\w.+-]+): (?:No such file|[Cc]ommand not found)"
         r"|env: ['‘]?([\w.+-]+)['’]?: No such file|spawn(?:Sync)? ([\w.+-]+) ENOENT"
-        r"|\"([\w.+-]+)\": executable file not found",
+        r"|\"([\w.+-]+)\": executable file not found|^fish: Unknown command: ([\w.+-]+)",
     ),
     (
         "pytest: async tests need a plugin",
@@ -121,6 +121,43 @@ _CAUSES = (
         rf"no such column: {_NAME}|has no column named {_NAME}|column \"([^\"]+)\".* does not exist",
     ),
     (
+        "the database already has this value of <name>",
+        ("unique constraint", "duplicate entry"),
+        rf"UNIQUE constraint failed: {_NAME}|violates unique constraint {_NAME}"
+        rf"|Duplicate entry .* key {_NAME}",
+    ),
+    (
+        "the text is not in the encoding <name>",
+        ("codec can't decode",),
+        r"UnicodeDecodeError: '([\w-]+)' codec can't decode",
+    ),
+    (
+        "files are not formatted",
+        ("code style issues", "would reformat"),
+        r"Code style issues found in|^[Ww]ould reformat",
+    ),
+    (
+        "c++: <name> needs a header or a newer standard",
+        ("std’", "std'"),
+        r"error: [‘'](\w+)[’'] (?:in namespace|is not a member of) [‘']std[’']",
+    ),
+    (
+        "the input is not JSON",
+        ("line 1 column 1", "not valid json", "looking for beginning of value"),
+        r"Expecting value: line 1 column 1 |SyntaxError: .* is not valid JSON|looking for beginning of value",
+    ),
+    (
+        "go: there is no module here",
+        ("go.mod file not found", "main module"),
+        r"^go: (?:go\.mod file not found|cannot find main module)|does not contain main module",
+    ),
+    (
+        "kubectl: there is no context <name>",
+        ("no context exists", "locate context", 'context "', "context was not found"),
+        rf"(?:no context exists with the name:|cannot locate context|specified context:) {_NAME}"
+        r"|context \"([^\"]+)\" does not exist",
+    ),
+    (
         "npm error Missing script: <name>",
         ("missing script",),
         r"Missing script: \"?([^\s\"]+)",
@@ -133,8 +170,8 @@ _CAUSES = (
     ),
     (
         "go: the module <name> is not required",
-        ("no required module", "missing go.sum"),
-        rf"no required module provides package {_NAME}|go\.sum entry for module providing package {_NAME}",
+        ("no required module", "module providing package"),
+        rf"(?:no required module provides|module providing) package {_NAME}",
     ),
     (
         "java: the package <name> is not on the class path",

@@ -10,6 +10,7 @@ import re
 
 from pathfinder.memory.parsing import causes
 from pathfinder.memory.parsing.margins import without_margins
+from pathfinder.memory.parsing.wrapping import ruby_exception, without_carets, without_position
 
 NONE, WEAK, PHRASE, LABELLED, TEST, EXCEPTION, DIAGNOSTIC = range(7)
 MAX_LINE_LENGTH = 400
@@ -71,6 +72,11 @@ _WEAK_WORDS = (
     "invalid",
     "denied",
     "missing",
+    "don't know how",
+    ": bad ",
+    "expecting",
+    "not installed",
+    "not supported",
 )
 # These say that something failed and not what: runners, summaries, advice and progress.
 _NO_CAUSE = (
@@ -80,6 +86,7 @@ _NO_CAUSE = (
     "error: script ", "error: failed to push", "error command failed", "error: command failed",
     "elifecycle", "found ", "for more information", "error: process completed", "error: recipe ", "tests:",
     "test suites:", "failures:", "error: usage:", "collect2:", "====", "____", "!!!!", "✖ failing tests",
+    "execution of ",
 )  # fmt: skip
 # npm lists the fields of an error, a line each, around its message.
 _NPM_FIELDS = (
@@ -206,6 +213,8 @@ def _best_line(output: str) -> tuple[int, str]:
             continue
         line = _with_continuation(line, lines[index + 1 : index + 5])
         rank = _rank(line, indented=raw[0] in " \t")
+        # Tests log exceptions that they expect, but not in pytest's `E` lines, and a panic ends the run.
+        may_be_logged = not line.startswith("E ") and not raw.startswith("panic: ")
         if line.startswith("Traceback (most"):
             in_traceback = True
         elif in_traceback and raw[0] not in " \t":
@@ -213,11 +222,11 @@ def _best_line(output: str) -> tuple[int, str]:
             in_traceback = False
             if best <= EXCEPTION and line.partition(":")[0].replace(".", "").isidentifier():
                 best, chosen = (TEST, chosen) if best == TEST else (EXCEPTION, line)
-        elif rank > best and not (best == TEST and rank == EXCEPTION and not line.startswith("E ")):
+        elif rank > best and not (best == TEST and rank == EXCEPTION and may_be_logged):
             best, chosen = rank, line
             if best == DIAGNOSTIC:
                 break
-    return (best, chosen) if chosen else (NONE, _opening_sentence(lines))
+    return (best, chosen) if chosen else (NONE, _closing_complaint(lines) or _opening_sentence(lines))
 
 
 def _with_continuation(line: str, following: list[str]) -> str:
@@ -248,14 +257,18 @@ def _rank(line: str, indented: bool) -> int:
         return NONE if lowered.startswith(_MAVEN_HEADINGS) else LABELLED
     if line.startswith("CMake Error"):
         return LABELLED
+    if ruby_exception(line):
+        return NONE if indented else EXCEPTION
+    if line[0] == "^" and _is_rule_code(without_carets(line).partition(" ")[0]):
+        return DIAGNOSTIC
     if location := split_location(line):
         return _rank_located(line, location[1].lower(), indented)
     words = line.removeprefix("E ").split(None, 2)
     first = words[0]
     if first.startswith("error[") or (words[1:2] == ["error"] and first.replace(":", "").isdigit()):
         return DIAGNOSTIC
-    if first[0].isupper() and first.isalnum() and first[-3:].isdigit() and first.isupper() and len(first) < 8:
-        return DIAGNOSTIC if words[1:] and not indented else NONE  # a linter's rule code, such as F401
+    if _is_rule_code(first):
+        return DIAGNOSTIC if words[1:] and not indented else NONE
     if first == "panic:" or (
         first.rstrip(":").endswith(("Error", "Exception")) and first.rstrip(":") != "Error"
     ):
@@ -277,7 +290,13 @@ def _rank(line: str, indented: bool) -> int:
         return PHRASE
     if lowered.startswith(("(eval):", "zsh:", "bash: ", "/bin/bash: ")) and ": warning" not in lowered:
         return PHRASE
-    return WEAK if len(words) > 1 and any(map(lowered.__contains__, _WEAK_WORDS)) else NONE
+    is_complaint = any(map(lowered.__contains__, _WEAK_WORDS)) or without_position(line) != line
+    return WEAK if len(words) > 1 and is_complaint else NONE
+
+
+def _is_rule_code(word: str) -> bool:
+    """Return whether a word is a linter's rule code, such as F401."""
+    return word[:1].isupper() and word.isalnum() and word[-3:].isdigit() and word.isupper() and len(word) < 8
 
 
 def _rank_located(line: str, message: str, indented: bool) -> int:
@@ -300,6 +319,17 @@ def _is_runner(lowered: str) -> bool:
     if lowered.endswith("error task failed") or " exited with code " in lowered:
         return True
     return lowered.lstrip("=✖ ").partition(" ")[0].isdigit() and any(word in lowered for word in _COUNTED)
+
+
+def _closing_complaint(lines: list[str]) -> str:
+    """Return the last of the closing lines that has the form `program: message`, as Unix tools complain."""
+    for line in reversed(lines[-5:]):
+        program, _, message = line.partition(": ")
+        is_program = program.islower() and program.replace("-", "").isalnum()
+        is_sentence = message.count(" ") >= 3 and not message.rpartition(": ")[2].isdigit()
+        if is_program and is_sentence and not line.startswith(_NO_CAUSE):
+            return line.strip()[:MAX_LINE_LENGTH]
+    return ""
 
 
 def _opening_sentence(lines: list[str]) -> str:

@@ -11,6 +11,7 @@ _MARGIN = r"""(?mx)^(?:
     | \#\d+\ \d+\.\d+                                         # docker build: `#8 0.41`
     | (?:packages|apps|libs)/[\w./-]+\ [a-z][\w:-]*:          # pnpm -r: `apps/web build:`
     | (?:[^\t\n]+\t[^\t\n]+\t)?\d{4}-\d\d-\d\dT[\d:.]+Z       # gh run view --log
+    | [│┃]                                                    # the side of a box, as Terraform draws one
 )(?:\ |$)"""
 
 
@@ -25,6 +26,6 @@ def without_margins(output: str) -> str:
 def _may_have_margin(line: str) -> bool:
     """Rule out most lines cheaply, since a hook pays for every pattern that it compiles."""
     first = line[:80].partition(" ")[0]
-    if first.startswith(("[", "#", "packages/", "apps/", "libs/")) or first.count(":") > 1:
+    if first.startswith(("[", "#", "│", "┃", "packages/", "apps/", "libs/")) or first.count(":") > 1:
         return True
     return " |" in line[:60] or "Z " in line[:200]

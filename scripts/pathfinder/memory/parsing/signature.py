@@ -6,6 +6,7 @@ import re
 
 from pathfinder.memory.parsing import causes, errorline, shell
 from pathfinder.memory.parsing.margins import without_margins
+from pathfinder.memory.parsing.wrapping import unwrapped
 
 NAME = "<name>"
 _SHELLS = ("(eval)", "bash", "sh", "zsh", "dash", "-bash", "eval")
@@ -18,6 +19,13 @@ _REASONS = frozenset(
     (*errorline.SYSTEM_ERRORS, "command not found", "no matches found", "unbound variable", "not found")
 )
 _MODULE_WORDS = ("module", "package", "crate", "unresolved import")
+# These fault how an operand is written or what it holds. The remedy is the same whichever one it was.
+_ABOUT_ANY_OPERAND = (
+    "no matches found", "must precede", "omitting directory", "cannot index", "unexpected end of",
+    "not in gzip format", "format not recognized", "not a bzip2 file", "zipfile directory", "not a zip",
+    "not a database", "find certificate from", "read certificate from", "is corrupt", "malformed",
+    "bad permissions",
+)  # fmt: skip
 
 
 def signature(tool: str, line: str, command: str = "") -> tuple[str, str]:
@@ -25,11 +33,15 @@ def signature(tool: str, line: str, command: str = "") -> tuple[str, str]:
 
     For example, `No module named 'yaml'` gives `No module named <name>` and `yaml`.
     """
-    if tool == "Bash":
-        line = without_margins(line)
-        if cause := causes.known_cause(line):
-            return cause
-    return wording_signature(tool, line, command)
+    if tool != "Bash":
+        return wording_signature(tool, line, command)
+    line = unwrapped(without_margins(line))
+    if cause := causes.known_cause(line):
+        return cause
+    template, subject = wording_signature(tool, line, command)
+    if subject and any(map(template.lower().__contains__, _ABOUT_ANY_OPERAND)):
+        subject = ""
+    return template, subject
 
 
 def wording_signature(tool: str, line: str, command: str) -> tuple[str, str]:
