@@ -70,7 +70,7 @@ def real_conversations(folder, name, halves):
         for half in halves:
             memory.backfill(project, folder / half, lambda done, total: None)
         scanned = memory.scan(project, memory.Selection())
-        offers = memory.open_instructions(scanned)
+        offers = memory.open_instructions(scanned).instructions
         page = memory.candidate_page(scanned, 1)
     texts = [" ".join(offer["text"].casefold().split()) for offer in offers]
     rules = repeated_rules(folder, halves)

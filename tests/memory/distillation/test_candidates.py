@@ -221,3 +221,31 @@ def test_routine_clusters_are_counted_and_shown_on_request(stop, cli):
     assert "Left out as routine: 2 clusters" in folded
     assert ("git add" in folded, "git add" in everything) == (False, True)
     assert [one["routine"] for one in cli("distill", "--json").json["clusters"]] == [True, True]
+
+
+@pytest.mark.parametrize(
+    ("command", "output", "is_routine"),
+    [
+        ("make lint", "a.go:1:2: Error return value is not checked (errcheck)", False),
+        ("make lint", "a.go:1:2: string `a` has 3 occurrences, make it a constant (goconst)", True),
+        ("deploy", "Error: no region 'eu'. Available regions: us, asia", True),
+        ("deploy", "Error: the upload was refused", False),
+        ("gh pr checks 7", "build\tfail\t12s", True),
+        ("go test ./...", "panic: runtime error: index out of range [2] with length 1", True),
+    ],
+)
+def test_what_explains_itself_or_is_work_in_progress_is_routine(stop, call, command, output, is_routine):
+    stop(*(failed(command, output, session=session) for session in "abc"))
+    assert len(call("memory_scan", all=True)["candidates"]) == 1
+    assert (call("memory_scan")["candidates"] == []) == is_routine
+
+
+def test_a_cluster_in_detail_shows_the_like_command_that_worked_next(stop, call):
+    for session in "ab":
+        stop(
+            failed("gh api repos/o/r/replies", "gh: Not Found (HTTP 404)", session=session),
+            ran("git status", session=session),
+            ran("gh api repos/o/r/pulls/1/replies", session=session),
+        )
+    (candidate,) = call("memory_scan")["candidates"]
+    assert call("memory_scan", cluster=candidate["id"])["worked_next"] == ["gh api repos/o/r/pulls/1/replies"]

@@ -103,8 +103,8 @@ def test_each_rule_arrives_at_its_own_moment_and_once(project, cli, hook):
 
 
 def test_general_rules_keep_to_the_budget_and_the_rest_are_counted(cli, hook):
-    for number in range(7):
-        cli("remember", f"Rule {number} is {'very ' * 50}long")
+    reports = [cli("remember", f"Rule {number} is {'very ' * 50}long").out for number in range(7)]
+    assert ("too few" in reports[0], "too few" in reports[-1]) == (False, True)
     start = hook("capture", "SessionStart", source="startup")
     assert len(start) <= 1500
     assert f"{7 - start.count('users_rule')} more general rule(s) did not fit" in start

@@ -66,9 +66,13 @@ def command(
         problems += scanned.lesson_store.unreadable
     for problem in problems:
         output.note(problem)
-    instructions = memory.open_instructions(scanned)
+    offered = memory.open_instructions(scanned)
+    instructions = offered.instructions
+    if offered.left_out:
+        output.note(f"Left out: {counted(offered.left_out, 'instruction')} below the best. Try --since.")
     data: dict[str, object] = {
         "instructions": instructions,
+        "instructions_left_out": offered.left_out,
         "transcripts": {"read": scanned.said.read, "gone": scanned.said.gone},
         "totals": memory.scan_totals(scanned),
         "skipped": scanned.logs.skipped,
@@ -112,8 +116,11 @@ def _undo(as_json: bool) -> None:
 
 def _show_instructions(instructions: list[Json], limit: int) -> None:
     """Print the first of the user's instructions that have no lesson."""
-    rows = [(one["times"], one["sessions"], one["text"]) for one in instructions[:limit]]
-    output.table(("Times", "Conversations", "You said"), rows)
+    rows = [
+        (one["times"], one["sessions"], one.get("related_in_all", 0), one["text"])
+        for one in instructions[:limit]
+    ]
+    output.table(("Times", "Conversations", "Related", "You said"), rows)
     if len(instructions) > limit:
         output.say(f"and {len(instructions) - limit:,} more (--all lists them)")
     output.say('`pathfinder remember "RULE"` keeps one.\n')

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathfinder.core.errors import Refusal
 from pathfinder.core.redact import redact
 from pathfinder.core.strings import clip
-from pathfinder.memory.distillation import offers, ownership, priority, scan
+from pathfinder.memory.distillation import context, offers, ownership, priority, scan
 from pathfinder.memory.grouping.cluster import Cluster
 from pathfinder.memory.lessons import builder, examples, syntax
 from pathfinder.memory.lessons.lesson import Lesson
@@ -53,17 +53,19 @@ def count_routine(scanned: scan.Scan) -> dict[str, int]:
     return dict(Counter(cluster.signal for cluster in clusters if priority.is_routine(cluster)))
 
 
-def open_instructions(scanned: scan.Scan) -> list[Json]:
+def open_instructions(scanned: scan.Scan) -> offers.Offers:
     """Describe the user's instructions that still need a lesson, the best first."""
     return offers.open_instructions(scanned.said, scanned.lesson_store.lessons, scanned.rejected)
 
 
 def instruction_page(scanned: scan.Scan, page: int) -> Json:
     """Return one page, counted from 1, of the user's instructions, with what could not be read."""
-    instructions = open_instructions(scanned)
+    offered = open_instructions(scanned)
+    instructions = offered.instructions
     return {
         "instructions": instructions[(page - 1) * INSTRUCTIONS_PER_PAGE : page * INSTRUCTIONS_PER_PAGE],
         "instruction_pages": math.ceil(len(instructions) / INSTRUCTIONS_PER_PAGE),
+        "instructions_left_out": offered.left_out,
         "transcripts": {"read": scanned.said.read, "gone": scanned.said.gone},
         "transcript_problems": scanned.said.problems[-20:],
     }
@@ -81,10 +83,15 @@ def describe_clusters(scanned: scan.Scan) -> list[Json]:
 
 
 def candidate_details(scanned: scan.Scan, cluster_id: str) -> Json:
-    """Describe one cluster with more examples than a page has, or refuse if the scan has no such cluster."""
+    """Describe one cluster or instruction more fully than a page does, or refuse if there is no such one."""
     for candidate in all_candidates(scanned):
         if candidate.cluster.id == cluster_id:
-            return _describe_candidate(candidate, _EXAMPLES_IN_DETAIL)
+            description = _describe_candidate(candidate, _EXAMPLES_IN_DETAIL)
+            if commands := context.commands_that_followed(candidate.cluster, scanned.logs.observations):
+                description["worked_next"] = commands
+            return description
+    if details := context.instruction_details(scanned, cluster_id):
+        return details
     raise Refusal(f'cluster: no cluster "{cluster_id}". Use the same type, since and min_cluster as before.')
 
 

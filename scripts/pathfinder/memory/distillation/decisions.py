@@ -8,7 +8,7 @@ from functools import cached_property
 from pathfinder.core.errors import Refusal
 from pathfinder.memory.distillation import offers, ownership, rule_requests, scan
 from pathfinder.memory.grouping.cluster import Cluster
-from pathfinder.memory.instructions.ranking import Saying
+from pathfinder.memory.instructions.sayings import Saying
 from pathfinder.memory.lessons import builder, lesson_store, rebuild, rules
 from pathfinder.memory.lessons.lesson import Lesson, digest
 from pathfinder.store import Json

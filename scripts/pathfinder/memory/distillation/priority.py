@@ -1,5 +1,6 @@
 """Tell the clusters that may teach something from the ordinary noise of working."""
 
+import re
 from itertools import combinations
 
 from pathfinder.memory.grouping.cluster import Cluster
@@ -17,9 +18,22 @@ _EVERYDAY_WORDS = frozenset(
     typecheck install pytest ruff mypy tsc eslint prettier jest vitest gofmt golangci-lint clippy""".split()  # noqa: SIM905
 )
 _TASK_RUNNERS = ("make", "mise", "just", "task", "npm", "pnpm", "yarn", "rake", "tox", "nox")
-_ROUTINE_OPENINGS = ("test failed: ", "CONFLICT", "API: ", "shell: parse error", "shell: syntax error")
+_ROUTINE_OPENINGS = (
+    "test failed: ",
+    "CONFLICT",
+    "API: ",
+    "shell: parse error",
+    "shell: syntax error",
+    "panic: runtime error",
+)
 # One file that is missing again and again is a trap. Several, each missing once, are guesses.
 _GUESSES = ("<name>: no such file or directory", "error: pathspec", "fatal: pathspec")
+# These fail when the checks that they report on did, so they are failing tests at one remove.
+_STATUS_COMMANDS = ("gh pr checks", "gh run view", "gh run watch", "glab ci")
+_GIVES_ITS_REMEDY = re.compile(
+    r"(?i)(?:[:;,.]|\s-|\bcan|\bplease)\s+(?:use|make it|rewrite|replace|remove|consider|prefer)\b"
+    r"|\b(?:did you mean|available \w+:|should (?:be|have))"
+)
 
 
 def sort_key(cluster: Cluster) -> tuple[int, int]:
@@ -47,6 +61,8 @@ def _priority(cluster: Cluster) -> int:
 def _error_priority(cluster: Cluster) -> int:
     """Rank an error. Slips of editing, compile errors and failing tests are work in progress."""
     last, template = cluster.episodes[-1][0], cluster.template
+    if _gives_its_remedy(cluster) or any(command in last.raw_command for command in _STATUS_COMMANDS):
+        return _ROUTINE
     if template.startswith("rule ") and not cluster.subject:
         is_compiler_code = template.startswith(("rule TS", "rule E0", "rule CS"))
         is_convention = cluster.conversations >= _CONVERSATIONS_FOR_A_CONVENTION and not is_compiler_code
@@ -56,6 +72,12 @@ def _error_priority(cluster: Cluster) -> int:
     if template.startswith(_ROUTINE_OPENINGS) or (last.raw_file and not cluster.subject):
         return _ROUTINE
     return _ROUTINE if _is_guesswork(cluster) else _TRAP
+
+
+def _gives_its_remedy(cluster: Cluster) -> bool:
+    """Return whether half of a cluster's latest messages say what to do, as a lesson would."""
+    messages = [episode[0].raw_message for episode in cluster.episodes[-10:]]
+    return 2 * sum(bool(_GIVES_ITS_REMEDY.search(message)) for message in messages) >= len(messages)
 
 
 def _is_guesswork(cluster: Cluster) -> bool:

@@ -5,9 +5,10 @@ from pathlib import Path
 from pathfinder.core import clock
 from pathfinder.core.errors import Refusal
 from pathfinder.core.redact import redact
+from pathfinder.memory import recall
 from pathfinder.memory.distillation import apply, candidates, handoff, rule_requests, scan
 from pathfinder.memory.distillation.decisions import Decisions
-from pathfinder.memory.lessons import lesson_store, rules
+from pathfinder.memory.lessons import lesson_store, recall_index, rules
 from pathfinder.memory.lessons.lesson import Lesson
 from pathfinder.memory.storage import paths
 from pathfinder.store import Json
@@ -27,7 +28,7 @@ def write_lessons(root: Path, selection: scan.Selection, decisions: Decisions, *
     saved = {after.lesson_store.path(lesson): lesson for lesson in after.lesson_store.lessons}
     written = result.written[:_MAX_LISTED]
     return {
-        "report": apply.describe_result(result, rebuilding=rebuilding),
+        "report": "\n".join([apply.describe_result(result, rebuilding=rebuilding), *_budget_warning(root)]),
         "written": written,
         "merged": result.merged[:_MAX_LISTED],
         "superseded": result.superseded[:_MAX_LISTED],
@@ -61,6 +62,7 @@ def remember(root: Path, request: Json) -> Json:
         f"{'Remembered' if result.written else 'Already remembered'} in {path}: {rules.rule_of(saved)}",
         f"It is shown {_describe_moments(saved)}.",
         *(f"It supersedes {old}." for old in result.superseded),
+        *_budget_warning(root),
     ]
     others = [{"id": rule.id, "rule": redact(rules.rule_of(rule))} for rule in active if rule is not saved]
     return {
@@ -71,6 +73,18 @@ def remember(root: Path, request: Json) -> Json:
         "superseded": result.superseded,
         "other_rules": others[-_MAX_LISTED:],
     }
+
+
+def _budget_warning(root: Path) -> list[str]:
+    """Return the lines that name the general rules which no conversation will be shown, if there are any."""
+    left_out = recall.rules_that_do_not_fit(recall_index.active_lessons(str(root)))
+    if not left_out:
+        return []
+    opening = (
+        f"The start of a conversation has {recall.MAX_START_LENGTH:,} characters, too few for these rules. "
+        "Shorten or retire some, or give them a command or a path:"
+    )
+    return [opening, *(f"  {rule['path']}" for rule in left_out[:_MAX_LISTED])]
 
 
 def _describe_moments(rule: Lesson) -> str:

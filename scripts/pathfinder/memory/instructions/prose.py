@@ -23,6 +23,7 @@ _PASTED_LINE = re.compile(
     """,
     re.X,
 )
+_PROMPTS = ("$ ", "❯ ", "% ", "➜ ")
 _CODE_MARKS = frozenset("{}[]=<>|;\\")
 
 
@@ -34,6 +35,7 @@ def typed_sentences(message: str) -> list[str]:
         bullet = _BULLET.match(line)
         for part in _LOWER_CASE_START.split(line[bullet.end() :] if bullet else line):
             found += sentences.split(part)
+    found = [sentence.removeprefix("- ") for sentence in found]  # a dash between two sentences
     return [sentence for sentence in found if len(sentence) <= MAX_SENTENCE_LENGTH]
 
 
@@ -45,9 +47,14 @@ def _typed_lines(lines: list[str]) -> list[str]:
     edges = filled[:1]
     # A document's last paragraph stands apart too, and so does not show that the paste has ended.
     is_document = any(line.startswith("#") for line in filled)
-    if len(filled) > 1 and not is_document and (not lines[-2].strip() or lines[-1][:1].islower()):
+    if len(filled) > 1 and not is_document and _ends_a_paste(lines[-2], lines[-1]):
         edges.append(lines[-1])
     return [line for line in edges if not _is_pasted(line)]
+
+
+def _ends_a_paste(before: str, line: str) -> bool:
+    """Return whether a message's last line stands apart from the paste. Below a prompt, it is output."""
+    return not before.strip() or (line[:1].islower() and not before.lstrip().startswith(_PROMPTS))
 
 
 def _is_pasted(line: str) -> bool:

@@ -1,137 +1,106 @@
-"""Group the user's sentences that say the same, and rank the groups by how likely each is to be a rule."""
+"""Rank the user's instructions by their likeness to rules, and keep one subject from filling pages."""
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass
-from functools import cached_property
-from itertools import pairwise
 
-from pathfinder.memory.grouping.cluster import cluster_id
-from pathfinder.memory.instructions import cues, prose
-from pathfinder.memory.instructions.messages import Message
-from pathfinder.memory.instructions.stance import Stance, agree, content_terms, stance_of
+from pathfinder.memory.instructions import cues, relations
+from pathfinder.memory.instructions.sayings import Instruction, Saying, group_sayings
+from pathfinder.memory.instructions.stance import STEP_WORDS, is_step
+from pathfinder.text.terms import term_set
 
 _MIN_SCORE = 1.5
 _REPEAT_WEIGHT = 2.0
-_ECHO_WEIGHT = 0.75
-_MAX_ECHO = 4
-_LONG_MESSAGE = 400
-_INTERRUPTION_WEIGHT = 1.0
-# A sentence is compared with this many groups for each of its terms, which keeps the work linear.
-_MAX_COMPARED = 50
-
-
-@dataclass(frozen=True, eq=False)
-class Saying:
-    """One sentence that the user typed, without its secrets."""
-
-    text: str
-    session: str
-    timestamp: str
-    # What its message adds to its score: an interruption corrects, and a long message specifies one task.
-    context: float = 0.0
-
-    @cached_property
-    def stance(self) -> Stance:
-        return stance_of(self.text)
-
-    @cached_property
-    def score(self) -> float:
-        return cues.rule_score(self.text) + self.context
-
-    @cached_property
-    def phrases(self) -> list[tuple[str, str]]:
-        return list(pairwise(content_terms(self.text)))
-
-    @cached_property
-    def id(self) -> str:
-        """A hash of the sentence's terms, by which lessons and rejections name it without quoting it."""
-        wanted, forbidden = sorted(self.stance.wanted), sorted(self.stance.forbidden)
-        return cluster_id("instruction", " ".join(wanted), " ".join(forbidden))
+_REQUEST_WEIGHT = 0.75
+# What a doubling of the conversations adds when they have only related words, by what leads them.
+_PRACTICE_WEIGHT, _RULE_WEIGHT, _REMARK_WEIGHT = 2.5, 2.0, 1.0
+_MAX_SUPPORT = 8
+_FOLLOWER_PENALTY = 2.0
+_TASK_WORD_PENALTY = 1.0
+_MAX_TASK_WORDS = 3
+# A word is the task's if this many instructions of its conversation have it, or of the whole project.
+_TASK_WORD_IN_CONVERSATION, _TASK_WORD_IN_PROJECT = 4, 15
+_TASK_WORD_SHARE = 1 / 60
+# Common whatever is being built.
+_WORKING_WORDS = f"{STEP_WORDS} test run check review comment code edit write file lint fmt plan issue first"
 
 
 @dataclass(frozen=True)
-class Instruction:
-    """The sayings that give one instruction. The first is the one that sounds most like a rule."""
+class Ranked:
+    """An instruction, with the related ones if it leads them."""
 
-    sayings: list[Saying]
-
-    @property
-    def best(self) -> Saying:
-        return self.sayings[0]
-
-    @property
-    def sessions(self) -> int:
-        """The number of conversations in which it was said."""
-        return len({saying.session for saying in self.sayings})
-
-    @property
-    def last_said(self) -> str:
-        return max(saying.timestamp for saying in self.sayings)
+    instruction: Instruction
+    related: list[Instruction]
 
 
-def sayings_in(messages: list[Message]) -> list[Saying]:
-    """Return the sentences that the user typed, leaving out those with no content, such as "yes please"."""
-    sayings = [
-        Saying(sentence, message.session, message.timestamp, _context_score(message))
-        for message in messages
-        for sentence in dict.fromkeys(prose.typed_sentences(message.text))
-    ]
-    return [saying for saying in sayings if not all(map(str.isdigit, saying.stance.terms))]
+def rank_instructions(sayings: list[Saying], decided: set[str]) -> list[Ranked]:
+    """Return the instructions that sound like rules or keep coming up, the likeliest first.
 
-
-def _context_score(message: Message) -> float:
-    return _INTERRUPTION_WEIGHT * message.interrupts - (len(message.text) > _LONG_MESSAGE)
-
-
-def find_instructions(sayings: list[Saying]) -> list[Instruction]:
-    """Group sayings, and return the groups that sound like rules or were repeated, the likeliest first."""
-    echoes = _sessions_by_phrase(sayings)
-    groups = sorted(group_sayings(sayings), key=lambda group: (_score(group), group.last_said), reverse=True)
+    A practice in `decided` has a rule or was rejected, so its coming up again lifts nothing.
+    """
+    groups = sorted(group_sayings(sayings), key=lambda group: group.last_said, reverse=True)
+    task_words = _task_words(groups)
+    merits = {group: _own_score(group) - _task_penalty(group, task_words) for group in groups}
     scored = []
-    for group in groups:
-        # A phrase that keeps coming up in other words lifts only its best group, or one topic fills the page.
-        echo = max((len(echoes.pop(phrase, ())) for phrase in group.best.phrases), default=0)
-        scored.append((_score(group) + _ECHO_WEIGHT * math.log2(min(max(echo, 1), _MAX_ECHO)), group))
+    for family in relations.find_families(merits):
+        lead, *related = family
+        support = _support(lead, related)
+        if lead.best.practice not in decided and _own_score(lead) + support >= _MIN_SCORE:
+            scored.append((merits[lead] + support, Ranked(lead, related)))
+            family = related
+        scored += [(merits[one] - _FOLLOWER_PENALTY, Ranked(one, [])) for one in family if _stands_alone(one)]
     scored.sort(key=lambda pair: pair[0], reverse=True)
-    return [group for score, group in scored if score >= _MIN_SCORE]
+    return [ranked for _, ranked in scored]
 
 
-def group_sayings(sayings: list[Saying]) -> list[Instruction]:
-    """Put each saying with the first one that it agrees with, starting from the best wordings."""
-    groups: list[Instruction] = []
-    by_term: dict[str, list[int]] = defaultdict(list)
-    by_id: dict[str, Instruction] = {}
-    for saying in sorted(sayings, key=lambda saying: -saying.score):
-        group = by_id.get(saying.id)
-        if group is None:
-            near = {index for term in saying.stance.terms for index in by_term[term][:_MAX_COMPARED]}
-            agreeing = (groups[at] for at in sorted(near) if agree(groups[at].best.stance, saying.stance))
-            group = next(agreeing, None)
-        if group is None:
-            group = Instruction([])
-            for term in saying.stance.terms:
-                by_term[term].append(len(groups))
-            groups.append(group)
-        group.sayings.append(saying)
-        by_id[saying.id] = group
-    return groups
-
-
-def _sessions_by_phrase(sayings: list[Saying]) -> dict[tuple[str, str], set[str]]:
-    """Map each pair of adjacent terms to the conversations that have it."""
-    sessions = defaultdict(set)
-    for saying in sayings:
-        for phrase in saying.phrases:
-            sessions[phrase].add(saying.session)
-    return sessions
-
-
-def _score(group: Instruction) -> float:
+def _own_score(group: Instruction) -> float:
     """Add to the score of a group's best wording how often it was said."""
+    best = group.best
+    if _is_routine(best):
+        return min(best.score, 0.0)
     # Reports such as "lint fails" are repeated too, so repetition counts for less without a cue.
-    weight = _REPEAT_WEIGHT if group.best.score > 0 else _REPEAT_WEIGHT * 0.75
-    score = group.best.score + weight * math.log2(group.sessions)
-    if len(group.best.stance.terms) == 1 and group.best.score < cues.STRONG:
-        score -= _REPEAT_WEIGHT * 2  # a step such as "commit" or "push" is asked for often, and is no rule
-    return score
+    weight = _REPEAT_WEIGHT if best.score > 0 else _REPEAT_WEIGHT * 0.75
+    return best.score + weight * math.log2(group.sessions) + _REQUEST_WEIGHT * best.asks_for_a_practice
+
+
+def _stands_alone(group: Instruction) -> bool:
+    """Return whether an instruction may be a rule of its own, and not just another's related one."""
+    return (group.best.score >= cues.STRONG or group.sessions > 1) and _own_score(group) >= _MIN_SCORE
+
+
+def _is_routine(saying: Saying) -> bool:
+    """Return whether a saying is one word or an everyday step, which is no rule however often it is said."""
+    is_bare = len(saying.stance.terms) == 1 and not saying.practice
+    return saying.score < cues.STRONG and (is_bare or is_step(saying.stance))
+
+
+def _support(lead: Instruction, related: list[Instruction]) -> float:
+    """Return what an instruction gains from being said in other words, in other conversations."""
+    sessions = len(lead.session_ids.union(*(other.session_ids for other in related)))
+    doublings = math.log2(max(min(sessions, _MAX_SUPPORT) / lead.sessions, 1))
+    if lead.best.asks_for_a_practice:
+        return doublings * _PRACTICE_WEIGHT
+    if lead.best.score >= cues.STRONG:
+        return doublings * _RULE_WEIGHT
+    return 0.0 if _is_routine(lead.best) else doublings * _REMARK_WEIGHT
+
+
+def _task_words(groups: list[Instruction]) -> dict[str, set[str]]:
+    """Map each conversation to the words for what was being built in it. A rule is mostly an aside."""
+    in_project: Counter[str] = Counter()
+    in_session: dict[str, Counter[str]] = defaultdict(Counter)
+    for group in groups:
+        terms = group.best.stance.terms - term_set(_WORKING_WORDS)
+        in_project.update(terms)
+        in_session[group.best.session].update(terms)
+    usual = max(_TASK_WORD_IN_PROJECT, len(groups) * _TASK_WORD_SHARE)
+    everywhere = {term for term, count in in_project.items() if count >= usual}
+    return {
+        session: everywhere | {term for term, count in counts.items() if count >= _TASK_WORD_IN_CONVERSATION}
+        for session, counts in in_session.items()
+    }
+
+
+def _task_penalty(group: Instruction, task_words: dict[str, set[str]]) -> float:
+    found = group.best.stance.terms & task_words[group.best.session]
+    return _TASK_WORD_PENALTY * min(len(found), _MAX_TASK_WORDS)

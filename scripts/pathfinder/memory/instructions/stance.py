@@ -25,8 +25,11 @@ _FORBIDS_ITS_CLAUSE = re.compile(
 _NOT_FORBIDDING = re.compile(r"(?:don['’]?t|do not|never) forget|잊지 ?[마말]\w*|忘れないで")
 _PARTICLES = tuple("은는을를이가도에はをがにも")
 _MAX_SWAPPED = 3
+_MAX_SHORT = 3
 # By their stems, the verbs that mean the same in an instruction.
 _SYNONYMS = {"touch": "edit", "modifi": "edit", "chang": "edit", "creat": "add", "execut": "run"}
+# Asked for in every conversation, each time for that moment only.
+STEP_WORDS = "commit push pull merge rebase force pr add open branch main conflict option 커밋 푸시"
 _FILLER_WORDS = """please pls let lets ok okay yes yeah yep no not never don dont t ll d m re ve just also too
     again always remember make sure use using used prefer instead rather want like need must now here all any
     some me my us them one go ahead hmm oh ah thanks thank well really actually maybe still only ever told
@@ -76,12 +79,12 @@ def split_by_stance(sentence: str) -> tuple[list[str], list[str]]:
 def stance_of(sentence: str) -> Stance:
     """Return what a sentence asks for and forbids. A term that stands on both sides counts as asked for."""
     wanted, forbidden = (
-        frozenset(content_terms(" ".join(parts))) for parts in split_by_stance(_ADDRESS.sub("", sentence))
+        frozenset(_content_terms(" ".join(parts))) for parts in split_by_stance(_ADDRESS.sub("", sentence))
     )
     return Stance(wanted, forbidden - wanted)
 
 
-def content_terms(text: str) -> list[str]:
+def _content_terms(text: str) -> list[str]:
     """Return a text's search terms in order, without those that any instruction might have."""
     fillers = term_set(_FILLER_WORDS)
     return [_SYNONYMS.get(term, term) for term in terms(text) if term not in fillers]
@@ -89,9 +92,11 @@ def content_terms(text: str) -> list[str]:
 
 def agree(one: Stance, other: Stance) -> bool:
     """Return whether two sentences give the same instruction, perhaps one of them with more words."""
-    if one.terms.isdisjoint(other.terms) or _opposed_terms(one, other):
-        return False
     shared = len(one.terms & other.terms)
+    if shared == 0 or (shared == 1 and max(len(one.terms), len(other.terms)) > _MAX_SHORT):
+        return False  # as most pairs do, before the slower tests
+    if _opposed_terms(one, other):
+        return False
     shorter, longer = sorted([len(one.terms), len(other.terms)])
     if set(filter(str.isdigit, one.terms)) != set(filter(str.isdigit, other.terms)):
         return False  # "use port 80" is not "use port 81"
@@ -99,9 +104,16 @@ def agree(one: Stance, other: Stance) -> bool:
         return longer == 1 or _names_one_program(one, other)
     if len(one.forbidden) > 1 and one.forbidden == other.forbidden:
         return True  # whatever reasons they give
+    if is_step(one) != is_step(other):
+        return False  # "push and open a PR" is not "push and open a draft PR"
     if _has_own_word(one, other) and _has_own_word(other, one) and longer - shared <= _MAX_SWAPPED:
         return False  # "write it in English" is not "write it in Korean"
     return (shared / shorter >= 0.75 and shared / longer >= 0.5) or (shared >= 3 and shared == shorter)
+
+
+def is_step(stance: Stance) -> bool:
+    """Return whether a sentence only asks for an everyday step, such as "commit and push"."""
+    return not stance.forbidden and all(map(str.isdigit, stance.wanted - term_set(STEP_WORDS)))
 
 
 def conflict(one: Stance, other: Stance) -> bool:
@@ -132,9 +144,8 @@ def _opposed_terms(one: Stance, other: Stance) -> frozenset[str]:
 
 
 def _names_one_program(one: Stance, other: Stance) -> bool:
-    """Return whether two short sentences both ask for the same one of some rival programs."""
-    is_short = len(one.terms) <= 3 and len(other.terms) <= 3
-    return is_short and any(one.wanted & other.wanted & _rival_terms(rivals) for rivals in RIVALS)
+    """Return whether two sentences both ask for the same one of some rival programs."""
+    return any(one.wanted & other.wanted & _rival_terms(rivals) for rivals in RIVALS)
 
 
 def _rival_terms(rivals: tuple[str, ...]) -> frozenset[str]:

@@ -9,7 +9,7 @@ from pathfinder.core import strings
 from pathfinder.core.redact import redact
 from pathfinder.memory.grouping.cluster import confidence
 from pathfinder.memory.instructions import stance
-from pathfinder.memory.instructions.ranking import Saying
+from pathfinder.memory.instructions.sayings import Saying
 from pathfinder.memory.lessons import builder
 from pathfinder.memory.lessons.lesson import Lesson, digest
 from pathfinder.store import FORMAT, Document, Json, render
