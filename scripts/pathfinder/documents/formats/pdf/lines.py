@@ -50,16 +50,19 @@ class PdfLine(NamedTuple):
     table: tuple[ExtractedBlock, ...] = ()  # where the line stands for a whole table
 
 
-def read_lines(page: Any, number: int) -> list[PdfLine]:
-    """Return a page's visible lines, in the order in which they are drawn."""
-    lines = list(_page_lines(page, number))
+def read_lines(page: Any, number: int, *, as_upright: bool = False) -> list[PdfLine]:
+    """Return a page's visible lines, in the order in which they are drawn.
+
+    With `as_upright`, text that is turned is measured as if it were not.
+    """
+    lines = list(_page_lines(page, number, as_upright))
     # A scan's recognised text is drawn with no ink too, but then it is most of its page.
     inkless_length = sum(len(line.text) for line in lines if line.invisible)
     scanned = 2 * inkless_length > sum(len(line.text) for line in lines)
     return [line for line in lines if scanned or not line.invisible]
 
 
-def _page_lines(page: Any, number: int) -> Iterator[PdfLine]:
+def _page_lines(page: Any, number: int, as_upright: bool) -> Iterator[PdfLine]:
     characters = page.get_textpage()
     handle = characters.raw
     # Read one by one, since only then does a character's index also find its size and place.
@@ -71,7 +74,7 @@ def _page_lines(page: Any, number: int) -> Iterator[PdfLine]:
             continue
         # The middle of a line tells its type better than its start, which may be a bullet or a note's mark.
         middle = visible[len(visible) // 2]
-        direction = _direction(handle, middle)
+        direction = 0 if as_upright else _direction(handle, middle)
         turn = (-1j) ** direction
         size, baseline = _font_size(handle, middle), (_origin(handle, middle) * turn).imag
         raised = _with_superscripts(handle, match, size, baseline, turn)
