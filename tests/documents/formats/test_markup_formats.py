@@ -209,3 +209,20 @@ def test_links_that_touch_are_not_one_word():
 
 def test_a_first_row_of_equal_numbers_is_no_title():
     assert file("a.csv", "0,0,0\n1,2,3\n").text == "| 0 | 0 | 0 |\n| 1 | 2 | 3 |"
+
+
+def test_a_saved_page_is_read_with_its_style_sheets():
+    document = file(
+        "a.mhtml",
+        'From: <Saved by Blink>\nContent-Type: multipart/related; boundary="b"\n\n'
+        '--b\nContent-Type: text/html\n\n<link rel="stylesheet" href="cid:css-1"><p>Seen.<p class=x>SECRET\n'
+        "--b\nContent-Type: text/css\nContent-Location: cid:css-1\n\n.x { display: none }\n--b--\n",
+    )
+    assert document.text == "Seen."
+
+
+@pytest.mark.parametrize("first", ["Site,2023,,2024,\n,", ",2023,,2024\nSite,"])
+def test_a_group_that_a_csv_names_once_heads_all_its_columns(first):
+    document = file("a.csv", f"{first}Found,Lost,Found,Lost\nNorth,412,7,90,3\n")
+    columns = ("Site", "2023 / Found", "2023 / Lost", "2024 / Found", "2024 / Lost")
+    assert quotes.find(document, "North | 412").columns == columns

@@ -3,6 +3,8 @@
 import codecs
 import email
 import email.policy
+import html
+import re
 from dataclasses import replace
 from email.message import EmailMessage, MIMEPart
 
@@ -15,12 +17,13 @@ from pathfinder.documents.formats.html.fragments import read_fragment
 from pathfinder.documents.formats.text import links_in, paragraphs
 
 _SHOWN_HEADERS = ("From", "To", "Cc", "Date", "Subject")
+_LINK = re.compile(r'<link\b[^<>]{0,500}?\bhref="(?P<target>[^"<>]+)"[^<>]*>')
 
 
 def extract(document: RawDocument) -> Extract:
     """Read the decoded body, in the form that a mail program would show."""
     data = document.data.removeprefix(codecs.BOM_UTF8)
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+    if b"\0" in data[:8]:  # UTF-16, in which the names of the headers would not be found
         data = document.text().encode()
     message = email.message_from_bytes(data, policy=email.policy.default)
     if message.get_content_type() in ("multipart/encrypted", "application/pkcs7-mime"):
@@ -30,7 +33,7 @@ def extract(document: RawDocument) -> Extract:
     body = message.get_body(("html", "plain"))
     if body is not None and _is_saved_page(message):
         # A saved page's own date is when it was saved.
-        saved = page.extract(_content(body, document.address))
+        saved = page.extract(_with_style_sheets(_content(body, document.address), message))
         return replace(saved, forwards_to="")
     blocks = list(_message_blocks(message, document.address))
     senders = getattr(message["From"], "addresses", ())
@@ -49,6 +52,24 @@ def extract(document: RawDocument) -> Extract:
 def _is_saved_page(message: EmailMessage) -> bool:
     is_related = message.get_content_type() == "multipart/related"
     return is_related and "To" not in message and message.get_body(("html",)) is not None
+
+
+def _with_style_sheets(saved: RawDocument, message: EmailMessage) -> RawDocument:
+    """Put a saved page's style sheets in the place of their links, so that what they hide is not read."""
+    sheets = {
+        str(part["Content-Location"]): part
+        for part in message.walk()
+        if part.get_content_type() == "text/css"
+    }
+
+    def inline(link: re.Match[str]) -> str:
+        sheet = sheets.pop(html.unescape(link["target"]), None)
+        if sheet is None or re.search(r'rel="alternate|media="(?!all"|screen")', link[0]):
+            return link[0]
+        rules = _content(sheet, saved.address).text().replace("</", "<\\/")
+        return f"{link[0]}<style>{rules}</style>"
+
+    return RawDocument(_LINK.sub(inline, saved.text(is_html=True)).encode(), saved.address, "utf-8")
 
 
 def _message_blocks(message: MIMEPart, address: str) -> list[ExtractedBlock]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from pathfinder.documents.blocks import ExtractedBlock, strip_invisible
 from pathfinder.documents.formats import tables
@@ -82,7 +83,9 @@ def to_blocks(rows: Sequence[Row]) -> Iterator[tuple[int, ExtractedBlock]]:
         if after_gap and _starts_table(table, rows[index : index + _ROWS_COMPARED]):
             yield from _table(table)
             table = []
-        if not table and _is_caption(rows[index : index + _ROWS_COMPARED]):
+        if not table:
+            cells = _with_groups_filled(rows[index : index + 3])
+        if not table and cells == rows[index][1] and _is_caption(rows[index : index + _ROWS_COMPARED]):
             yield number, ExtractedBlock(" | ".join(_values(cells)))
         else:
             table.append((number, cells))
@@ -95,6 +98,24 @@ def _values(cells: list[str]) -> list[str]:
 
 def _filled(cells: list[str]) -> list[int]:
     return [column for column, text in enumerate(cells) if text.strip()]
+
+
+def _with_groups_filled(rows: Sequence[Row]) -> list[str]:
+    """Return the first row. If it names groups of columns, each only over its first, repeat those names."""
+    number, cells = rows[0]
+    if len(rows) < 3 or rows[1][0] != number + 1:
+        return cells
+    labels, values = rows[1][1], rows[2][1]
+    filled = _filled(cells)
+    has_gaps = any(after - before > 1 for before, after in pairwise(filled))
+    is_header = tables.is_labels(cells) and tables.is_labels(labels) and not tables.is_labels(values)
+    named = _filled(labels)
+    if not (has_gaps and is_header and set(range(filled[0] + 1, filled[-1] + 1)) <= set(named)):
+        return cells
+    return [
+        cells[max((start for start in filled if start <= column), default=0)]
+        for column in range(named[-1] + 1)
+    ]
 
 
 def _is_caption(rows: Sequence[Row]) -> bool:
