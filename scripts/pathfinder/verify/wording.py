@@ -29,7 +29,7 @@ _NOT_FOUND = re.compile(
     r"^\W*(?:not (?:found|examined|covered|known)[\w ]{0,30}|unknowns?|missing|open questions?)\W*:|"
     rf"^\W*(?:no|nothing|none|neither)\b[^;]*\b(?:was|were|could be|been) (?:found|located|identified)\b|"
     rf"\bno (?:\w+ )?{_SOURCES} (?:was |were )?found\b|^\W*(?:not|none) found\b|"
-    rf"\b(?:I|we|(?:this|the|our|my) {_SOURCES}) (?:also )?(?:found|turned up) (?:no|nothing|neither)\b|"
+    rf"\b(?:I|we|(?:this|the|our|my) {_SOURCES}) (?:also )?(?:found|turned up) (?:no|none|nothing|neither)\b|"
     r"\b(?:I|we) (?:did|could|have)(?: not|n['’]t) (?:find|found|see|examine|check|verify|confirm|test)|"
     r"\b(?:this|the|our|my) (?:research|search) (?:did|could|does) not\b|"
     r"\b(?:the|these|our|my) (?:\w+ )?(?:sources|evidence|corpus|documents)(?: \w+){0,2} "
@@ -38,6 +38,7 @@ _NOT_FOUND = re.compile(
     r"(?:say|give|contain|include|ha[sv]|hold|offer)e?s? (?:no|nothing)\b|lacks?\b|(?:is|are) silent)|"
     r"\b(?:was|were|is|are) not (?:examined|explored|researched|found|covered)"
     r"(?: here| (?:in|by) (?:the|this|any) (?:\w+ )?\w+)?\W*$|"
+    r"\bnot (?:in|among) (?:the|these|our|my) (?:\w+ )?(?:sources|documents)\b|"
     r"\b(?:remains?|is|are) (?:unknown|unanswered)\W*$|(?:찾지|조사하지|탐색하지) (?:못했|않았)",
     re.IGNORECASE,
 )

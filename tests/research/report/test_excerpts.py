@@ -1,10 +1,11 @@
 from pathfinder.research.report.excerpts import cited_rows, excerpt
 
-QUOTATION = (
+HISTORY = (
     "Heron began as a student project, and has been rewritten several times over the last decade. "
     "It has been ported to a dozen systems by volunteers, who meet once a year to plan what comes next. "
     "A history of those meetings, with photographs and minutes, is kept on the project's own web site. "
-    "Anyone may write to the mailing list to ask for a printed copy of it. "
+)
+QUOTATION = HISTORY * 3 + (
     "Its readers never wait for the disk. The authors thank their funders for all of their generous support. "
     "In the benchmark, throughput was 41% higher than that of the next engine."
 )
@@ -34,7 +35,7 @@ def test_a_quotation_of_a_few_sentences_keeps_the_one_that_the_answer_paraphrase
 
 
 def test_the_rows_of_a_table_stand_apart_and_a_long_table_keeps_those_that_are_cited():
-    rows = [f"| package{number} | released | {number}.0 | on every system |" for number in range(20)]
+    rows = [f"| package{number} | released | {number}.0 | on every system |" for number in range(30)]
     assert cited_rows("\n".join(rows[:2]), "Nothing is named.") == rows[:2]
     assert cited_rows("\n".join(rows), "Neither package3 nor package17 is late.") == [rows[3], rows[17]]
     assert cited_rows("\n".join(rows), "모두 출시되었다") == rows

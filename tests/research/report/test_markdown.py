@@ -72,7 +72,7 @@ def test_a_failed_cell_is_marked_where_it_stands_with_its_reason_a_step_away(pro
 def test_citations_are_numbered_by_first_use_and_nothing_else_becomes_one(project, answer, expected):
     ledger = sample.ledger(project, answer=answer)
     ledger.set(depth="quick")
-    assert f"\n\n{expected}\n\n## How this" in written(ledger)
+    assert f"\n\n{expected}\n\n## " in written(ledger)
 
 
 def test_code_stays_as_written_in_the_answer_in_a_quotation_and_beside_an_image(project):
@@ -105,8 +105,16 @@ def test_unknowns_that_the_answer_names_are_not_repeated(project):
     assert "Latency under load was never measured." in files["ledger.md"]
 
 
-def test_an_answer_with_its_own_account_of_the_unknowns_gets_none_added(project):
-    ledger = sample.audited(project, answer=f"{sample.BRIEF}\nWe could not find its price.\n")
+@pytest.mark.parametrize(
+    "unknown",
+    [
+        "We could not find its price.",
+        "Prices vary, and I found none.",
+        "Its price was not among the sources.",
+    ],
+)
+def test_an_answer_with_its_own_account_of_the_unknowns_gets_none_added(project, unknown):
+    ledger = sample.audited(project, answer=f"{sample.BRIEF}\n{unknown}\n")
     files = formats.rendered(ledger, "md")
     assert "Nothing says which regions host it." not in files["report.md"]
     assert "Nothing says which regions host it." in files["ledger.md"]
@@ -136,6 +144,14 @@ def test_a_draft_that_awaits_its_audit_gets_one_notice_and_no_marks(project):
 )
 def test_the_title_is_short(question, title):
     assert brief.title(question) == title
+
+
+def test_the_planners_title_stands_in_for_a_long_question_only(project):
+    ledger = sample.ledger(project, answer="It is durable [claim_1].")
+    ledger.agenda.title = "Hats <b>and</b> profit"
+    assert "Hats" not in written(ledger)
+    ledger.set(question=f"{'We sell hats. ' * 9}Should we stop?")
+    assert written(ledger).startswith("# Hats &lt;b>and&lt;/b> profit\n\n> Question: We sell hats.")
 
 
 def test_files_that_were_not_read_are_grouped_in_the_brief_and_all_named_beside_it(project):

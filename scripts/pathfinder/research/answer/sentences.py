@@ -23,7 +23,7 @@ from pathfinder.verify.verdicts import SentenceVerdict
 MAX_SENTENCE_BYTES = 5000
 # An auditor who sees a sentence's evidence knows better than these flags do.
 _FLAGS_THAT_AN_AUDIT_SETTLES = ("uncited", "unchecked_quotation")
-# The writer's own reasoning may assume numbers and work them out.
+# The writer's own reasoning may assume numbers and work them out, and a signpost may give a date.
 _FLAGS_THAT_REASONING_SETTLES = ("number",)
 
 
@@ -121,7 +121,7 @@ def _unsettled_flags(flags: list[Flag], judgement: Judgement | None) -> list[Fla
     if judgement is None:
         return flags
     settled: tuple[str, ...] = _FLAGS_THAT_AN_AUDIT_SETTLES
-    if judgement.verdict is SentenceVerdict.REASONING:
+    if judgement.verdict in (SentenceVerdict.REASONING, SentenceVerdict.NO_CLAIM):
         settled += _FLAGS_THAT_REASONING_SETTLES
     return [flag for flag in flags if flag.kind not in settled]
 

@@ -24,6 +24,6 @@ def instructions(ledger: Ledger) -> Json:
     """Return what the planner is asked for."""
     count = min(_MAX_PLANNED_HOLES, max(1, agenda.explorable(ledger) - len(ledger.agenda.pending)))
     return {
-        "do": "`record` the `outline` of a complete answer, and one of `holes` for each entry of `wanted`.",
+        "do": "`record` a `title`, a complete answer's `outline`, and `holes`, one for each of `wanted`.",
         "wanted": ["explore"] * count,
     }

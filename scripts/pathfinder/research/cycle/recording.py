@@ -60,6 +60,7 @@ def add_findings(recording: Recording) -> None:
 def _apply_spawn(recording: Recording) -> None:
     plan = recording.ledger.agenda
     plan.spawned_at = plan.iteration
+    plan.title = one_line(recording.submitted.title) or plan.title
     if "outline" not in recording.submitted.given:
         return
     entries = outline.entries(recording.submitted.outline)

@@ -111,6 +111,7 @@ class Submission:
     notes: dict[int, str]
     # A list of lines, though a text or nested objects are taken too.
     outline: object
+    title: str
     answered: str
     missing: str
     search_error: str
@@ -142,6 +143,7 @@ def parse(arguments: Json, malformed: Sequence[Problem] = ()) -> Submission:
         verdicts=_typed(VerdictSubmission, entries("verdicts")),
         notes=entries("notes"),
         outline=arguments.get("outline"),
+        title=arguments.get("title", ""),
         answered=arguments.get("answered", ""),
         missing=arguments.get("missing", ""),
         search_error=arguments.get("search_error", "").strip(),

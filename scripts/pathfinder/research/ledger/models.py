@@ -197,6 +197,8 @@ class Agenda:
     recorded: list[str] = field(default_factory=list)
     # What a complete answer needs, one part a line.
     outline: list[str] = field(default_factory=list)
+    # The planner's short name for the report.
+    title: str = ""
     extra: Json = field(default_factory=dict)
 
     def new_id(self, prefix: str) -> str:

@@ -187,7 +187,7 @@ def agenda_text(agenda: Agenda, question: str) -> str:
         if key in _LISTS and value:
             holes = ",\n".join(f"  {_json(hole_json(hole))}" for hole in getattr(agenda, key))
             rows.append(f' "{key}": [\n{holes}\n ]')
-        elif key != "extra" and (value or key != "outline"):
+        elif key != "extra" and (value or key not in ("outline", "title")):
             rows.append(f" {_json(key)}: {_json(value)}")
     return "{\n" + ",\n".join(rows) + "\n}\n"
 

@@ -30,11 +30,13 @@ def is_brief(report: Report) -> bool:
     return bool(report["depth"] and report["answer"])
 
 
-def title(question: str) -> str:
-    """Return a question as a title: whole if it is short, or else its first sentence that asks something."""
+def title(question: str, planned: str = "") -> str:
+    """Return a short question whole. For a long one, take the planner's title or what it asks first."""
     question = one_line(question)
     if len(question) <= _TITLE_LENGTH:
         return question
+    if planned:
+        return planned
     asking = (sentence for sentence in sentences.split(question) if sentence.endswith(("?", "？")))
     return _shorten(next(asking, question), _TITLE_LENGTH)
 

@@ -4,7 +4,7 @@ from pathfinder.text import sentences
 from pathfinder.text.terms import term_set
 
 # A shorter quotation stays whole: a paraphrase shares few words with the very sentence that it rests on.
-_LONG = 500
+_LONG = 1000
 
 
 def excerpt(quotation: str, citing: str) -> str:

@@ -135,5 +135,11 @@ class Footnotes:
     def _place(self, cited: CitedEvidence) -> str:
         address, quotes = cited.source["address"], cited.evidence["quotes"]
         link = quotation_link(cited.source, next(iter(quotes), None))
-        places = literal(places_of(quotes, self._label))
+        places = literal(places_of(quotes, self._label) or self._section(cited))
         return ", ".join(filter(None, [f"<{link}>" if link else code_span(address), places]))
+
+    def _section(self, cited: CitedEvidence) -> str:
+        """Name the heading above a quotation, for a source that has no lines or pages to give."""
+        headings = (quote["heading"].rpartition(" › ")[2] for quote in cited.evidence["quotes"])
+        heading = next((each for each in headings if each and each != cited.source["title"]), "")
+        return self._label["under_heading"].format(clip(one_line(heading), _TITLE_LENGTH)) if heading else ""

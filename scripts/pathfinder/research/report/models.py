@@ -159,6 +159,7 @@ class Report(TypedDict):
     format: int
     session: str
     question: str
+    title: str
     language: str
     status: str
     stop_reason: str | None

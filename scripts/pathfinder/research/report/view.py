@@ -17,6 +17,7 @@ from pathfinder.research.ledger.ledger import Ledger, ScoredClaim
 from pathfinder.research.ledger.models import Evidence, Quote, id_number
 from pathfinder.research.ledger.scoring import STANDINGS, ScoredLink, is_primary
 from pathfinder.research.reading.unread import list_unread
+from pathfinder.research.report import brief
 from pathfinder.research.report.models import (
     CheckRow,
     ClaimRow,
@@ -53,6 +54,7 @@ def build(ledger: Ledger) -> Report:
         "format": FORMAT,
         "session": ledger.session.id,
         "question": ledger.question,
+        "title": brief.title(ledger.question, ledger.agenda.title),
         "language": ledger.language.value,
         "status": ledger.status,
         "stop_reason": ledger.state.meta.get("stop_reason"),
