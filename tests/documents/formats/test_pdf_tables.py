@@ -133,3 +133,16 @@ def test_values_beside_the_middle_of_a_wrapped_label_are_its_row():
 def test_a_title_with_a_date_beside_it_is_not_a_header():
     body = [*line(700, "Site|Found|Lost"), *line(686, "North|412|7"), *line(672, "South|90|3")]
     assert rows(("Heron nests", 724, 20), ("May", 724, 10, 300), *body)[0] == "Site | Found | Lost"
+
+
+def test_a_label_out_of_line_adds_no_column():
+    body = [*line(700, "Site|Found|Lost"), *line(686, "North|412|7"), *line(672, "South|90|3")]
+    assert rows(*body, *line(658, "Total|502|10", (150, 200, 300)))[-2:] == [
+        "South | 90 | 3",
+        "Total | 502 | 10",
+    ]
+
+
+def test_a_first_row_of_dashes_is_no_part_of_the_header():
+    body = [*line(700, "|Found|Lost"), *line(686, "North|many|-"), *line(672, "South|90|3")]
+    assert rows(*body)[:2] == ["| Found | Lost", "North | many | -"]

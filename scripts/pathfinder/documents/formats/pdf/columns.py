@@ -3,10 +3,11 @@
 from itertools import pairwise
 
 from pathfinder.documents.formats import tables
-from pathfinder.documents.formats.pdf.cells import Cells, Row
-from pathfinder.documents.formats.pdf.pieces import SPACE, cut_by
+from pathfinder.documents.formats.pdf.cells import Cells, Row, is_number
+from pathfinder.documents.formats.pdf.pieces import SPACE, Piece, cut_by
 
 SENTENCE_WORDS = 6
+_BULLETS = frozenset("•◦▪‣\uf0b7")
 
 Column = tuple[float, float]  # its left and right edges
 
@@ -22,7 +23,32 @@ def find_columns(lines: list[Row]) -> list[Column]:
             elif len(indices) == 1:
                 left, right = columns[indices[0]]
                 columns[indices[0]] = min(left, piece.left), max(right, piece.right)
-    return columns
+    fused = columns[:1]
+    for column in columns[1:]:
+        if _are_one(fused[-1], column, lines):
+            fused[-1] = fused[-1][0], max(fused[-1][1], column[1])
+        else:
+            fused.append(column)
+    return fused
+
+
+def _are_one(first: Column, second: Column, lines: list[Row]) -> bool:
+    """Tell whether two columns are one that a stray line, a cell out of line or some bullets have split."""
+    homes = [[(piece, touched(piece.left, piece.right, [first, second])) for piece in line] for line in lines]
+    before, after = (
+        {number: piece for number, line in enumerate(homes) for piece, home in line if home == [side]}
+        for side in (0, 1)
+    )
+    spanning = [piece for line in homes for piece, home in line if len(home) > 1 and not _has_numbers(piece)]
+    parted = len(before.keys() & after.keys())
+    if spanning:
+        return len(spanning) >= parted and not (parted > 1 and all(map(is_number, after.values())))
+    is_stray = not parted and len(after) == 1 < len(before) and not any(map(is_number, after.values()))
+    return is_stray or (bool(parted) and all(piece.text in _BULLETS for piece in before.values()))
+
+
+def _has_numbers(piece: Piece) -> bool:
+    return sum(tables.is_number(word.text) for word in piece.words) > 1
 
 
 def touched(left: float, right: float, columns: list[Column]) -> list[int]:

@@ -1,5 +1,6 @@
 """The header of a table without rules between its columns: which lines it is, and what each heading spans."""
 
+import re
 from itertools import product
 from typing import NamedTuple
 
@@ -11,6 +12,8 @@ from pathfinder.documents.formats.pdf.pieces import Piece
 from pathfinder.documents.formats.pdf.rules import Rules
 
 _MOST_LINES = 9
+# A dash for a missing value, or a number with its share or its error.
+_VALUE = re.compile(r"[-–—]+|[\d.,]+%? ?(?:\([\d.,% –-]+\)|± ?[\d.,]+)")
 _OFF_CENTRE = 0.4  # how far a heading may be from the middle of its columns, in widths of one
 
 
@@ -29,7 +32,8 @@ def count_lines(run: list[Row], rules: Rules) -> int:
         is_ruled = any(rule.covers(left) and rule.covers(right) for rule in above)
         if is_ruled and any(len(each) > 1 for each in run[:index]):
             ruled.append(index)
-        is_numbers = not tables.is_labels([piece.text for piece in line[len(line) > 1 :]])
+        texts = [piece.text for piece in line[len(line) > 1 :]]
+        is_numbers = not tables.is_labels(texts) or any(map(_VALUE.fullmatch, texts))
         if is_numbers and not _is_ruled_off(run, index, rules):
             labels = _without_section_labels(run, index)
             return max([count for count in ruled if count <= labels] or ruled[:1] or [labels])
@@ -68,10 +72,11 @@ def with_empty_columns(header: list[Row], columns: list[Column]) -> list[Column]
     """Add a column for each heading that has nothing below it, and no column without a heading beside it."""
     pieces = [piece for line in header for piece in line]
     headed = {index for piece in pieces for index in touched(piece.left, piece.right, columns)}
+    placed = [(each.left, each.right) for each in pieces if len(touched(each.left, each.right, columns)) == 1]
     empty = [
         (piece.left, piece.right)
         for piece in (header[-1] if header else [])
-        if not touched(piece.left, piece.right, columns) and headed >= set(_beside(piece, columns))
+        if not touched(piece.left, piece.right, columns + placed) and headed >= set(_beside(piece, columns))
     ]
     return sorted(columns + empty)
 
