@@ -146,3 +146,35 @@ def test_a_label_out_of_line_adds_no_column():
 def test_a_first_row_of_dashes_is_no_part_of_the_header():
     body = [*line(700, "|Found|Lost"), *line(686, "North|many|-"), *line(672, "South|90|3")]
     assert rows(*body)[:2] == ["| Found | Lost", "North | many | -"]
+
+
+def test_labels_stay_apart_where_only_the_values_are_ruled():
+    rules = [level(712), level(648), *grid([712, 696, 680, 664, 648], (190, 290, 390))]
+    body = [*line(684, "North|412|7"), *line(668, "South|90|3"), *line(652, "East|5|1")]
+    assert rows(*rules, *line(700, "Site|Found|Lost"), *body)[-2:] == ["South | 90 | 3", "East | 5 | 1"]
+
+
+def test_numbers_that_nearly_touch_are_two_cells_unless_the_space_marks_thousands():
+    body = [*line(700, "Site|No.|Rate|Area", (72, 200, 226, 300)), *line(686, "North|5,100 160.1|150 000")]
+    assert rows(*body, *line(672, "South|3,548 158.7|20 000"))[1] == "North | 5,100 | 160.1 | 150 000"
+
+
+TWO_COLUMNS = [
+    ("and the birds that came back in May built their nests", height, 10, left)
+    for left in (72, 320)
+    for height in range(500, 440, -12)
+]
+
+
+def test_a_table_runs_across_a_page_of_two_columns():
+    body = [*line(700, "Site|Found|Lost", (72, 400, 500)), *line(684, "North|412|7", (72, 400, 500))]
+    body += [("Sites on the banks of the lower river", 672), *line(660, "South|90|3", (72, 400, 500))]
+    rules = [level(height, 70, 560) for height in (712, 696, 654)]
+    assert rows(*rules, *body, *TWO_COLUMNS)[-1] == "South | 90 | 3"
+
+
+def test_a_wrapped_label_keeps_its_values_on_a_page_of_two_columns():
+    lefts = (72, 200, 260, 310, 400, 460)
+    body = [*line(700, "Site|One|Two|Three|Four|Five", lefts), *line(680, "North|1.5|2.5|3.5|4.5|5.5", lefts)]
+    body += [("South", 662), ("bank", 650), *line(656, "|6.5|7.5|8.5|9.5|1.5", lefts)]
+    assert rows(*body, *TWO_COLUMNS)[-1] == "South bank | 6.5 | 7.5 | 8.5 | 9.5 | 1.5"

@@ -13,7 +13,7 @@ NOT_REBUILT = (
     "[The table below could not be rebuilt. Its cells may be out of order, or under the wrong heading.]"
 )
 LINE_GAP = 1.45  # the most that two lines of one cell are apart, in sizes of their type
-_OVERLAP = 0.85  # lines that are closer than this stand beside each other
+OVERLAP = 0.85  # lines that are closer than this stand beside each other
 _LEADER = re.compile(r"(?: ?[.…]){4,}\Z| \.{2,}\Z")
 
 Row = list[Piece]  # the pieces at one height
@@ -101,7 +101,7 @@ def _join_overlapping(lines: list[Cells]) -> list[Cells]:
     """Join lines that stand half a line apart, as cells of different heights do when they are centred."""
     rows = lines[:1]
     for above, line in pairwise(lines):
-        overlaps = drop(pieces_in(above), pieces_in(line)) < _OVERLAP and not _collide(above, line)
+        overlaps = drop(pieces_in(above), pieces_in(line)) < OVERLAP and not _collide(above, line)
         if overlaps and not stacks_numbers(rows[-1], line):
             rows[-1] = joined(rows[-1], line)
         else:

@@ -1,5 +1,6 @@
 """The columns of a table that has no rules between them, found from where its words line up."""
 
+import re
 from itertools import pairwise
 
 from pathfinder.documents.formats import tables
@@ -7,9 +8,20 @@ from pathfinder.documents.formats.pdf.cells import Cells, Row, is_number
 from pathfinder.documents.formats.pdf.pieces import SPACE, Piece, cut_by
 
 SENTENCE_WORDS = 6
+_PLAIN_NUMBER = re.compile(r"[-−$€£]?\d[\d.,]*%?")
 _BULLETS = frozenset("•◦▪‣\uf0b7")
 
 Column = tuple[float, float]  # its left and right edges
+
+
+def part_numbers(line: Row) -> Row:
+    """Cut pieces that are only numbers with a space between them, unless it may mark thousands."""
+    parted = []
+    for piece in line:
+        is_several = all(_PLAIN_NUMBER.fullmatch(word.text) for word in piece.words)
+        is_several &= all(re.search(r"[.,]\d", word.text) for word in piece.words[:-1])
+        parted += cut_by(piece, list(range(len(piece.words)))) if is_several else [piece]
+    return parted
 
 
 def find_columns(lines: list[Row]) -> list[Column]:

@@ -7,9 +7,11 @@ from itertools import groupby, pairwise
 from statistics import median
 
 from pathfinder.documents.formats.pdf import ruled, unruled
+from pathfinder.documents.formats.pdf.bands import find_bands
+from pathfinder.documents.formats.pdf.cells import OVERLAP, Table, is_number
 from pathfinder.documents.formats.pdf.lines import PdfLine
 from pathfinder.documents.formats.pdf.pieces import Piece, cut_at_rules, rows_of, split, stood_upright
-from pathfinder.documents.formats.pdf.rules import Stroke, from_strokes
+from pathfinder.documents.formats.pdf.rules import Rules, Stroke, from_strokes
 from pathfinder.text.normalize import HANGUL, UNSPACED
 
 _PROSE = re.compile(rf"(?:[^\W\d]+\W+){{2}}[^\W\d]|[{UNSPACED}]{{8}}")
@@ -37,13 +39,9 @@ def arrange(lines: list[PdfLine], strokes: list[Stroke]) -> list[PdfLine]:
     left_out = {*turned, *_margin_numbers(loose)}
     pieces = [piece for piece in pieces if piece not in left_out]
     loose = [piece for piece in loose if piece not in left_out]
-    columns = _columns(pieces + standing, _gutters(loose))
-    by_column = defaultdict(list)
-    for piece in loose + standing:
-        by_column[columns[piece]].append(piece)
-    tables += [
-        table for column in by_column.values() for table in unruled.find_tables(rows_of(column), rules)
-    ]
+    gutters = _gutters(loose)
+    columns = _columns(pieces + standing, gutters)
+    tables += _unruled_tables(loose + standing, columns, rules, has_gutters=bool(gutters))
     if _is_drawn_across(pieces, columns):
         pieces = _column_by_column(pieces, columns)
     owners = {piece: table for table in tables for piece in table.pieces}
@@ -58,6 +56,19 @@ def arrange(lines: list[PdfLine], strokes: list[Stroke]) -> list[PdfLine]:
     turned = [piece for piece in turned if piece not in owners or not owners[piece].is_rebuilt]
     # Text that runs another way, such as a stamp in the margin, would interrupt a sentence.
     return arranged + [_joined(list(group)) for _, group in groupby(turned, lambda piece: piece.index)]
+
+
+def _unruled_tables(
+    pieces: list[Piece], columns: dict[Piece, int], rules: Rules, *, has_gutters: bool
+) -> list[Table]:
+    """Look for tables in each column of the page, and apart from those in each band between rules."""
+    parts = dict(columns)
+    for number, band in enumerate(find_bands(pieces, rules) if has_gutters else [], 1):
+        parts |= {piece: _WHOLE_WIDTH - number for piece in band if parts[piece] == columns[piece]}
+    by_part = defaultdict(list)
+    for piece in pieces:
+        by_part[parts[piece]].append(piece)
+    return [table for part in by_part.values() for table in unruled.find_tables(rows_of(part), rules)]
 
 
 def _joined(pieces: list[Piece]) -> PdfLine:
@@ -132,13 +143,23 @@ def _columns(pieces: list[Piece], gutters: list[float]) -> dict[Piece, int]:
         if any(each.right - each.left > narrowest and _PROSE.search(each.text) for each in row)
         and 1 in Counter(bisect_right(gutters, each.left) for each in row).values()
     ]
+    # A label of two lines stands half a line above and below the values that run across the page.
+    across = [row[0].baseline for row in rows_of(pieces) if _is_row_of_values(row, gutters[0])]
     for row in rows:
         line = row[0].line
+        if len(row) == 1 and any(abs(row[0].baseline - height) < OVERLAP * line.size for height in across):
+            continue
         sides = [bisect_right(gutters, piece.left) for piece in row]
         is_beside_prose = any(abs(row[0].baseline - height) < 2.5 * line.size for height in prose_heights)
         if is_beside_prose or len(set(sides)) in (1, len(row)):
             columns.update(zip(row, sides, strict=True))
     return columns
+
+
+def _is_row_of_values(row: list[Piece], gutter: float) -> bool:
+    """Tell whether a line has several numbers on each side of a gutter."""
+    sides = Counter(piece.left < gutter for piece in row if is_number(piece))
+    return min(sides[True], sides[False]) > 1
 
 
 def _is_drawn_across(pieces: list[Piece], columns: dict[Piece, int]) -> bool:

@@ -61,6 +61,7 @@ def _rows(lattice: Lattice, contents: Contents, direction: int) -> list[Cells]:
         ]
         for row in range(height)
     ]
+    lists = {column for column in range(width) if _is_unruled_list(lattice, contents, column)}
     grid: list[Cells] = []
     above: dict[range, list[Piece]] = {}
     for row in range(height):
@@ -69,8 +70,8 @@ def _rows(lattice: Lattice, contents: Contents, direction: int) -> list[Cells]:
         for span in starmap(range, pairwise([0, *starts, width])):
             cell = [piece for column in span for piece in contents[row, column]]
             is_open = span in above and not any(lattice.is_ruled_above(row, column) for column in span)
-            # The rules between rows may stop short of the values.
-            if is_open and not (_is_value(above[span]) and _is_value(cell)):
+            # The rules between rows may stop short of the labels, or of the values.
+            if is_open and span[0] not in lists and not (_is_value(above[span]) and _is_value(cell)):
                 above[span] += cell
                 cell = above[span]
             own[span] = cell
@@ -80,6 +81,17 @@ def _rows(lattice: Lattice, contents: Contents, direction: int) -> list[Cells]:
         cell[:] = [piece for line in rows_of(cell) for piece in line]
     columns = _without_slivers([list(column) for column in zip(*grid, strict=True)])
     return _without_slivers([list(row) for row in zip(*columns, strict=True)])
+
+
+def _is_unruled_list(lattice: Lattice, contents: Contents, column: int) -> bool:
+    """Tell whether most boxes of a column start a phrase of their own, with no rule above them."""
+    rows = range(1, len(lattice.tops) - 1)
+    starts = sum(
+        not lattice.is_ruled_above(row, column) and not cells.is_mid_phrase(contents[row, column][0])
+        for row in rows
+        if contents[row, column] and contents[row - 1, column]
+    )
+    return starts > max(1, len(rows) / 2)
 
 
 def _is_value(cell: list[Piece]) -> bool:

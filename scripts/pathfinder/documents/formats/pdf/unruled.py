@@ -9,8 +9,8 @@ from statistics import median
 from pathfinder.documents.blocks import ExtractedBlock
 from pathfinder.documents.formats import tables
 from pathfinder.documents.formats.pdf import cells, headers
-from pathfinder.documents.formats.pdf.cells import LINE_GAP, Cells, Row, Table, drop
-from pathfinder.documents.formats.pdf.columns import SENTENCE_WORDS, find_columns, place
+from pathfinder.documents.formats.pdf.cells import LINE_GAP, OVERLAP, Cells, Row, Table, drop
+from pathfinder.documents.formats.pdf.columns import SENTENCE_WORDS, find_columns, part_numbers, place
 from pathfinder.documents.formats.pdf.pieces import Piece, fused
 from pathfinder.documents.formats.pdf.rules import Rule, Rules
 
@@ -50,6 +50,7 @@ def _is_formula(pieces: list[Piece]) -> bool:
 
 def _rebuild(run: list[Row], rules: Rules) -> list[ExtractedBlock] | None:
     """Return a table's rows, none if its cells do not line up, or None if it is running text."""
+    run = list(map(part_numbers, run))
     count = headers.count_lines(run, rules)
     columns = headers.with_empty_columns(run[:count], find_columns(run[count:]))
     lines = [place(line, columns) for line in run[count:]]
@@ -142,7 +143,7 @@ def _trimmed(run: list[Row]) -> list[Row]:
     while end < len(run) and drop(run[end - 1], run[end]) < LINE_GAP:
         piece = run[end][0]
         is_drawn_inside = piece.index < max(other.index for row in run[:end] for other in row)
-        if not is_drawn_inside and piece.left < run[0][0].right:
+        if not is_drawn_inside and drop(run[end - 1], run[end]) > OVERLAP and piece.left < run[0][0].right:
             break
         end += 1
     return run[:end]
