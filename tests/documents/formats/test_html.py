@@ -172,3 +172,8 @@ def test_a_retraction_in_the_tags_holds_when_the_headline_lacks_it():
         "<h1>Herons nest early</h1><p>They do.", head="<title>RETRACTED: Herons nest early</title>"
     )
     assert (snapshot.title, snapshot.status) == ("Herons nest early", "Retracted")
+
+
+def test_a_style_sheet_in_cdata_hides_text():
+    head = "<style>\n<![CDATA[ .x { display: none } ]]>\n</style>"
+    assert page("<p>Seen.<p class=x>SECRET", head=head).text == "Seen."

@@ -226,3 +226,13 @@ def test_a_group_that_a_csv_names_once_heads_all_its_columns(first):
     document = file("a.csv", f"{first}Found,Lost,Found,Lost\nNorth,412,7,90,3\n")
     columns = ("Site", "2023 / Found", "2023 / Lost", "2024 / Found", "2024 / Lost")
     assert quotes.find(document, "North | 412").columns == columns
+
+
+def test_an_rtf_row_that_is_defined_at_its_end_keeps_all_of_its_first_cell():
+    text = r"{\rtf1 Menu\par\pard\intbl Monday\par\pard\intbl Soup\cell 4\cell\trowd\cellx1\cellx2\row}"
+    assert file("a.rtf", text).text == "Menu\n\n| Monday Soup | 4 |"
+
+
+def test_raw_html_in_rst_is_read_as_it_is_shown():
+    text = "Intro.\n\n.. raw:: html\n\n   <table><tr><th>Site<th>Nests\n   <tr><td>North<td>412</table>\n"
+    assert quotes.find(file("a.rst", text), "North | 412").columns == ("Site", "Nests")

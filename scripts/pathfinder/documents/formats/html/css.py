@@ -77,7 +77,8 @@ def _page_rules(tree: LexborHTMLParser, page_names: set[str]) -> Iterator[tuple[
         for_print = "print" in (sheet.attributes.get("media") or "")
         in_noscript = sheet.parent is not None and sheet.parent.tag == "noscript"
         if not for_print and not in_noscript:
-            source = _without_unused_rules(sheet.text(), page_names)
+            rules = sheet.text().strip().removeprefix("<![CDATA[").removesuffix("]]>")  # as XHTML wraps them
+            source = _without_unused_rules(rules, page_names)
             yield from _style_rules(tinycss2.parse_stylesheet(source, skip_comments=True))
 
 

@@ -185,6 +185,12 @@ class _Reader:
             if name == "math":
                 yield ExtractedBlock(argument, "code", line=line)
             yield from _code(content)
+        elif name == "raw" and "html" in argument.lower().split():
+            from pathfinder.documents.formats.html.fragments import read_fragment
+
+            yield from (
+                block._replace(line=content.first) for block in read_fragment("\n".join(content.texts))
+            )
         elif name in ("list-table", "csv-table"):
             yield ExtractedBlock(self._inline.render(argument), line=line)
             yield from self._listed_table(name, options, content)

@@ -12,6 +12,7 @@ from pathfinder.documents.formats.rtf.marks import (
     CELL,
     EDGE,
     HEADING,
+    IN_TABLE,
     INNER_CELL,
     INNER_ROW,
     LINE,
@@ -26,7 +27,7 @@ from pathfinder.documents.formats.text import links_in
 _CELL_DEFINITION = re.compile(rf"((?:{MERGED}[vh])*){EDGE}(-?\d+);")
 _STYLE_MARK = re.compile(rf"{STYLE}(\w*);")
 _HEADING_MARK = re.compile(rf"{HEADING}(\d)")
-_LAYOUT_MARK = re.compile(rf"([\n{CELL}{ROW}]|{MERGED}[vh]|{EDGE}-?\d+;|{HEADING}\d)")
+_LAYOUT_MARK = re.compile(rf"([\n{CELL}{ROW}{IN_TABLE}]|{MERGED}[vh]|{EDGE}-?\d+;|{HEADING}\d)")
 _LONGEST_HEADING = 200
 
 
@@ -71,11 +72,8 @@ def _blocks(text: str) -> list[ExtractedBlock]:
     blocks: list[ExtractedBlock] = []
     rows: list[str] = []
     for piece in text.split(ROW):
-        # A row begins with its first definition of a cell, or else with the line of its first cell.
-        first_cell = piece.find(CELL)
-        definition = _CELL_DEFINITION.search(piece, 0, max(0, first_cell))
-        start = definition.start() if definition else piece.rfind("\n", 0, max(0, first_cell)) + 1
-        prose, row = (piece[:start], piece[start:]) if first_cell >= 0 else (piece, "")
+        start = _row_start(piece)
+        prose, row = piece[:start].replace(IN_TABLE, ""), piece[start:].replace(IN_TABLE, "")
         if prose.strip() or not row:
             blocks += _table(rows)
             rows = []
@@ -84,6 +82,16 @@ def _blocks(text: str) -> list[ExtractedBlock]:
         if row:
             rows.append(row)
     return blocks + _table(rows)
+
+
+def _row_start(text: str) -> int:
+    """Find where a row begins: at a definition of a cell, or at the first paragraph that is in a cell."""
+    if CELL not in text:
+        return len(text)
+    opening = text[: text.index(CELL)]
+    line_start = opening.partition(IN_TABLE)[0].rfind("\n") + 1
+    definition = _CELL_DEFINITION.search(opening)
+    return min(definition.start(), line_start) if definition else line_start
 
 
 def _paragraph(line: str) -> ExtractedBlock:

@@ -7,7 +7,8 @@ from dataclasses import dataclass, field, replace
 from pathfinder.documents.errors import Damaged
 from pathfinder.documents.formats.extraction import UNREAD_FORMULA
 
-CELL, ROW, EDGE, MERGED, STYLE, LINE, INNER_CELL, INNER_ROW, HEADING = map(chr, range(0xE000, 0xE009))
+CELL, ROW, EDGE, MERGED, IN_TABLE, INNER_CELL, INNER_ROW = "\ue000\ue001\ue002\ue003\ue004\ue005\ue006"
+STYLE, LINE, HEADING = "\ue007\ue008\ue009"
 
 _TOKEN = re.compile(r"\\([a-zA-Z]+)(-?\d{0,10}) ?|\\'..|\\.|[{}]|[^\\{}]+", re.S)
 _STYLES = {
@@ -21,6 +22,7 @@ _STYLES = {
 _MARKS = {
     "cell": CELL,
     "row": ROW,
+    "intbl": IN_TABLE,
     "line": LINE,
     "nestcell": INNER_CELL,
     "clvmrg": f"{MERGED}v",
