@@ -15,6 +15,7 @@ INNER_TABLE = "<table><tr><th>Site<th>Nests<tr><td>North<td><table><tr><td>May<t
     [
         ("a.html", f"<p>It holds if {FORMULA} is real.", "It holds if is real.", "holds"),
         ("a.html", "<p><a href=a>Follow</a><a href=b>Share</a>", "FollowShare", "Share"),
+        ("a.html", "<style>.x{display:none}</style><p>Hi.<p class=x>It holds.", "It holds.", "holds"),
         ("a.html", INNER_TABLE, "| May | 412 |", "May"),
         ("a.md", "> <br />\n>\n> 1 - Is it *safe*? It is.", "> 1 - Is it *safe*?", "1 -"),
     ],

@@ -15,7 +15,7 @@ from pathfinder.documents.formats.extraction import RawDocument
 from pathfinder.documents.formats.table import FORMATS
 from pathfinder.documents.snapshot import Snapshot
 
-_EARLIER_READERS = {"pdf": "pdf.drawing_order", "html": "html.without_formulas"}
+_EARLIER_READERS = {"pdf": "pdf.drawing_order", "html": "html.plain_reading"}
 _NEIGHBOUR_LENGTH = 12
 _ACCENT = re.compile("[`´ˆ˜¯˘˙¨˚˝ˇ¸˛\u0300-\u036f]")
 _OPENS_SENTENCE = re.compile(r"(?:\A|[.!?。:]\W*|\n[\s*_=>-]*\n)\s*\Z")

@@ -1,4 +1,4 @@
-"""Read a page without the formulas that scripts draw."""
+"""Read a page as earlier releases did, which left out drawn formulas and applied fewer rules of style."""
 
 from selectolax.lexbor import LexborHTMLParser
 
@@ -9,8 +9,10 @@ _DRAWN_FORMULAS = "mjx-container, .mwe-math-element, script[type^='math/tex']"
 
 
 def extract(document: RawDocument) -> Extract:
-    """Return the blocks that quotations were taken from before such formulas were read."""
+    """Return the blocks without such formulas, and then the same again without style sheets."""
     tree = LexborHTMLParser(document.text(is_html=True))
     for formula in reversed(tree.css(_DRAWN_FORMULAS)):
         formula.decompose()
-    return Extract(blocks=read_fragment(tree.html or ""))
+    styled = read_fragment(tree.html or "")
+    tree.strip_tags(["style"])
+    return Extract(blocks=styled + read_fragment(tree.html or ""))
