@@ -78,3 +78,19 @@ def test_what_the_best_file_imports_ranks_above_its_equal(project, write):
     ranked = locate(project, "The invoice has no tax")
     assert [file.path for file in ranked] == ["c/invoice.py", "b/levies.py", "a/fees.py"]
     assert "c/invoice.py imports" in ranked[1].why
+
+
+@pytest.mark.parametrize("title", ["billing: {}", "fix(billing): {}", "[Billing] {}"])
+def test_a_scope_leads_to_the_files_of_its_commits_and_not_of_those_that_mention_it(past, write, git, title):
+    for name, message in (("gamma", "billing: tidy"), ("alpha", "Tidy billing"), *[("beta", "Greet")] * 9):
+        write({f"app/{name}.py": (past / f"app/{name}.py").read_text() + "\n"})
+        git("commit", "-qam", message)
+    assert locate(past, title.format("wrong sum"))[0].path == "app/gamma.py"
+    assert locate(past, "Wrong sum in billing")[0].path == "app/alpha.py"
+
+
+def test_of_two_equal_files_the_one_changed_lately_comes_first(project, commit):
+    commit({"a.py": "", "b.py": ""})
+    for path in ("a.py", "b.py"):
+        commit({path: "tax = 1\n"})
+    assert [file.path for file in locate(project, "tax")] == ["b.py", "a.py"]

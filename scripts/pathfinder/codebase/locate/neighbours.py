@@ -1,8 +1,9 @@
 """The last pass: a file gains from its ties to the files that lead the ranking."""
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping
+from itertools import chain
 from typing import NamedTuple
 
 from pathfinder.codebase.locate.index import CodeIndex
@@ -13,7 +14,8 @@ _LEADERS = 5
 _MIN_SCORE = 1.0
 # How fast a file's share of the lead falls with each point of score that it is behind.
 _FALL_OFF = 0.6
-_RECENT_COMMITS = 60
+# Keeps a file that has had one commit from seeming to follow everything in that commit.
+_PRIOR_COMMITS = 3
 _TELLING_SHARE = 0.5
 
 
@@ -27,21 +29,20 @@ class Ties(NamedTuple):
 def find_ties(
     index: CodeIndex, scores: Mapping[int, float], changed_files: list[list[int]]
 ) -> dict[int, Ties]:
-    """Measure how each scored file is tied to the best ones: by imports, by its folder and by history.
+    """Measure how each scored file is tied to the best ones: by imports and by history.
 
     `changed_files` lists the files of each commit, newest first.
     """
     paths = {file: index.files[file].path for file in scores}
     ties = {file: Ties(defaultdict(float), []) for file in scores}
+    commit_counts = Counter(chain.from_iterable(changed_files))
     for leader, share in _leaders(scores, paths).items():
-        partners = _partners(leader, changed_files)
+        shared_commits = Counter(chain.from_iterable(files for files in changed_files if leader in files))
         imported = index.imported_names(leader)
         for file, (signals, reasons) in ties.items():
-            if paths[file].rpartition("/")[0] == paths[leader].rpartition("/")[0]:
-                signals["same_folder"] += share
             if file == leader:
                 continue
-            signals["co_change"] += share * partners.get(file, 0)
+            signals["co_change"] += share * shared_commits[file] / (commit_counts[file] + _PRIOR_COMMITS)
             if subject_of(paths[file]) in imported:
                 signals["imported"] += share
                 if share > _TELLING_SHARE and not reasons:
@@ -55,13 +56,3 @@ def _leaders(scores: Mapping[int, float], paths: Mapping[int, str]) -> dict[int,
     odds = {file: math.exp(_FALL_OFF * (scores[file] - scores[ranked[0]])) for file in ranked}
     leaders = [file for file in ranked[:_LEADERS] if scores[file] >= _MIN_SCORE]
     return {file: odds[file] / sum(odds.values()) for file in leaders}
-
-
-def _partners(leader: int, changed_files: list[list[int]]) -> dict[int, float]:
-    """Give each file the share of the leader's latest commits that changed it too."""
-    commits = [files for files in changed_files if leader in files][:_RECENT_COMMITS]
-    shares: dict[int, float] = defaultdict(float)
-    for files in commits:
-        for file in files:
-            shares[file] += 3 / (len(commits) + 2) / math.sqrt(len(files))
-    return shares

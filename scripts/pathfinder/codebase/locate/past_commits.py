@@ -9,13 +9,15 @@ from typing import NamedTuple
 
 from pathfinder.codebase.commits import Commit
 from pathfinder.codebase.locate.index import CodeIndex
-from pathfinder.codebase.locate.task import Task
+from pathfinder.codebase.locate.task import Task, scope_of
 
 _SIMILAR_COMMITS = 30
 _AVERAGE_MESSAGE_LENGTH = 12
 _BODY_WEIGHT = 0.4
 # A commit counts half as much towards `recent` once this many others have followed it.
-_HALF_LIFE = 10
+_HALF_LIFE = 3
+# The same for the commits of a scope.
+_SCOPE_HALF_LIFE = 300
 # A term is taken to be this reliable until more than a few commits show otherwise.
 _USUAL_RELIABILITY = 0.6
 _PRIOR_COMMITS = 4
@@ -105,13 +107,36 @@ class PastCommits:
             )
         return scores
 
+    def in_scope(self) -> dict[int, float]:
+        """Score each file, up to 1, by its share of the commits whose subject opens with the task's scope."""
+        scope = scope_of(self.task.first_line)
+        if not scope:
+            return {}
+        counts: dict[int, float] = defaultdict(float)
+        total = 1.0
+        for age, commit in enumerate(self._commits):
+            if scope_of(commit.subject) == scope:
+                weight = 1 / (1 + age / _SCOPE_HALF_LIFE)
+                total += weight
+                for file in self.files[age]:
+                    counts[file] += weight
+        return {file: math.sqrt(count / total) for file, count in counts.items()}
+
+    def freshness(self) -> dict[int, float]:
+        """Score each file by how lately it last changed. One that history never changed has no score."""
+        ages: dict[int, int] = {}
+        for age, files in enumerate(self.files):
+            for file in files:
+                ages.setdefault(file, age)
+        return {file: math.log((1 + len(self.files)) / (1 + age)) / 7 for file, age in ages.items()}
+
     def recent(self) -> dict[int, float]:
-        """Score each file, up to 1, by how much the last few commits worked on it."""
+        """Score each file by how much the last few commits worked on it."""
         scores: dict[int, float] = defaultdict(float)
-        for age, files in enumerate(self.files[: 20 * _HALF_LIFE]):
+        for age, files in enumerate(self.files[: 50 * _HALF_LIFE]):
             for file in files:
                 scores[file] += 1 / math.sqrt(len(files)) / (1 + (age / _HALF_LIFE) ** 2)
-        return {file: math.sqrt(min(score, 1)) for file, score in scores.items()}
+        return {file: math.log1p(score) / 2 for file, score in scores.items()}
 
     def _likeness(self, age: int) -> float:
         commit = self._commits[age]

@@ -32,13 +32,16 @@ _WEIGHTS = {
     "own_folder": 1.1,
     "folders": 1.0,
     "size": 1.0,
+    "code_names": 3.4,
+    "scope": 3.1,
     "wanted_role": 3.0,
-    "similar_commits": 3.0,
-    "messages": 1.3,
-    "recent": 1.8,
-    "same_folder": 0.8,
-    "co_change": 0.5,
-    "imported": 1.3,
+    "similar_commits": 2.0,
+    "messages": 2.0,
+    "scope_commits": 3.3,
+    "recent": 4.9,
+    "fresh": 2.6,
+    "co_change": 4.7,
+    "imported": 0.8,
 }
 _MAX_SUBJECT = 70
 

@@ -5,6 +5,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Mapping
+from posixpath import splitext
 from typing import NamedTuple
 
 from pathfinder.codebase.commits import Commit
@@ -12,7 +13,7 @@ from pathfinder.codebase.locate import rerank
 from pathfinder.codebase.locate.index import CodeIndex
 from pathfinder.codebase.locate.past_commits import PastCommits
 from pathfinder.codebase.locate.retrieve import FirstPass, TaskMention, retrieve
-from pathfinder.codebase.locate.task import Task
+from pathfinder.codebase.locate.task import Task, scope_of
 from pathfinder.codebase.roles import Role
 from pathfinder.codebase.terms import Vocabulary
 
@@ -34,6 +35,7 @@ _ASKS_FOR: dict[Role, re.Pattern[str]] = {
 }
 _ASKED_FOR_FACTOR = 0.9
 _MIN_TITLE_SHARE = 0.05
+_WRITTEN_AS_CODE = 1.0
 _HISTORY_IN_FIRST_PASS = 0.4
 _TELLING_HISTORY = 0.6
 
@@ -76,7 +78,10 @@ def find_candidates(
     )
     passages = {file: rerank.score_passages(index.passages(file), task, first_pass.idf) for file in chosen}
     by_signal |= _passage_signals(passages, task, factors)
-    recent = past.recent()
+    by_signal["code_names"] = _code_name_scores(index, task, vocabulary, chosen)
+    by_signal["scope_commits"] = past.in_scope()
+    scope = set(vocabulary.terms(scope_of(task.first_line)))
+    recent, freshness = past.recent(), past.freshness()
     candidates = {}
     for file in chosen:
         path, _, length = index.files[file]
@@ -87,9 +92,11 @@ def find_candidates(
         signals = {name: values.get(file, 0.0) for name, values in by_signal.items()}
         signals["file_name"] = path_match.name * (1 + name_rarity) / 2
         signals["own_folder"] = float(path_match.title_in_folder)
+        signals["scope"] = len(scope.intersection(vocabulary.terms(splitext(path)[0]))) / max(len(scope), 1)
         signals["folders"] = relevance / (1 + path_match.unmatched_folders / 3)
         signals["size"] = max(relevance, 0.001) * math.log(1 + length) / 10
         signals["recent"] = relevance * recent.get(file, 0)
+        signals["fresh"] = relevance * freshness.get(file, 0)
         signals["wanted_role"] = relevance * (factors[file] >= _ASKED_FOR_FACTOR)
         reasons = _explain(file, task, first_pass, passages[file], path_match)
         commit = similar.nearest.get(file) if signals["similar_commits"] >= _TELLING_HISTORY else None
@@ -125,6 +132,24 @@ def _passage_signals(
         "phrases": _phrase_scores(passages, task),
     }
     return {name: _scaled(by_file, factors) for name, by_file in signals.items()}
+
+
+def _code_name_scores(
+    index: CodeIndex, task: Task, vocabulary: Vocabulary, files: list[int]
+) -> dict[int, float]:
+    """Score the files that use the names which the task writes as code. A name in many counts less."""
+    weights = {}
+    for name, weight in task.names.items():
+        terms = vocabulary.terms(name.rpartition(".")[2])
+        if terms and weight >= _WRITTEN_AS_CODE:
+            weights[terms[0]] = weight
+    totals = dict.fromkeys(files, 0.0)
+    for term, weight in weights.items():
+        holders = index.postings(term).keys() & files
+        if sources := sum(index.files[file].role == "source" for file in holders):
+            for file in holders:
+                totals[file] += weight / math.sqrt(sources)
+    return {file: total / (total + 2) for file, total in totals.items()}
 
 
 def _share_of_title(name: str, task: Task) -> float:

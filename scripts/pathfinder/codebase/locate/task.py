@@ -19,6 +19,7 @@ _LOOKS_LIKE_CODE = re.compile(r"_|[a-z][A-Z]|[A-Z]{2}[a-z]{2}")
 _OPENING = re.compile(
     r"(?i)^(add|allow|ensure|fix|implement|improve|make|provide|support)(e?[sd])?( support for)? (?=\S+ \S)"
 )
+_SCOPE = re.compile(r"\w+\(([^)]+)\)!?:|\[([^\]]+)\]|([\w./, -]{1,30}):\s")
 _PATH = re.compile(r"[\w-]+(?:(?:[./\\]|::)[\w-]+)*")
 
 
@@ -63,6 +64,12 @@ def parse_task(text: str, vocabulary: Vocabulary) -> Task:
     return Task(
         first_line, weights, frozenset(title), pairs, spelling, _code_names(text, len(subject)), paths
     )
+
+
+def scope_of(title: str) -> str:
+    """Return the part of a project that a title opens with, as in "cart: ", "fix(cart): " or "[cart] "."""
+    match = _SCOPE.match(title)
+    return match[match.lastindex or 0].lower() if match else ""
 
 
 def _compound_words(line: str, vocabulary: Vocabulary) -> dict[str, str]:
