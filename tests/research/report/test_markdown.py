@@ -111,6 +111,7 @@ def test_unknowns_that_the_answer_names_are_not_repeated(project):
         "We could not find its price.",
         "Prices vary, and I found none.",
         "Its price was not among the sources.",
+        "Über den Preis ist nichts bekannt.",
     ],
 )
 def test_an_answer_with_its_own_account_of_the_unknowns_gets_none_added(project, unknown):

@@ -22,6 +22,8 @@ from pathfinder.store import Json
 from pathfinder.text.truncate import fit, shorten
 
 MAX_ANSWER_LENGTH = 100_000
+# A later version may be this much longer. With no room, its writer drops main facts for new, smaller ones.
+_ADDED_WORDS = 300
 _MAX_FAILED_BYTES = 40_000
 _FINDING_POSITION = re.compile(r"findings\[\d+\]")
 _CITE = "citing claims as [claim_3], and `record` it as `report`."
@@ -57,7 +59,8 @@ def writer_pages(ledger: Ledger, header: Json, opening: Json) -> Pages:
         pages = Pages(header, opening)
     else:
         if ledger.depth:
-            opening["length"] = f"At most {ledger.depth.answer_words:,} words."
+            words = ledger.depth.answer_words + (_ADDED_WORDS if last_answer else 0)
+            opening["length"] = f"At most {words:,} words."
         pages = outline.opening_pages(ledger, header, opening)
     for note in () if follow_up else ledger.audit.notes:
         pages.append("notes", note)

@@ -16,7 +16,7 @@ class Depth:
     quotation_pages: int
     # How many characters a worker may read for one hole.
     reading: int
-    # The longest answer that the writer is asked for.
+    # The longest first draft that the writer is asked for.
     answer_words: int
 
 
@@ -25,7 +25,7 @@ DEPTHS = {
         iterations=4, has_review=False, max_mends=1, quotation_pages=2, reading=15_000, answer_words=900
     ),
     "standard": Depth(
-        iterations=12, has_review=True, max_mends=2, quotation_pages=4, reading=32_000, answer_words=2400
+        iterations=12, has_review=True, max_mends=2, quotation_pages=4, reading=32_000, answer_words=2300
     ),
     "thorough": Depth(
         iterations=25, has_review=True, max_mends=3, quotation_pages=6, reading=48_000, answer_words=3500

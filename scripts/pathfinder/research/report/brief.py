@@ -74,7 +74,7 @@ def failed_sentences(rows: Sequence[SentenceRow]) -> list[SentenceRow]:
 
 def how_checked(report: Report, label: Mapping[str, str]) -> str:
     """Say how the answer and its follow-ups were checked, with the count of each verdict."""
-    rows = [*report["sentences"], *(row for item in report["follow_ups"] for row in item["sentences"])]
+    rows = _all_sentences(report)
     if not was_audited(rows):
         return label["not_audited"]
     counts = Counter(row["verdict"] for row in rows)
@@ -85,16 +85,21 @@ def how_checked(report: Report, label: Mapping[str, str]) -> str:
     return f"{label['how_checked'].format(', '.join(tally))} {outcome} {label['uncited_means']}"
 
 
+def how_checked_briefly(report: Report, label: Mapping[str, str]) -> str:
+    """Say how the answer was checked, and count the verdicts only if something failed."""
+    rows = _all_sentences(report)
+    if not was_audited(rows) or failed_sentences(rows):
+        return how_checked(report, label)
+    return f"{label['all_passed']} {label['uncited_means']}"
+
+
 def further_unknowns(report: Report, label: Mapping[str, str]) -> list[str]:
     """List what was looked for in vain or never looked for, except what the answer itself speaks of.
 
     The writer was shown all of it. If it wrote of what was not found, it has chosen what matters to a reader,
     and the workers' own notes stay in the ledger.
     """
-    from pathfinder.verify.wording import says_not_found  # slow to import, and `status` has no use for it
-
-    statements = [row["text"] for row in report["sentences"] if row["kind"] != "heading"]
-    if sum(map(says_not_found, statements)) >= _OWN_UNKNOWNS:
+    if _has_own_unknowns(report["sentences"]):
         return []
     sections = [term_set(section) for section in _SECTION.split(report["answer"])]
 
@@ -152,6 +157,26 @@ def ledger_checks(report: Report) -> list[CheckRow]:
     """Return the checks that had something to check, except those that the audit of sentences replaces."""
     replaced = ("audits", *ANSWER_CHECKS) if report["depth"] else ()
     return [row for row in report["checks"] if row["total"] and row["check"] not in replaced]
+
+
+def _all_sentences(report: Report) -> list[SentenceRow]:
+    return [*report["sentences"], *(row for item in report["follow_ups"] for row in item["sentences"])]
+
+
+def _has_own_unknowns(rows: Sequence[SentenceRow]) -> bool:
+    """Tell whether an answer gives its own account of what was not found.
+
+    Its wording may show that. In any language, so does a closing section in which the auditor found no claim.
+    """
+    from pathfinder.verify.wording import says_not_found  # slow to import, and `status` has no use for it
+
+    last_heading = max((row["start"] for row in rows if row["kind"] == "heading"), default=None)
+
+    def tells_of_a_gap(row: SentenceRow) -> bool:
+        is_closing = last_heading is not None and row["start"] > last_heading and row["kind"] == "sentence"
+        return says_not_found(row["text"]) or (is_closing and row["verdict"] == SentenceVerdict.NO_CLAIM)
+
+    return sum(tells_of_a_gap(row) for row in rows if row["kind"] != "heading") >= _OWN_UNKNOWNS
 
 
 def _first_sentence(text: str) -> str:
