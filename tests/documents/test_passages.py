@@ -33,3 +33,8 @@ def test_a_term_stays_with_its_definition_and_a_footer_dates_the_page():
     snapshot = page(markup)
     assert [passage.text.split("\n")[0] for passage in passages(snapshot)][:2] == ["NORMAL (1)", "OFF (0)"]
     assert snapshot.published == "2018-11-26"
+
+
+def test_the_day_on_which_sphinx_built_a_page_is_not_its_date():
+    footer = "<p>Last updated on October 07, 2026.<br>Created using <a href='/s'>Sphinx</a> 5.3.0."
+    assert page(f"<p>{'Threads share their memory. ' * 20}{footer}").published == ""

@@ -33,7 +33,10 @@ def date_in_address(address: str) -> str:
 
 def date_in_footer(text: str) -> str:
     """Return the date of a closing "last modified" line, which is all that many manuals give, or ""."""
-    match = re.search(r"last (?:modified|updated|edited)(?: on)?:?\s+(.{8,30})", text[-600:], re.I)
+    footer = text[-600:]
+    if re.search(r"(?:Created using|Built with|Made with) Sphinx", footer):
+        return ""  # Sphinx stamps the day of the build, which makes an old manual look current.
+    match = re.search(r"last (?:modified|updated|edited)(?: on)?:?\s+(.{8,30})", footer, re.I)
     return find_date(match[1]) if match else ""
 
 
