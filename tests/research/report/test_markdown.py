@@ -50,6 +50,23 @@ def test_a_footnote_gives_quotation_title_date_status_and_place(project):
     )
 
 
+@pytest.mark.parametrize(
+    ("heading", "line", "place"),
+    [
+        ("Manual › Disks", None, "`notes/ops.html`, under “Disks”"),
+        ("Manual › Disks", 7, "`notes/ops.html`, line 7"),
+        ("Manual › Release 6.4.0", 7, "`notes/ops.html`, line 7, under “Release 6.4.0”"),
+    ],
+)
+def test_a_footnote_names_a_heading_that_is_its_only_place_or_has_a_cited_number(
+    project, heading, line, place
+):
+    ledger = sample.audited(project, answer="Release 6.4.0 is durable [claim_1].")
+    quote = Quote("It caches.", "It caches.", line=line, seal="sealed", heading=heading)
+    ledger.put(replace(ledger.evidence["ev_3"], quotes=(quote,)))
+    assert footnote(written(ledger), 1).endswith(place)
+
+
 def test_a_failed_cell_is_marked_where_it_stands_with_its_reason_a_step_away(project):
     text = written(sample.audited(project))
     assert "| Is order kept? | Always[^3] **⚠ only partly supported**[^audit-1] |" in text

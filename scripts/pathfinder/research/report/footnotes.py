@@ -27,6 +27,7 @@ _CITATIONS = re.compile(
     rf"(?P<space> *\n? *)(?P<marks>{CITATION.pattern}(?:,? *{CITATION.pattern})*)"
     rf"(?P<stop>[.,;。](?![.\w]))?|{BRACKETS.pattern}"
 )
+_NUMBER = re.compile(r"\d+(?:\.\d+)+|\d{4}")
 # The start of a line, list item, heading or cell, where a citation has no word to lean on.
 _NO_WORDS_YET = re.compile(r"[\s>#*+-]*(\d+[.)])?|.*\|")
 # These stand in for a failed sentence's mark while the answer is escaped.
@@ -127,19 +128,28 @@ class Footnotes:
         about = ", ".join(map(literal, dated_status(source, label)))
         if not source["address"].endswith(source["title"]):
             about = f"*{literal(clip(one_line(source['title']), _TITLE_LENGTH))}*, {about}"
-        line = f"{words} — {about}, {self._place(cited)}"
+        line = f"{words} — {about}, {self._place(cited, citing)}"
         if caveat := caveat_of(cited.link, cited.evidence, label):
             line += f" **⚠ {literal(caveat)}**"
         return line
 
-    def _place(self, cited: CitedEvidence) -> str:
+    def _place(self, cited: CitedEvidence, citing: str) -> str:
         address, quotes = cited.source["address"], cited.evidence["quotes"]
         link = quotation_link(cited.source, next(iter(quotes), None))
-        places = literal(places_of(quotes, self._label) or self._section(cited))
-        return ", ".join(filter(None, [f"<{link}>" if link else code_span(address), places]))
+        places, heading = places_of(quotes, self._label), _heading_of(cited)
+        parts = [f"<{link}>" if link else code_span(address), literal(places)]
+        if heading and (not places or _gives_a_cited_number(heading, citing)):
+            parts.append(literal(self._label["under_heading"].format(heading)))
+        return ", ".join(filter(None, parts))
 
-    def _section(self, cited: CitedEvidence) -> str:
-        """Name the heading above a quotation, for a source that has no lines or pages to give."""
-        headings = (quote["heading"].rpartition(" › ")[2] for quote in cited.evidence["quotes"])
-        heading = next((each for each in headings if each and each != cited.source["title"]), "")
-        return self._label["under_heading"].format(clip(one_line(heading), _TITLE_LENGTH)) if heading else ""
+
+def _heading_of(cited: CitedEvidence) -> str:
+    """Return the nearest heading above a quotation, unless that is its source's title."""
+    headings = (quote["heading"].rpartition(" › ")[2] for quote in cited.evidence["quotes"])
+    heading = next((each for each in headings if each and each != cited.source["title"]), "")
+    return clip(one_line(heading), _TITLE_LENGTH)
+
+
+def _gives_a_cited_number(heading: str, citing: str) -> bool:
+    """Tell whether a heading holds a version or a year that the answer takes from it."""
+    return bool(set(_NUMBER.findall(heading)) & set(_NUMBER.findall(citing)))
