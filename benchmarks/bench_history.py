@@ -108,6 +108,8 @@ def count_impact(checkout: Path, commit: RealCommit, hidden: str | None) -> Coun
         )
     return Counter(
         incomplete=1,
+        found_first=hidden in [each.path for each in missing[:1]],
+        listed_for_incomplete=len(missing),
         found=hidden in [each.path for each in missing[:5]],
         found_likely=hidden in likely,
         co_change=hidden in co_changed[:5],
@@ -125,7 +127,7 @@ def describe_impact(counts: Counter[str]) -> str:
         f"hidden file in five {found:.1f}% (as likely {likely:.1f}%; co-change {alone:.1f}%) of "
         f"{counts['incomplete']}; speaks on {speaks:.1f}% (as likely {warns:.1f}%; "
         f"co-change {chatter:.1f}%) of {counts['complete']} complete, "
-        f"listing {counts['listed'] / max(counts['speaks'], 1):.1f}"
+        f"listing {counts['listed'] / max(counts['speaks'], 1):.1f} ({counts['listed']} files in all)"
     )
 
 
@@ -144,6 +146,9 @@ def measure_impact(data: Path, half: str, folder: Path) -> None:
         result(f"impact: {label(repository)}", describe_impact(counts))
     gain = percent(total, "found", "incomplete") - percent(total, "co_change", "incomplete")
     result(f"impact: the {half} half", describe_impact(total), "10 points more", gain >= 10)
+    listed = total["listed_for_incomplete"] / total["incomplete"]
+    figure = f"it is first {percent(total, 'found_first', 'incomplete'):.1f}%, of {listed:.1f} files listed"
+    result("impact: with a hidden file", figure)
     result("impact: CPU for a task, without git's", f"{statistics.median(seconds):.2f} s")
 
 

@@ -198,3 +198,39 @@ def test_a_template_that_calls_a_changed_method_is_named_with_its_line(project, 
     assert missing.path == "app/views/show.erb"
     assert "hider_count at line 2" in missing.why
     assert reason in missing.why
+
+
+@pytest.mark.parametrize(("alone", "listed"), [(0, ["CHANGES.md"]), (12, [])])
+def test_a_changelog_is_asked_for_only_where_it_is_the_habit(project, commit, write, alone, listed):
+    commit({"app.py": "", "CHANGES.md": ""})
+    for number in range(3):
+        commit({"app.py": f"x = {number}\n", "CHANGES.md": f"{number}\n"})
+    for number in range(alone):
+        commit({"app.py": f"y = {number}\n"})
+    write({"app.py": "z = 1\n"})
+    assert [each.path for each in assess(project).missing] == listed
+
+
+def test_a_firm_habit_counts_when_no_code_changed(project, commit, write):
+    for number in range(8):
+        commit({"deploy/staging.yaml": f"x: {number}\n", "deploy/live.yaml": f"x: {number}\n"})
+    write({"deploy/staging.yaml": "x: 99\n"})
+    assert [each.path for each in assess(project).missing] == ["deploy/live.yaml"]
+
+
+def test_a_library_function_is_not_taken_for_a_removed_namesake(project, commit, write):
+    user = "import static java.lang.Math.toIntExact;\nclass B { int b = toIntExact(1L); }\n"
+    commit({"A.java": "class A { static int toIntExact(long x) { return 0; } }\n", "B.java": user})
+    write({"A.java": "class A { }\n"})
+    assert not assess(project).broken
+
+
+@pytest.mark.parametrize(("without", "expected"), [(3, ["db/migrate/"]), (20, [])])
+def test_a_migration_is_likely_only_if_most_such_changes_had_one(project, commit, write, without, expected):
+    commit({"models.py": ""})
+    for number in range(5):
+        commit({"models.py": f"x = {number}\n", f"db/migrate/{number}.sql": ""})
+    for number in range(without):
+        commit({"models.py": f"y = {number}\n"})
+    write({"models.py": "z = 1\n"})
+    assert list(likely(project)) == expected

@@ -49,6 +49,10 @@ class FileEdit:
     def removed_lines(self) -> list[str]:
         return _only_in(self.old, self.new)
 
+    @cached_property
+    def removed_code_lines(self) -> list[str]:
+        return _only_in(self.old_code, self.new_code)
+
 
 @dataclass
 class Change:

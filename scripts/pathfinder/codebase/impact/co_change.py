@@ -13,6 +13,13 @@ _HALF_LIFE = 15
 _RECENT_COMMITS = 100
 # Keeps a file that has had one commit from seeming to need everything in that commit.
 _PRIOR_COMMITS = 1.5
+# The same for the last few commits of the project, whatever they changed.
+_WORK_HALF_LIFE = 5
+# A file that was in this share of another's latest commits is expected, whatever else the change is like.
+_HABIT_SHARE = 0.7
+# A file that is yet to be written has no words to speak for it, so less is asked of its folder.
+_FOLDER_HABIT_SHARE = 0.5
+_HABIT_COMMITS = 60
 _MIN_SHARED = 2
 _MIN_SHARED_ADDITIONS = 3
 
@@ -32,12 +39,7 @@ def co_change_clues(change: Change, commits: list[Commit]) -> Iterator[Clue]:
     for item, own_commits in sorted(commits_of.items()):
         yield from _partners(item, own_commits, changed)
     yield from _similar_changes(changed, past, totals)
-    recent: dict[str, float] = defaultdict(float)
-    for age, items in enumerate(past):
-        for item in items:
-            recent[item] += 1 / (1 + (age / _RECENT_COMMITS) ** 2)
-    for item, count in recent.items():
-        yield Clue(item, "busy", math.log1p(count) / 3)
+    yield from _recent_work(commits)
 
 
 def _items(paths: list[str], added: list[str]) -> set[str]:
@@ -59,6 +61,21 @@ def _partners(item: str, commits: list[set[str]], changed: set[str]) -> Iterator
             shares[other] += weight / whole
     for other, count in counts.items():
         yield Clue(other, "co_change", shares[other] ** 0.5, _explain(item, other, count, len(commits)))
+    latest = commits[:_HABIT_COMMITS]
+    for other, count in Counter(other for items in latest for other in items - changed).items():
+        needed = _FOLDER_HABIT_SHARE if other.endswith("/") else _HABIT_SHARE
+        if count / (len(latest) + _PRIOR_COMMITS) >= needed:
+            yield Clue(other, "habit", 1.0)
+
+
+def _recent_work(commits: list[Commit]) -> Iterator[Clue]:
+    """Yield a clue for each file that the last few commits worked on."""
+    scores: dict[str, float] = defaultdict(float)
+    for age, commit in enumerate(commits[:_RECENT_COMMITS]):
+        for path in commit.paths:
+            scores[path] += 1 / (1 + (age / _WORK_HALF_LIFE) ** 2) / math.sqrt(len(commit.paths))
+    for path, score in scores.items():
+        yield Clue(path, "recent", math.sqrt(min(score, 1)))
 
 
 def _explain(item: str, other: str, count: int, total: int) -> str:

@@ -1,10 +1,10 @@
 """Weighing the clues about a change, and choosing what is worth saying."""
 
-import math
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
+from pathfinder.codebase.impact.chance import LIKELY, fitted_chances, least_chance
 from pathfinder.codebase.impact.change import find_base, read_change
 from pathfinder.codebase.impact.clue import BROKEN
 from pathfinder.codebase.impact.signals import Candidate, find_candidates
@@ -12,59 +12,21 @@ from pathfinder.codebase.parse_cache import Progress
 from pathfinder.codebase.project import Project
 from pathfinder.languages.manifests import Table
 
-# A logistic regression, fitted on the repositories that the benchmark sets aside for tuning, and rounded.
-_BIAS = -7.5
-_WEIGHTS = {
-    # What the code shows.
-    BROKEN: 2.2,
-    "possible_user": 2.2,
-    "affected_user": 0.5,
-    "user": 0.2,
-    "its_test": 1.6,
-    "tested": 0.9,
-    "namesake": 0.4,
-    "importer": 0.05,
-    "imported": 0.05,
-    "same_folder": 1.5,
-    # What the words of the change show.
-    "copied_line": 1.2,
-    "leftover_word": 0.9,
-    "shared_word": 0.9,
-    "mention": 0.1,
-    "definition": 0.1,
-    "similar_rank": 1.3,
-    "similar_text": 1.0,
-    # What history shows.
-    "co_change": 3.2,
-    "similar_change": 3.4,
-    "busy": 0.6,
-    # What kind of file it is, and what the change lacks.
-    "is_source": -0.5,
-    "is_test": -0.9,
-    "is_folder": -2.4,
-    "first_source": 1.5,
-    "first_test": 0.6,
-    "first_docs": 0.9,
-    "untested_lines": 1.0,
-    "unwritten_definition": 1.1,
-    "change_size": -0.45,
-}
 # The order in which reasons are told. A sufficient one is told alone, and a weak one lists nothing.
-_SUFFICIENT_REASONS = (BROKEN, "possible_user", "affected_user")
+_SUFFICIENT_REASONS = (BROKEN, "lock_file", "possible_user", "affected_user")
 _GOOD_REASONS = (
     *_SUFFICIENT_REASONS,
-    *("its_test", "tested", "co_change", "leftover_word", "copied_line", "namesake", "definition"),
+    *("its_test", "tested", "leftover_word", "co_change", "tests_definition", "leftover_phrase", "namesake"),
 )
-_WEAK_REASONS = ("user", "mention", "shared_word", "importer", "imported", "similar_rank")
+_WEAK_REASONS = ("user", "shared_word", "named", "similar_text")
 _REASONS_TOLD = 2
 
-# A file is "likely" from this chance on. The others are listed only if the best few together reach the
-# second figure.
-_LIKELY = 0.3
-_WORTH_SAYING = 0.075
-_WORTH_LISTING = 0.004
+# A file with one of these signals is listed whatever its chance.
+_ALWAYS_LISTED = (BROKEN, "lock_file", "possible_user", "habit")
+# The best few files are listed if together they reach the first chance, and of them those with the second.
+_WORTH_SAYING = 0.14
+_WORTH_LISTING = 0.02
 _BEST_FEW = 5
-_USUAL_FOLDER = 0.7
 
 
 class Missing(NamedTuple):
@@ -125,34 +87,26 @@ def assess(root: Path, base: str | None = None, progress: Progress | None = None
 
 
 def _choose(candidates: list[Candidate]) -> list[Missing]:
-    """Keep the best few files and every one that a rule asks for, or none if there is no good reason."""
-    chances = {each.path: max(_chance(each), _least_chance(each)) for each in candidates}
+    """Keep every file that a rule asks for, and the best few if there is good reason to think one missing."""
+    fitted = fitted_chances(candidates)
+    chances = {each.path: max(fitted[each.path], least_chance(each)) for each in candidates}
     ranked = sorted(candidates, key=lambda each: (BROKEN not in each.signals, -chances[each.path], each.path))
-    best = [each for each in ranked[:_BEST_FEW] if chances[each.path] >= _WORTH_LISTING]
-    has_good_reason = any(not each.reasons.keys().isdisjoint(_GOOD_REASONS) for each in best)
-    if not has_good_reason or sum(chances[each.path] for each in best) < _WORTH_SAYING:
-        return []
-    chosen = best + [each for each in ranked[_BEST_FEW:] if chances[each.path] >= _WORTH_SAYING]
-    return [Missing(each.path, _explain(each), chances[each.path] >= _LIKELY) for each in chosen]
+    best = ranked[:_BEST_FEW]
+    listed = {each.path for each in ranked if not each.signals.keys().isdisjoint(_ALWAYS_LISTED)}
+    listed.update(each.path for each in best if _is_affected(each))
+    plausible = [each for each in best if chances[each.path] >= _WORTH_LISTING]
+    has_good_reason = any(not each.reasons.keys().isdisjoint(_GOOD_REASONS) for each in plausible)
+    if has_good_reason and sum(fitted[each.path] for each in best) >= _WORTH_SAYING:
+        listed.update(each.path for each in plausible)
+    chosen = [each for each in ranked if each.path in listed]
+    return [Missing(each.path, _explain(each), chances[each.path] >= LIKELY) for each in chosen]
 
 
-def _chance(candidate: Candidate) -> float:
-    score = _BIAS + sum(weight * candidate.signals.get(name, 0) for name, weight in _WEIGHTS.items())
-    return 1 / (1 + math.exp(-score))
-
-
-def _least_chance(candidate: Candidate) -> float:
-    """Return the chance that a rule gives a file. Rules cover what is too rare in commits to be fitted."""
+def _is_affected(candidate: Candidate) -> bool:
+    """Tell whether a file uses a changed signature, or is the test of new code that has no test yet."""
     signals = candidate.signals
-    if BROKEN in signals:
-        return 0.9
-    if "is_folder" in signals and signals.get("co_change", 0) >= _USUAL_FOLDER:
-        return _LIKELY
-    if signals.keys() & {"affected_user", "possible_user"}:
-        return _WORTH_SAYING
-    if signals.keys() >= {"its_test", "first_test", "new_definition"}:
-        return _WORTH_SAYING
-    return 0.0
+    lacks_test = signals.keys() >= {"its_test", "first_test"} and signals["new_definition"] > 0
+    return lacks_test or "affected_user" in signals
 
 
 def _explain(candidate: Candidate) -> str:

@@ -1,17 +1,18 @@
 """Gathering every clue about a change, and turning those of each file into its signals."""
 
-import math
 import sqlite3
 from collections import defaultdict
 from pathlib import Path
 from typing import NamedTuple
 
-from pathfinder.codebase.commits import read_history
+from pathfinder.codebase.commits import Commit, read_history
 from pathfinder.codebase.impact import structure
 from pathfinder.codebase.impact.change import Change
 from pathfinder.codebase.impact.clue import Clue
 from pathfinder.codebase.impact.co_change import co_change_clues
+from pathfinder.codebase.impact.completeness import completeness_signals
 from pathfinder.codebase.impact.definitions import ChangedDefinition, Effect, find_changed_definitions
+from pathfinder.codebase.impact.lock_files import lock_file_clues
 from pathfinder.codebase.impact.users import UserSearch
 from pathfinder.codebase.impact.words import WordSearch
 from pathfinder.codebase.locate.index import DATABASE, update_index
@@ -21,6 +22,9 @@ from pathfinder.codebase.roles import role_of
 from pathfinder.codebase.terms import Vocabulary
 from pathfinder.core.project import project_cache
 from pathfinder.core.sqlite_cache import with_database
+
+# In these signals many slight clues add up, towards 1.
+_CUMULATIVE = frozenset({"shared_word", "reworked_word", "leftover_phrase", "tests_definition"})
 
 
 class Candidate(NamedTuple):
@@ -36,15 +40,21 @@ def find_candidates(
 ) -> list[Candidate]:
     """List the untouched files for which some reason can be given. Note in `left_out` what wasn't read."""
     definitions = find_changed_definitions(project, change, left_out)
+    history = read_history(project.root, project.files | change.deleted, change.base)
+    left_out += history.left_out
     folders = {path.rpartition("/")[0] + "/" for path in project.files}
     possible = (project.files | folders).difference(change.paths)
     by_path = defaultdict(list)
-    for clue in _gather_clues(project, change, definitions, left_out, progress):
+    for clue in _gather_clues(project, change, definitions, history.commits, left_out, progress):
         if clue.path in possible:
             by_path[clue.path].append(clue)
     combined = (_combine(path, clues) for path, clues in by_path.items())
     candidates = [candidate for candidate in combined if candidate.reasons]
-    _add_context(project, change, definitions, candidates)
+    _add_roles(project, change, candidates)
+    shared = completeness_signals(change, history.commits)
+    shared["new_definition"] = float(any(each.effect is Effect.ADDED for each in definitions))
+    for candidate in candidates:
+        candidate.signals.update(shared)
     return candidates
 
 
@@ -52,57 +62,48 @@ def _gather_clues(
     project: Project,
     change: Change,
     definitions: list[ChangedDefinition],
+    commits: list[Commit],
     left_out: list[str],
     progress: Progress | None,
 ) -> list[Clue]:
-    history = read_history(project.root, project.files | change.deleted, change.base)
-    left_out += history.left_out
+    vocabulary = Vocabulary()
 
     def search_words(database: sqlite3.Connection) -> list[Clue]:
-        vocabulary = Vocabulary()
         index = update_index(database, project.root, vocabulary, progress)
-        return list(WordSearch(project.root, index, vocabulary, change).clues(definitions))
+        return list(WordSearch(project.root, index, vocabulary, change, left_out).clues(definitions))
 
     return [
         *UserSearch(project, left_out).clues(definitions),
-        *co_change_clues(change, history.commits),
+        *co_change_clues(change, commits),
+        *lock_file_clues(project, change),
         *structure.namesake_clues(project, change),
-        *structure.import_clues(project, change),
+        *structure.broken_import_clues(project, change),
         *structure.missing_name_clues(project, change),
-        *structure.folder_clues(project, change),
+        *structure.path_clues(project, change, vocabulary),
         *with_database(Path(project_cache(project.root), DATABASE), search_words),
     ]
 
 
-def _add_context(
-    project: Project, change: Change, definitions: list[ChangedDefinition], candidates: list[Candidate]
-) -> None:
-    """Add the signals for each file's role, and for whether the change has a file of that role yet."""
+def _add_roles(project: Project, change: Change, candidates: list[Candidate]) -> None:
+    """Add the signal for whether the change has a file of each candidate's role yet."""
     changed_roles = set(map(role_of, change.paths))
-    added_lines = sum(len(edit.added_lines) for edit in change.edits)
-    adds_definition = any(each.effect is Effect.ADDED for each in definitions)
     for path, signals, _ in candidates:
         role = project.roles.get(path, "folder")
-        signals[f"is_{role}"] = 1.0
-        signals["change_size"] = math.log(min(len(change.paths), 10))
-        if adds_definition:
-            signals["new_definition"] = 1.0
-        if role not in changed_roles:
-            signals[f"first_{role}"] = 1.0
-        if "first_test" in signals:
-            signals["untested_lines"] = math.log(1 + min(added_lines, 100)) / 4
-        if "first_source" in signals:
-            signals["unwritten_definition"] = signals.get("definition", 0)
+        signals["role_covered" if role in changed_roles else f"first_{role}"] = 1.0
 
 
 def _combine(path: str, clues: list[Clue]) -> Candidate:
-    """Give each signal its strongest clue's strength, and a little more for the second and third."""
+    """Give each signal its strongest clue's strength and a little more for the next two, or add all up."""
     by_signal = defaultdict(list)
     for clue in sorted(clues, key=lambda clue: (-clue.strength, clue.why)):
         by_signal[clue.signal].append(clue)
     candidate = Candidate(path, {}, {})
     for signal, found in by_signal.items():
-        candidate.signals[signal] = sum(clue.strength / 3**rank for rank, clue in enumerate(found[:3]))
+        strengths = [clue.strength for clue in found]
+        if signal in _CUMULATIVE:
+            candidate.signals[signal] = sum(strengths) / (sum(strengths) + 1)
+        else:
+            candidate.signals[signal] = sum(each / 3**rank for rank, each in enumerate(strengths[:3]))
         if why := next((clue.why for clue in found if clue.why), ""):
             candidate.reasons[signal] = why
     return candidate

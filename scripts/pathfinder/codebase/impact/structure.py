@@ -1,14 +1,17 @@
 """Clues from how files are named and what they import."""
 
+import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from posixpath import splitext
 
 from pathfinder.codebase.impact.change import Change
 from pathfinder.codebase.impact.clue import BROKEN, Clue
 from pathfinder.codebase.project import Project
 from pathfinder.codebase.roles import subject_of
-from pathfinder.filetree.paths import extension, join
+from pathfinder.codebase.terms import Vocabulary
+from pathfinder.filetree.paths import extension, file_name, join
 from pathfinder.languages.parsed_file import ALL_NAMES, INLINE_USE, REEXPORT_ALL
 
 _MAX_NAMESAKES = 5
@@ -52,17 +55,8 @@ def _pair(project: Project, changed: str, other: str, strength: float) -> Clue:
     return Clue(other, "namesake", strength, f"is named like {changed}")
 
 
-def import_clues(project: Project, change: Change) -> Iterator[Clue]:
-    """Yield clues for the neighbours of changed files in the import graph, and for imports that now fail."""
-    changed = set(change.paths)
-    edges = project.graph.edges
-    importer_counts = Counter(edge.target for edge in edges)
-    import_counts = Counter(edge.source for edge in edges)
-    for source, target, *_ in edges:
-        if target in changed:
-            yield Clue(source, "importer", importer_counts[target] ** -0.5, f"imports {target}")
-        if source in changed:
-            yield Clue(target, "imported", import_counts[source] ** -0.5, f"is imported by {source}")
+def broken_import_clues(project: Project, change: Change) -> Iterator[Clue]:
+    """Yield a clue for each file that imports a deleted one."""
     deleted = {subject_of(path): path for path in sorted(change.deleted)}
     for entry in project.graph.unresolved:
         parts = entry.module.replace("::", "/").replace(".", "/").split("/")
@@ -103,10 +97,29 @@ def _imports_every_name(project: Project, path: str) -> bool:
     return any({ALL_NAMES, REEXPORT_ALL}.intersection(each.names) for each, _ in project.imports.of(path))
 
 
-def folder_clues(project: Project, change: Change) -> Iterator[Clue]:
-    """Yield a clue for each file beside a changed one. It is weaker in a fuller folder."""
-    folders = {path.rpartition("/")[0] for path in change.paths}
-    sizes = Counter(path.rpartition("/")[0] for path in project.files)
-    for path in project.files:
-        if (folder := path.rpartition("/")[0]) in folders:
-            yield Clue(path, "same_folder", sizes[folder] ** -0.5)
+def path_clues(project: Project, change: Change, vocabulary: Vocabulary) -> Iterator[Clue]:
+    """Yield clues for the files whose paths share rare words with the changed paths, or with new lines."""
+    paths = sorted(project.files.union(change.paths))
+    stems = [splitext(path)[0] for path in paths]
+    in_path = dict(zip(paths, _term_sets(stems, vocabulary), strict=True))
+    in_name = dict(zip(paths, _term_sets(list(map(file_name, stems)), vocabulary), strict=True))
+    counts = Counter(term for terms in in_path.values() for term in terms)
+
+    def share(terms: set[str], wanted: set[str]) -> float:
+        rarities = {term: math.log(len(paths) / counts[term]) for term in terms}
+        return math.fsum(rarities[term] for term in terms & wanted) / (1 + math.fsum(rarities.values()))
+
+    in_changed_paths = {term for path in change.paths for term in in_path[path]}
+    in_new_lines = set(
+        vocabulary.terms("\n".join(line for edit in change.edits for line in edit.added_lines))
+    )
+    for path in paths:
+        if strength := share(in_path[path], in_changed_paths):
+            yield Clue(path, "similar_path", strength)
+        if strength := share(in_name[path], in_new_lines):
+            why = "the new lines mention its name" if in_name[path] <= in_new_lines else ""
+            yield Clue(path, "named", strength, why)
+
+
+def _term_sets(texts: list[str], vocabulary: Vocabulary) -> list[set[str]]:
+    return [set(terms.split()) for terms in vocabulary.joined_terms(texts)]

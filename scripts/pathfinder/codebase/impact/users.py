@@ -151,6 +151,7 @@ class UserSearch:
         if namesakes:
             return
         references = [each for each in usages.references if family_of(each.path) == family_of(home)]
+        references = [each for each in references if not self._takes_from_a_library(each.path, name)]
         by_file = _by_file(references + _unparsed_calls(usages))
         for path, found in by_file.items():
             why = f"uses {name} {_at(found)}, {gone}"
@@ -160,6 +161,14 @@ class UserSearch:
                 yield Clue(path, BROKEN, 1.0, why)
             else:
                 yield Clue(path, "possible_user", len(by_file) ** -0.5, f"probably {why}")
+
+    def _takes_from_a_library(self, path: str, name: str) -> bool:
+        """Tell whether a file imports a name from outside the project."""
+        for imported, target in self._project.imports.of(path):
+            is_named = name in imported.names or imported.module.endswith(f".{name}")
+            if is_named and not target.files and not target.missing:
+                return True
+        return False
 
 
 def _unparsed_calls(usages: Usages) -> list[Reference]:
