@@ -206,6 +206,11 @@ def test_a_table_is_quoted_along_a_row_only():
         assert quotes.find(snapshot, stitched) is None
 
 
+def test_a_list_that_is_set_as_a_table_of_one_column_is_quoted_with_its_lead_in():
+    snapshot = page("<p>It can't upgrade these:</p><table><tr><td>regoper<tr><td>regproc</table>")
+    assert quotes.find(snapshot, "It can't upgrade these: regoper regproc")
+
+
 def test_the_columns_of_a_layout_table_are_not_joined():
     snapshot = page("<table><tr><td><h2>News</h2><p>Our product is</p><td><p>dangerous goods</p></table>")
     assert quotes.find(snapshot, "dangerous goods")

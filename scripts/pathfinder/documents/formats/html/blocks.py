@@ -169,8 +169,9 @@ class BlockCollector:
                 return replace(context, kind="row")
             self._flush_table()
         if tag in ("td", "th"):
-            # A table that lays out a page puts unrelated things side by side.
-            return replace(context, region=next(self._regions), kind="text")
+            # A table that lays out a page puts unrelated things side by side. One column is only a list.
+            region = context.region if rows.is_alone_in_row(node) else next(self._regions)
+            return replace(context, region=region, kind="text")
         return context
 
     def _bullet_of(self, item: LexborNode) -> str:

@@ -96,6 +96,11 @@ def separator_in_cell(block: LexborNode) -> str:
     return " "
 
 
+def is_alone_in_row(cell: LexborNode) -> bool:
+    """Tell whether a cell has no other beside it."""
+    return cell.parent is not None and len(_cells(cell.parent)) == 1
+
+
 def _cells(row: LexborNode) -> list[LexborNode]:
     return [cell for cell in row.iter() if cell.tag in ("td", "th")]
 
