@@ -68,13 +68,12 @@ def next(call: Call, args: Json) -> Json:
     if _checks_a_document(session):
         return research.brief_check(*research.take_check_step(session, worker))
     research.catch_up_on_searches(session, call.conversation)
-    # A worker in mid-step may ask again for a claim, and its next search may yet work.
-    if not args.get("find") and (stop_reason := research.paused_for_search(session)):
+    if words := args.get("find"):
+        return research.matching_claims(research.read_ledger(session), worker, words)
+    if stop_reason := research.paused_for_search(session):
         do = "The session is paused. Stop here, and reply with the `status_block`."
         return {"action": "wait", "session": session.id, "do": do} | research.paused_reply(stop_reason)
     ledger, step = research.take_step(session, worker)
-    if args.get("find") and step.id:
-        return research.matching_claims(ledger, step, args["find"])
     extra = research.search_notice(session)
     if step.action in (research.Action.SPAWN, research.Action.EXPLORE):
         extra["earlier"] = related_claims.for_step(ledger, research.step_subject(ledger, step))

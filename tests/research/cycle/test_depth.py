@@ -321,6 +321,15 @@ def test_reading_is_counted_against_a_steps_allowance_and_never_refused(begin, p
     assert session.read(step=session.hole(worker="other")["step"], find="readers")["allowance_left"] > 0
 
 
+def test_looking_up_a_claim_without_a_workers_name_holds_up_no_step(begin):
+    session = begin(depth="standard")
+    step = session.hole(worker="w1")
+    due = session.status()["steps_due"]
+    assert session.next(find="anything") == {"claims": []}
+    assert session.status()["steps_due"] == due > 0
+    assert session.next(find="anything", worker="w1")["step"] == step["step"]
+
+
 def test_a_year_that_the_source_only_implies_raises_no_flag(begin, project):
     words = "Starting next year, readers never wait, as they did in 2022 and 2023."
     (project / "post.md").write_text(f"---\ndate: 2025-12-16\n---\n\n{words}")

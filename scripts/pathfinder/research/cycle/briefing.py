@@ -18,7 +18,7 @@ from pathfinder.research.cycle import (
 )
 from pathfinder.research.cycle.completion import completion
 from pathfinder.research.cycle.pages import MAX_BYTES
-from pathfinder.research.cycle.steps import Action, Step
+from pathfinder.research.cycle.steps import Action, Step, open_steps
 from pathfinder.research.ledger import agenda
 from pathfinder.research.ledger.ledger import Ledger, ScoredClaim
 from pathfinder.research.ledger.models import Hole
@@ -94,10 +94,15 @@ def brief(
     return reply | _claims(ledger, step, max_claim_bytes)
 
 
-def matching_claims(ledger: Ledger, step: Step, words: str) -> Json:
-    """Build the reply to `next` with `find`: the claims with these ids or words, and their quotations."""
+def matching_claims(ledger: Ledger, worker: str, words: str) -> Json:
+    """Build the reply to `next` with `find`: the claims with these ids or words, and their quotations.
+
+    It leases nothing, as a worker that forgets to give its name would hold up a second step.
+    """
+    held = next((step for step in open_steps(ledger) if step.worker == worker and step.held), None)
+    about = {"action": held.action.value, "step": held.id} if held else {}
     claims = map(evidence_view.claim_with_quotations, writing.related_claims(ledger, words, 8))
-    return {"action": step.action.value, "step": step.id, "claims": fit(claims, MAX_BYTES - 200)}
+    return about | {"claims": fit(claims, MAX_BYTES - 200)}
 
 
 def step_subject(ledger: Ledger, step: Step) -> str:
