@@ -199,3 +199,12 @@ def test_claims_that_rest_on_one_sentence_share_a_tidy_reference(project):
     text = written(ledger)
     assert "It is small.[^1] It is quick.[^1]" in text
     assert text.endswith("\n\n[^1]: “It takes <5 ms.” “| a | b |” — undated, `a/b.md`, lines 3, 9\n")
+
+
+def test_many_sources_that_each_lack_a_like_part_take_one_line_of_the_brief(project):
+    ledger = sample.audited(project)
+    ledger.session.folder.mkdir(parents=True)
+    unread.note(ledger.session, {f"{n}.rst": f"Included files are not followed: {n}.c." for n in range(4)})
+    files = formats.rendered(ledger, "md")
+    assert "\n- `0.rst`, `1.rst` and 2 more: Included files are not followed.\n\n" in files["report.md"]
+    assert "Included files are not followed: 3.c." in files["ledger.md"]

@@ -18,6 +18,7 @@ ANSWER_CHECKS = ("citations", "paragraphs", "answer_numbers", "answer_quotations
 _TITLE_LENGTH = 120
 _GAP_LENGTH = 200
 _MAX_GAPS = 5
+_ALIKE_REASONS = 3
 # An unknown is the answer's own when one section of the answer has this share of its words.
 _REPEATED_SHARE = 0.6
 # An answer with this many sentences on what was not found has its own account of the unknowns.
@@ -151,6 +152,17 @@ def unread_by_reason(report: Report, *, with_web: bool = True) -> dict[str, list
         if with_web or row["source"] != THE_WEB:
             groups.setdefault(without_advice(row["reason"]), []).append(row["source"])
     return groups
+
+
+def unread_by_kind(report: Report) -> dict[str, list[str]]:
+    """Group the unread sources for `report.md`. Many reasons that differ after a colon become one."""
+    groups = unread_by_reason(report, with_web=False)
+    kinds = Counter(reason.partition(": ")[0] for reason in groups)
+    merged: dict[str, list[str]] = {}
+    for reason, sources in groups.items():
+        kind = reason.partition(": ")[0]
+        merged.setdefault(f"{kind}." if kinds[kind] >= _ALIKE_REASONS else reason, []).extend(sources)
+    return merged
 
 
 def ledger_checks(report: Report) -> list[CheckRow]:
