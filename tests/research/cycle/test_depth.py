@@ -109,10 +109,13 @@ def test_the_writers_context_is_bounded_and_any_claim_can_be_asked_for(begin, pr
     pages = [session.next()]
     while "more" in pages[-1]:
         pages.append(session.next(page=len(pages) + 1))
-    shown = [claim["id"] for page in pages for claim in page["claims"]]
-    assert 1 < len(pages) <= 3
+    shown = [claim["id"] for page in pages for claim in page.get("claims", ())]
+    assert 1 < len(pages) <= 4
     assert max(map(size, pages)) <= 23_500
-    assert pages[-1]["claims_not_shown"].startswith(f"{150 - len(shown)}.")
+    assert "".join(page.get("claims_not_shown", "") for page in pages).startswith(f"{150 - len(shown)}.")
+    in_a_line = [line.split()[0] for page in pages for line in page.get("unused_claims", ())]
+    assert in_a_line
+    assert not set(in_a_line) & set(shown)
     assert "claim_150" not in shown
     assert session.next(find="claim_150")["claims"][0]["evidence"][0]["quote"] == facts[149]
 

@@ -23,7 +23,7 @@ from pathfinder.text.truncate import fit, shorten
 
 MAX_ANSWER_LENGTH = 100_000
 # A later version may be this much longer. With no room, its writer drops main facts for new, smaller ones.
-_ADDED_WORDS = 300
+_ADDED_WORDS = 200
 _MAX_FAILED_BYTES = 40_000
 _FINDING_POSITION = re.compile(r"findings\[\d+\]")
 _CITE = "citing claims as [claim_3], and `record` it as `report`."
@@ -76,10 +76,10 @@ def writer_pages(ledger: Ledger, header: Json, opening: Json) -> Pages:
         names = [scored.claim.id for scored in related_claims(ledger, follow_up.question, 30)]
     else:
         names = _claims_to_write_from(ledger)
-    _add_claims(ledger, pages, list(dict.fromkeys(names)))
-    if last_answer and not is_mending and not follow_up:
-        # Without these, a fact that the first draft passed over could never come back.
-        others = (scored for scored in review.unused_claims(ledger) if scored.claim.id not in names)
+    shown = _add_claims(ledger, pages, list(dict.fromkeys(names)))
+    if not is_mending and not follow_up:
+        # Without these, a fact that did not fit, or that the first draft passed over, could never be used.
+        others = (scored for scored in review.unused_claims(ledger) if scored.claim.id not in shown)
         for line in review.claim_lines(others):
             pages.append("unused_claims", line)
     return pages
@@ -186,8 +186,8 @@ def _in_turns_by_hole(claims: Iterable[ScoredClaim]) -> list[str]:
     return [name for turn in zip_longest(*by_iteration.values()) for name in turn if name]
 
 
-def _add_claims(ledger: Ledger, pages: Pages, names: list[str]) -> None:
-    """Add as many of the first claims as the depth allows, in the order in which they were found."""
+def _add_claims(ledger: Ledger, pages: Pages, names: list[str]) -> set[str]:
+    """Add as many of the first claims as the depth allows, in the order of finding. Return their ids."""
     max_bytes = (ledger.depth or DEPTHS["quick"]).quotation_pages * 20_000
     shown = fit(
         (evidence_view.claim_with_quotations(ledger.scored_claims()[name]) for name in names), max_bytes
@@ -200,6 +200,7 @@ def _add_claims(ledger: Ledger, pages: Pages, names: list[str]) -> None:
         pages.add_text(
             "claims_not_shown", f"{left_out}. `next` with `find`, ids or words, shows any of them."
         )
+    return {claim["id"] for claim in shown}
 
 
 def note_answer(ledger: Ledger, answer: str, submitted: Submission, stage: Stage) -> None:
