@@ -25,7 +25,7 @@ DEPTHS = {
         iterations=4, has_review=False, max_mends=1, quotation_pages=2, reading=15_000, answer_words=900
     ),
     "standard": Depth(
-        iterations=12, has_review=True, max_mends=2, quotation_pages=4, reading=32_000, answer_words=2300
+        iterations=12, has_review=True, max_mends=2, quotation_pages=4, reading=32_000, answer_words=2000
     ),
     "thorough": Depth(
         iterations=25, has_review=True, max_mends=3, quotation_pages=6, reading=48_000, answer_words=3500
