@@ -18,7 +18,7 @@ from pathfinder.core.strings import clip
 
 CANDIDATES = 40
 
-# Fitted on the repositories that the benchmark sets aside for tuning, and rounded.
+# Fitted on the repositories that are set aside for tuning, and rounded.
 _WEIGHTS = {
     "terms": 4.0,
     "rare_terms": 3.3,
