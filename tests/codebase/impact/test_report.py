@@ -234,3 +234,31 @@ def test_a_migration_is_likely_only_if_most_such_changes_had_one(project, commit
         commit({"models.py": f"y = {number}\n"})
     write({"models.py": "z = 1\n"})
     assert list(likely(project)) == expected
+
+
+@pytest.mark.parametrize(("together", "listed"), [(1, []), (2, ["de.yaml"]), (3, ["de.yaml"])])
+def test_a_young_project_shows_a_habit_in_few_commits(shop, commit, write, together, listed):
+    for number in range(together):
+        commit(dict.fromkeys(("en.yaml", "de.yaml"), f"x: {number}\n"))
+    write({"en.yaml": "x: 99\n"})
+    assert [each.path for each in assess(shop).missing] == listed
+
+
+def test_every_user_of_a_new_result_type_is_listed(project, commit, write):
+    callers = {f"use{number}.py": "from cart import total\ntotal()\n" for number in range(8)}
+    commit(callers | {"cart.py": "def total() -> int: ...\n"})
+    write({"cart.py": "def total() -> str: ...\n"})
+    assert {each.path for each in assess(project).missing} == set(callers)
+
+
+def test_shared_words_list_nothing_in_a_young_project(project, commit, write):
+    commit(SHOP | {"README.md": "It sums prices.\n", "shop/names.py": "def slug(name):\n    return name\n"})
+    write({"shop/cart.py": CART.replace("sum(prices)", "round(sum(prices))")})
+    assert [each.path for each in assess(project).missing] == ["tests/test_cart.py"]
+
+
+def test_many_broken_callers_do_not_crowd_out_the_test(project, commit, write):
+    callers = {f"use{number}.py": "from cart import total\ntotal()\n" for number in range(8)}
+    commit(callers | {"cart.py": "def total(): ...\n", "tests/test_cart.py": "import use0\n"})
+    write({"cart.py": "def total(prices): ...\n"})
+    assert {each.path for each in assess(project).missing} == {*callers, "tests/test_cart.py"}

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from pathfinder.codebase.commits import Commit
 from pathfinder.codebase.impact.change import Change
 from pathfinder.codebase.impact.clue import Clue
+from pathfinder.codebase.impact.completeness import is_young
 
 # A commit counts half as much once this many later ones have changed the same file.
 _HALF_LIFE = 15
@@ -38,6 +39,7 @@ def co_change_clues(change: Change, commits: list[Commit]) -> Iterator[Clue]:
             commits_of[item].append(items)
     for item, own_commits in sorted(commits_of.items()):
         yield from _partners(item, own_commits, changed)
+        yield from _habits(own_commits, changed, in_young_project=is_young(commits))
     yield from _similar_changes(changed, past, totals)
     yield from _recent_work(commits)
 
@@ -61,10 +63,19 @@ def _partners(item: str, commits: list[set[str]], changed: set[str]) -> Iterator
             shares[other] += weight / whole
     for other, count in counts.items():
         yield Clue(other, "co_change", shares[other] ** 0.5, _explain(item, other, count, len(commits)))
+
+
+def _habits(commits: list[set[str]], changed: set[str], *, in_young_project: bool) -> Iterator[Clue]:
+    """Yield a clue for what nearly all of one item's latest commits changed too.
+
+    In a young project a few commits are all that there is to go by, so they count in full.
+    """
     latest = commits[:_HABIT_COMMITS]
     for other, count in Counter(other for items in latest for other in items - changed).items():
-        needed = _FOLDER_HABIT_SHARE if other.endswith("/") else _HABIT_SHARE
-        if count / (len(latest) + _PRIOR_COMMITS) >= needed:
+        is_folder = other.endswith("/")
+        needed = _FOLDER_HABIT_SHARE if is_folder else _HABIT_SHARE
+        counts_in_full = in_young_project and not is_folder and count >= _MIN_SHARED
+        if count / (len(latest) + (0 if counts_in_full else _PRIOR_COMMITS)) >= needed:
             yield Clue(other, "habit", 1.0)
 
 

@@ -16,6 +16,12 @@ _PROJECT_HALF_LIFE = 100
 _USUAL_SELF_SUFFICIENCY = 0.3
 _MANY_LINES = 200
 _FEW_COMMITS = 10
+_YOUNG_PROJECT_COMMITS = 30
+
+
+def is_young(commits: list[Commit]) -> bool:
+    """Tell whether a project has far less history than those on which the chances were fitted."""
+    return len(commits) < _YOUNG_PROJECT_COMMITS
 
 
 def completeness_signals(change: Change, commits: list[Commit]) -> dict[str, float]:
@@ -30,6 +36,7 @@ def completeness_signals(change: Change, commits: list[Commit]) -> dict[str, flo
         "files_sufficed": _files_sufficed(change, commits),
         "roles_fell_short": -math.log(_roles_sufficed(change, commits)) / 2,
         "little_history": 1 / (1 + len(commits) / _FEW_COMMITS),
+        "young_project": float(is_young(commits)),
     }
 
 

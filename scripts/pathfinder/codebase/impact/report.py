@@ -10,6 +10,7 @@ from pathfinder.codebase.impact.clue import BROKEN
 from pathfinder.codebase.impact.signals import Candidate, find_candidates
 from pathfinder.codebase.parse_cache import Progress
 from pathfinder.codebase.project import Project
+from pathfinder.codebase.roles import role_of
 from pathfinder.languages.manifests import Table
 
 # The order in which reasons are told. A sufficient one is told alone, and a weak one lists nothing.
@@ -23,6 +24,7 @@ _REASONS_TOLD = 2
 
 # A file with one of these signals is listed whatever its chance.
 _ALWAYS_LISTED = (BROKEN, "lock_file", "possible_user", "habit")
+_UNTOUCHED_TEST = frozenset({"its_test", "first_test"})
 # The best few files are listed if together they reach the first chance, and of them those with the second.
 _WORTH_SAYING = 0.14
 _WORTH_LISTING = 0.02
@@ -94,7 +96,14 @@ def _choose(candidates: list[Candidate]) -> list[Missing]:
     best = ranked[:_BEST_FEW]
     listed = {each.path for each in ranked if not each.signals.keys().isdisjoint(_ALWAYS_LISTED)}
     listed.update(each.path for each in best if _is_affected(each))
-    plausible = [each for each in best if chances[each.path] >= _WORTH_LISTING]
+    # Broken files take nearly all of the chance, and would crowd out the test of the code that broke them.
+    if any(BROKEN in each.signals for each in best):
+        listed.update(each.path for each in ranked if each.signals.keys() >= _UNTOUCHED_TEST)
+    # The users of a new type stand equal, so naming only some would clear the others.
+    retyped = {each.path for each in ranked if _uses_a_new_type(each)}
+    if retyped & listed:
+        listed |= retyped
+    plausible = [each for each in best if chances[each.path] >= _WORTH_LISTING and not _is_coincidence(each)]
     has_good_reason = any(not each.reasons.keys().isdisjoint(_GOOD_REASONS) for each in plausible)
     if has_good_reason and sum(fitted[each.path] for each in best) >= _WORTH_SAYING:
         listed.update(each.path for each in plausible)
@@ -105,8 +114,19 @@ def _choose(candidates: list[Candidate]) -> list[Missing]:
 def _is_affected(candidate: Candidate) -> bool:
     """Tell whether a file uses a changed signature, or is the test of new code that has no test yet."""
     signals = candidate.signals
-    lacks_test = signals.keys() >= {"its_test", "first_test"} and signals["new_definition"] > 0
+    lacks_test = signals.keys() >= _UNTOUCHED_TEST and signals["new_definition"] > 0
     return lacks_test or "affected_user" in signals
+
+
+def _uses_a_new_type(candidate: Candidate) -> bool:
+    """Tell whether a file that is no test uses a signature whose types changed."""
+    return "affected_user" in candidate.signals and role_of(candidate.path) != "test"
+
+
+def _is_coincidence(candidate: Candidate) -> bool:
+    """Tell whether only shared words speak for a file of a young project, where every word looks rare."""
+    has_reason = not candidate.reasons.keys().isdisjoint((*_GOOD_REASONS, "user"))
+    return bool(candidate.signals.get("young_project")) and not has_reason
 
 
 def _explain(candidate: Candidate) -> str:
