@@ -5,7 +5,7 @@ import json
 import pytest
 
 from pathfinder.core import project as projects
-from pathfinder.memory.instructions import messages
+from pathfinder.memory.instructions import messages, sayings
 from pathfinder.memory.instructions.stance import agree, conflict, stance_of
 from tests.memory.transcripts import exchange, said, tree
 
@@ -109,6 +109,24 @@ def test_gone_torn_huge_and_unknown_transcripts_are_named(tmp_path, stop, cli, m
     assert "torn.jsonl: 2 lines torn or too long" in torn
     assert "other.jsonl is in a format" in other
     assert gone.startswith("1 transcript gone")
+
+
+def test_one_huge_conversation_is_cut_and_named_and_hides_no_other(stop, cli, monkeypatch):
+    monkeypatch.setattr(sayings, "MAX_IN_CONVERSATION", 3)
+    monkeypatch.setattr(sayings, "MAX_SAYINGS", 5)
+    stop(said(RULE), name="small")
+    stop(*(said(f"The page {number} is slow.", session="huge") for number in range(9)), name="huge")
+    answer = cli("distill", "--json").json
+    assert [one["text"] for one in answer["instructions"]] == [RULE]
+    assert answer["problems"] == ["Conversation huge: only your last 3 sentences were read for instructions."]
+
+
+def test_only_the_latest_sentences_are_ranked_and_the_rest_are_counted(stop, cli, monkeypatch):
+    monkeypatch.setattr(sayings, "MAX_SAYINGS", 1)
+    stop(said("Never push on Fridays."), said("Never edit the lock file."), said(RULE))
+    answer = cli("distill", "--json").json
+    assert [one["text"] for one in answer["instructions"]] == [RULE]
+    assert "not 2 earlier messages, up to 2026-03-01" in answer["problems"][0]
 
 
 @pytest.mark.parametrize(

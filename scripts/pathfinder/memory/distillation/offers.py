@@ -5,7 +5,7 @@ from pathlib import Path
 
 from pathfinder.memory.capture import transcript_list
 from pathfinder.memory.instructions import cues, messages, ranking, scope, stance
-from pathfinder.memory.instructions.sayings import Instruction, Saying, group_sayings, sayings_in
+from pathfinder.memory.instructions.sayings import Instruction, Saying, group_sayings, latest_sayings
 from pathfinder.memory.lessons import rules
 from pathfinder.memory.lessons.lesson import Lesson
 from pathfinder.memory.storage import paths
@@ -39,7 +39,8 @@ def read_said(root: Path, since: str = "") -> Said:
         return Said()
     found = messages.read_messages(transcript_list.read(root))
     recent = [message for message in found.messages if message.timestamp >= since]
-    return Said(sayings_in(recent), found.read, found.gone, found.problems)
+    sayings, passed_over = latest_sayings(recent)
+    return Said(sayings, found.read, found.gone, [*found.problems, *passed_over])
 
 
 def open_instructions(said: Said, lessons: list[Lesson], rejected: set[str]) -> Offers:

@@ -1,14 +1,18 @@
 """The sentences that the user typed, in groups that have nearly the same words."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 from functools import cached_property
 
+from pathfinder.core.strings import counted
 from pathfinder.memory.grouping.cluster import cluster_id
 from pathfinder.memory.instructions import cues, practices, prose
 from pathfinder.memory.instructions.messages import Message
 from pathfinder.memory.instructions.stance import Stance, agree, stance_of
 
+# Ranking takes about a millisecond a sentence. The second limit keeps one conversation from using them all.
+MAX_SAYINGS = 10_000
+MAX_IN_CONVERSATION = 2_000
 _LONG_MESSAGE = 400
 _INTERRUPTION_WEIGHT = 1.0
 # A sentence is compared with this many groups for each of its terms, which keeps the work linear.
@@ -80,6 +84,36 @@ def sayings_in(messages: list[Message]) -> list[Saying]:
         for sentence in dict.fromkeys(prose.typed_sentences(message.text))
     ]
     return [saying for saying in sayings if not all(map(str.isdigit, saying.stance.terms))]
+
+
+def latest_sayings(messages: list[Message]) -> tuple[list[Saying], list[str]]:
+    """Return the sayings of as many of the latest messages as the limits allow, and what was passed over.
+
+    Both the messages and the sayings are oldest first.
+    """
+    by_message = []
+    counts: Counter[str] = Counter()
+    total = 0
+    problems: dict[str, str] = {}
+    for position, message in enumerate(reversed(messages)):
+        if total >= MAX_SAYINGS:
+            problems[""] = (
+                f"Only your latest {MAX_SAYINGS:,} sentences were read for instructions, and not "
+                f"{counted(len(messages) - position, 'earlier message')}, "
+                f"up to {message.timestamp[:10] or 'an unknown date'}."
+            )
+            break
+        if counts[message.session] >= MAX_IN_CONVERSATION:
+            problems[message.session] = (
+                f"Conversation {message.session}: only your last {MAX_IN_CONVERSATION:,} sentences "
+                "were read for instructions."
+            )
+            continue
+        sayings = sayings_in([message])
+        by_message.append(sayings)
+        counts[message.session] += len(sayings)
+        total += len(sayings)
+    return [saying for sayings in reversed(by_message) for saying in sayings], list(problems.values())
 
 
 def _context_score(message: Message) -> float:
