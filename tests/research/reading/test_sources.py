@@ -203,3 +203,16 @@ def test_a_shortened_path_is_refused_with_the_whole_one(begin, project):
     session = begin(sources=["notes"])
     with pytest.raises(Refusal, match=r"Did you mean notes/posts/locks\.md\?"):
         session.read(source="locks")
+
+
+def test_the_end_of_a_path_names_the_one_file_or_folder_that_has_it(begin, project):
+    for name in ("2020/posts/locks.md", "2020/posts/index.md", "2021/index.md"):
+        (project / "notes" / name).parent.mkdir(parents=True, exist_ok=True)
+        (project / "notes" / name).write_text("Readers never wait.")
+    session = begin(sources=["notes"])
+    assert session.read(source="locks.md")["source"] == "notes/2020/posts/locks.md"
+    assert session.read(source="posts", find="readers")["passages"][0]["source"].startswith(
+        "notes/2020/posts/"
+    )
+    with pytest.raises(Refusal, match=r"Did you mean notes/2020/posts/index\.md or notes/2021/index\.md\?"):
+        session.read(source="index.md")

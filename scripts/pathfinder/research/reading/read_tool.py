@@ -26,6 +26,8 @@ def read(session: Session, request: ReadRequest, on_progress: Progress | None = 
     """Answer a call of `read`. `on_progress` hears of each source that has to be indexed first."""
     ledger = load.read_without_records(session)
     loader = SourceLoader(ledger)
+    if request.source:
+        request = replace(request, source=loader.whole_name(request.source))
     folder = loader.folder_address(request.source) if request.source else ""
     if request.source and not folder:
         reply = _read_one(loader, request, ledger.question)

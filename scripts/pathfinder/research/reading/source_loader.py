@@ -64,6 +64,14 @@ class SourceLoader:
                     return user_sources.address_of(project, path)
         return ""
 
+    def whole_name(self, source: str) -> str:
+        """Return the one named file or folder whose path ends in `source`, or else `source` as it is."""
+        project, end = self.session.project, source.strip().strip("/")
+        if is_web(source) or user_sources.find(self.roots, project, source) or self.folder_address(source):
+            return source
+        ending_so = [path for path in self._paths_containing(source) if path.endswith(f"/{end}")]
+        return ending_so[0] if len(ending_so) == 1 else source
+
     def _not_named(self, source: str) -> str:
         problem = f'"{clip(source, 200)}" is neither an http(s) address nor a file among the named sources.'
         local = [name for name in self.listed if not is_web(name)]
@@ -72,11 +80,11 @@ class SourceLoader:
                 f"{problem} This session came from elsewhere, so the user must name its sources again here."
             )
         if similar := self._paths_containing(source):
-            return f"{problem} Did you mean {' or '.join(similar)}?"
+            return f"{problem} Did you mean {' or '.join(similar[:3])}?"
         return f"{problem} Call `read` with `find` alone to search those." if local else problem
 
     def _paths_containing(self, source: str) -> list[str]:
-        """Return up to three named files or folders whose path holds `source`, as a shortened name does."""
+        """Return the named files or folders whose path holds `source`, as a shortened name does."""
         wanted = source.strip().strip("/")
         similar: dict[str, None] = {}
         for root in filter(Path.is_dir, self.roots):
@@ -85,7 +93,7 @@ class SourceLoader:
                 before, found, after = address.partition(f"/{wanted}")
                 if found and not self.access.why_forbidden(address):
                     similar[before + found + after.partition("/")[0]] = None
-        return list(similar)[:3]
+        return list(similar)
 
     def open(self, source: str, quote: str = "") -> Snapshot:
         """Return the stored page, or else another session's copy that holds `quote`, or else read it now."""
