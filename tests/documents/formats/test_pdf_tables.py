@@ -178,3 +178,53 @@ def test_a_wrapped_label_keeps_its_values_on_a_page_of_two_columns():
     body = [*line(700, "Site|One|Two|Three|Four|Five", lefts), *line(680, "North|1.5|2.5|3.5|4.5|5.5", lefts)]
     body += [("South", 662), ("bank", 650), *line(656, "|6.5|7.5|8.5|9.5|1.5", lefts)]
     assert rows(*body, *TWO_COLUMNS)[-1] == "South bank | 6.5 | 7.5 | 8.5 | 9.5 | 1.5"
+
+
+SENTENCES = [
+    ["Licence", "What it allows", "What it requires"],
+    ["MIT", "You may use the code in any/product that you sell.", "You must keep the notice/in every copy."],
+    ["GPL", "You may change the code and/share it with anyone.", "You must publish all of/your source/code."],
+    ["BSL", "You may read the code and run/it outside production.", "You must buy a licence/to host it."],
+]
+
+
+def wrapped(table, lefts=(72, 150, 350)):
+    """A table drawn a cell at a time. A slash ends a line."""
+    drawn, top = [], 700
+    for row in table:
+        for cell, left in zip(row, lefts[-len(row) :], strict=True):
+            drawn += [(text, top - 12 * index, 10, left) for index, text in enumerate(cell.split("/"))]
+        top -= 20 + 12 * max(cell.count("/") for cell in row)
+    return drawn
+
+
+@pytest.mark.parametrize("first", [0, 1])
+@pytest.mark.parametrize("case", [str, str.lower])
+def test_wrapped_sentences_stay_in_their_rows(first, case):
+    table = [[case(cell) for cell in row[first:]] for row in SENTENCES]
+    assert rows(*wrapped(table)) == [" | ".join(row).replace("/", " ") for row in table]
+
+
+@pytest.mark.parametrize("first", [0, 1])
+def test_a_table_of_sentences_drawn_a_line_at_a_time_has_a_notice(first):
+    drawn = wrapped([row[first:] for row in SENTENCES])
+    document = read(*sorted(drawn, key=lambda each: -each[1]))
+    assert document.text.startswith("[The table below could not be rebuilt.")
+    assert "could not be rebuilt" in document.unread[0]
+
+
+def test_labels_beside_uncapitalised_sentences_have_a_notice():
+    table = [[name, "you may use the code in any product"] for name in ("MIT", "BSD", "ISC")]
+    assert read(*wrapped(table)).text.startswith("[The table below could not be rebuilt.")
+
+
+def test_columns_of_prose_whose_paragraphs_line_up_are_no_table():
+    drawn = wrapped([row[1:] for row in SENTENCES[1:]])
+    text = read(*sorted(drawn, key=lambda each: each[3])).text
+    assert "|" not in text
+    assert "table" not in text
+
+
+def test_columns_of_prose_drawn_a_line_of_each_at_a_time_are_no_table():
+    sentence = "and the text of this column goes on"
+    assert not rows(*((sentence, 700 - 6 * number, 10, (72, 320)[number % 2]) for number in range(16)))

@@ -12,6 +12,7 @@ from pathfinder.documents.formats.pdf.cells import OVERLAP, Table, is_number
 from pathfinder.documents.formats.pdf.lines import PdfLine
 from pathfinder.documents.formats.pdf.pieces import Piece, cut_at_rules, rows_of, split, stood_upright
 from pathfinder.documents.formats.pdf.rules import Rules, Stroke, from_strokes
+from pathfinder.documents.formats.pdf.sentence_tables import with_sentence_tables
 from pathfinder.text.normalize import HANGUL, UNSPACED
 
 _PROSE = re.compile(rf"(?:[^\W\d]+\W+){{2}}[^\W\d]|[{UNSPACED}]{{8}}")
@@ -41,7 +42,8 @@ def arrange(lines: list[PdfLine], strokes: list[Stroke]) -> list[PdfLine]:
     loose = [piece for piece in loose if piece not in left_out]
     gutters = _gutters(loose)
     columns = _columns(pieces + standing, gutters)
-    tables += _unruled_tables(loose + standing, columns, rules, has_gutters=bool(gutters))
+    aligned = _unruled_tables(loose + standing, columns, rules, has_gutters=bool(gutters))
+    tables += with_sentence_tables(aligned, loose)
     if _is_drawn_across(pieces, columns):
         pieces = _column_by_column(pieces, columns)
     owners = {piece: table for table in tables for piece in table.pieces}
