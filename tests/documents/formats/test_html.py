@@ -163,6 +163,28 @@ def test_the_title_is_the_headline_that_the_page_shows(stated, body, title):
     assert page(f"{body}<p>They came in May.", head=f"<title>{stated}</title>").title == title
 
 
+@pytest.mark.parametrize(
+    ("stated", "body"),
+    [
+        ("Herons | Notes from a Small Wet Island", "<h1>Notes from a Small Wet Island</h1><h2>Herons</h2>"),
+        ("Notes from a Small Wet Island: Herons", "<h1>Notes from a Small Wet Island</h1><h3>Herons</h3>"),
+        ("Herons - The Bird Handbook", "<h1>The Bird Handbook</h1><main><h2>Herons</h2></main>"),
+        ("Herons", "<h1>Notes from a Small Wet Island</h1><article><h2>Herons</h2></article>"),
+        ("Herons", f"<p>{'They came in May. ' * 12}<h1>Subscribe to our weekly letter</h1>"),
+        ("Herons | Birds", f"<h1>Herons</h1><p>{'They came in May. ' * 12}<h3>Birds</h3>"),
+        ("Herons | Birds", "<article><h1>Herons</h1><h3>Birds</h3></article>"),
+    ],
+)
+def test_the_name_of_the_site_or_of_a_box_is_not_the_title(stated, body):
+    assert page(f"{body}<p>They came in May.", head=f"<title>{stated}</title>").title == "Herons"
+
+
+@pytest.mark.parametrize("tag", ["citation_title", "bepress_citation_title", "eprints.title", "DC.title"])
+def test_a_title_for_citing_beats_the_heading_of_its_repository(tag):
+    head = f"<title>Item 7</title><meta name={tag} content='How herons nest'>"
+    assert page("<h1>The Open Research Store</h1><p>In trees.", head=head).title == "How herons nest"
+
+
 def test_home_is_no_title():
     assert not page("<p>They came in May.", head="<title>Home</title>").has_title
 

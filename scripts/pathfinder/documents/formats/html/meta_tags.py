@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from html import unescape
 from typing import Any
 
@@ -47,26 +47,30 @@ class MetaTags:
         """List the contents of the meta tags with these space-separated names, in the order of the names."""
         return [value for name in names.split() for value in self._values.get(name, [])]
 
-    def title(self) -> str:
-        """Return the work's title, without the site's name."""
-        if scholarly := self.values("citation_title"):
-            return clean_label(scholarly[0])
+    def cited_title(self) -> str:
+        """Return the title that a journal or a repository gives for citing the work, or ""."""
+        return clean_label(next(iter(self.values("citation_title bepress_citation_title eprints.title")), ""))
+
+    def title(self, banners: Sequence[str] = ()) -> str:
+        """Return the work's title, without the site's name. `banners` are headings that give that name."""
+        if cited := self.cited_title():
+            return cited
         headings = [clean_label(node.text()).rstrip("¶#\uf0c1 ") for node in self._tree.css("h1")[:5]]
         headlines = self._names(self._article.get("headline"))
         # Wikipedia gives a description as the headline, so one that the page doesn't show comes late.
-        on_page = " ".join([self._window_title(), *headings]).casefold()
+        on_page = " ".join([self.window_title(), *headings]).casefold()
         stated = [
             *self.values("dc.title og:title"),
             *(headline for headline in headlines if headline.casefold() in on_page),
-            self._window_title(),
+            self.window_title(),
             *headlines,
         ]
         usable = [title for title in map(clean_label, stated) if title and not is_placeholder_title(title)]
-        return titles.choose(usable, list(filter(None, headings)), self.site_names())
+        return titles.choose(usable, list(filter(None, headings)), [*self.site_names(), *banners])
 
     def title_suffix(self) -> str:
         """Return what the window's title adds to the work's own, which is usually the site's name."""
-        return titles.site_part(self._window_title(), self.title())
+        return titles.site_part(self.window_title(), self.title())
 
     def article_body(self) -> str:
         """Return the article's text as the JSON-LD gives it, which may hold HTML, or ""."""
@@ -79,7 +83,7 @@ class MetaTags:
         declared = str(self._article.get("isAccessibleForFree")).lower() == "false"
         return declared or "locked" in self.values("article:content_tier")
 
-    def _window_title(self) -> str:
+    def window_title(self) -> str:
         node = self._tree.css_first("title:not(svg title)")
         return clean_label(node.text()) if node else ""
 

@@ -54,7 +54,8 @@ def extract(document: RawDocument) -> Extract:
         fallback = _visible_blocks(tree, address)
         if len(_body_text(fallback)) > len(body) + _SUBSTANTIAL_LENGTH:
             items, body = fallback, _body_text(fallback)
-    title = tags.title()
+    banners = headlines.banners(tags.window_title(), items)
+    title = tags.title(banners)
     main = _main_blocks(items)
     paragraphs = teasers.paragraphs_only_in_data(tags, _text_of(main))
     from_data = [ExtractedBlock(strip_invisible(paragraph), region=_DATA_REGION) for paragraph in paragraphs]
@@ -65,11 +66,13 @@ def extract(document: RawDocument) -> Extract:
     targets = [node.attributes["href"] for node in tree.css("a[href]")] + tags.values("citation_pdf_url")
     links = dict.fromkeys(_resolve_link(base, target) for target in dict.fromkeys(targets))
     blocks = _mark_boilerplate(items) + from_data
+    site_names = [*tags.site_names(), *banners]
+    headline = headlines.find(title, items, site_names, is_catalogued=bool(tags.values("dc.title")))
     is_paper = bool(tags.values("citation_title citation_doi"))
     return Extract(
         blocks=blocks,
         main_text=_text_of(main),
-        title=title if tags.values("citation_title") else headlines.find(title, items, tags.site_names()),
+        title=tags.cited_title() or headline,
         tagged_title=title,
         manual=manuals.manual_key(tree, address, tags.title_suffix(), " ".join(tags.values("generator"))),
         authors=tags.authors(),

@@ -1,4 +1,4 @@
-"""Read a page as earlier releases did, which left out drawn formulas and applied fewer rules of style."""
+"""Read a page without its drawn formulas or its style sheets, since a stored quotation may ignore both."""
 
 from selectolax.lexbor import LexborHTMLParser
 

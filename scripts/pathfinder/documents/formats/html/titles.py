@@ -36,6 +36,13 @@ def parts(title: str) -> set[str]:
     return {"".join(pieces[start:end]) for start, end in combinations(range(len(pieces) + 1), 2)}
 
 
+def is_made_of(title: str, one: str, other: str) -> bool:
+    """Tell whether a title is just two names, in either order."""
+    first, second = letters(one), letters(other)
+    pairs = [*_cuts(title), title.partition(": ")[::2]]
+    return bool(first and second) and any({first, second} == set(map(letters, pair)) for pair in pairs)
+
+
 def _own_part(title: str, headings: Sequence[str], sites: set[str]) -> str:
     shown = set(map(letters, headings))
     cuts = _cuts(title)
