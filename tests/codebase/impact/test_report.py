@@ -244,10 +244,11 @@ def test_a_young_project_shows_a_habit_in_few_commits(shop, commit, write, toget
     assert [each.path for each in assess(shop).missing] == listed
 
 
-def test_every_user_of_a_new_result_type_is_listed(project, commit, write):
+@pytest.mark.parametrize("changed", ["def total() -> str: ...\n", "async def total() -> int: ...\n"])
+def test_every_user_of_a_new_result_type_is_listed(project, commit, write, changed):
     callers = {f"use{number}.py": "from cart import total\ntotal()\n" for number in range(8)}
     commit(callers | {"cart.py": "def total() -> int: ...\n"})
-    write({"cart.py": "def total() -> str: ...\n"})
+    write({"cart.py": changed})
     assert {each.path for each in assess(project).missing} == set(callers)
 
 

@@ -76,6 +76,11 @@ def read_signature(path: str, name: str, code: str) -> Signature:
     result = re.split(r"[\n{;=]", rest, maxsplit=1)[0]
     if path.endswith((".py", ".pyi")):
         result = result.partition(":")[0]
+    # Callers of an asynchronous function get another kind of result, which they must await.
+    if waits := re.search(
+        rf"\b(async|suspend)\b[^(\n]*(?<!\w){re.escape(name)}(?!\w)", code.partition("(")[0]
+    ):
+        result += f" {waits[1]}"
     return Signature(path, parameters, " ".join(result.split()))
 
 
