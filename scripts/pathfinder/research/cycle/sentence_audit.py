@@ -1,6 +1,7 @@
 """The verify step: a fresh worker judges sentences of the answer against their quotations in context."""
 
 import math
+import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import pairwise
 from typing import TYPE_CHECKING
@@ -86,10 +87,31 @@ def apply(
             SentenceVerdict(verdict.verdict),
             one_line(verdict.reason),
             sentence.seal,
-            quotes.get(position, []),
+            quotes.get(position, []) + _found_in_evidence(ledger, sentence, verdict.words),
         )
         # Under its words too, so that one that rests on nothing survives a new citation beside it.
         ledger.audit.judgements |= {sentence.words_key: judgement, sentence.key: judgement}
+
+
+def _found_in_evidence(ledger: Ledger, sentence: Sentence, picked: Sequence[str]) -> list[Json]:
+    """Return those of the auditor's words that stand in the sentence's quotations or next to them.
+
+    They only shorten a footnote. If any is miscopied, none is kept, and the footnote stays whole.
+    """
+    evidence = [link.evidence for link in sentences.links_of(ledger, sentence.claims)]
+    settings = [
+        (item.source, one_line(f"{quote.before} {quote.whole} {quote.after}"))
+        for item in evidence
+        for quote in item.checked
+    ]
+    found: list[Json] = []
+    for words in filter(None, map(one_line, picked)):
+        whole_words = re.compile(rf"(?<![A-Za-z0-9]){re.escape(words)}(?![A-Za-z0-9])")
+        source = next((source for source, text in settings if whole_words.search(text)), None)
+        if source is None:
+            return []
+        found.append({"source": source, "quote": words})
+    return found
 
 
 def one_for_each(

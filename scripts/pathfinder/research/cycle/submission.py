@@ -95,6 +95,8 @@ class VerdictSubmission:
     reason: str = ""
     # Each is a `source` and a `quote`.
     quotes: Sequence[Json] = ()
+    # The few words of the sentence's own quotations that show it.
+    words: Sequence[str] = ()
 
 
 @dataclass(frozen=True)

@@ -23,7 +23,7 @@ from pathfinder.text.truncate import fit, shorten
 
 MAX_ANSWER_LENGTH = 100_000
 # A later version may be this much longer. With no room, its writer drops main facts for new, smaller ones.
-_ADDED_WORDS = 350
+_ADDED_WORDS = 250
 _MAX_FAILED_BYTES = 40_000
 _FINDING_POSITION = re.compile(r"findings\[\d+\]")
 _CITE = "citing claims as [claim_3], and `record` it as `report`."

@@ -20,7 +20,7 @@ class Judgement:
     reason: str = ""
     # A checksum of the evidence that the auditor saw. The verdict lapses when that evidence changes.
     seal: str = ""
-    # Other words of the sources that the auditor pointed to and code found: {source, quote}.
+    # Words of the sources that the auditor pointed to and code found: {source, quote}.
     quotes: list[Json] = field(default_factory=list)
 
 

@@ -1,10 +1,17 @@
-"""Shortening a long quotation for a footnote. The ledger and the page keep it whole."""
+"""Shortening a quotation for a footnote. The ledger and the page keep it whole."""
 
+from collections.abc import Sequence
+
+from pathfinder.core.strings import one_line
+from pathfinder.research.report.models import QuoteRow
 from pathfinder.text import sentences
 from pathfinder.text.terms import term_set
 
 # A shorter quotation stays whole: a paraphrase shares few words with the very sentence that it rests on.
 _LONG = 1000
+# Fewer characters than this are not worth leaving out between two picks.
+_SHORTEST_GAP = 30
+_SENTENCE_ENDS = (".", "!", "?", "。")
 
 
 def excerpt(quotation: str, citing: str) -> str:
@@ -34,6 +41,32 @@ def excerpt(quotation: str, citing: str) -> str:
         elif shown[-1:] != ["…"]:
             shown.append("…")
     return " ".join(shown)
+
+
+def picked_words(quote: QuoteRow, picks: Sequence[str]) -> str:
+    """Return the auditor's picks from a quotation and its setting, or "" if none of them is from here.
+
+    They come in the source's order, with "…" where a sentence is cut.
+    """
+    setting = one_line(f"{quote['before']} {quote['sentence']} {quote['after']}")
+    spans: list[list[int]] = []
+    for start, end in sorted((setting.find(words), setting.find(words) + len(words)) for words in picks):
+        if start < 0:
+            continue
+        if spans and start <= spans[-1][1] + _SHORTEST_GAP:
+            spans[-1][1] = max(spans[-1][1], end)
+        else:
+            spans.append([start, end])
+    if not spans:
+        return ""
+    shown = " … ".join(setting[start:end] for start, end in spans)
+    before, after = setting[: spans[0][0]].rstrip(), setting[spans[-1][1] :]
+    if after[:1] == "." and after[1:2] in ("", " "):
+        shown, after = f"{shown}.", ""
+    starts_sentence = not before or before.endswith(_SENTENCE_ENDS) or before == one_line(quote["before"])
+    opening = "" if starts_sentence else "… "
+    closing = "" if not after or shown.endswith(_SENTENCE_ENDS) else " …"
+    return opening + shown + closing
 
 
 def cited_rows(quotation: str, citing: str) -> list[str]:

@@ -8,7 +8,7 @@ from pathfinder.core.strings import clip, one_line, printable
 from pathfinder.research.answer.citations import BRACKETS, CITATION, CLAIM_ID, cited_claims
 from pathfinder.research.report import brief
 from pathfinder.research.report.answer_markdown import code_span, literal, make_inert, replace_outside_code
-from pathfinder.research.report.excerpts import cited_rows, excerpt
+from pathfinder.research.report.excerpts import cited_rows, excerpt, picked_words
 from pathfinder.research.report.models import Report, SentenceRow
 from pathfinder.research.report.references import (
     CitedEvidence,
@@ -20,8 +20,10 @@ from pathfinder.research.report.references import (
     quotation_link,
     quoted_words,
 )
+from pathfinder.verify.verdicts import SentenceVerdict
 
 _TITLE_LENGTH = 90
+_PASSED = (SentenceVerdict.SUPPORTED, SentenceVerdict.REASONING)
 # A run of citations with the space before it and the stop after it, or other brackets that may name a claim.
 _CITATIONS = re.compile(
     rf"(?P<space> *\n? *)(?P<marks>{CITATION.pattern}(?:,? *{CITATION.pattern})*)"
@@ -43,8 +45,8 @@ class Footnotes:
         self._label = label
         self._references = References(report)
         self._failed: list[SentenceRow] = []
-        # By reference number, the words of the sentences that cite it.
-        self._citing: dict[int, str] = defaultdict(str)
+        # By reference number, the sentences that cite it.
+        self._citing: dict[int, list[SentenceRow]] = defaultdict(list)
 
     def rewrite(self, answer: str, sentences: Sequence[SentenceRow]) -> str:
         """Return an answer with numbered citations, a warning on each failed sentence, and no live markup."""
@@ -58,7 +60,7 @@ class Footnotes:
         for row in sentences:
             for name in cited_claims(row["text"]):
                 for reference in self._references.cite(name):
-                    self._citing[reference.number] += f" {BRACKETS.sub('', row['text'])}"
+                    self._citing[reference.number].append(row)
         return replace_outside_code(_AFTER_MARK, lambda match: match[0] + "\\", answer)
 
     def definitions(self) -> list[str]:
@@ -98,15 +100,17 @@ class Footnotes:
         return f"⚠ {verdict.capitalize()}: {reason}"
 
     def _reference(self, reference: Reference) -> str:
-        citing = self._citing[reference.number]
-        lines = [self._evidence(cited, citing) for cited in reference.shown] or [self._label["html_none"]]
+        rows = self._citing[reference.number]
+        citing = " ".join(BRACKETS.sub("", row["text"]) for row in rows)
+        lines = [self._evidence(cited, citing, _picks(cited, rows)) for cited in reference.shown]
+        lines = lines or [self._label["html_none"]]
         if reference.claim["standing"] != "supported":
             lines[0] = f"**{self._label[reference.claim['standing']]}.** {lines[0]}"
         if reference.omitted:
             lines.append(self._label["more_in_ledger"].format(reference.omitted))
         return "\n    ".join(lines)
 
-    def _evidence(self, cited: CitedEvidence, citing: str) -> str:
+    def _evidence(self, cited: CitedEvidence, citing: str, picks: Sequence[str]) -> str:
         """Write one piece of evidence on one line: its words, then its title, date, status and place."""
         label, source, quotes = self._label, cited.source, cited.evidence["quotes"]
         shown: list[str] = []
@@ -117,7 +121,7 @@ class Footnotes:
             elif quote["columns"]:
                 shown += cited_rows(quotation, citing)
             else:
-                shown.append(excerpt(quotation, citing))
+                shown.append(picked_words(quote, picks) or excerpt(quotation, citing))
         words = " ".join(dict.fromkeys(f"“{literal(quotation)}”" for quotation in shown))
         if not quotes:
             words = f"{label['html_no_quote']} {literal(cited.evidence['summary'])}"
@@ -141,6 +145,16 @@ class Footnotes:
         if heading and (not places or _gives_a_cited_number(heading, citing)):
             parts.append(literal(self._label["under_heading"].format(heading)))
         return ", ".join(filter(None, parts))
+
+
+def _picks(cited: CitedEvidence, citing: Sequence[SentenceRow]) -> list[str]:
+    """Return the words that the auditor picked, if each citing sentence has some from this evidence."""
+    quotes = cited.evidence["quotes"]
+    for row in citing:
+        is_shown = any(picked_words(quote, row["shown_by"]) for quote in quotes)
+        if row["verdict"] not in _PASSED or not is_shown:
+            return []
+    return [words for row in citing for words in row["shown_by"]]
 
 
 def _heading_of(cited: CitedEvidence) -> str:

@@ -137,6 +137,8 @@ class SentenceRow(TypedDict):
     claims: list[str]
     verdict: str
     reason: str
+    # The sources' words that the auditor picked to show its verdict.
+    shown_by: list[str]
 
 
 class UnknownRow(TypedDict):

@@ -112,6 +112,7 @@ def _sentence(sentence: Sentence) -> SentenceRow:
         "claims": sentence.claims,
         "verdict": sentence.verdict.value,
         "reason": sentence.reason,
+        "shown_by": [quote["quote"] for quote in sentence.judgement.quotes] if sentence.judgement else [],
     }
 
 

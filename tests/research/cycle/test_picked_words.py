@@ -1,0 +1,59 @@
+"""A footnote prints the few words that the auditor picked, if code finds them in the evidence."""
+
+import re
+
+import pytest
+
+from tests.rig.researcher import finding
+
+SOURCE = (
+    "Release 6 changed the log. After a long debate, readers never wait for the disk, unless it is full. "
+    "The authors thank their funders. Writers still take turns."
+)
+QUOTED = SOURCE.removeprefix("Release 6 changed the log. ")
+
+
+def footnote(begin, project, answer, *picks):
+    (project / "notes.md").write_text(SOURCE)
+    session = begin(depth="quick", iterations=1, sources=["notes.md"])
+    session.explore(finding("notes.md", QUOTED))
+    session.record(session.next(), report=answer)
+    step = session.next()
+    verdicts = [
+        {"id": item["id"], "verdict": "supported", "words": words}
+        for item, words in zip(step["items"], picks, strict=True)
+    ]
+    assert session.record(step, verdicts=verdicts)["status"] == "completed"
+    assert QUOTED in session.text("ledger.md")
+    return re.search(r"\[\^1\]: “(.*)”", session.text("report.md"))[1]
+
+
+@pytest.mark.parametrize(
+    ("words", "shown"),
+    [
+        (
+            ["readers never wait for the disk, unless it is full"],
+            "… readers never wait for the disk, unless it is full.",
+        ),
+        (["After a long debate, readers never wait"], "After a long debate, readers never wait …"),
+        (
+            ["Writers still take turns.", "Release 6 changed the log."],
+            "Release 6 changed the log. … Writers still take turns.",
+        ),
+        (["readers always wait"], QUOTED),
+        (["ever wait for the disk"], QUOTED),
+        (["Writers still take turns.", "Invented."], QUOTED),
+        ([], QUOTED),
+    ],
+)
+def test_only_words_that_stand_in_the_source_shorten_a_footnote(begin, project, words, shown):
+    assert footnote(begin, project, "Readers do not wait [claim_1].", words) == shown
+
+
+@pytest.mark.parametrize(
+    ("second", "shown"),
+    [(["Writers still take turns."], "… readers never wait … Writers still take turns."), ([], QUOTED)],
+)
+def test_a_shared_footnote_shows_every_sentence_that_cites_it(begin, project, second, shown):
+    answer = "Readers do not wait [claim_1]. Writers do [claim_1]."
+    assert footnote(begin, project, answer, ["readers never wait"], second) == shown
