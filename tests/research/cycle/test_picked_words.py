@@ -57,3 +57,15 @@ def test_only_words_that_stand_in_the_source_shorten_a_footnote(begin, project, 
 def test_a_shared_footnote_shows_every_sentence_that_cites_it(begin, project, second, shown):
     answer = "Readers do not wait [claim_1]. Writers do [claim_1]."
     assert footnote(begin, project, answer, ["readers never wait"], second) == shown
+
+
+def test_neighbouring_quotations_that_give_the_same_picks_are_printed_once(begin, project):
+    (project / "notes.md").write_text(SOURCE)
+    session = begin(depth="quick", iterations=1, sources=["notes.md"])
+    second = finding("notes.md", "The authors thank their funders.", "SUPPORTS", claim="findings[0]")
+    session.explore(finding("notes.md", "readers never wait for the disk"), second)
+    session.record(session.next(), report="Readers do not wait [claim_1].")
+    step = session.next()
+    verdict = {"id": step["items"][0]["id"], "verdict": "supported", "words": ["readers never wait"]}
+    session.record(step, verdicts=[verdict])
+    assert session.text("report.md").count("readers never wait") == 1

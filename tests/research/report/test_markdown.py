@@ -54,6 +54,7 @@ def test_a_footnote_gives_quotation_title_date_status_and_place(project):
     ("heading", "line", "place"),
     [
         ("Manual › Disks", None, "`notes/ops.html`, under “Disks”"),
+        ("Manual › Disks › If you have no disk, skip these steps.", None, "`notes/ops.html`, under “Disks”"),
         ("Manual › Disks", 7, "`notes/ops.html`, line 7"),
         ("Manual › Release 6.4.0", 7, "`notes/ops.html`, line 7, under “Release 6.4.0”"),
     ],

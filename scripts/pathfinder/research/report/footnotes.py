@@ -103,7 +103,7 @@ class Footnotes:
         rows = self._citing[reference.number]
         citing = " ".join(BRACKETS.sub("", row["text"]) for row in rows)
         lines = [self._evidence(cited, citing, _picks(cited, rows)) for cited in reference.shown]
-        lines = lines or [self._label["html_none"]]
+        lines = list(dict.fromkeys(lines)) or [self._label["html_none"]]
         if reference.claim["standing"] != "supported":
             lines[0] = f"**{self._label[reference.claim['standing']]}.** {lines[0]}"
         if reference.omitted:
@@ -158,10 +158,16 @@ def _picks(cited: CitedEvidence, citing: Sequence[SentenceRow]) -> list[str]:
 
 
 def _heading_of(cited: CitedEvidence) -> str:
-    """Return the nearest heading above a quotation, unless that is its source's title."""
-    headings = (quote["heading"].rpartition(" › ")[2] for quote in cited.evidence["quotes"])
-    heading = next((each for each in headings if each and each != cited.source["title"]), "")
-    return clip(one_line(heading), _TITLE_LENGTH)
+    """Return the nearest heading above a quotation, unless that is its source's title.
+
+    A sentence that leads in to a list is no place, and cut short it could seem to set a condition.
+    """
+    for quote in cited.evidence["quotes"]:
+        for heading in reversed(quote["heading"].split(" › ")):
+            is_lead_in = heading.endswith((".", ":", "…")) or len(heading) > _TITLE_LENGTH
+            if heading and not is_lead_in and heading != cited.source["title"]:
+                return one_line(heading)
+    return ""
 
 
 def _gives_a_cited_number(heading: str, citing: str) -> bool:
