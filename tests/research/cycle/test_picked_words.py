@@ -54,8 +54,9 @@ def test_only_words_that_stand_in_the_source_shorten_a_footnote(begin, project, 
     ("second", "shown"),
     [(["Writers still take turns."], "… readers never wait … Writers still take turns."), ([], QUOTED)],
 )
-def test_a_shared_footnote_shows_every_sentence_that_cites_it(begin, project, second, shown):
-    answer = "Readers do not wait [claim_1]. Writers do [claim_1]."
+@pytest.mark.parametrize("citation", [" [claim_1]", ""])
+def test_a_shared_footnote_shows_every_sentence_that_rests_on_it(begin, project, second, shown, citation):
+    answer = f"Readers do not wait [claim_1]. Writers do{citation}."
     assert footnote(begin, project, answer, ["readers never wait"], second) == shown
 
 

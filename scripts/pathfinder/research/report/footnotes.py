@@ -45,7 +45,7 @@ class Footnotes:
         self._label = label
         self._references = References(report)
         self._failed: list[SentenceRow] = []
-        # By reference number, the sentences that cite it.
+        # By reference number, the sentences that cite it, or rest on it with no citation of their own.
         self._citing: dict[int, list[SentenceRow]] = defaultdict(list)
 
     def rewrite(self, answer: str, sentences: Sequence[SentenceRow]) -> str:
@@ -58,7 +58,8 @@ class Footnotes:
         answer = replace_outside_code(_CITATIONS, self._citations, make_inert(printable(answer)))
         answer = _FAILURE_TAG.sub(self._warning, answer)
         for row in sentences:
-            for name in cited_claims(row["text"]):
+            rests_on_neighbour = row["verdict"] == SentenceVerdict.SUPPORTED and row["kind"] != "heading"
+            for name in cited_claims(row["text"]) or (row["claims"] if rests_on_neighbour else ()):
                 for reference in self._references.cite(name):
                     self._citing[reference.number].append(row)
         return replace_outside_code(_AFTER_MARK, lambda match: match[0] + "\\", answer)
@@ -151,7 +152,10 @@ def _picks(cited: CitedEvidence, citing: Sequence[SentenceRow]) -> list[str]:
     """Return the words that the auditor picked, if each citing sentence has some from this evidence."""
     quotes = cited.evidence["quotes"]
     for row in citing:
-        is_shown = any(picked_words(quote, row["shown_by"]) for quote in quotes)
+        if cited_claims(row["text"]):
+            is_shown = any(picked_words(quote, row["shown_by"]) for quote in quotes)
+        else:  # it may rest on another of the citations beside it
+            is_shown = bool(row["shown_by"])
         if row["verdict"] not in _PASSED or not is_shown:
             return []
     return [words for row in citing for words in row["shown_by"]]
