@@ -134,8 +134,9 @@ def _quote_problem(snapshot: Snapshot, quote: str) -> Problem:
     if len(parts) > 1 and all(quotes.find(snapshot, part) for part in parts):
         message = (
             f'each part stands in {snapshot.address}, but "..." joins only parts that are '
-            f"in order and within {quotes.LONGEST_GAP} characters, and may not skip a negation. "
-            "Quote one part, or the whole"
+            f"in order, within {quotes.LONGEST_GAP} characters and more than a word or two long. It may not "
+            "skip a negation, or cross a heading, a column or a table's row. "
+            "Quote the whole, or give each part a finding of its own"
         )
         return Problem("bad_ellipsis", ("quote",), message)
     hint = "Nothing in it is near."
