@@ -8,6 +8,7 @@ from pathfinder.codebase.commits import Commit
 from pathfinder.codebase.impact.change import Change
 from pathfinder.codebase.impact.clue import Clue
 from pathfinder.codebase.impact.completeness import is_young
+from pathfinder.filetree.paths import parent
 
 # A commit counts half as much once this many later ones have changed the same file.
 _HALF_LIFE = 15
@@ -46,7 +47,7 @@ def co_change_clues(change: Change, commits: list[Commit]) -> Iterator[Clue]:
 
 def _items(paths: list[str], added: list[str]) -> set[str]:
     """Return the changed paths, and the folder of each added file."""
-    return {*paths, *(path.rpartition("/")[0] + "/" for path in added if "/" in path)}
+    return {*paths, *(parent(path) + "/" for path in added if "/" in path)}
 
 
 def _partners(item: str, commits: list[set[str]], changed: set[str]) -> Iterator[Clue]:

@@ -6,6 +6,7 @@ from functools import cache
 from pathfinder.codebase.commits import Commit
 from pathfinder.codebase.impact.change import Change
 from pathfinder.codebase.roles import role_of
+from pathfinder.filetree.paths import parent
 
 _COMMITS_OF_A_FILE = 60
 _COMMITS_OF_THE_PROJECT = 300
@@ -58,7 +59,7 @@ def _files_sufficed(change: Change, commits: list[Commit]) -> float:
 
 def _places(paths: list[str], added: list[str]) -> set[str]:
     """Return the changed paths, with its folder in place of each added file."""
-    return set(paths).difference(added) | {path.rpartition("/")[0] + "/" for path in added}
+    return set(paths).difference(added) | {parent(path) + "/" for path in added}
 
 
 def _roles_sufficed(change: Change, commits: list[Commit]) -> float:

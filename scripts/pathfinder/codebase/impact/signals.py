@@ -22,6 +22,7 @@ from pathfinder.codebase.roles import role_of
 from pathfinder.codebase.terms import Vocabulary
 from pathfinder.core.project import project_cache
 from pathfinder.core.sqlite_cache import with_database
+from pathfinder.filetree.paths import parent
 
 # In these signals many slight clues add up, towards 1.
 _CUMULATIVE = frozenset({"shared_word", "reworked_word", "leftover_phrase", "tests_definition"})
@@ -42,7 +43,7 @@ def find_candidates(
     definitions = find_changed_definitions(project, change, left_out)
     history = read_history(project.root, project.files | change.deleted, change.base)
     left_out += history.left_out
-    folders = {path.rpartition("/")[0] + "/" for path in project.files}
+    folders = {parent(path) + "/" for path in project.files}
     possible = (project.files | folders).difference(change.paths)
     by_path = defaultdict(list)
     for clue in _gather_clues(project, change, definitions, history.commits, left_out, progress):

@@ -45,6 +45,11 @@ def clean_label(text: str) -> str:
     return unicodedata.normalize("NFC", " ".join(strip_invisible(text).split()))[:300]
 
 
+def clean_heading(text: str) -> str:
+    """Clean a page's heading as a label, and drop the mark of its permalink."""
+    return clean_label(text).rstrip("¶#\uf0c1 ")
+
+
 def is_section_name(text: str) -> bool:
     """Tell whether a heading is one that any document may have, such as "Abstract", and so is no title."""
     return bool(_SECTION_NAME.fullmatch(text))

@@ -4,7 +4,7 @@ To add a format, write a module in this package with `extract(document: RawDocum
 entry to `_TABLE`. The module, and any library that it needs, is imported only when such a document is read.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from enum import Enum, auto
 from importlib import import_module
 
@@ -61,10 +61,16 @@ def _binary(name: str, label: str, module: str, suffixes: str, media_types: str,
 
 
 def _encoded(
-    name: str, label: str, module: str, suffixes: str, media_types: str, signature: bytes = b""
+    name: str,
+    label: str,
+    module: str,
+    suffixes: str,
+    media_types: str,
+    marks: Markup = markup.LIGHT_MARKUP,
+    signature: bytes = b"",
 ) -> Format:
     """Describe a format that is text, but not text that a person reads as it is."""
-    place, marks = PlaceKind.HEADING, markup.LIGHT_MARKUP
+    place = PlaceKind.HEADING
     return Format(name, label, module, place, marks, suffixes, media_types, signature, is_isolated=True)
 
 
@@ -95,9 +101,13 @@ _TABLE = (
     _binary("epub", "EPUB", "epub", "epub", "application/epub+zip", markup.RENDERED),
     _binary("image", "scans", "image", "", "", markup.PRINTED),
     _encoded("rtf", "RTF", "rtf.document", "rtf", "*/rtf", signature=b"{\\rtf"),
-    replace(
-        _encoded("mail", "e-mail", "mail", "eml mht mhtml", "message/rfc822 multipart/related *mimearchive"),
-        markup=markup.MAIL,
+    _encoded(
+        "mail",
+        "e-mail",
+        "mail",
+        "eml mht mhtml",
+        "message/rfc822 multipart/related *mimearchive",
+        markup.MAIL,
     ),
     _encoded("notebook", "notebooks", "notebook", "ipynb", "*ipynb*"),
     _encoded("subtitles", "subtitles", "subtitles", "srt vtt", "text/vtt *subrip"),

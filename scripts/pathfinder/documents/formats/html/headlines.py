@@ -92,7 +92,7 @@ def _is_furniture(item: PageBlock) -> bool:
 
 
 def _text(item: PageBlock) -> str:
-    return metadata.clean_label(item.block.text).rstrip("¶#\uf0c1 ")
+    return metadata.clean_heading(item.block.text)
 
 
 def _is_section(text: str) -> bool:

@@ -13,6 +13,7 @@ from pathfinder.core.dates import find_date
 from pathfinder.documents.formats.html import titles
 from pathfinder.documents.formats.metadata import (
     clean_authors,
+    clean_heading,
     clean_label,
     is_placeholder_title,
     split_byline,
@@ -55,7 +56,7 @@ class MetaTags:
         """Return the work's title, without the site's name. `banners` are headings that give that name."""
         if cited := self.cited_title():
             return cited
-        headings = [clean_label(node.text()).rstrip("¶#\uf0c1 ") for node in self._tree.css("h1")[:5]]
+        headings = [clean_heading(node.text()) for node in self._tree.css("h1")[:5]]
         headlines = self._names(self._article.get("headline"))
         # Wikipedia gives a description as the headline, so one that the page doesn't show comes late.
         on_page = " ".join([self.window_title(), *headings]).casefold()

@@ -32,7 +32,7 @@ class TableRows:
             return False
         if row.css_first("h1, nav") or (len(cells) < 2 and row.css_first("h2, h3, h4, pre")):
             return False
-        length = max(len(" ".join(cell.text().split())) for cell in cells) if cells else 0
+        length = _longest_text(cells)
         if row.css_first("h2, h3, h4") and length > _LONGEST_RICH_CELL:
             return False
         if length > _LONGEST_CELL and not self._rows:
@@ -46,8 +46,7 @@ class TableRows:
         """Tell whether a row with a table in a cell is data: it fits under the header of the rows above."""
         if not self._nodes or not (self._header_rows() or len(self._nodes) > 1):
             return False
-        is_short = all(len(" ".join(cell.text().split())) <= _LONGEST_CELL for cell in cells)
-        return is_short and len(cells) == len(self._rows[-1]) > 1
+        return _longest_text(cells) <= _LONGEST_CELL and len(cells) == len(self._rows[-1]) > 1
 
     def add_cell(self, cell: LexborNode, text: str, linked_length: int) -> None:
         """Add a cell to the open row. `linked_length` is how much of its text is in links."""
@@ -99,6 +98,10 @@ def separator_in_cell(block: LexborNode) -> str:
 def is_alone_in_row(cell: LexborNode) -> bool:
     """Tell whether a cell has no other beside it."""
     return cell.parent is not None and len(_cells(cell.parent)) == 1
+
+
+def _longest_text(cells: list[LexborNode]) -> int:
+    return max((len(" ".join(cell.text().split())) for cell in cells), default=0)
 
 
 def _cells(row: LexborNode) -> list[LexborNode]:

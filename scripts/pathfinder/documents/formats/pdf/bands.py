@@ -6,7 +6,7 @@ On a page of columns they tell a table that runs across the gutter from one that
 from collections.abc import Iterator
 from itertools import groupby, pairwise
 
-from pathfinder.documents.formats import tables
+from pathfinder.documents.formats.pdf.cells import is_number, pieces_in
 from pathfinder.documents.formats.pdf.pieces import Piece
 from pathfinder.documents.formats.pdf.rules import TOLERANCE, Rule, Rules
 
@@ -20,7 +20,7 @@ def find_bands(pieces: list[Piece], rules: Rules) -> Iterator[list[Piece]]:
         strips = [[piece for piece in pieces if _is_between(piece, *pair)] for pair in pairwise(group)]
         for is_prose, neighbours in groupby(strips, _is_prose):
             filled = list(filter(None, neighbours))
-            band = [piece for strip in filled for piece in strip]
+            band = pieces_in(filled)
             if not is_prose and len(filled) > 1 and _has_numbers(band):
                 yield band
 
@@ -48,4 +48,4 @@ def _is_prose(pieces: list[Piece]) -> bool:
 
 
 def _has_numbers(pieces: list[Piece]) -> bool:
-    return 3 * sum(tables.is_number(piece.text) for piece in pieces) >= len(pieces)
+    return 3 * sum(map(is_number, pieces)) >= len(pieces)

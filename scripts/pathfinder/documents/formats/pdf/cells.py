@@ -12,7 +12,8 @@ from pathfinder.documents.formats.pdf.pieces import Piece
 NOT_REBUILT = (
     "[The table below could not be rebuilt. Its cells may be out of order, or under the wrong heading.]"
 )
-LINE_GAP = 1.45  # the most that two lines of one cell are apart, in sizes of their type
+ROW_GAP = 3.6  # the most that two rows are apart, in sizes of their type
+LINE_GAP = 1.45  # the same for two lines of one cell
 OVERLAP = 0.85  # lines that are closer than this stand beside each other
 _LEADER = re.compile(r"(?: ?[.…]){4,}\Z| \.{2,}\Z")
 
@@ -73,9 +74,9 @@ def joined(above: Cells, below: Cells) -> Cells:
     return [upper + lower for upper, lower in zip(above, below, strict=True)]
 
 
-def pieces_in(line: Cells) -> Row:
-    """List the pieces of a line, from left to right."""
-    return [piece for cell in line for piece in cell]
+def pieces_in(groups: list[list[Piece]]) -> list[Piece]:
+    """List the pieces of a line's cells, or of several lines, in order."""
+    return [piece for group in groups for piece in group]
 
 
 def _collide(above: Cells, below: Cells) -> int:

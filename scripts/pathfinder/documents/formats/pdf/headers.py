@@ -70,7 +70,7 @@ def _without_section_labels(run: list[Row], count: int) -> int:
 
 def with_empty_columns(header: list[Row], columns: list[Column]) -> list[Column]:
     """Add a column for each heading that has nothing below it, and no column without a heading beside it."""
-    pieces = [piece for line in header for piece in line]
+    pieces = cells.pieces_in(header)
     headed = {index for piece in pieces for index in touched(piece.left, piece.right, columns)}
     placed = [(each.left, each.right) for each in pieces if len(touched(each.left, each.right, columns)) == 1]
     empty = [

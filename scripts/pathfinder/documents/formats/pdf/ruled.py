@@ -78,7 +78,7 @@ def _rows(lattice: Lattice, contents: Contents, direction: int) -> list[Cells]:
         grid.append([cell for span, cell in own.items() for _ in span])
         above = own
     for cell in {id(cell): cell for row in grid for cell in row}.values():
-        cell[:] = [piece for line in rows_of(cell) for piece in line]
+        cell[:] = cells.pieces_in(rows_of(cell))
     columns = _without_slivers([list(column) for column in zip(*grid, strict=True)])
     return _without_slivers([list(row) for row in zip(*columns, strict=True)])
 

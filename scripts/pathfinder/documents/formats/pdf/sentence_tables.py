@@ -10,12 +10,11 @@ from itertools import accumulate, pairwise
 from pathfinder.documents.blocks import ExtractedBlock
 from pathfinder.documents.formats import tables
 from pathfinder.documents.formats.pdf import cells
-from pathfinder.documents.formats.pdf.cells import LINE_GAP, Cells, Row, Table, drop
+from pathfinder.documents.formats.pdf.cells import LINE_GAP, ROW_GAP, Cells, Row, Table, drop, pieces_in
 from pathfinder.documents.formats.pdf.columns import SENTENCE_WORDS, Column, touched
 from pathfinder.documents.formats.pdf.pieces import Piece, rows_of
 
 _FEWEST_ROWS = 3
-_ROW_GAP = 3.6  # the most that two rows are apart, in sizes of their type
 _LABEL_WORDS = 3
 
 TableRow = list[Row]  # the lines of type that make one row of a table
@@ -38,7 +37,7 @@ def with_sentence_tables(found: list[Table], pieces: list[Piece]) -> list[Table]
 
 def _with_table(found: list[Table], run: list[TableRow], blocks: list[ExtractedBlock]) -> list[Table]:
     """Add a table, unless one that was found is at least as whole."""
-    pieces = [piece for row in run for piece in _pieces(row)]
+    pieces = [piece for row in run for piece in pieces_in(row)]
     own = set(pieces)
     rivals = [table for table in found if not own.isdisjoint(table.pieces)]
     if any(not own > set(table.pieces) for table in rivals):
@@ -83,7 +82,7 @@ def _runs(rows: list[TableRow]) -> Iterator[list[TableRow]]:
     for row in rows:
         own = _columns_of(row)
         merged = _merged([*columns, *own])
-        is_near = bool(runs[-1]) and drop(runs[-1][-1][-1], row[0]) < _ROW_GAP
+        is_near = bool(runs[-1]) and drop(runs[-1][-1][-1], row[0]) < ROW_GAP
         if is_near and len(own) > 1 and len(merged) == max(len(columns), len(own)):
             runs[-1].append(row)
             columns = merged
@@ -97,12 +96,8 @@ def _is_table_of_sentences(run: list[TableRow]) -> bool:
     return len(run) >= _FEWEST_ROWS and 2 * sum(map(_has_sentence, run)) > len(run)
 
 
-def _pieces(row: TableRow) -> list[Piece]:
-    return [piece for line in row for piece in line]
-
-
 def _columns_of(lines: list[Row]) -> list[Column]:
-    return _merged([(piece.left, piece.right) for piece in _pieces(lines)])
+    return _merged([(piece.left, piece.right) for piece in pieces_in(lines)])
 
 
 def _merged(spans: list[Column]) -> list[Column]:
@@ -116,7 +111,7 @@ def _merged(spans: list[Column]) -> list[Column]:
 
 
 def _cells(row: TableRow, columns: list[Column]) -> Cells:
-    pieces = _pieces(row)
+    pieces = pieces_in(row)
     return [[piece for piece in pieces if touched(piece.left, piece.right, [column])] for column in columns]
 
 
@@ -125,7 +120,7 @@ def _has_sentence(row: TableRow) -> bool:
     first, *others = map(cells.cell_text, _cells(row, _columns_of(row)))
     is_named = sum(map(str.isalpha, first)) > 1 or len(others) > 1
     is_prose = any(sum(map(str.isalpha, text.split())) >= SENTENCE_WORDS for text in others)
-    return is_named and is_prose and not all(piece.line.monospaced for piece in _pieces(row))
+    return is_named and is_prose and not all(piece.line.monospaced for piece in pieces_in(row))
 
 
 def _wraps(run: list[TableRow]) -> bool:

@@ -9,12 +9,11 @@ from statistics import median
 from pathfinder.documents.blocks import ExtractedBlock
 from pathfinder.documents.formats import tables
 from pathfinder.documents.formats.pdf import cells, headers
-from pathfinder.documents.formats.pdf.cells import LINE_GAP, OVERLAP, Cells, Row, Table, drop
+from pathfinder.documents.formats.pdf.cells import LINE_GAP, OVERLAP, ROW_GAP, Cells, Row, Table, drop
 from pathfinder.documents.formats.pdf.columns import SENTENCE_WORDS, find_columns, part_numbers, place
 from pathfinder.documents.formats.pdf.pieces import Piece, fused
 from pathfinder.documents.formats.pdf.rules import Rule, Rules
 
-_ROW_GAP = 3.6  # the most that two rows are apart, in sizes of their type
 _MOST_LINES_ABOVE = 4
 _TYPED_RULE = re.compile(r"[-=_ ]{8,}")
 _CAPTION = re.compile(
@@ -31,7 +30,7 @@ def find_tables(lines: list[Row], rules: Rules) -> Iterator[Table]:
     rules = rules._replace(level=sorted(level))
     for run in _runs([fused(line) for line in lines if line[0] not in typed], rules):
         divided = [line for line in run if len(line) > 1]
-        pieces = [piece for line in run for piece in line]
+        pieces = cells.pieces_in(run)
         numbers = sum(tables.is_number(word.text) for piece in pieces for word in piece.words)
         is_large_enough = len(divided) > 2 or (len(divided) == 2 and numbers and min(map(len, divided)) > 2)
         is_code = not numbers and all(piece.line.monospaced for piece in pieces)
@@ -89,7 +88,7 @@ def _is_title(line: Row, below: list[Row]) -> bool:
 
 
 def _belongs(line: Row, run: list[Row]) -> bool:
-    if drop(run[-1], line) > _ROW_GAP or _CAPTION.match(line[0].text):
+    if drop(run[-1], line) > ROW_GAP or _CAPTION.match(line[0].text):
         return False
     is_figures = 2 * sum(tables.is_number(word.text) for word in line[0].words) > len(line[0].words)
     return len(line) > 1 or is_figures or not _crosses_columns(line[0], run)
