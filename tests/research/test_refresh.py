@@ -21,13 +21,22 @@ FILES = [
 ]
 
 
-@pytest.mark.parametrize(("name", "text"), FILES, ids=[name for name, _ in FILES])
-def test_raw_markup_passes_check_and_is_unchanged(name, text, begin, cli, project, monkeypatch):
+# These show no text now, so a changed one can't be read at all.
+REFUSED_FILES = [
+    ("sealed.eml", "Content-Type: multipart/encrypted; boundary=b\n\nThe colony has 412 nests.\n"),
+    ("comment.tex", "%\n% Counted. The colony has 412 nests.\n"),
+    ("comment.md", "<!--\n\nThe colony has 412 nests.\n\n-->\n"),
+]
+CASES = [(*each, "changed") for each in FILES] + [(*each, "unreachable") for each in REFUSED_FILES]
+
+
+@pytest.mark.parametrize(("name", "text", "once_edited"), CASES, ids=[case[0] for case in CASES])
+def test_raw_markup_passes_check_and_is_unchanged(name, text, once_edited, begin, cli, project, monkeypatch):
     path = project / "notes" / name
     path.parent.mkdir()
     path.write_text(text)
     with monkeypatch.context() as earlier_release:
-        for key in ("markdown", "rst", "latex", "subtitles"):
+        for key in ("markdown", "rst", "latex", "subtitles", "mail"):
             as_text = replace(FORMATS[key], name="text", module="text", markup=markup.TEXT, is_isolated=False)
             earlier_release.setitem(FORMATS, key, as_text)
         session = begin(sources=["notes"])
@@ -45,7 +54,7 @@ def test_raw_markup_passes_check_and_is_unchanged(name, text, begin, cli, projec
     assert state() == "unchanged"
     assert cli("check", session.id, "--json").json["ok"]
     path.write_text(text.replace("The ", "It is false that the "))
-    assert state() == "changed"
+    assert state() == once_edited
 
 
 def test_a_rows_columns_reach_the_report(begin, cli, project):

@@ -1,8 +1,12 @@
 """Why a source could not be read. Callers treat the kinds differently, so each has its own class."""
 
 import re
+from typing import TYPE_CHECKING
 
 from pathfinder.core.errors import Refusal
+
+if TYPE_CHECKING:
+    from pathfinder.documents.formats.extraction import RawDocument
 
 _ADVICE = re.compile(r" (?:Check the address|Try again|Use another source|Try another source)[^.]*\.")
 
@@ -27,6 +31,15 @@ class Gone(Unreachable):
 
 class Unreadable(Refusal):
     """Something arrived, but it can't be read: a login wall, an empty shell, a corrupt or binary file."""
+
+
+class NotRendered(Unreadable):
+    """A document's format gave no text. Its bytes are kept, since an earlier release may have quoted them."""
+
+    def __init__(self, message: str, raw: "RawDocument | None", media: str) -> None:
+        super().__init__(message)
+        self.raw = raw
+        self.media = media
 
 
 class Walled(Unreadable):

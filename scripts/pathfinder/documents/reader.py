@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from pathfinder.core import clock
 from pathfinder.documents import identity
 from pathfinder.documents.blocks import join_blocks
-from pathfinder.documents.errors import Gone, ReaderError, Unreachable, Unreadable
+from pathfinder.documents.errors import Gone, NotRendered, ReaderError, Unreachable, Unreadable
 from pathfinder.documents.formats import detection, metadata
 from pathfinder.documents.formats.extraction import Extract, RawDocument, check_length
 from pathfinder.documents.formats.table import Format
@@ -102,11 +102,14 @@ def _extract(data: bytes, address: str, content_type: str, name: str = "") -> tu
         content_type = ""
     data = decompress(data, address)
     document = RawDocument(data, address, detection.declared_charset(content_type))
+    media = "text"  # until its format is known
     try:
         document_format = detection.choose(name or file_name(address), content_type, data)
+        media = document_format.name
         extract = document_format.extract(document)
     except ReaderError as error:
-        raise Unreadable(f"{address} is unreadable: {error}. {error.advice}".strip()) from error
+        message = f"{address} is unreadable: {error}. {error.advice}".strip()
+        raise NotRendered(message, document, media) from error
     except RecursionError as error:
         raise Unreadable(f"{address} is unreadable: it nests too deeply. Use another source.") from error
     extract = replace(extract, raw=document)
@@ -120,7 +123,8 @@ def _snapshot(
     joined = join_blocks(extract.blocks)
     text = joined.text
     if not text:
-        raise Unreadable(f"{address} is unreadable: it has no text. Use another source.")
+        message = f"{address} is unreadable: it has no text. Use another source."
+        raise NotRendered(message, extract.raw, document_format.name)
     check_length(text, address)
     sha256 = digest(text)
     title = extract.title or stand_in_title(final_address)

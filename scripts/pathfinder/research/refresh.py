@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from pathfinder.core.errors import Refusal
 from pathfinder.core.strings import clip
-from pathfinder.documents.errors import Gone
+from pathfinder.documents.errors import Gone, NotRendered
 from pathfinder.documents.head.statuses import is_retracted
 from pathfinder.documents.snapshot import Snapshot
 from pathfinder.research import steer
@@ -61,6 +61,8 @@ def _read(loader: SourceLoader, address: str) -> Snapshot | Refusal:
 
 def _update_evidence(ledger: Ledger, evidence: Evidence, page: Snapshot | Refusal) -> str:
     """Bring one piece of evidence up to date with the page, and return its state, one of `STATES`."""
+    if isinstance(page, NotRendered) and _quotes_the_markup(evidence, page):
+        return "unchanged"
     if isinstance(page, Refusal):
         # A page that is down, walled or ruled out says nothing about the quotation.
         # Nor does a dead one, if it was already dead when a copy of it was quoted.
@@ -116,6 +118,16 @@ def _stands_as_written(page: Snapshot, quote: Quote) -> bool:
     if around and around.struck and not quote.struck_out:
         return False
     return as_written.still_stands(page, quote.whole, quote.before, quote.after)
+
+
+def _quotes_the_markup(evidence: Evidence, refused: NotRendered) -> bool:
+    """Tell whether all its quotations were taken from a file as it is written, and still stand there."""
+    return bool(evidence.quotes) and all(
+        quote.seal
+        and not quote.rendered
+        and as_written.stands_in_file(refused, quote.whole, quote.before, quote.after)
+        for quote in evidence.quotes
+    )
 
 
 def _worst(states: list[str]) -> str:

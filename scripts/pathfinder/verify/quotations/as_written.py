@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from pathfinder.documents.blocks import TABLE_KINDS, join_blocks, strip_invisible
-from pathfinder.documents.errors import ReaderError
+from pathfinder.documents.errors import NotRendered, ReaderError, Unreadable
 from pathfinder.documents.formats import isolation, tables
 from pathfinder.documents.formats.extraction import RawDocument
 from pathfinder.documents.formats.table import FORMATS
@@ -29,10 +29,15 @@ def still_stands(snapshot: Snapshot, sentence: str, before: str, after: str) -> 
             return True
         if _has_sentence(snapshot.text, sentence, before, after):
             return True
-    if snapshot.raw is None:
+    return stands_in_file(snapshot, sentence, before, after)
+
+
+def stands_in_file(source: Snapshot | NotRendered, sentence: str, before: str, after: str) -> bool:
+    """Tell the same from the source's bytes alone, whether or not its format can be rendered."""
+    if source.raw is None:
         return False
-    texts = _text_as_written(snapshot.raw, snapshot.media), sentence, before, after
-    return _has_sentence(*(map(_without_accents, texts) if snapshot.media == "pdf" else texts))
+    texts = _text_as_written(source.raw, source.media), sentence, before, after
+    return _has_sentence(*(map(_without_accents, texts) if source.media == "pdf" else texts))
 
 
 def _has_sentence(text: str, sentence: str, before: str, after: str) -> bool:
@@ -51,15 +56,15 @@ def _has_sentence(text: str, sentence: str, before: str, after: str) -> bool:
 
 @lru_cache(maxsize=8)
 def _text_as_written(document: RawDocument, media: str) -> str:
-    if module := _EARLIER_READERS.get(media):
-        try:
+    try:
+        if module := _EARLIER_READERS.get(media):
             extract = isolation.extract(f"pathfinder.documents.formats.{module}", document)
-        except ReaderError:
+            return join_blocks(extract.blocks).text
+        if FORMATS[media].is_binary:
             return ""
-        return join_blocks(extract.blocks).text
-    if FORMATS[media].is_binary:
+        return unicodedata.normalize("NFC", strip_invisible(document.text()))
+    except (ReaderError, Unreadable):
         return ""
-    return unicodedata.normalize("NFC", strip_invisible(document.text()))
 
 
 def _without_accents(text: str) -> str:
