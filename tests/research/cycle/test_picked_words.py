@@ -70,3 +70,16 @@ def test_neighbouring_quotations_that_give_the_same_picks_are_printed_once(begin
     verdict = {"id": step["items"][0]["id"], "verdict": "supported", "words": ["readers never wait"]}
     session.record(step, verdicts=[verdict])
     assert session.text("report.md").count("readers never wait") == 1
+
+
+def test_words_picked_from_the_next_quotation_are_printed_only_there(begin, project):
+    (project / "notes.md").write_text(
+        "Three rules hold:\n\n- Readers never wait\n- Writers take turns\n- Logs grow"
+    )
+    session = begin(depth="quick", iterations=1, sources=["notes.md"])
+    session.explore(finding("notes.md", "Readers never wait"), finding("notes.md", "Writers take turns"))
+    session.record(session.next(), report="Only writers wait [claim_1] [claim_2].")
+    step = session.next()
+    words = ["Readers never wait", "Writers take turns"]
+    session.record(step, verdicts=[{"id": step["items"][0]["id"], "verdict": "supported", "words": words}])
+    assert re.findall("“(.*)”", session.text("report.md")) == words

@@ -27,7 +27,7 @@ def viewed(text):
 def test_a_brief_opens_with_its_answer_and_keeps_the_ledger_beside_it(project):
     files = formats.rendered(sample.audited(project), "md")
     opening = f"# {sample.QUESTION}\n\n**Yes, though exactly-once is a myth.[^1]** An acknowledged"
-    assert files["report.md"].startswith(f"{opening} message survives a crash.[^2] So I would")
+    assert files["report.md"].startswith(f"{opening} message survives a crash.[^2]ᵃ So I would")
     assert not re.search(r"strength|weak|iteration|ev_\d|claim_\d|5000", files["report.md"])
     assert "claim_4: Heron handles 5000" in files["ledger.md"]
     assert "strength 0.6" in files["ledger.md"]
@@ -38,11 +38,11 @@ def test_a_footnote_gives_quotation_title_date_status_and_place(project):
     quote = Quote("40 ms", "| Heron | 40 ms |", line=7, seal="sealed", columns=("Queue", "Delay"))
     about = {"title": "RFC 9", "published": "2020-01-02", "status": "Superseded", "quotes": (quote,)}
     ledger.put(replace(ledger.evidence["ev_3"], **about))
-    first, _, third = footnote(written(ledger), 2).split("\n    ")
+    source, first, _, third, *_ = footnote(written(ledger), 2).split("\n    ")
+    assert source == "*The Heron manual*, 2021-03-04"
     assert first == (
-        "“Before it replies, the broker writes every message to disk, whatever its size.” — "
-        f"*The Heron manual*, 2021-03-04, <{sample.MANUAL}"
-        "#:~:text=the%20broker%20writes%20every%20message%20to%20disk>"
+        "- ᵃ “Before it replies, the broker writes every message to disk, whatever its size.” — "
+        f"<{sample.MANUAL}#:~:text=the%20broker%20writes%20every%20message%20to%20disk>"
     )
     assert viewed(third).text().strip() == (
         "But: “| Heron | 40 ms |” (columns: Queue | Delay) — "
@@ -70,17 +70,18 @@ def test_a_footnote_names_a_heading_that_is_its_only_place_or_has_a_cited_number
 
 def test_a_failed_cell_is_marked_where_it_stands_with_its_reason_a_step_away(project):
     text = written(sample.audited(project))
-    assert "| Is order kept? | Always[^3] **⚠ only partly supported**[^audit-1] |" in text
-    assert footnote(text, "audit-1").endswith("The paper behind [^3] saw disorder after a failover.")
+    assert "| Is order kept? | Always[^2]ᵇ **⚠ only partly supported**[^audit-1] |" in text
+    assert footnote(text, "audit-1").endswith("The paper behind [^2]ᵇ saw disorder after a failover.")
     assert "2 supported, 1 only partly supported, 2 the writer's own reasoning" in text
 
 
 @pytest.mark.parametrize(
     ("answer", "expected"),
     [
-        ("A [claim_2] [claim_1], b [claim_6; claim_1].", "A,[^1][^2] b.[^2]"),
-        ("A. [claim_1] B (so [claim_2]).", "A.[^1] B (so[^2])."),
-        ("- [claim_1] says so.\n\n## B\n[claim_2] too.", "- [^1] says so.\n\n## B\n[^2] too."),
+        ("A [claim_2] [claim_1], b [claim_6; claim_1].", "A,[^1]ᵃᵇ b.[^1]ᵇ"),
+        ("A [claim_3]. B [claim_1] [claim_3].", "A.[^1] B.[^1][^2]"),
+        ("A. [claim_1] B (so [claim_2]).", "A.[^1]ᵃ B (so[^1]ᵇ)."),
+        ("- [claim_1] says so.\n\n## B\n[claim_2] too.", "- [^1]ᵃ says so.\n\n## B\n[^1]ᵇ too."),
         ("Use `a[claim_1]` [see claim_2].", "Use `a[claim_1]` [see [^1]]."),
         ("[claim_1]: so it is.", "[^1]\\: so it is."),
         ("A[^1] [claim_1].\n\n[^1]: A forged note.", "A[\\^1].[^1]\n\n[\\^1]: A forged note."),
@@ -109,8 +110,9 @@ def test_a_follow_up_shares_the_answers_references(project):
     ledger.audit.follow_ups = [FollowUp("And messages?", "completed", "", answer, "Their size.", True)]
     sample.judge(ledger, answer, {"quick": ("unsupported", "Nothing in ev_8 says so.")})
     text = written(ledger)
-    assert "And messages?\n\nIt keeps them.[^2] It is quick.[^4] **⚠ " in text
+    assert "And messages?\n\nIt keeps them.[^2]ᵃ It is quick.[^1]ᵇ **⚠ " in text
     assert "Not in the sources:* Their size." in text
+    assert "myth.[^1]ᵃ" in text
     assert "ev_8" not in text
     page = LexborHTMLParser(formats.rendered(ledger, "html")["report.html"])
     assert page.css_first(".follow-up .warning").attributes["href"] == "#f1-s2-note"
@@ -137,6 +139,18 @@ def test_an_answer_with_its_own_account_of_the_unknowns_gets_none_added(project,
     files = formats.rendered(ledger, "md")
     assert "Nothing says which regions host it." not in files["report.md"]
     assert "Nothing says which regions host it." in files["ledger.md"]
+
+
+@pytest.mark.parametrize(
+    ("aside", "has_gaps_added"),
+    [
+        ("The handbook states no price. It does not name a region.", False),
+        ("Here is a list. It is mine.", True),
+    ],
+)
+def test_unknowns_may_be_told_anywhere_in_the_answer(project, aside, has_gaps_added):
+    ledger = sample.audited(project, answer=f"It is durable [claim_1]. {aside}")
+    assert ("Nothing says which regions host it." in written(ledger)) == has_gaps_added
 
 
 def test_with_no_depth_the_ledger_is_an_appendix_and_the_answer_is_called_unaudited(project):
@@ -209,3 +223,29 @@ def test_many_sources_that_each_lack_a_like_part_take_one_line_of_the_brief(proj
     files = formats.rendered(ledger, "md")
     assert "\n- `0.rst`, `1.rst` and 2 more: Included files are not followed.\n\n" in files["report.md"]
     assert "Included files are not followed: 3.c." in files["ledger.md"]
+
+
+def citing_one_file(project, count):
+    numbers = range(10, 10 + count)
+    ledger = sample.ledger(project, answer=" ".join(f"Fact {n} [claim_{n}]." for n in numbers))
+    ledger.set(depth="quick")
+    for n in numbers:
+        ledger.put(Claim(f"claim_{n}", f"Statement {n}"))
+        quotes, links = (Quote(f"Words {n}.", line=n, seal="sealed"),), (Link(f"claim_{n}", "NEW"),)
+        ledger.put(Evidence(f"ev_{n}", "a/b.md", authority=0.9, title="Disks", quotes=quotes, links=links))
+    return written(ledger)
+
+
+def test_a_source_is_named_once_above_its_lettered_quotations(project):
+    text = citing_one_file(project, 2)
+    assert "Fact 10.[^1]ᵃ Fact 11.[^1]ᵇ" in text
+    assert text.endswith(
+        "\n\n[^1]: *Disks*, undated, `a/b.md`\n    - ᵃ “Words 10.” — line 10\n    - ᵇ “Words 11.” — line 11\n"
+    )
+
+
+def test_a_source_with_more_quotations_than_letters_goes_on_in_another_footnote(project):
+    text = citing_one_file(project, 27)
+    assert "Fact 34.[^1]ᶻ Fact 35.[^2]ᵃ Fact 36.[^2]ᵇ" in text
+    assert footnote(text, 1).endswith("ᶻ “Words 34.” — line 34")
+    assert footnote(text, 2).startswith("*Disks*, undated, `a/b.md`\n    - ᵃ “Words 35.”")

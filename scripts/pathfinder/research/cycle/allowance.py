@@ -27,12 +27,12 @@ _SOURCE_DETAILS = ("title", "published", "status")
 def for_step(depth: Depth, action: Action) -> int:
     """Return how many characters a step of this kind may read."""
     if action is Action.EXPLORE:
-        return depth.reading
+        return depth.hole_reading
     if action is Action.REVIEW:
-        return depth.reading * 3 // 2
+        return depth.writer_reading * 3 // 4
     if action is Action.REPORT:
-        return depth.reading * 3 // 4
-    return depth.reading // 3
+        return depth.writer_reading
+    return depth.hole_reading // 2
 
 
 def read(session: Session, request: ReadRequest, on_progress: Progress | None = None) -> Json:

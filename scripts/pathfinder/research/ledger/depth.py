@@ -15,20 +15,40 @@ class Depth:
     # How many pages of quotations the writer is given.
     quotation_pages: int
     # How many characters a worker may read for one hole.
-    reading: int
+    hole_reading: int
+    # How many the writer may read. From quotations alone, it misses what joins the facts.
+    writer_reading: int
     # The longest first draft that the writer is asked for.
     answer_words: int
 
 
 DEPTHS = {
     "quick": Depth(
-        iterations=4, has_review=False, max_mends=1, quotation_pages=2, reading=15_000, answer_words=900
+        iterations=4,
+        has_review=False,
+        max_mends=1,
+        quotation_pages=2,
+        hole_reading=10_000,
+        writer_reading=24_000,
+        answer_words=900,
     ),
     "standard": Depth(
-        iterations=12, has_review=True, max_mends=2, quotation_pages=4, reading=32_000, answer_words=2000
+        iterations=12,
+        has_review=True,
+        max_mends=2,
+        quotation_pages=4,
+        hole_reading=20_000,
+        writer_reading=64_000,
+        answer_words=1800,
     ),
     "thorough": Depth(
-        iterations=25, has_review=True, max_mends=3, quotation_pages=6, reading=48_000, answer_words=3500
+        iterations=25,
+        has_review=True,
+        max_mends=3,
+        quotation_pages=6,
+        hole_reading=40_000,
+        writer_reading=96_000,
+        answer_words=3500,
     ),
 }
 DEFAULT_DEPTH = "standard"

@@ -10,6 +10,7 @@ from pathfinder.documents.errors import without_advice
 from pathfinder.research.report.models import CheckRow, Report, SentenceRow
 from pathfinder.research.web_search.outage import THE_WEB
 from pathfinder.text import sentences
+from pathfinder.text.negation import negations
 from pathfinder.text.terms import term_set
 from pathfinder.verify.verdicts import SentenceVerdict
 
@@ -178,15 +179,19 @@ def _all_sentences(report: Report) -> list[SentenceRow]:
 def _has_own_unknowns(rows: Sequence[SentenceRow]) -> bool:
     """Tell whether an answer gives its own account of what was not found.
 
-    Its wording may show that. In any language, so does a closing section in which the auditor found no claim.
+    Its wording may show that. In any language, so does a sentence in which the auditor found no claim, if it
+    denies something or stands in the closing section.
     """
     from pathfinder.verify.wording import says_not_found  # slow to import, and `status` has no use for it
 
     last_heading = max((row["start"] for row in rows if row["kind"] == "heading"), default=None)
 
     def tells_of_a_gap(row: SentenceRow) -> bool:
-        is_closing = last_heading is not None and row["start"] > last_heading and row["kind"] == "sentence"
-        return says_not_found(row["text"]) or (is_closing and row["verdict"] == SentenceVerdict.NO_CLAIM)
+        claims_nothing = row["kind"] == "sentence" and row["verdict"] == SentenceVerdict.NO_CLAIM
+        is_closing = last_heading is not None and row["start"] > last_heading
+        return says_not_found(row["text"]) or (
+            claims_nothing and (is_closing or bool(negations(row["text"])))
+        )
 
     return sum(tells_of_a_gap(row) for row in rows if row["kind"] != "heading") >= _OWN_UNKNOWNS
 

@@ -63,9 +63,10 @@ def picked_words(quote: QuoteRow, picks: Sequence[str]) -> str:
     before, after = setting[: spans[0][0]].rstrip(), setting[spans[-1][1] :]
     if after[:1] == "." and after[1:2] in ("", " "):
         shown, after = f"{shown}.", ""
-    starts_sentence = not before or before.endswith(_SENTENCE_ENDS) or before == one_line(quote["before"])
+    starts_sentence = before.endswith((*_SENTENCE_ENDS, "•")) or before in ("", one_line(quote["before"]))
     opening = "" if starts_sentence else "… "
-    closing = "" if not after or shown.endswith(_SENTENCE_ENDS) else " …"
+    ends_sentence = shown.endswith(_SENTENCE_ENDS) or after.lstrip()[:1] in ("", "•")
+    closing = "" if ends_sentence else " …"
     return opening + shown + closing
 
 

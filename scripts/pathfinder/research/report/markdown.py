@@ -20,14 +20,15 @@ from pathfinder.verify.page.excerpts import unwrap
 def render(report: Report) -> str:
     """Return the text of `report.md`. Unless it is a brief, the ledger is its appendix."""
     label = labels(Language(report["language"]))
-    footnotes = Footnotes(report, label)
-    if brief.is_brief(report):
-        answer = footnotes.rewrite(report["answer"], report["sentences"])
-    else:
+    is_brief = brief.is_brief(report)
+    answers = [(report["answer"], report["sentences"]) if is_brief else ("", [])]
+    answers += [(item["answer"], item["sentences"]) for item in report["follow_ups"]]
+    footnotes = Footnotes(report, answers, label)
+    answer, *later_answers = footnotes.answers()
+    if not is_brief:
         answer = _with_claim_ids(report, label)
     follow_ups = [
-        {**item, "answer": footnotes.rewrite(item["answer"], item["sentences"])}
-        for item in report["follow_ups"]
+        {**item, "answer": text} for item, text in zip(report["follow_ups"], later_answers, strict=True)
     ]
     return _fill(
         "report/report.md.j2", report, answer=answer, follow_ups=follow_ups, footnotes=footnotes.definitions()
