@@ -96,3 +96,12 @@ def test_a_component_that_is_not_read_is_named(read, tag):
 def test_markdown_that_only_shows_jsx_as_code_keeps_it():
     text = "Write `<App />` or <YourName>, and {'a'}:\n\n    <App size={2} />\n"
     assert file("a.md", text).text.split() == text.replace("`", "").split()
+
+
+def test_figures_that_are_props_of_their_own_make_a_row(read):
+    document = read("<Scenario energy='wind' capEx={936} leak={-0.6} total={313} width={500} />")
+    assert document.text == "| energy | capEx | leak | total |\n| wind | 936 | -0.6 | 313 |"
+
+
+def test_a_components_settings_make_no_row(read):
+    assert read("Words.\n\n<Box number={3} columns={2} width={500} mt={4} />").text.strip() == "Words."

@@ -1,4 +1,4 @@
-"""What a JSX component holds in its props: the rows of a `data` array, and any other text. Nothing is run."""
+"""What a JSX component holds in its props: a `data` array, figures, and any other text. Nothing is run."""
 
 import re
 from collections.abc import Iterator
@@ -15,6 +15,9 @@ from pathfinder.documents.formats.html.fragments import read_fragment
 
 _JAVASCRIPT = Language(tree_sitter_javascript.language())
 _NEVER_SHOWN = re.compile(r"sx|css|style|class(?:Name)?|ids?|key|href|src|to|rel|alt|aria-.*|on[A-Z].*")
+_LAYOUT = re.compile(r"(?i)(?:min|max)?(?:width|height)|size|top|left|right|bottom|[mp][tblrxy]?|[xy]|zoom")
+# With fewer numbers than this, props are more likely to be a component's settings than what it shows.
+_MIN_FIGURES = 3
 _TWO_WORDS = re.compile(r"[^\W\d]\S*\s+\S*[^\W\d]|[\u3040-\u9fff]{2}")
 _ESCAPE = re.compile(r"\\(u[0-9a-fA-F]{4}|.)", re.S)
 _KEYWORDS = ("true", "false", "null", "undefined")
@@ -39,6 +42,7 @@ def read_props(tag: str, line: int) -> Props:
     if root.has_error:
         return Props(has_unread_text=True)
     props = Props()
+    literals: dict[str, Node] = {}
     element = root.children[0].children[0]
     for attribute in element.children_by_field_name("attribute"):
         name, *values = attribute.named_children or [attribute]
@@ -52,7 +56,25 @@ def read_props(tag: str, line: int) -> Props:
             props.has_unread_text = True
         elif any(map(_TWO_WORDS.search, _texts(values[0]))):
             props.has_unread_text = True
+        elif not _LAYOUT.fullmatch(_source(name)):
+            literals[_source(name)] = values[0] if values[0].type == "string" else literal
+    props.rows = props.rows or _figures(literals, line)
     return props
+
+
+def _figures(literals: dict[str, Node], line: int) -> list[ExtractedBlock]:
+    """Make a table of one row of the props of a component that is given its figures one by one."""
+    cells = {
+        name: _cell(node) for name, node in literals.items() if _is_number(node) or node.type == "string"
+    }
+    if sum(_is_number(node) for node in literals.values()) < _MIN_FIGURES:
+        return []
+    rows = tables.to_blocks([list(cells), list(cells.values())], header_rows=1)
+    return [row._replace(line=line) for row in rows]
+
+
+def _is_number(node: Node) -> bool:
+    return node.type in ("number", "unary_expression") and bool(re.match(r"[-+]?[\d.]", _source(node)))
 
 
 def unquote(literal: str) -> str:
@@ -120,7 +142,7 @@ def _cell(node: Node) -> str:
         return unquote(text)
     if node.type in _KEYWORDS:
         return text if node.type in ("true", "false") else ""
-    if node.type in ("number", "unary_expression") and re.match(r"[-+]?[\d.]", text):
+    if _is_number(node):
         return text
     if node.type == "array":
         return " · ".join(map(_cell, _parts(node)))

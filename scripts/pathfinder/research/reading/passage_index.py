@@ -25,7 +25,7 @@ from pathfinder.text.stemming import ENGLISH
 from pathfinder.text.terms import joined_terms
 
 # Raise the number when the tables, the cutting of passages or the making of terms change.
-FILE_NAME = "passages-5.sqlite"
+FILE_NAME = "passages-6.sqlite"
 
 _MIN_SOURCES_FOR_PROGRESS = 50
 _MIN_SOURCES_FOR_SKIMMING = 300
