@@ -154,14 +154,18 @@ def test_the_rewriter_is_shown_the_claims_that_neither_the_draft_nor_the_notes_u
     assert rewrite["unused_claims"] == [f"claim_3 {facts[2][1]}"]
 
 
-def test_the_reviewer_is_shown_the_close_sources_that_nobody_quoted(begin, project):
+def test_writer_and_reviewer_are_shown_the_close_sources_that_nobody_quoted(begin, project):
     (project / "notes").mkdir()
     (project / "notes" / "used.md").write_text("# Used\n\nHeron readers never wait.")
+    (project / "notes" / "aside.md").write_text("# Aside\n\nIt shares only the question's word: disk.")
     (project / "notes" / "missed.md").write_text("# Missed\n\nHeron does wait for the disk on NFS.")
     session = begin(depth="standard", iterations=1, sources=["notes"])
     session.explore(finding("notes/used.md", "Heron readers never wait."))
-    session.record(session.next(), report="Readers never wait [claim_1].")
-    assert session.next()["unquoted_sources"] == ["notes/missed.md | Missed"]
+    missed = ["notes/missed.md | Missed | Heron does wait for the disk on NFS."]
+    step = session.next()
+    assert step["unquoted_sources"] == missed
+    session.record(step, report="Readers never wait [claim_1].")
+    assert session.next()["unquoted_sources"] == missed
 
 
 def test_the_auditor_sees_each_sentence_and_cell_with_its_evidence_in_context(begin, project):

@@ -36,6 +36,7 @@ def test_a_quotation_of_a_few_sentences_keeps_the_one_that_the_answer_paraphrase
 
 def test_the_rows_of_a_table_stand_apart_and_a_long_table_keeps_those_that_are_cited():
     rows = [f"| package{number} | released | {number}.0 | on every system |" for number in range(30)]
-    assert cited_rows("\n".join(rows[:2]), "Nothing is named.") == rows[:2]
-    assert cited_rows("\n".join(rows), "Neither package3 nor package17 is late.") == [rows[3], rows[17]]
-    assert cited_rows("\n".join(rows), "모두 출시되었다") == rows
+    assert cited_rows("\n".join(rows[:2]), "Nothing is named.", []) == rows[:2]
+    assert cited_rows("\n".join(rows), "Neither package3 nor package17 is late.", []) == [rows[3], rows[17]]
+    assert cited_rows("\n".join(rows), "모두 출시되었다", []) == rows
+    assert cited_rows("\n".join(rows[:3]), "It is late.", ["package1 "]) == [rows[1]]

@@ -78,7 +78,8 @@ def test_a_failed_cell_is_marked_where_it_stands_with_its_reason_a_step_away(pro
 @pytest.mark.parametrize(
     ("answer", "expected"),
     [
-        ("A [claim_2] [claim_1], b [claim_6; claim_1].", "A,[^1]ᵃᵇ b.[^1]ᵇ"),
+        ("A [claim_2] [claim_1], b [claim_6; claim_1].", "A,[^1] b.[^1]"),
+        ("A [claim_1]. B [claim_2] [claim_1].", "A.[^1]ᵃ B.[^1]ᵃᵇ"),
         ("A [claim_3]. B [claim_1] [claim_3].", "A.[^1] B.[^1][^2]"),
         ("A. [claim_1] B (so [claim_2]).", "A.[^1]ᵃ B (so[^1]ᵇ)."),
         ("- [claim_1] says so.\n\n## B\n[claim_2] too.", "- [^1]ᵃ says so.\n\n## B\n[^1]ᵇ too."),

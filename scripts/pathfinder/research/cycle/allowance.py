@@ -20,6 +20,8 @@ from pathfinder.store import Json
 from pathfinder.text.truncate import size
 
 _SMALLEST_REPLY = 2000
+_USUAL_SEARCH = 10_000
+_USUAL_PAGE = 24_000
 _USED_UP = "Your allowance is used up. `record` now, unless one short passage would change the result."
 _SOURCE_DETAILS = ("title", "published", "status")
 
@@ -29,7 +31,7 @@ def for_step(depth: Depth, action: Action) -> int:
     if action is Action.EXPLORE:
         return depth.hole_reading
     if action is Action.REVIEW:
-        return depth.writer_reading * 3 // 4
+        return depth.writer_reading // 3
     if action is Action.REPORT:
         return depth.writer_reading
     return depth.hole_reading // 2
@@ -45,7 +47,8 @@ def read(session: Session, request: ReadRequest, on_progress: Progress | None = 
     used = int(files.read_text(counter)) if counter.exists() else 0
     allowance = for_step(depth, action)
     # No one reply takes more than half, so that a search leaves enough to read what it finds.
-    max_bytes = min(request.size or allowance // 4, allowance // 2, allowance - used)
+    usual = min(allowance // 4, _USUAL_SEARCH if request.is_search else _USUAL_PAGE)
+    max_bytes = min(request.size or usual, allowance // 2, allowance - used)
     reply = read_tool.read(session, replace(request, size=max(_SMALLEST_REPLY, max_bytes)), on_progress)
     _drop_repeats(reply, is_first=used == 0)
     used += size(reply)
@@ -61,9 +64,13 @@ def _drop_repeats(reply: Json, *, is_first: bool) -> None:
     if not is_first and "source" not in reply:
         reply.pop("unread", None)
     described = set()
-    query = None
+    query = place = None
     for passage in reply.get("passages", ()):
         passage.pop("line", None)
+        if (passage.get("source"), passage.get("heading")) == place:
+            passage.pop("heading", None)
+        else:
+            place = passage.get("source"), passage.get("heading")
         if passage.get("source") in described:
             for key in _SOURCE_DETAILS:
                 passage.pop(key, None)

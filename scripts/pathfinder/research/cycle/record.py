@@ -18,6 +18,7 @@ from pathfinder.research.cycle import (
     steps,
     submission,
 )
+from pathfinder.research.cycle.cited_passages import CitedPassages
 from pathfinder.research.cycle.completion import completion
 from pathfinder.research.cycle.finding_recorder import FindingRecorder
 from pathfinder.research.cycle.recording import HANDLERS, CheckedQuotes, Recording, add_findings
@@ -78,6 +79,8 @@ def _record(session: Session, submitted: Submission) -> Json:
         _find_open_step(header if exploring else load.read_ledger(session), submitted)
         quotes.evidence, quotes.problems = findings.verify_all(loader, submitted.findings)
         quotes.of_verdicts = sentence_audit.find_quotes(loader, submitted.verdicts, quotes.problems)
+    if action is Action.REPORT:
+        submitted = _with_cited_passages(loader, submitted, quotes)
     if submitted.draft:
         reply = _apply(load.read_ledger(session), submitted, quotes)
         return reply | {"saved": False, "status": "draft"}
@@ -96,6 +99,19 @@ def _record(session: Session, submitted: Submission) -> Json:
     elif stop_reason := search_pause.pause_if_blocked(session):
         reply |= search_pause.paused_reply(stop_reason)
     return reply
+
+
+def _with_cited_passages(loader: SourceLoader, submitted: Submission, quotes: CheckedQuotes) -> Submission:
+    """Turn the passages that an answer cites into findings, if it is one that will be audited."""
+    ledger = load.read_ledger(loader.session)
+    if not stages.audits_sentences(ledger):
+        return submitted
+    _find_open_step(ledger, submitted)
+    cited = CitedPassages(ledger, loader)
+    submitted = cited.as_findings(submitted)
+    quotes.evidence |= cited.evidence
+    quotes.problems += cited.problems
+    return submitted
 
 
 def _find_open_step(ledger: Ledger, submitted: Submission) -> Step:
@@ -141,7 +157,7 @@ def _apply(ledger: Ledger, submitted: Submission, quotes: CheckedQuotes) -> Json
         shown = len(fit(map(str, problems), 20_000))
         closing = f"Nothing was saved. Mend these and call `record` again; step {step.id} is still yours."
         raise Refusal(*problems[:shown], closing)
-    if recorder.results or step.action is Action.EXPLORE:
+    if (recorder.results and "findings" in submitted.nonempty) or step.action is Action.EXPLORE:
         reply["findings"] = fit([_with_score(ledger, result) for result in recorder.results], 16_000)
     if stays_open:
         return reply | {"do": "The findings are saved, and the step is still yours. Now `record` the answer."}

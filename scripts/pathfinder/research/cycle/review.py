@@ -8,7 +8,7 @@ from pathfinder.research.cycle import outline
 from pathfinder.research.cycle.pages import Pages
 from pathfinder.research.ledger import agenda
 from pathfinder.research.ledger.ledger import Ledger, ScoredClaim
-from pathfinder.research.reading import listing
+from pathfinder.research.reading.unquoted import unquoted_sources
 from pathfinder.store import Json
 from pathfinder.text.truncate import fit
 
@@ -32,10 +32,15 @@ def reviewer_pages(ledger: Ledger, header: Json, opening: Json) -> Pages:
         pages.add_text(
             "claims_not_shown", f"{left_out}. `next` with `find`, ids or words, shows any of them."
         )
-    if ledger.state_list("sources"):
-        for line in listing.unquoted_sources(ledger):
-            pages.append("unquoted_sources", line)
+    add_unquoted_sources(ledger, pages)
     return pages
+
+
+def add_unquoted_sources(ledger: Ledger, pages: Pages) -> None:
+    """Show which of the named sources, if there are any, are most worth a first look."""
+    if ledger.state_list("sources"):
+        for line in unquoted_sources(ledger):
+            pages.append("unquoted_sources", line)
 
 
 def unused_claims(ledger: Ledger) -> list[ScoredClaim]:

@@ -23,10 +23,10 @@ from pathfinder.text.truncate import fit, shorten
 
 MAX_ANSWER_LENGTH = 100_000
 # A later version may be this much longer. With no room, its writer drops main facts for new, smaller ones.
-_ADDED_WORDS = 250
+_ADDED_WORDS = 100
 _MAX_FAILED_BYTES = 40_000
 _FINDING_POSITION = re.compile(r"findings\[\d+\]")
-_CITE = "citing claims as [claim_3], and `record` it as `report`."
+_CITE = "citing as [claim_3] or [passage 12 of SOURCE], and `record` it as `report`."
 _FIRST_DRAFT = f"Write the answer, {_CITE}"
 _NOTHING_FOUND = (
     "There are no claims. Search with `read`, or `record` a `report` that says nothing was found."
@@ -82,6 +82,8 @@ def writer_pages(ledger: Ledger, header: Json, opening: Json) -> Pages:
         others = (scored for scored in review.unused_claims(ledger) if scored.claim.id not in shown)
         for line in review.claim_lines(others):
             pages.append("unused_claims", line)
+        if not last_answer:
+            review.add_unquoted_sources(ledger, pages)
     return pages
 
 

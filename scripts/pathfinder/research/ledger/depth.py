@@ -38,7 +38,7 @@ DEPTHS = {
         max_mends=2,
         quotation_pages=4,
         hole_reading=20_000,
-        writer_reading=64_000,
+        writer_reading=160_000,
         answer_words=1800,
     ),
     "thorough": Depth(
@@ -47,7 +47,7 @@ DEPTHS = {
         max_mends=3,
         quotation_pages=6,
         hole_reading=40_000,
-        writer_reading=96_000,
+        writer_reading=240_000,
         answer_words=3500,
     ),
 }

@@ -24,9 +24,6 @@ _ROW_BYTES = 200  # about what one source takes in the list
 _OVERVIEW_BYTES = 9000
 _FOLDERS_BYTES = 1500
 _UNREAD_BYTES = 600
-_UNQUOTED_BYTES = 5000
-_MAX_TOPICS = 15
-_SOURCES_PER_TOPIC = 20
 # A source's closeness to the question is the sum of the scores of this many of its best passages.
 _BEST_PASSAGES = 3
 
@@ -45,23 +42,6 @@ def overview(ledger: Ledger, on_progress: Progress | None = None) -> Json:
         reply |= {"unread_count": len(unread), "unread": fit(unread, _UNREAD_BYTES)}
     reply["closest"] = fit(closest, _OVERVIEW_BYTES - size(reply))
     return reply
-
-
-def unquoted_sources(ledger: Ledger) -> list[str]:
-    """Describe, in a line each, the sources closest to the question and its outline that nobody quoted."""
-    quoted = {evidence.source for evidence in ledger.evidence.values()}
-    topics = [ledger.question, *ledger.agenda.outline[:_MAX_TOPICS]]
-
-    def describe(index: PassageIndex) -> list[str]:
-        closeness: dict[IndexedSource, float] = defaultdict(float)
-        for topic in topics:
-            for rank, source in enumerate(_closest_first(index, topic)[:_SOURCES_PER_TOPIC]):
-                closeness[source] += 1 / (rank + 5)
-        ranked = sorted(closeness, key=lambda source: -closeness[source])
-        unquoted = (index.read_in_full(source) for source in ranked if source.address not in quoted)
-        return fit((" | ".join(source_json(source).values()) for source in unquoted), _UNQUOTED_BYTES)
-
-    return Corpus(SourceLoader(ledger)).search(describe)
 
 
 def list_sources(index: PassageIndex, loader: SourceLoader, request: ReadRequest) -> Json:

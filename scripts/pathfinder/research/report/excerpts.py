@@ -70,10 +70,14 @@ def picked_words(quote: QuoteRow, picks: Sequence[str]) -> str:
     return opening + shown + closing
 
 
-def cited_rows(quotation: str, citing: str) -> list[str]:
-    """Split a quotation from a table into rows. Of a long one, keep the rows that the citing words name."""
+def cited_rows(quotation: str, citing: str, picks: Sequence[str]) -> list[str]:
+    """Split a quotation from a table into rows, and keep those that the auditor picked words from.
+
+    With no picks, a long one keeps the rows that the citing words name.
+    """
     rows = quotation.splitlines()
-    if len(quotation) <= _LONG:
-        return rows
+    picked = [row for row in rows if any(words in one_line(row) or one_line(row) in words for words in picks)]
+    if picked or len(quotation) <= _LONG:
+        return picked or rows
     wanted_terms = term_set(citing)
     return [row for row in rows if wanted_terms & term_set(row)] or rows

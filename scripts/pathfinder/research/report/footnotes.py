@@ -39,11 +39,13 @@ class Footnotes:
         self._failed: list[SentenceRow] = []
         # By reference number, the sentences that cite it, or rest on it with no citation of their own.
         self._citing: dict[int, list[SentenceRow]] = defaultdict(list)
+        # The references of each citation, in order.
+        self._citations_made: list[list[Reference]] = []
         # A mark depends on how often its source is cited in all, so every citation is counted first.
         self._answers = [self._count_citations(text, sentences) for text, sentences in answers]
         for row in self._failed:
-            self._cite(CLAIM_ID.findall(row["reason"]))
-        self._notes = SourceNotes(self._references.cited, label)
+            self._citations_made += [self._cite([name]) for name in CLAIM_ID.findall(row["reason"])]
+        self._notes = SourceNotes(self._citations_made, label)
 
     def answers(self) -> list[str]:
         """Return the answers with numbered citations, a warning on each failure, and no live markup."""
@@ -72,10 +74,10 @@ class Footnotes:
 
         def collect(match: re.Match[str]) -> str:
             named.extend(_named_claims(match))
+            self._citations_made.append(self._cite(_named_claims(match)))
             return match[0]
 
         replace_outside_code(_CITATIONS, collect, answer)
-        self._cite(named)
         for row in sentences:
             rests_on_neighbour = row["verdict"] == SentenceVerdict.SUPPORTED and row["kind"] != "heading"
             names = [name for name in cited_claims(row["text"]) if name in named]

@@ -4,6 +4,7 @@ A footnote for each quotation would repeat its source's title, date and address,
 """
 
 import re
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
@@ -36,55 +37,74 @@ class _Note:
 
     number: int
     source: SourceRow | None
-    references: list[Reference] = field(default_factory=list)
+    # Each entry has a letter. References that are first cited together share one, which keeps marks short.
+    entries: list[list[Reference]] = field(default_factory=list)
 
 
 class SourceNotes:
     """Sorts references into footnotes by their source, and gives their marks and their text."""
 
-    def __init__(self, references: Sequence[Reference], label: Mapping[str, str]) -> None:
+    def __init__(self, citations: Sequence[Sequence[Reference]], label: Mapping[str, str]) -> None:
+        """`citations` has the references of each citation in the report, in order."""
         self._label = label
         self._notes: list[_Note] = []
-        self._note_of: dict[int, _Note] = {}
-        self._quoted = [
-            text for reference in references for cited in reference.shown for text in _sentences(cited)
-        ]
-        for reference in references:
-            note = self._note_with_room(reference.shown[0].source if reference.shown else None)
-            note.references.append(reference)
-            self._note_of[reference.number] = note
+        # By reference number, its footnote and the position of its entry there.
+        self._place_of: dict[int, tuple[_Note, int]] = {}
+        self._quoted: list[str] = []
+        for citation in citations:
+            self._file(citation)
 
     def marks(self, references: Sequence[Reference]) -> str:
         """Return the marks of references that are cited together, such as `[^1]ᵃᶜ[^4]`."""
-        cited = {reference.number for reference in references}
-        notes = {self._note_of[number].number: self._note_of[number] for number in cited}
-        marks = ""
-        for number, note in sorted(notes.items()):
-            marks += f"[^{number}]"
-            if len(note.references) > 1:
-                lettered = zip(LETTERS, note.references, strict=False)
-                marks += "".join(letter for letter, reference in lettered if reference.number in cited)
-        return marks
+        letters: dict[int, set[int]] = defaultdict(set)
+        for reference in references:
+            note, entry = self._place_of[reference.number]
+            letters[note.number] |= {entry} if len(note.entries) > 1 else set()
+        return "".join(
+            f"[^{number}]" + "".join(LETTERS[entry] for entry in sorted(entries))
+            for number, entries in sorted(letters.items())
+        )
 
     def definitions(self, citing: Mapping[int, Sequence[SentenceRow]]) -> list[str]:
         """Return the footnotes. `citing` has the sentences that rest on each reference, by its number."""
         return [f"[^{note.number}]: {self._text(note, citing)}" for note in self._notes]
 
+    def _file(self, citation: Sequence[Reference]) -> None:
+        """Put the references that a citation is the first to name in one new entry for each source."""
+        opened: list[_Note] = []
+        for reference in citation:
+            if reference.number in self._place_of:
+                continue
+            source = reference.shown[0].source if reference.shown else None
+            note = next((note for note in opened if source and note.source == source), None)
+            if note is None:
+                note = self._note_with_room(source)
+                note.entries.append([])
+                opened.append(note)
+            note.entries[-1].append(reference)
+            self._place_of[reference.number] = note, len(note.entries) - 1
+            self._quoted += [text for cited in reference.shown for text in _sentences(cited)]
+
     def _note_with_room(self, source: SourceRow | None) -> _Note:
         for note in self._notes:
-            if source and note.source == source and len(note.references) < len(LETTERS):
+            if source and note.source == source and len(note.entries) < len(LETTERS):
                 return note
         self._notes.append(_Note(len(self._notes) + 1, source))
         return self._notes[-1]
 
     def _text(self, note: _Note, citing: Mapping[int, Sequence[SentenceRow]]) -> str:
-        if note.source is None or len(note.references) == 1:
-            only = note.references[0]
-            return "\n    ".join(self._lines(only, citing.get(only.number, ()), None))
+        first = note.entries[0][0]
+        if note.source is None or note.entries == [[first]]:
+            return "\n    ".join(self._lines(first, citing.get(first.number, ()), None))
         text = ", ".join(self._about(note.source))
-        for letter, reference in zip(LETTERS, note.references, strict=False):
-            lines = self._lines(reference, citing.get(reference.number, ()), note.source)
-            text += f"\n    - {letter} " + "\n      ".join(lines)
+        for letter, entry in zip(LETTERS, note.entries, strict=False):
+            lines = [
+                line
+                for reference in entry
+                for line in self._lines(reference, citing.get(reference.number, ()), note.source)
+            ]
+            bullet = f"- {letter} " if len(note.entries) > 1 else "- "
+            text += f"\n    {bullet}" + "\n      ".join(dict.fromkeys(lines))
         return text
 
     def _lines(self, reference: Reference, rows: Sequence[SentenceRow], named: SourceRow | None) -> list[str]:
@@ -124,7 +144,7 @@ class SourceNotes:
             if cited.link["side"] != "supports":
                 shown.append(quotation)
             elif quote["columns"]:
-                shown += cited_rows(quotation, citing)
+                shown += cited_rows(quotation, citing, picks)
             else:
                 shown.append(picked_words(quote, picks) or excerpt(quotation, citing))
         words = " ".join(dict.fromkeys(f"“{literal(quotation)}”" for quotation in shown))
