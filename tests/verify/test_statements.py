@@ -68,3 +68,10 @@ def test_a_cell_has_its_row_and_column():
     assert (cell.kind, cell.row, cell.column) == (StatementKind.CELL, "Processes", "Risk")
     assert cell.block == by_text(TEXT)["Processes"].block
     assert cell.block != by_text(TEXT)["Threads"].block
+
+
+@pytest.mark.parametrize(
+    "lead_in", ["List these: [claim_3]", "**List these:** [1][2]", "List these [claim_3]:"]
+)
+def test_a_lead_in_may_have_its_citation_on_either_side_of_its_colon(lead_in):
+    assert by_text(f"{lead_in}\n\n- The seller")["The seller"].lead_in == lead_in

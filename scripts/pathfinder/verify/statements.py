@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from markdown_it.token import Token
 
 CODE_SPAN = re.compile(r"(`+)(?!`).+?(?<!`)\1(?!`)", re.DOTALL)
+# A citation may follow the colon.
+_ENDS_IN_COLON = re.compile(r"[:：][*_ ]*(?:\[[^\[\]]*\][*_ ]*)*\Z")
 _LINE_END = re.compile(r"\r\n|\r|\n")
 
 
@@ -119,7 +121,7 @@ class _Splitter:
             return ""
         previous = self.statements[-1].text
         is_nested = opening.level > 0
-        if is_nested or previous.rstrip("*_ ").endswith((":", "：")):
+        if is_nested or _ENDS_IN_COLON.search(previous):
             return previous
         return ""
 

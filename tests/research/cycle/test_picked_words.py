@@ -83,3 +83,14 @@ def test_words_picked_from_the_next_quotation_are_printed_only_there(begin, proj
     words = ["Readers never wait", "Writers take turns"]
     session.record(step, verdicts=[{"id": step["items"][0]["id"], "verdict": "supported", "words": words}])
     assert re.findall("“(.*)”", session.text("report.md")) == words
+
+
+def test_a_passage_that_was_cited_along_with_the_deciding_one_is_not_printed(begin, project):
+    (project / "notes.md").write_text("Readers never wait.\n\nThe authors thank their funders.")
+    session = begin(depth="quick", iterations=1, sources=["notes.md"])
+    session.explore()
+    session.record(session.next(), report="Readers do not wait [passages 1-2 of notes.md].")
+    verdict = {"id": "s1", "verdict": "supported", "words": ["Readers never wait."]}
+    session.record(session.next(), verdicts=[verdict])
+    assert re.findall("“(.*)”", session.text("report.md")) == ["Readers never wait."]
+    assert "their funders" in session.text("ledger.md")

@@ -250,3 +250,10 @@ def test_a_source_with_more_quotations_than_letters_goes_on_in_another_footnote(
     assert "Fact 34.[^1]ᶻ Fact 35.[^2]ᵃ Fact 36.[^2]ᵇ" in text
     assert footnote(text, 1).endswith("ᶻ “Words 34.” — line 34")
     assert footnote(text, 2).startswith("*Disks*, undated, `a/b.md`\n    - ᵃ “Words 35.”")
+
+
+def test_a_quotation_of_many_lines_is_placed_by_their_range(project):
+    ledger = sample.audited(project, answer="It is durable [claim_1].")
+    quote = Quote("It\ncaches\nevery\nwrite.", "It\ncaches\nevery\nwrite.", line=7, seal="sealed")
+    ledger.put(replace(ledger.evidence["ev_3"], quotes=(quote,)))
+    assert footnote(written(ledger), 1).endswith("`notes/ops.html`, lines 7–10")

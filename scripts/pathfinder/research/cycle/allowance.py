@@ -31,7 +31,7 @@ def for_step(depth: Depth, action: Action) -> int:
     if action is Action.EXPLORE:
         return depth.hole_reading
     if action is Action.REVIEW:
-        return depth.writer_reading // 3
+        return depth.writer_reading // 2
     if action is Action.REPORT:
         return depth.writer_reading
     return depth.hole_reading // 2

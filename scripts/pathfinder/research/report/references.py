@@ -11,6 +11,8 @@ from pathfinder.research.report.models import ClaimRow, EvidenceRow, LinkRow, Qu
 _MAX_PER_SIDE = 3
 # A quotation is shown in its whole sentence, unless that adds more characters than this.
 _MAX_ADDED = 240
+# A quotation with more line breaks than this is placed by a range of lines.
+_MAX_BREAKS = 2
 _EVIDENCE_ID = re.compile(r"\bev_\d+\b")
 
 
@@ -114,8 +116,15 @@ def place_of(quote: QuoteRow, label: Mapping[str, str]) -> str:
     if quote["page"]:
         return label["page"].format(quote["page"])
     if quote["line"]:
-        return label["line"].format(quote["line"])
+        lines = _lines_of(quote)
+        return label["line" if lines.isdigit() else "lines"].format(lines)
     return ""
+
+
+def _lines_of(quote: QuoteRow) -> str:
+    """Return a quotation's first line or, as only part of a long one may be shown, its range of lines."""
+    first, breaks = quote["line"] or 0, quote["text"].count("\n")
+    return f"{first}–{first + breaks}" if breaks > _MAX_BREAKS else str(first)
 
 
 def places_of(quotes: Sequence[QuoteRow], label: Mapping[str, str]) -> str:
@@ -124,7 +133,7 @@ def places_of(quotes: Sequence[QuoteRow], label: Mapping[str, str]) -> str:
     if len(places) > 1 and all(
         quote["line"] and not quote["place"] and not quote["page"] for quote in quotes
     ):
-        return label["lines"].format(", ".join(dict.fromkeys(str(quote["line"]) for quote in quotes)))
+        return label["lines"].format(", ".join(dict.fromkeys(map(_lines_of, quotes))))
     return ", ".join(places)
 
 

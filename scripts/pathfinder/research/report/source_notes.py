@@ -98,9 +98,10 @@ class SourceNotes:
             return "\n    ".join(self._lines(first, citing.get(first.number, ()), None))
         text = ", ".join(self._about(note.source))
         for letter, entry in zip(LETTERS, note.entries, strict=False):
+            needed = [item for item in entry if not _is_spare(item, citing.get(item.number, ()))] or entry
             lines = [
                 line
-                for reference in entry
+                for reference in needed
                 for line in self._lines(reference, citing.get(reference.number, ()), note.source)
             ]
             bullet = f"- {letter} " if len(note.entries) > 1 else "- "
@@ -174,6 +175,19 @@ class SourceNotes:
         if heading and (not places or _gives_a_cited_number(heading, citing)):
             parts.append(literal(self._label["under_heading"].format(heading)))
         return [part for part in parts if part]
+
+
+def _is_spare(reference: Reference, citing: Sequence[SentenceRow]) -> bool:
+    """Tell whether the auditor passed every sentence that cites a plain quotation on other words than its."""
+    if len(reference.shown) != 1 or reference.claim["standing"] != "supported":
+        return False
+    (cited,) = reference.shown
+    if cited.link["discounted"] or cited.evidence["note"]:
+        return False
+    if not all(row["verdict"] in _PASSED and row["shown_by"] for row in citing):
+        return False
+    picks = [words for row in citing for words in row["shown_by"]]
+    return not any(words in text or text in words for words in picks for text in _sentences(cited))
 
 
 def _sentences(cited: CitedEvidence) -> list[str]:
