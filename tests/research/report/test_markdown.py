@@ -222,7 +222,10 @@ def test_many_sources_that_each_lack_a_like_part_take_one_line_of_the_brief(proj
     ledger.session.folder.mkdir(parents=True)
     unread.note(ledger.session, {f"{n}.rst": f"Included files are not followed: {n}.c." for n in range(4)})
     files = formats.rendered(ledger, "md")
-    assert "\n- `0.rst`, `1.rst` and 2 more: Included files are not followed.\n\n" in files["report.md"]
+    unread_files = (
+        "Not read, or not in full:\n\n- `0.rst`, `1.rst` and 2 more: Included files are not followed."
+    )
+    assert files["report.md"].endswith(f">\n\n{unread_files}\n")
     assert "Included files are not followed: 3.c." in files["ledger.md"]
 
 

@@ -23,7 +23,7 @@ from pathfinder.text.truncate import fit, shorten
 
 MAX_ANSWER_LENGTH = 100_000
 # A later version may be this much longer. With no room, its writer drops main facts for new, smaller ones.
-_ADDED_WORDS = 300
+_ADDED_WORDS = 250
 _MAX_FAILED_BYTES = 40_000
 _FINDING_POSITION = re.compile(r"findings\[\d+\]")
 _CITE = "citing as [claim_3] or [passage 12 of SOURCE], and `record` it as `report`."

@@ -39,7 +39,7 @@ DEPTHS = {
         quotation_pages=4,
         hole_reading=20_000,
         writer_reading=160_000,
-        answer_words=2100,
+        answer_words=2000,
     ),
     "thorough": Depth(
         iterations=25,
