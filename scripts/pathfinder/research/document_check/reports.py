@@ -22,6 +22,7 @@ from pathfinder.verify.citing.document import TOKEN
 from pathfinder.verify.page import excerpts, frame, marked_text
 from pathfinder.verify.verdicts import SentenceVerdict
 
+_NO_PLACE = {"place": "", "page": None, "line": None, "text": ""}
 _COUNT_ORDER = "contradicted unsupported partly supported reasoning no_claim unreadable uncited unchecked"
 
 
@@ -55,7 +56,7 @@ def rendered(check: Check) -> dict[str, str]:
         outcomes=outcomes,
         excerpt=excerpts.excerpt,
         deep_link=deep_link,
-        place_of=lambda found: references.place_of({"place": "", "page": None, "line": None} | found, label),
+        place_of=lambda found: references.place_of(_NO_PLACE | found, label),
         **values,
     )
     markdown = store.render(
