@@ -17,6 +17,8 @@ STYLES = {
     "Perplexity": f"{FIRST}[^1_1] They eat fish[^1_2].\n"
     f'<span style="display:none">[^1_3]</span>\n\n'
     f"[^1_1]: {A}\n\n[^1_2]: {B}\n\n[^1_3]: https://never.example/",
+    "Pathfinder": f"{FIRST}[^1]ᵃʰ {SECOND}[^2]ⁱ\n\n[^1]: *Herons*, 2021\n    - ᵃ “They wade.” — <{A}>\n"
+    f"    - ʰ “Three rivers.” — <{A}>\n\n[^2]: *Fish*, undated\n    - ⁱ “Eaten.” — <{B}>",
     "numbers": f"{FIRST} [1] {SECOND} [2]\n\n[1] {A} - Herons\n[2] {B} - Fish",
     "escaped numbers": f"Herons wade in 3 rivers \\[1\\]. They eat fish \\[2, p. 4\\].{WORKS}",
     "a list with no title": f"{FIRST}[1] {SECOND}[2]\n\n1. {A}\n2. {B}",

@@ -19,6 +19,7 @@ _LOST = re.compile(
 _BRACKETS = re.compile(
     r"\\?[\[【［](?P<double>\[)?(?P<inside>[^\[\]【】［］\n]{1,300}?)\\?[\]】］](?(double)\])"
     r"(?:\(#[^()\s]*\)|\[\])?"
+    r"[ᵃ-ᶻʰ-ʸˡ-ˣⁱⁿ]*"  # raised letters, which name a part of a footnote in Pathfinder's own reports
 )
 _REFERENCE_LINK = re.compile(r"\[(?P<words>[^\[\]]{1,300})\]\[(?P<label>[^\[\]\n^]{1,100})\]")
 _RANGE = re.compile(r"(\d{1,7}) ?(?:[-–—] ?(\d{1,7}))?")
