@@ -60,7 +60,7 @@ def writer_pages(ledger: Ledger, header: Json, opening: Json) -> Pages:
     else:
         if ledger.depth:
             words = ledger.depth.answer_words + (_ADDED_WORDS if last_answer else 0)
-            opening["length"] = f"About {words:,} words, or fewer."
+            opening["length"] = f"At most {words:,} words."
         pages = outline.opening_pages(ledger, header, opening)
     for note in () if follow_up else ledger.audit.notes:
         pages.append("notes", note)
