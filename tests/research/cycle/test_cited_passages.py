@@ -35,7 +35,7 @@ def test_a_cited_passage_is_audited_and_printed_like_any_claim(writing):
     first, second, third = step["items"]
     assert first["text"] == "Writers take turns [claim_2]."
     assert first["evidence"]["claim_2"][0]["quote"] == "Writers take turns of 5 ms."
-    assert second["text"].endswith("[claim_1;claim_2, claim_3].")
+    assert second["text"].endswith("[claim_1, claim_2, claim_3].")
     assert third["text"].endswith("[claim_4].")
     writing.record(step, verdicts=[{"id": item["id"], "verdict": "supported"} for item in step["items"]])
     assert "“The log grows without end.” — line 7" in writing.text("report.md")
@@ -73,3 +73,59 @@ def test_a_session_with_no_depth_takes_such_words_for_text(begin, project):
     session.finish(until="report")
     session.record(session.next(), report="Readers never wait [claim_1] [passage 9 of notes.md].")
     assert "[passage 9 of notes.md]" in session.text("report.md")
+
+
+@pytest.mark.parametrize(
+    ("citation", "becomes"),
+    [
+        ("[claim_1, passage 1 of other.md]", "[claim_1, claim_2]"),
+        ("[passage 1 of other.md, claim_1]", "[claim_2, claim_1]"),
+        ("[passages 2 and 3 of my notes.md]", "[claim_2, claim_3]"),
+        ("[passage 1 of docs/[id].md]", "[claim_2]"),
+        ("`[passage 1 of other.md]` [claim_1]", "`[passage 1 of other.md]` [claim_1]"),
+    ],
+)
+def test_a_citation_is_read_as_writers_type_it(writing, project, citation, becomes):
+    (project / "docs" / "[id].md").write_text("Pages have ids.")
+    writing.record(writing.next(), report=f"It is so {citation}.")
+    assert writing.next()["items"][0]["text"] == f"It is so {becomes}."
+
+
+@pytest.mark.parametrize(
+    ("answer", "problem"),
+    [
+        ("It is so [passage 2 of my notes.md; 1 of other.md].", "write each citation as in"),
+        ("It is so [passage 2].", "write each citation as in"),
+        ("Backups are slow [passage 1 of other.md]. Writers wait [claim_2].", "there is no claim_2"),
+    ],
+)
+def test_a_citation_that_would_be_lost_or_misread_is_refused(writing, answer, problem):
+    with pytest.raises(Refusal, match=problem):
+        writing.record(writing.next(), report=answer)
+
+
+def test_an_edit_that_writes_only_the_inside_of_a_citation_is_refused(writing):
+    writing.record(writing.next(), report="Writers take turns [claim_1].")
+    writing.record(writing.next(), verdicts=[{"id": "s1", "verdict": "unsupported", "reason": "No."}])
+    with pytest.raises(Refusal, match="give the whole citation"):
+        writing.record(writing.next(), edits=[{"old": "claim_1", "new": "passage 2 of my notes.md"}])
+
+
+def test_the_same_words_under_two_headings_are_two_claims_and_two_quotations(writing, project):
+    (project / "docs" / "t.md").write_text("# T\n\n## Linux 6\n\nIt is on.\n\n## Windows\n\nIt is on.\n")
+    answer = "On Windows it is on [passage 2 of t.md]. On Linux it is on [passage 1 of t.md]."
+    reply = writing.record(writing.next(), report=answer)
+    step = writing.next()
+    assert reply["flags"] == []
+    assert step["items"][1]["evidence"]["claim_3"][0]["under"].endswith("Linux 6")
+    writing.record(step, verdicts=[{"id": item["id"], "verdict": "supported"} for item in step["items"]])
+    assert "ᵃ “It is on.” — line 9\n    - ᵇ “It is on.” — line 5" in writing.text("report.md")
+    assert writing.cli("check", writing.id).code == 0
+
+
+def test_a_passage_with_a_cited_number_is_printed_though_the_auditor_picked_another(writing):
+    writing.record(writing.next(), report="Turns take 5 ms and the log grows [passages 2-3 of my notes.md].")
+    writing.record(
+        writing.next(), verdicts=[{"id": "s1", "verdict": "supported", "words": ["The log grows"]}]
+    )
+    assert "Writers take turns of 5 ms." in writing.text("report.md")

@@ -40,3 +40,8 @@ def test_the_rows_of_a_table_stand_apart_and_a_long_table_keeps_those_that_are_c
     assert cited_rows("\n".join(rows), "Neither package3 nor package17 is late.", []) == [rows[3], rows[17]]
     assert cited_rows("\n".join(rows), "모두 출시되었다", []) == rows
     assert cited_rows("\n".join(rows[:3]), "It is late.", ["package1 "]) == [rows[1]]
+
+
+def test_a_row_with_a_cited_number_is_kept_beside_the_picked_one():
+    rows = ["| Heron | 5 |", "| Egret | 7 |", "| Crane | 9 |"]
+    assert cited_rows("\n".join(rows), "Heron takes 5 and Egret takes 7.", ["Heron | 5"]) == rows[:2]

@@ -8,15 +8,22 @@ from dataclasses import replace
 
 from pathfinder.core.errors import Problem, Refusal
 from pathfinder.core.strings import clip, one_line
-from pathfinder.research.answer.citations import BRACKETS
+from pathfinder.research.answer.citations import cited_claims
 from pathfinder.research.cycle import findings
 from pathfinder.research.cycle.submission import EvidenceSubmission, Submission, Verdict
 from pathfinder.research.ledger.ledger import Ledger
 from pathfinder.research.ledger.models import Evidence
 from pathfinder.research.ledger.scoring import MIN_AUTHORITY
 from pathfinder.research.reading.source_loader import SourceLoader
+from pathfinder.research.report.answer_markdown import replace_outside_code
 
-_CITATION = re.compile(r"\s*[Pp]assages? (?P<numbers>\d[\d ,–-]*?) of (?P<source>.+?)\s*")
+# A path, or `findings[0]`, may have brackets of its own.
+_BRACKETS = re.compile(r"\[(?:[^\[\]\n]|\[[^\[\]\n]*\])*\]")
+_PASSAGE_NUMBER = re.compile(r"[\[,;] *[Pp]assages? \d")
+_SEPARATOR = re.compile(r" *; *| *, *(?=[Pp]assages? \d|claim_\d|findings\[)")
+_CITATION = re.compile(r"[Pp]assages? (?P<numbers>\d(?:[\d ,–-]|and)*?) of (?P<source>.+)")
+_OTHER_CITATION = re.compile(r"claim_\d+|findings\[\d+\]")
+_EXAMPLE = "[passages 3, 12-13 of a.md]"
 _RANGE = re.compile(r"\s*(\d{1,9})(?:\s*[-–]\s*(\d{1,9}))?\s*")
 _MAX_PASSAGES = 4
 # No finding that a worker sends has a position this high.
@@ -27,6 +34,7 @@ class CitedPassages:
     """Finds the passages that a writer cites, and makes a finding of each."""
 
     def __init__(self, ledger: Ledger, loader: SourceLoader) -> None:
+        self._ledger = ledger
         self._loader = loader
         self._judged = {evidence.source: evidence for evidence in ledger.evidence.values() if evidence.links}
         self._positions: dict[tuple[str, int], int] = {}
@@ -45,19 +53,28 @@ class CitedPassages:
 
     def _rewrite(self, text: str, place: tuple[str | int, ...]) -> str:
         def rewrite_brackets(brackets: re.Match[str]) -> str:
-            parts = brackets[0][1:-1].split(";")
+            if not _PASSAGE_NUMBER.search(brackets[0]):
+                return brackets[0]
             try:
-                return f"[{';'.join(map(self._rewrite_part, parts))}]"
+                parts = _SEPARATOR.split(brackets[0][1:-1].strip())
+                return f"[{', '.join(map(self._rewrite_part, parts))}]"
             except Refusal as refusal:
                 self.problems.append(Problem("bad_citation", place, f"{clip(brackets[0], 200)}: {refusal}"))
                 return brackets[0]
 
-        return BRACKETS.sub(rewrite_brackets, text)
+        rewritten = replace_outside_code(_BRACKETS, rewrite_brackets, text)
+        # A guessed id must not turn into that of a claim which this very call makes.
+        for name in dict.fromkeys(cited_claims(text) if self._findings else ()):
+            if not self._ledger.resolve(name):
+                self.problems.append(Problem("unknown_claim", place, f"there is no {name}"))
+        return rewritten
 
     def _rewrite_part(self, part: str) -> str:
+        if _OTHER_CITATION.fullmatch(part):
+            return part
         citation = _CITATION.fullmatch(part)
         if not citation:
-            return part
+            raise Refusal(f"write each citation as in {_EXAMPLE}")
         source = self._loader.whole_name(citation["source"].strip("`"))
         positions = [self._position_of(source, number) for number in _numbers(citation["numbers"])]
         return ", ".join(f"findings[{position}]" for position in positions)
@@ -72,8 +89,11 @@ class CitedPassages:
             draft = Evidence("", snapshot.address, judged.source_type, judged.authority)
             position = _FIRST_POSITION + len(self._positions)
             self._positions[snapshot.address, number] = position
-            # The claim is in the passage's own words, since the writer's have not been audited.
-            self._findings[position] = EvidenceSubmission(Verdict.NEW, one_line(match.text))
+            # The claim is in the source's own words, since the writer's have not been audited. The same
+            # words under another title or heading are another claim.
+            subject = " › ".join(dict.fromkeys(filter(None, [snapshot.title, *match.heading.split(" › ")])))
+            statement = one_line(f"{subject}: {match.text}" if subject else match.text)
+            self._findings[position] = EvidenceSubmission(Verdict.NEW, statement)
             self.evidence[position] = findings.with_quotes(draft, snapshot, [match])
         return self._positions[snapshot.address, number]
 
@@ -81,10 +101,24 @@ class CitedPassages:
 def _numbers(ranges: str) -> list[int]:
     """Return the numbers that a text such as "3, 12-13" names."""
     numbers: list[int] = []
-    for piece in ranges.split(","):
+    for piece in re.split(r",? and |,", ranges):
         match = _RANGE.fullmatch(piece)
         named = range(int(match[1]), int(match[2] or match[1]) + 1) if match else range(0)
         if not named or len(numbers) + len(named) > _MAX_PASSAGES:
-            raise Refusal(f'cite 1 to {_MAX_PASSAGES} passages at once, as in "passages 3, 12-13 of a.md"')
+            raise Refusal(f"cite 1 to {_MAX_PASSAGES} passages at once, as in {_EXAMPLE}")
         numbers += named
     return numbers
+
+
+def unconverted(answer: str) -> list[Problem]:
+    """Name each citation of a passage that is left in an answer, as when an edit wrote only a part of it."""
+    problems = []
+
+    def note(brackets: re.Match[str]) -> str:
+        if _PASSAGE_NUMBER.search(brackets[0]):
+            message = f"{clip(brackets[0], 200)}: give the whole citation, with its brackets, in `new`"
+            problems.append(Problem("bad_citation", ("edits",), message))
+        return brackets[0]
+
+    replace_outside_code(_BRACKETS, note, answer)
+    return problems

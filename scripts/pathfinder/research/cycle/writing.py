@@ -106,6 +106,10 @@ def new_answer(
     elif submitted.edits:
         problems.append(Problem("conflict", ("edits",), "give `edits` or a whole `report`, not both"))
     answer = with_claim_ids(answer, recorder, ("report",), problems).strip()
+    if submitted.edits and not problems:
+        from pathfinder.research.cycle import cited_passages  # it loads every reader
+
+        problems += cited_passages.unconverted(answer)
     if len(answer) > MAX_ANSWER_LENGTH:
         message = f"the answer would have {len(answer):,} characters, and may have {MAX_ANSWER_LENGTH:,}"
         problems.append(Problem("too_long", ("edits",), message))

@@ -1,5 +1,6 @@
 """Shortening a quotation for a footnote. The ledger and the page keep it whole."""
 
+import re
 from collections.abc import Sequence
 
 from pathfinder.core.strings import one_line
@@ -11,6 +12,7 @@ from pathfinder.text.terms import term_set
 _LONG = 1000
 # Fewer characters than this are not worth leaving out between two picks.
 _SHORTEST_GAP = 30
+_NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
 _SENTENCE_ENDS = (".", "!", "?", "。")
 
 
@@ -70,6 +72,12 @@ def picked_words(quote: QuoteRow, picks: Sequence[str]) -> str:
     return opening + shown + closing
 
 
+def adds_a_number(text: str, citing: str, picks: Sequence[str]) -> bool:
+    """Tell whether a text has a number of the citing words that the auditor's picks do not show."""
+    unshown = set(_NUMBER.findall(citing)) - set(_NUMBER.findall(" ".join(picks)))
+    return not unshown.isdisjoint(_NUMBER.findall(text))
+
+
 def cited_rows(quotation: str, citing: str, picks: Sequence[str]) -> list[str]:
     """Split a quotation from a table into rows, and keep those that the auditor picked words from.
 
@@ -77,7 +85,9 @@ def cited_rows(quotation: str, citing: str, picks: Sequence[str]) -> list[str]:
     """
     rows = quotation.splitlines()
     picked = [row for row in rows if any(words in one_line(row) or one_line(row) in words for words in picks)]
-    if picked or len(quotation) <= _LONG:
-        return picked or rows
+    if picked:
+        return [row for row in rows if row in picked or adds_a_number(row, citing, picks)]
+    if len(quotation) <= _LONG:
+        return rows
     wanted_terms = term_set(citing)
     return [row for row in rows if wanted_terms & term_set(row)] or rows

@@ -90,7 +90,13 @@ def _content(reference: Reference) -> object:
     if reference.omitted or not all(cited.evidence["quotes"] for cited in reference.shown):
         return reference.claim["id"]
     shown = tuple(
-        (cited.source["n"], cited.link["side"], cited.link["discounted"], quoted_words(quote))
+        (
+            cited.source["n"],
+            cited.link["side"],
+            cited.link["discounted"],
+            quote["heading"],
+            quoted_words(quote),
+        )
         for cited in reference.shown
         for quote in cited.evidence["quotes"]
     )

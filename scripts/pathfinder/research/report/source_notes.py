@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from pathfinder.core.strings import clip, one_line
 from pathfinder.research.answer.citations import BRACKETS, cited_claims
 from pathfinder.research.report.answer_markdown import code_span, literal
-from pathfinder.research.report.excerpts import cited_rows, excerpt, picked_words
+from pathfinder.research.report.excerpts import adds_a_number, cited_rows, excerpt, picked_words
 from pathfinder.research.report.models import SentenceRow, SourceRow
 from pathfinder.research.report.references import (
     CitedEvidence,
@@ -110,7 +110,7 @@ class SourceNotes:
 
     def _lines(self, reference: Reference, rows: Sequence[SentenceRow], named: SourceRow | None) -> list[str]:
         """Write a line for each piece of a reference's evidence. The source `named` is not named again."""
-        citing = " ".join(BRACKETS.sub("", row["text"]) for row in rows)
+        citing = _citing_words(rows)
         lines = []
         for cited in reference.shown:
             where = [] if cited.source == named else self._about(cited.source)
@@ -133,7 +133,7 @@ class SourceNotes:
         picks = _picks(cited, rows)
         own = [words for words in picks if any(words in text for text in _sentences(cited))]
         if not own:
-            return picks
+            return [] if adds_a_number(" ".join(_sentences(cited)), _citing_words(rows), picks) else picks
         return own + [words for words in picks if not any(words in text for text in self._quoted)]
 
     def _words(self, cited: CitedEvidence, citing: str, picks: Sequence[str]) -> str:
@@ -187,7 +187,13 @@ def _is_spare(reference: Reference, citing: Sequence[SentenceRow]) -> bool:
     if not all(row["verdict"] in _PASSED and row["shown_by"] for row in citing):
         return False
     picks = [words for row in citing for words in row["shown_by"]]
+    if adds_a_number(" ".join(_sentences(cited)), _citing_words(citing), picks):
+        return False
     return not any(words in text or text in words for words in picks for text in _sentences(cited))
+
+
+def _citing_words(rows: Sequence[SentenceRow]) -> str:
+    return " ".join(BRACKETS.sub("", row["text"]) for row in rows)
 
 
 def _sentences(cited: CitedEvidence) -> list[str]:
