@@ -46,8 +46,8 @@ def read(session: Session, request: ReadRequest, on_progress: Progress | None = 
     counter = catalog.local_folder(session) / f"read-{slug(request.step)}"
     used = int(files.read_text(counter)) if counter.exists() else 0
     allowance = for_step(depth, action)
-    # No one reply takes more than half, so that a search leaves enough to read what it finds.
     usual = min(allowance // 4, _USUAL_SEARCH if request.is_search else _USUAL_PAGE)
+    # No one reply takes more than half, so that a search leaves enough to read what it finds.
     max_bytes = min(request.size or usual, allowance // 2, allowance - used)
     reply = read_tool.read(session, replace(request, size=max(_SMALLEST_REPLY, max_bytes)), on_progress)
     _drop_repeats(reply, is_first=used == 0)

@@ -15,7 +15,7 @@ from pathfinder.research.ledger.ledger import Ledger
 from pathfinder.research.ledger.models import Evidence
 from pathfinder.research.ledger.scoring import MIN_AUTHORITY
 from pathfinder.research.reading.source_loader import SourceLoader
-from pathfinder.research.report.answer_markdown import replace_outside_code
+from pathfinder.research.report.answer_markdown import find_outside_code, replace_outside_code
 
 # A path, or `findings[0]`, may have brackets of its own.
 _BRACKETS = re.compile(r"\[(?:[^\[\]\n]|\[[^\[\]\n]*\])*\]")
@@ -113,12 +113,8 @@ def _numbers(ranges: str) -> list[int]:
 def unconverted(answer: str) -> list[Problem]:
     """Name each citation of a passage that is left in an answer, as when an edit wrote only a part of it."""
     problems = []
-
-    def note(brackets: re.Match[str]) -> str:
+    for brackets in find_outside_code(_BRACKETS, answer):
         if _PASSAGE_NUMBER.search(brackets[0]):
             message = f"{clip(brackets[0], 200)}: give the whole citation, with its brackets, in `new`"
             problems.append(Problem("bad_citation", ("edits",), message))
-        return brackets[0]
-
-    replace_outside_code(_BRACKETS, note, answer)
     return problems

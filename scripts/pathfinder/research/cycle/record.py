@@ -74,13 +74,14 @@ def _record(session: Session, submitted: Submission) -> Json:
     action = steps.action_of(session, submitted.step)
     exploring = action is Action.EXPLORE
     quotes = CheckedQuotes()
-    if exploring or submitted.findings or action is Action.VERIFY:
+    if exploring or submitted.findings or action in (Action.VERIFY, Action.REPORT):
+        ledger = header if exploring else load.read_ledger(session)
         # Refuse a step that is over before anything is fetched for it.
-        _find_open_step(header if exploring else load.read_ledger(session), submitted)
+        _find_open_step(ledger, submitted)
         quotes.evidence, quotes.problems = findings.verify_all(loader, submitted.findings)
         quotes.of_verdicts = sentence_audit.find_quotes(loader, submitted.verdicts, quotes.problems)
-    if action is Action.REPORT:
-        submitted = _with_cited_passages(loader, submitted, quotes)
+        if action is Action.REPORT and stages.audits_sentences(ledger):
+            submitted = _with_cited_passages(ledger, loader, submitted, quotes)
     if submitted.draft:
         reply = _apply(load.read_ledger(session), submitted, quotes)
         return reply | {"saved": False, "status": "draft"}
@@ -101,12 +102,10 @@ def _record(session: Session, submitted: Submission) -> Json:
     return reply
 
 
-def _with_cited_passages(loader: SourceLoader, submitted: Submission, quotes: CheckedQuotes) -> Submission:
-    """Turn the passages that an answer cites into findings, if it is one that will be audited."""
-    ledger = load.read_ledger(loader.session)
-    if not stages.audits_sentences(ledger):
-        return submitted
-    _find_open_step(ledger, submitted)
+def _with_cited_passages(
+    ledger: Ledger, loader: SourceLoader, submitted: Submission, quotes: CheckedQuotes
+) -> Submission:
+    """Turn the passages that an answer cites into findings."""
     cited = CitedPassages(ledger, loader)
     submitted = cited.as_findings(submitted)
     quotes.evidence |= cited.evidence

@@ -2,8 +2,8 @@
 
 import heapq
 import re
-from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from pathfinder.documents.passages import Passage
@@ -15,6 +15,7 @@ from pathfinder.text.terms import similarity
 _DISCOUNT = 0.95
 # After this many, a source waits until every other source has had its turn.
 _FIRST_ROUND = 4
+_BEST_PASSAGES = 3
 _NEAR_DUPLICATE = 0.8
 _NUMBER = re.compile(r"\d+")
 
@@ -40,6 +41,19 @@ def spread(matches: Iterable[Match]) -> Iterator[Match]:
     heapq.heapify(queue)
     while queue:
         yield heapq.heappop(queue)[-1]
+
+
+def matches_by_source(matches: Iterable[Match]) -> dict[str, list[Match]]:
+    """Group matches by the address of their source, and keep their order."""
+    grouped = defaultdict(list)
+    for match in matches:
+        grouped[match.source.address].append(match)
+    return dict(grouped)
+
+
+def closeness(matches: Sequence[Match]) -> float:
+    """Score one source by the sum of its few best matches, which are given best first."""
+    return sum(match.score for match in matches[:_BEST_PASSAGES])
 
 
 class HitPicker:

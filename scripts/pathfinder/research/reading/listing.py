@@ -11,6 +11,7 @@ from pathfinder.core.errors import Refusal
 from pathfinder.research.ledger.ledger import Ledger
 from pathfinder.research.reading import history
 from pathfinder.research.reading.corpus import Corpus
+from pathfinder.research.reading.hits import closeness, matches_by_source
 from pathfinder.research.reading.passage_index import IndexedSource, PassageIndex
 from pathfinder.research.reading.replies import source_json, without_blanks
 from pathfinder.research.reading.request import ReadRequest
@@ -24,8 +25,6 @@ _ROW_BYTES = 200  # about what one source takes in the list
 _OVERVIEW_BYTES = 9000
 _FOLDERS_BYTES = 1500
 _UNREAD_BYTES = 600
-# A source's closeness to the question is the sum of the scores of this many of its best passages.
-_BEST_PASSAGES = 3
 
 
 def overview(ledger: Ledger, on_progress: Progress | None = None) -> Json:
@@ -66,10 +65,8 @@ def list_sources(index: PassageIndex, loader: SourceLoader, request: ReadRequest
 
 
 def _closest_first(index: PassageIndex, question: str) -> list[IndexedSource]:
-    scores = defaultdict(list)
-    for match in index.matches(question):
-        scores[match.source.address].append(match.score)
-    return sorted(_readable(index), key=lambda source: -sum(scores[source.address][:_BEST_PASSAGES]))
+    matches = matches_by_source(index.matches(question))
+    return sorted(_readable(index), key=lambda source: -closeness(matches.get(source.address, ())))
 
 
 def _readable(index: PassageIndex) -> list[IndexedSource]:

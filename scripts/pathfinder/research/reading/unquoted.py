@@ -4,11 +4,12 @@ The question alone is a poor guide to them, since its everyday words match any l
 the quotations share name the subject as the sources themselves do.
 """
 
-from collections import Counter, defaultdict
+from collections import Counter
 
 from pathfinder.core.strings import clip, one_line
 from pathfinder.research.ledger.ledger import Ledger
 from pathfinder.research.reading.corpus import Corpus
+from pathfinder.research.reading.hits import closeness, matches_by_source
 from pathfinder.research.reading.passage_index import Match, PassageIndex
 from pathfinder.research.reading.replies import source_json
 from pathfinder.research.reading.source_loader import SourceLoader
@@ -17,8 +18,6 @@ from pathfinder.text.truncate import fit
 
 _MAX_BYTES = 6000
 _SUBJECT_TERMS = 20
-# A source's closeness to the subject is the sum of the scores of this many of its best passages.
-_BEST_PASSAGES = 3
 _EXCERPT_LENGTH = 160
 
 
@@ -29,12 +28,8 @@ def unquoted_sources(ledger: Ledger) -> list[str]:
 
     def describe(index: PassageIndex) -> list[str]:
         unquoted = {source.address for source in index.sources} - quoted
-        by_source: dict[str, list[Match]] = defaultdict(list)
-        for match in index.matches(subject, unquoted):
-            by_source[match.source.address].append(match)
-        closest = sorted(
-            by_source.values(), key=lambda matches: -sum(match.score for match in matches[:_BEST_PASSAGES])
-        )
+        by_source = matches_by_source(index.matches(subject, unquoted))
+        closest = sorted(by_source.values(), key=closeness, reverse=True)
         return fit((_line(index, matches[0]) for matches in closest), _MAX_BYTES)
 
     return Corpus(SourceLoader(ledger)).search(describe)

@@ -66,18 +66,24 @@ def code_span(text: str) -> str:
     return f"{ticks} {text} {ticks}"
 
 
-def replace_outside_code(pattern: re.Pattern[str], replace: Callable[[re.Match[str]], str], text: str) -> str:
-    """Replace the matches of a pattern, except those that begin in a code span or a code block."""
+def find_outside_code(pattern: re.Pattern[str], text: str) -> list[re.Match[str]]:
+    """Return the matches of a pattern, except those that begin in a code span or a code block."""
     from pathfinder.text.markdown import new_parser
 
     if not pattern.search(text):
-        return text
+        return []
     tagged = pattern.sub(_tag, text.replace("\ue000", "?"))
     in_code: set[int] = set()
     for token in _walk(new_parser().parse(tagged)):
         if token.type in _CODE:
             in_code.update(map(int, _OFFSET_TAG.findall(token.content)))
-    return pattern.sub(lambda match: match[0] if match.start() in in_code else replace(match), text)
+    return [match for match in pattern.finditer(text) if match.start() not in in_code]
+
+
+def replace_outside_code(pattern: re.Pattern[str], replace: Callable[[re.Match[str]], str], text: str) -> str:
+    """Replace the matches that `find_outside_code` gives."""
+    spans = {match.span() for match in find_outside_code(pattern, text)}
+    return pattern.sub(lambda match: replace(match) if match.span() in spans else match[0], text)
 
 
 def has_live_markup(text: str) -> bool:

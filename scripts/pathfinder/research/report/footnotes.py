@@ -7,7 +7,12 @@ from collections.abc import Mapping, Sequence
 from pathfinder.core.strings import printable
 from pathfinder.research.answer.citations import BRACKETS, CITATION, CLAIM_ID, cited_claims
 from pathfinder.research.report import brief
-from pathfinder.research.report.answer_markdown import literal, make_inert, replace_outside_code
+from pathfinder.research.report.answer_markdown import (
+    find_outside_code,
+    literal,
+    make_inert,
+    replace_outside_code,
+)
 from pathfinder.research.report.models import Report, SentenceRow
 from pathfinder.research.report.references import Reference, References
 from pathfinder.research.report.source_notes import SourceNotes
@@ -70,14 +75,9 @@ class Footnotes:
         for number, row in reversed(failed):
             answer = f"{answer[: row['end']]} \ue002{number}\ue003{answer[row['end'] :]}"
         answer = make_inert(printable(answer))
-        named: list[str] = []
-
-        def collect(match: re.Match[str]) -> str:
-            named.extend(_named_claims(match))
-            self._citations_made.append(self._cite(_named_claims(match)))
-            return match[0]
-
-        replace_outside_code(_CITATIONS, collect, answer)
+        citations = [_named_claims(match) for match in find_outside_code(_CITATIONS, answer)]
+        self._citations_made += [self._cite(names) for names in citations]
+        named = {name for names in citations for name in names}
         for row in sentences:
             rests_on_neighbour = row["verdict"] == SentenceVerdict.SUPPORTED and row["kind"] != "heading"
             names = [name for name in cited_claims(row["text"]) if name in named]
